@@ -1,0 +1,59 @@
+"""Print a table as text, CSV or JSON."""
+
+import sys
+from collections.abc import Mapping
+from contextlib import nullcontext
+from pathlib import Path
+
+import polars as pl
+from rich.cells import cell_len
+
+from placings.cli.options import Style
+from placings.files import replacing
+from placings.spreadsheet import iso_times, write_csv
+
+
+def style_of(style: Style | None, out: Path | None) -> Style:
+    """The style that was asked for, or else the one that the file's ending names."""
+    ending = out.suffix.lower().lstrip(".") if out else ""
+    return style or (Style(ending) if ending in ("csv", "json") else Style.table)
+
+
+def show(
+    table: pl.DataFrame,
+    style: Style | None = None,
+    out: Path | None = None,
+    decimals: Mapping[str, int] | None = None,
+) -> None:
+    """Write `table` to `out` or stdout. `decimals` (3 by default) only affects the text style."""
+    table = table.with_columns(pl.col(pl.Float32, pl.Float64).fill_nan(None))
+    sys.stdout.flush()
+    with replacing(out) if out else nullcontext(sys.stdout.buffer) as file:
+        match style_of(style, out):
+            case Style.csv:
+                write_csv(table, file)
+            case Style.json:
+                file.write(iso_times(table).write_json().encode() + b"\n")
+            case Style.table:
+                file.write(_text(iso_times(table), decimals or {}).encode())
+        file.flush()
+
+
+def _text(table: pl.DataFrame, decimals: Mapping[str, int]) -> str:
+    # Not a Rich table, which crops cells to the window and takes minutes over a long history.
+    columns = []
+    for column in table:
+        if column.dtype.is_float():
+            spec = f"z.{decimals.get(column.name, 3)}f"
+            cells = ["" if value is None else format(value, spec) for value in column]
+        else:
+            text = column.cast(pl.String).fill_null("")
+            cells = text.str.replace_all(r"\p{Cc}", "\ufffd").to_list()
+        cells.insert(0, column.name)
+        widths = [len(cell) if cell.isascii() else cell_len(cell) for cell in cells]
+        widest = max(widths)
+        cells.insert(1, "-" * widest)
+        widths.insert(1, widest)
+        pad = str.rjust if column.dtype.is_numeric() else str.ljust
+        columns.append([pad(c, widest + len(c) - w) for c, w in zip(cells, widths, strict=True)])
+    return "".join("  ".join(row).rstrip() + "\n" for row in zip(*columns, strict=True))

@@ -1,0 +1,40 @@
+"""The two ways of telling a user something: an error that stops, and a note that does not."""
+
+import logging
+from collections.abc import Iterable
+from difflib import get_close_matches
+from importlib import import_module
+from types import ModuleType
+
+
+class PlacingsError(ValueError):
+    """Bad input or a bad setting. The message says what was found, where, and what to do."""
+
+
+def note(message: str) -> None:
+    """Say what was left out, assumed or guessed. Goes to stderr unless logging is set up."""
+    logging.getLogger("placings").warning(message)
+
+
+def count(number: int, singular: str, plural: str | None = None) -> str:
+    """`1 match`, `2,000 matches`, `3 teams`."""
+    plural = plural or singular + ("es" if singular.endswith(("ch", "s")) else "s")
+    return f"{number:,} {singular if number == 1 else plural}"
+
+
+def did_you_mean(name: str, known: Iterable[str]) -> str:
+    """A sentence, with a leading space, that offers near matches; empty if there are none."""
+    spelled = {option.casefold(): option for option in known}
+    near = get_close_matches(name.casefold(), spelled, n=3)
+    return f" Did you mean {' or '.join(repr(spelled[key]) for key in near)}?" if near else ""
+
+
+def import_extra(module: str, extra: str) -> ModuleType:
+    """Import a module that comes with an optional extra, or say how to install it."""
+    try:
+        return import_module(module)
+    except ImportError as error:
+        raise PlacingsError(
+            f"This needs the '{extra}' extra, and {module} is not installed. "
+            f'In your copy of placings, run: pip install ".[{extra}]"'
+        ) from error

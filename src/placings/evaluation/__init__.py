@@ -1,0 +1,1 @@
+"""Which system predicts best: metrics, backtest, cohorts and tuning."""

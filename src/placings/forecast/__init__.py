@@ -1,0 +1,1 @@
+"""Win chances, expected places and fair teams."""

@@ -1,0 +1,5 @@
+"""The match log: immutable columns and offsets, checked once and sorted by time."""
+
+from placings.log.match_log import MatchLog
+
+__all__ = ["MatchLog"]

@@ -1,0 +1,1 @@
+"""The rating systems and the contract that they share."""

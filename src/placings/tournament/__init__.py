@@ -1,0 +1,1 @@
+"""Scoring rules, formats and fields."""

@@ -1,0 +1,91 @@
+"""Render pages that work offline, and save charts."""
+
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import altair as alt
+import jinja2
+import vl_convert
+from markupsafe import Markup
+
+from placings.errors import PlacingsError
+from placings.files import PathLike, replacing
+
+Chart = alt.Chart | alt.LayerChart | alt.FacetChart | alt.VConcatChart | alt.HConcatChart
+# Told apart by readers with any common colour blindness, on light and dark backgrounds.
+COLOURS = (
+    *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9"),
+    *("#d55e00", "#8e6bd1", "#a39a1c", "#8c6d5a", "#17becf"),
+)
+
+
+@cache
+def vega_script() -> Markup:
+    """Vega, Vega-Lite and vegaEmbed as one script that is safe inside a <script> element."""
+    script = vl_convert.javascript_bundle()  # type: ignore[call-arg,unused-ignore]
+    return Markup(script.replace("</script", r"<\/script").replace("<!--", r"<\!--"))
+
+
+def chart_spec(chart: Chart) -> dict[str, Any]:
+    """The Vega-Lite specification of `chart`, with its data inline and the house style."""
+    with alt.data_transformers.enable("default", max_rows=None):
+        spec = chart.to_dict(validate=False)
+    spec["config"] = {
+        "font": "system-ui, sans-serif",
+        "view": {"stroke": None},
+        "range": {"category": list(COLOURS)},
+        "mark": {"color": COLOURS[0]},
+        "axis": {"gridColor": "#8884", "gridWidth": 0.5, "titleFontWeight": "normal"},
+        "legend": {"orient": "top", "labelLimit": 300},
+    }
+    return spec
+
+
+@cache
+def _templates() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("placings.web"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.globals["vega_script"] = vega_script
+    environment.filters["chart_spec"] = chart_spec
+    return environment
+
+
+def render(template: str, **values: Any) -> str:
+    """Fill a template. Every value is escaped."""
+    return _templates().get_template(template).render(values)
+
+
+def write_page(path: PathLike, template: str, **values: Any) -> None:
+    """Write one self-contained page from a template that extends page.html."""
+    with replacing(path) as file:
+        file.write(render(template, **values).encode())
+
+
+def check_chart_path(path: PathLike) -> str:
+    """The kind of chart file that `path` names. Call it before long work, to fail early."""
+    kind = Path(path).suffix.lower().lstrip(".")
+    if kind not in ("svg", "png", "html"):
+        raise PlacingsError(f"{path}: a chart's file name must end in .svg, .png or .html.")
+    return kind
+
+
+def save_chart(chart: Chart, path: PathLike, title: str = "Chart") -> None:
+    """Write `chart` as SVG, PNG or an offline page, by the ending of `path`."""
+    kind = check_chart_path(path)
+    if kind == "html":
+        write_page(path, "chart.html", title=title, figure=chart)
+        return
+    spec: Mapping[str, Any] = chart_spec(chart)
+    with replacing(path) as file:
+        if kind == "svg":
+            file.write(vl_convert.vegalite_to_svg(dict(spec)).encode())
+        else:
+            file.write(vl_convert.vegalite_to_png(dict(spec), scale=2))

@@ -1,0 +1,85 @@
+import io
+import json
+import os
+import shutil
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import polars as pl
+import pytest
+from hypothesis import settings
+
+import placings
+from placings import cli as command_line
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The path of a reference file kept beside the project; the test skips without it."""
+
+    def find(name):
+        if not (SHARED / name).exists():
+            pytest.skip(f"../shared/{name} is absent")
+        return SHARED / name
+
+    return find
+
+
+@pytest.fixture(scope="session")
+def real_log(shared):
+    return cache(lambda name: placings.read(shared(f"data/logs/{name}.csv.gz")))
+
+
+@dataclass
+class Outcome:
+    code: int
+    out: str
+    err: str
+
+    def json(self):
+        assert self.code == 0, self.err
+        return json.loads(self.out)
+
+    def csv(self):
+        assert self.code == 0, self.err
+        return pl.read_csv(io.StringIO(self.out))
+
+
+@pytest.fixture
+def cli(capfd):
+    """Run the command line in this process: cli("rate", path, "--format", "json").json()."""
+
+    def run(*arguments):
+        capfd.readouterr()
+        code = command_line.run([str(argument) for argument in arguments])
+        return Outcome(code, *capfd.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def page():
+    """A page in real Chromium. `page.problems` collects console errors and outside requests."""
+    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    if program is None:
+        if os.environ.get("PLACINGS_NEED_CHROMIUM"):
+            pytest.fail("no chromium on PATH")
+        pytest.skip("no chromium on PATH, so the pages are not tested in a browser")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=program, args=["--disable-quic"])
+        tab = browser.new_page()
+        problems = tab.problems = []
+        local = ("file:", "data:", "blob:", "http://127.0.0.1:")
+        tab.on("console", lambda line: line.type == "error" and problems.append(line.text))
+        tab.on("pageerror", lambda error: problems.append(str(error)))
+        tab.on("request", lambda call: call.url.startswith(local) or problems.append(call.url))
+        yield tab
+        browser.close()
