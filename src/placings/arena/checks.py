@@ -1,0 +1,33 @@
+"""Refuse a bad setting at once, in the same words everywhere."""
+
+from collections.abc import Sequence
+from numbers import Integral, Real
+
+from placings.errors import PlacingsError, did_you_mean
+
+
+def whole(name: str, value: object, least: int, most: int) -> int:
+    if isinstance(value, Integral) and not isinstance(value, bool) and least <= int(value) <= most:
+        return int(value)
+    raise PlacingsError(f"{name} is {value!r}. Give a whole number from {least:,} to {most:,}.")
+
+
+def number(name: str, value: object, least: float = 0, most: float = 1) -> float:
+    if isinstance(value, Real) and not isinstance(value, bool) and least <= float(value) <= most:
+        return float(value)
+    raise PlacingsError(f"{name} is {value!r}. Give a number from {least:g} to {most:g}.")
+
+
+def switch(name: str, value: object) -> bool:
+    if value in (True, False):
+        return bool(value)
+    raise PlacingsError(f"{name} is {value!r}. Give true or false.")
+
+
+def choice(name: str, value: object, known: Sequence[str]) -> str:
+    if isinstance(value, str) and value in known:
+        return str(value)
+    raise PlacingsError(
+        f"{name} is {value!r}. Give {', '.join(known[:-1])} or {known[-1]}."
+        + did_you_mean(str(value), known)
+    )

@@ -1,0 +1,164 @@
+"""Play one game, tick by tick, or a batch of them."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from placings.arena import grid, rules
+from placings.arena.chance import below, reseed, uniform
+from placings.arena.state import EDGE, SIDE, WALL, Game
+from placings.kernels import Floats, Ints, inline, kernel
+
+STALEMATE = 1000  # ticks without a fight, after which the two nearest agents are made to fight
+
+
+class Games(NamedTuple):
+    """Results, a row for each game. Squad i is the players from i × squad up to (i + 1) × squad."""
+
+    places: Ints  # for each squad or solo player; 1 is the winner
+    kills: Ints  # for each player
+    ticks: Ints
+
+
+@kernel
+def start(game: Game, skills: Floats) -> None:
+    """Drop players with these skills on a new field."""
+    game.agents = game.alive = len(skills) // game.squad
+    game.tick = game.last_fight = 0
+    game.zone_x = np.int64(below(game, SIDE)) - EDGE
+    game.zone_y = np.int64(below(game, SIDE)) - EDGE
+    game.radius = math.inf
+    if game.terrain:
+        rules.lay_terrain(game)
+    grid.clear(game)
+    for agent in range(game.agents):
+        total = 0.0
+        for member in range(game.squad):
+            total += skills[agent * game.squad + member]
+        game.skill[agent] = total / game.squad
+        game.x[agent] = uniform(game) * SIDE - WALL
+        game.y[agent] = uniform(game) * SIDE - WALL
+        game.place[agent] = 0
+        game.order[agent] = agent
+        grid.toggle(game, agent)
+
+
+@inline
+def shuffle(game: Game, count: int) -> None:
+    """Put the first `count` of `game.order` in random order."""
+    for last in range(1, count):
+        other = below(game, last + 1)
+        game.order[last], game.order[other] = game.order[other], game.order[last]
+
+
+@inline
+def _settle(game: Game, attacker: int, defender: int) -> None:
+    """The loser of a fight takes the worst free place."""
+    winner, loser = rules.fight(game, attacker, defender)
+    game.place[loser], game.killer[loser] = game.alive, winner
+    game.alive -= 1
+    game.last_fight = game.tick
+    grid.toggle(game, loser)
+
+
+@inline
+def _act(game: Game, agent: int) -> None:
+    """Move, then attack one of those within reach."""
+    grid.toggle(game, agent)
+    x, y = rules.move(game, agent)
+    game.x[agent], game.y[agent] = x, y
+    targets = grid.within_reach(game, x, y)
+    grid.toggle(game, agent)
+    if targets:
+        _settle(game, agent, game.found[below(game, targets)])
+
+
+@inline
+def _break_stalemate(game: Game) -> None:
+    """The two nearest fight. The order of play is random, so either may be the attacker."""
+    nearest, attacker, defender = math.inf, game.order[0], game.order[1]
+    for first in range(game.alive):
+        for second in range(first + 1, game.alive):
+            one, other = game.order[first], game.order[second]
+            distance = (game.x[one] - game.x[other]) ** 2 + (game.y[one] - game.y[other]) ** 2
+            if distance < nearest:
+                nearest, attacker, defender = distance, one, other
+    _settle(game, attacker, defender)
+
+
+@kernel
+def tick(game: Game) -> None:
+    """The living act one after another, in random order."""
+    acting = game.alive
+    if game.shrink:
+        rules.shrink_zone(game)
+    game.tick += 1
+    game.moves += acting
+    shuffle(game, acting)
+    for turn in range(acting):
+        if not game.place[game.order[turn]]:
+            _act(game, game.order[turn])
+    if game.tick - game.last_fight >= STALEMATE:
+        _break_stalemate(game)
+    living = np.uint64(0)
+    for turn in range(acting):
+        game.order[living] = agent = game.order[turn]
+        living += np.uint64(not game.place[agent])
+    if game.alive == 1:
+        game.place[game.order[0]] = 1
+
+
+@inline
+def _credit(game: Game, skills: Floats, squad: int) -> int:
+    """One member of a squad, drawn in proportion to skill."""
+    first, total = np.int64(squad) * game.squad, 0.0
+    if game.squad == 1:
+        return int(first)
+    for member in range(first, first + game.squad):
+        total += skills[member]
+    left = uniform(game) * (total if total > 0 else game.squad)
+    for member in range(first, first + game.squad - 1):
+        left -= skills[member] if total > 0 else 1.0
+        if left < 0:
+            return member
+    return int(first + game.squad - 1)
+
+
+@kernel
+def play(game: Game, skills: Floats, places: Ints, kills: Ints) -> None:
+    """Play one game from the generator's present state, and fill in `places` and `kills`.
+
+    The caller sees to it that `skills` makes two or more whole squads, within MAX_PLAYERS.
+    """
+    start(game, skills)
+    while game.alive > 1:
+        tick(game)
+    kills[:] = 0
+    for agent in range(game.agents):
+        places[agent] = game.place[agent]
+        if game.place[agent] > 1:
+            for _ in range(game.squad):
+                kills[_credit(game, skills, game.killer[agent])] += 1
+
+
+@kernel
+def _play_each(game: Game, skills: Floats, key: np.uint64, first: int, results: Games) -> None:
+    for row in range(len(skills)):
+        reseed(game, key, first + row)
+        play(game, skills[row], results.places[row], results.kills[row])
+        results.ticks[row] = game.tick
+
+
+def play_games(game: Game, skills: Floats, key: np.uint64, first: int = 0) -> Games:
+    """One game for each row of `skills`, on this thread. Row i is game number `first` + i."""
+    games, players = skills.shape
+    if players % game.squad or not 2 * game.squad <= players <= len(game.x):
+        raise ValueError(f"{players} players do not make a game for squads of {game.squad}")
+    results = Games(
+        np.empty((games, players // int(game.squad)), np.int32),
+        np.empty((games, players), np.int32),
+        np.empty(games, np.int64),
+    )
+    _play_each(game, np.require(skills, np.float64, ["C", "W"]), key, first, results)
+    return results
