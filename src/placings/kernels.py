@@ -23,9 +23,15 @@ Ints = NDArray[np.signedinteger[Any]]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-def kernel(function: Function) -> Function:
-    """Compile on first call: serial, without the GIL, and with exact floating point."""
-    compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def kernel(function: Function, allocates: bool = True) -> Function:
+    """Compile on first call: serial, without the GIL, and with exact floating point.
+
+    One that makes no arrays can say so, which spares it the counting of references to them.
+    """
+    compiled = numba.njit(**_OPTIONS, _nrt=allocates)(function)
     if not numba.config.DISABLE_JIT:
         compiled._cache = _KernelCache(cast(FunctionType, function))
     return cast(Function, compiled)
@@ -33,8 +39,10 @@ def kernel(function: Function) -> Function:
 
 def inline(function: Function) -> Function:
     """A small kernel that only other kernels call: quicker to compile, and always inlined."""
-    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
-    return cast(Function, numba.njit(nogil=True, error_model="numpy", **options)(function))
+    compiled = numba.njit(**_OPTIONS, _nrt=True, no_cpython_wrapper=True, forceinline=True)(
+        function
+    )
+    return cast(Function, compiled)
 
 
 def read_only(values: Any, dtype: DTypeLike) -> NDArray[Any]:

@@ -158,10 +158,10 @@ def join_logs(logs: Sequence[MatchLog]) -> MatchLog:
     def stack(tables: list[pl.DataFrame], heights: list[int], **fill: float) -> pl.DataFrame:
         # A column of row numbers keeps the height of a table that has no other.
         sized = [
-            pl.DataFrame([pl.int_range(height, eager=True).alias(""), *table])
+            pl.DataFrame([pl.int_range(height, eager=True).alias(" "), *table])
             for table, height in zip(tables, heights, strict=True)
         ]
-        whole = pl.concat(sized, how="diagonal_relaxed").drop("")
+        whole = pl.concat(sized, how="diagonal_relaxed").drop(" ")
         return whole.with_columns(pl.col(key).fill_null(fill[key]) for key in fill if key in whole)
 
     matches = stack([log.matches for log in logs], [len(log) for log in logs], weight=1)

@@ -22,7 +22,8 @@ def sort_indices(order: Ints, keys: Floats) -> None:
 
 
 @kernel
-def _fill_places(team_start: Ints, rank: Floats, finish: Ints, place: Floats) -> None:
+def fill_places(team_start: Ints, rank: Floats, finish: Ints, place: Floats) -> None:
+    """`places`, written into `finish` and `place`."""
     for match in range(len(team_start) - 1):
         first, last = team_start[match], team_start[match + 1]
         order, ranks = finish[first:last], rank[first:last]
@@ -42,5 +43,5 @@ def _fill_places(team_start: Ints, rank: Floats, finish: Ints, place: Floats) ->
 def places(team_start: Ints, rank: Floats) -> tuple[Ints, Floats]:
     """Each match's teams in finishing order, and each team's place; ties share the mean place."""
     finish, place = np.empty(len(rank), np.int32), np.empty(len(rank))
-    _fill_places(team_start, rank, finish, place)
+    fill_places(team_start, rank, finish, place)
     return finish, place

@@ -1,0 +1,47 @@
+"""What a rating system expects of the teams of a match, in terms that all systems share."""
+
+import math
+from typing import NamedTuple
+
+from placings.kernels import Floats, inline
+
+# Glicko's g: the variance of a rating counts this much beside the square of a logistic's scale.
+LOGISTIC_DOUBT = 3 / math.pi**2
+
+
+class Model(NamedTuple):
+    """How a team's performance scatters around its strength."""
+
+    normal: bool = False  # a pair's chance is Φ(z); otherwise it is the logistic of z
+    sharpness: float = 1.0  # a factor on every difference in strength
+    race: float = 1.0  # the share of lobbies in which winners are picked first (Gumbel noise)
+    elimination: float = 0.0  # the share in which losers drop out first; the rest is symmetric
+
+
+class Outlook(NamedTuple):
+    """One entry for each team. `doubt` and `noise` are NaN for a system that gives no chances."""
+
+    strength: Floats
+    doubt: Floats  # the variance of the strength, from the deviations of the ratings
+    noise: Floats  # the team's part of the squared scale of one game's luck
+    model: Model
+
+
+@inline
+def lead(outlook: Outlook, a: int, b: int) -> float:
+    """z: how far team `a` is ahead of team `b`, in units of the link's scale."""
+    doubt = (outlook.doubt[a] + outlook.doubt[b]) * (1 if outlook.model.normal else LOGISTIC_DOUBT)
+    scale = math.sqrt(outlook.noise[a] + outlook.noise[b] + doubt)
+    return float(outlook.model.sharpness * (outlook.strength[a] - outlook.strength[b]) / scale)
+
+
+@inline
+def logistic(z: float) -> float:
+    return 1 / (1 + math.exp(-z))
+
+
+@inline
+def chance_ahead(outlook: Outlook, a: int, b: int) -> float:
+    """The chance that team `a` finishes ahead of team `b`."""
+    z = lead(outlook, a, b)
+    return math.erfc(-z / math.sqrt(2)) / 2 if outlook.model.normal else logistic(z)

@@ -1,0 +1,32 @@
+"""The naive baseline: section III-D of Dehpanah et al. (2021)."""
+
+import math
+from dataclasses import dataclass
+
+from placings.kernels import inline
+from placings.systems.lobby import Lobby, Record, members, team_sums
+from placings.systems.system import System
+
+
+@inline
+def expect(settings: Record, lobby: Lobby) -> None:
+    for player in lobby.players:
+        if math.isnan(player.rating):
+            player.rating = -len(lobby.teams) / 2
+    for team in lobby.teams:
+        team.strength = team_sums(lobby, team)[0]
+
+
+@inline
+def update(settings: Record, lobby: Lobby) -> None:
+    for team in lobby.teams:
+        for player in members(lobby, team):
+            player.rating = -team.place
+
+
+@dataclass(frozen=True, kw_only=True)
+class PreviousRank(System):
+    """Everyone repeats their last place. The rating is minus that place, so higher is better."""
+
+    key = "previous-rank"
+    expect, update = expect, update

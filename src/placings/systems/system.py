@@ -1,0 +1,312 @@
+"""The contract that every rating system keeps."""
+
+import math
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+import numpy as np
+import polars as pl
+
+from placings.errors import PlacingsError, note
+from placings.forecast.outlook import Model, Outlook
+from placings.kernels import Floats, Ints, read_only
+from placings.log import MatchLog
+from placings.log.match_log import merge_players
+from placings.log.moments import Moment, from_day, to_datetime, to_day
+from placings.progress import progress
+from placings.systems.lobby import NOW, PLAYER, STATS, TEAM, Records
+from placings.systems.ratings import Ratings, history_table
+from placings.systems.replay import Columns, Desk, Step, Trace, compile_replay, event_key
+from placings.systems.settings import Setting, setting
+from placings.systems.state import State
+
+if TYPE_CHECKING:
+    from placings.systems.live import Live
+
+_CHUNK = 4_000_000  # rows and pairs between two chances to show progress and hear Ctrl-C
+
+
+def sharpness_setting() -> Any:
+    """The setting that every system with chances has."""
+    about = "factor on differences in strength; it changes the chances, never the ratings"
+    return setting(1, about, above=0, tune=(0.01, 100))
+
+
+@dataclass(frozen=True, kw_only=True)
+class System:
+    """A rating system: frozen settings, and the two kernels that `lobby.py` describes."""
+
+    key: ClassVar[str]  # its name on the command line
+    expect: ClassVar[Step]
+    update: ClassVar[Step]
+    uses: ClassVar[tuple[str, ...]] = ()  # of weight, home, event, kills, damage and score
+    player_fields: ClassVar[tuple[str, ...]] = ()  # kept for each player, from 0
+    team_fields: ClassVar[tuple[str, ...]] = ()  # room to work in during a match
+    pool_fields: ClassVar[tuple[str, ...]] = ()  # kept in `lobby.now`, from 0
+    duels_only: ClassVar[bool] = False  # whether it needs two solo players in every match
+    online: ClassVar[bool] = True  # whether a match never changes earlier ratings
+
+    def __new__(cls, *_: Any, **given: Any) -> Self:
+        system = super().__new__(cls)
+        named = frozenset(name for name, value in given.items() if value is not None)
+        object.__setattr__(system, "_given", named)
+        return system
+
+    def __post_init__(self) -> None:
+        for field in fields(self):
+            value, details = getattr(self, field.name), field.metadata.get("setting")
+            if details and not (value is None and field.default is None):
+                value = details.checked(value, f"{self.key}: {field.name}")
+                object.__setattr__(self, field.name, value)
+
+    def __str__(self) -> str:
+        """The system as the command line takes it, with the settings that are not the defaults."""
+        values = [(f.name, getattr(self, f.name), f.default) for f in fields(self)]
+        changed = [
+            f"{name}={repr(value).removesuffix('.0') if isinstance(value, float) else value}"
+            for name, value, default in values
+            if value != default
+        ]
+        return f"{self.key}:{','.join(changed)}" if changed else self.key
+
+    # For users
+
+    def fit(self, log: MatchLog, *, initial: Any = None, as_of: Moment | None = None) -> Ratings:
+        """Rate every player of `log`.
+
+        `initial` is a file or frame of `player`, `rating` and maybe `deviation` to start from.
+        With `as_of`, later matches are left out and the deviations of idle players have grown.
+        """
+        if not isinstance(log, MatchLog):
+            raise PlacingsError(f"fit takes a log, not a {type(log).__name__}: use placings.read.")
+        if as_of is not None:
+            log = log.until(as_of)
+        start = self._start(initial)
+        self._check(log)
+        system = self._calibrated(log, start)
+        day = None if as_of is None else to_day(to_datetime(as_of))
+        return Ratings(system, system._advance(start, log), start, (log,), day)
+
+    def live(self) -> "Live":
+        """Ratings with no players yet, to which a game server adds one match at a time."""
+        start = self._start()
+        return Ratings(self, start, start, ()).live()
+
+    def before_each_match(self, log: MatchLog, *, initial: Any = None) -> pl.DataFrame:
+        """Each player's rating going into each match, from earlier matches only."""
+        self._check(log)
+        if self._learned():
+            note(
+                f"{self.key} uses its default settings here: "
+                "calibrating them would look at later matches."
+            )
+        before = self._trace(self._start(initial), log, Trace.blank(before=len(log.player))).before
+        return pl.DataFrame(
+            {
+                "match": log.matches["match"][log.match_of_row()],
+                "player": log.players["player"][log.player],
+                "rating": before[:, 0],
+                "deviation": np.sqrt(before[:, 1]),
+            }
+        ).fill_nan(None)
+
+    # For a new system to override
+
+    def newcomer(self) -> tuple[float, float]:
+        """A new player's rating and deviation. NaN means none, or that `expect` will set it."""
+        return math.nan, math.nan
+
+    def model(self) -> Model | None:
+        """How strengths become chances; None if they do not."""
+        return Model(sharpness=self.sharpness) if hasattr(self, "sharpness") else None
+
+    def _aged(self, pool: Records, days: Floats) -> Floats:
+        """The players' variances after `days` without a match."""
+        return np.asarray(pool["variance"])
+
+    def _calibrated(self, log: MatchLog, start: State) -> Self:
+        """This system with the settings that it learns from a log filled in."""
+        return self
+
+    def _history(self, ratings: Ratings) -> pl.DataFrame:
+        log = ratings.log
+        after = self._trace(ratings.start, log, Trace.blank(after=len(log.player))).after
+        day = self._days(ratings.start, log)[log.match_of_row()]
+        return history_table(log.players["player"][log.player], day, after, log.timed)
+
+    def _extra_columns(self) -> tuple[str, ...]:
+        """Columns, other than the usual ones, that the reader must keep."""
+        return ()
+
+    def _check(self, log: MatchLog) -> None:
+        """Refuse a log that this system cannot rate, and say what it will ignore."""
+        if not self._fits(log):
+            sizes = np.diff(log.row_start[log.team_start])
+            match = log.matches["match"][int(np.argmax(sizes > 2))]
+            raise PlacingsError(
+                f"{self.key} rates games of two solo players only, and match {match!r} has more. "
+                "Use royale or whr, which rate teams and lobbies."
+            )
+        weights = log.matches.get_column("weight", default=None)
+        if "weight" not in self.uses and weights is not None and (weights != 1).any():
+            note(f"{self.key} cannot use `weight`, so every match counts once. royale and whr can.")
+
+    def _advance(self, state: State, log: MatchLog, trace: Trace | None = None) -> State:
+        """The state after `log` as well, writing down what `trace` has room for."""
+        if not len(log):
+            return state
+        days = self._days(state, log)
+        state, seats = self._admit(state, log.players)
+        state.now["timed"] = log.timed
+        player = log.player if seats is None else seats[log.player]
+        self._replay(state, self._columns(log, player, days), log.largest, trace)
+        return state
+
+    def _trace(self, state: State, log: MatchLog, trace: Trace) -> Trace:
+        """Fill `trace` with what was known before and after each match of `log`."""
+        self._advance(state, log, trace)
+        return trace
+
+    # Shared machinery
+
+    @classmethod
+    def _settings(cls) -> dict[str, Setting]:
+        return {f.name: f.metadata["setting"] for f in fields(cls) if "setting" in f.metadata}
+
+    @cached_property
+    def _values(self) -> dict[str, float]:
+        """Every numeric setting, with the usual value for one that has not been learned."""
+        values = {name: getattr(self, name) for name in self._settings()}
+        return {k: s.usual if values[k] is None else values[k] for k, s in self._settings().items()}
+
+    def _learned(self) -> list[str]:
+        """The settings that are left for calibration."""
+        return [name for name in self._settings() if getattr(self, name) is None]
+
+    def _free(self) -> list[str]:
+        """The settings that tuning may choose: those with a range that the user did not give."""
+        given = vars(self)["_given"]
+        return [name for name, s in self._settings().items() if s.tune and name not in given]
+
+    def _fits(self, log: MatchLog) -> bool:
+        return not self.duels_only or log.largest[1] <= 2
+
+    def _newcomers(self, number: int) -> Records:
+        rating, deviation = self.newcomer()
+        one = np.zeros(1, _record(PLAYER, self.player_fields))
+        one["rating"], one["variance"], one["day"] = rating, deviation**2, math.nan
+        return np.repeat(one, number)
+
+    def _start(self, initial: Any = None) -> State:
+        """The state before any match."""
+        now = np.zeros(1, _record(NOW, self.pool_fields))
+        now["day"] = math.nan
+        if initial is None:
+            return State(pl.DataFrame(schema={"player": pl.String}), self._newcomers(0), now)
+        from placings.readers.initial import read_initial
+
+        given = read_initial(initial).sort("player")
+        pool = self._newcomers(given.height)
+        pool["rating"] = given["rating"].to_numpy()
+        deviations = given.get_column("deviation", default=None)
+        if deviations is not None and deviations.count():
+            usual = self.newcomer()[1]
+            if math.isnan(usual):
+                note(f"{self.key} has no deviations, so the starting deviations are not used.")
+            else:
+                pool["variance"] = deviations.fill_null(usual).to_numpy() ** 2
+        return State(given.select("player"), pool, now)
+
+    def _admit(self, state: State, players: pl.DataFrame) -> tuple[State, Ints | None]:
+        """A copy of `state` that also holds `players`, and their indices (None: their own)."""
+        if not len(state.pool):
+            pool = self._newcomers(players.height)
+            return replace(state, players=players, pool=pool, now=state.now.copy()), None
+        merged, (old, new) = merge_players([state.players, players])
+        pool = self._newcomers(merged.height)
+        pool[old] = state.pool
+        return replace(state, players=merged, pool=pool, now=state.now.copy()), new
+
+    def _days(self, state: State, log: MatchLog) -> Floats:
+        """The days of `log`'s matches, checked to follow on from `state`."""
+        if not state.matches or not len(log):
+            return log.day
+        if log.timed != state.timed:
+            have = "have times and the earlier ones do not" if log.timed else "have no times"
+            raise PlacingsError(f"The new matches {have}. Give a time for every match or for none.")
+        if not log.timed:
+            return log.day + state.matches
+        if self.online and log.day[0] < state.day:
+            raise too_old(f"Match {log.matches['match'][0]!r}", log.day[0], state.day)
+        return log.day
+
+    def _columns(self, log: MatchLog, player: Ints, days: Floats) -> Columns:
+        parts = {"weight": log.matches, "home": log.teams}
+        used: dict[str, Any] = {
+            name: read_only(parts.get(name, log.rows)[name].to_numpy(), np.float64)
+            for name in self.uses
+            if name != "event" and name in parts.get(name, log.rows)
+        }
+        event = np.floor(days).astype(np.int64)
+        if "event" in self.uses and "event" in log.matches:
+            names = log.matches["event"]
+            keys = {name: event_key(name) for name in names.drop_nulls().unique()}
+            if keys:
+                keyed = names.replace_strict(keys, return_dtype=pl.Int64)
+                event = keyed.fill_null(pl.Series(event)).to_numpy()
+        return Columns(
+            log.team_start,
+            log.row_start,
+            read_only(player, np.int32),
+            read_only(days, np.float64),
+            read_only(event, np.int64),
+            log.finish,
+            log.place,
+            **used,
+        )
+
+    def _desk(self, now: Records, teams: int, players: int) -> Desk:
+        values = self._values or {"none": 0.0}
+        settings = np.array([tuple(values.values())], _record([], tuple(values)))
+        team = _record(TEAM, self.team_fields)
+        stats = np.full(players, math.nan, _record(STATS, ()))
+        seats = self._newcomers(players)
+        return Desk(settings, now, np.zeros(teams, team), np.zeros(teams, team), seats, stats)
+
+    def _kernel(self) -> Any:
+        return compile_replay(type(self).expect, type(self).update)
+
+    def _replay(
+        self, state: State, columns: Columns, largest: tuple[int, int], trace: Trace | None
+    ) -> None:
+        """Walk through `columns`, changing the arrays of `state`."""
+        teams, players = largest
+        desk, replay = self._desk(state.now, teams, players), self._kernel()
+        total, step = len(columns.day), max(1, _CHUNK // (20 + players + teams * teams // 4))
+        trace = trace or Trace.blank()
+        with progress(f"Rating with {self.key}", total) as advance:
+            for start in range(0, total, step):
+                replay(state.pool, columns, start, min(start + step, total), desk, trace)
+                advance(step)
+
+    def _outlook(self, trace: Trace) -> Outlook:
+        strength, doubt, noise = trace.teams
+        return Outlook(strength, doubt, noise, self.model() or Model())
+
+    def _foresee(self, log: MatchLog, start: State | None = None) -> Outlook:
+        """What was expected of every team of `log`, each from earlier matches only."""
+        trace = Trace.blank(teams=log.teams.height)
+        return self._outlook(self._trace(start or self._start(), log, trace))
+
+
+def too_old(what: str, day: float, last: float) -> PlacingsError:
+    return PlacingsError(
+        f"{what} was played at {from_day(day):%Y-%m-%d %H:%M:%S}, before the last one rated "
+        f"({from_day(last):%Y-%m-%d %H:%M:%S}). Fit the whole log again, or keep results in a "
+        "league file (`placings league`), which puts a late one in its place."
+    )
+
+
+def _record(common: list[tuple[str, str]], own: tuple[str, ...]) -> np.dtype[np.void]:
+    return np.dtype([*common, *((name, "f8") for name in own)], align=True)
