@@ -7,7 +7,7 @@ import numpy as np
 
 from placings.arena import grid, rules
 from placings.arena.chance import below, reseed, uniform
-from placings.arena.state import EDGE, SIDE, WALL, Game
+from placings.arena.state import EDGE, SIDE, Game
 from placings.kernels import Floats, Ints, inline, kernel
 
 STALEMATE = 1000  # ticks without a fight, after which the two nearest agents are made to fight
@@ -37,8 +37,7 @@ def start(game: Game, skills: Floats) -> None:
         for member in range(game.squad):
             total += skills[agent * game.squad + member]
         game.skill[agent] = total / game.squad
-        game.x[agent] = uniform(game) * SIDE - WALL
-        game.y[agent] = uniform(game) * SIDE - WALL
+        rules.drop(game, agent)
         game.place[agent] = 0
         game.order[agent] = agent
         grid.toggle(game, agent)
@@ -91,9 +90,9 @@ def _break_stalemate(game: Game) -> None:
 def tick(game: Game) -> None:
     """The living act one after another, in random order."""
     acting = game.alive
+    game.tick += 1
     if game.shrink:
         rules.shrink_zone(game)
-    game.tick += 1
     game.moves += acting
     shuffle(game, acting)
     for turn in range(acting):

@@ -51,6 +51,13 @@ def lay_terrain(game: Game) -> None:
 
 
 @inline
+def drop(game: Game, agent: int) -> None:
+    """Put an agent anywhere on the field."""
+    game.x[agent] = uniform(game) * SIDE - WALL
+    game.y[agent] = uniform(game) * SIDE - WALL
+
+
+@inline
 def shrink_zone(game: Game) -> None:
     """The zone shrinks on odd ticks."""
     if game.tick % 2:
@@ -69,7 +76,7 @@ def must_flee(game: Game, x: float, y: float) -> bool:
     distance = _from_zone_centre(game, x, y)
     if game.radius > 1 and distance < (game.radius - 1) ** 2:
         return False
-    if distance > (game.radius + 1) ** 2:
+    if not is_inside(game, x, y):
         return True
     outside = False
     for down in range(-1, 2):

@@ -1,15 +1,19 @@
 """An arena's settings, and the questions that can be put to it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
+import polars as pl
 
 from placings.arena import checks
-from placings.arena.simulation import Simulation, simulate
+from placings.arena.season import season
+from placings.arena.series import Series, repeat
+from placings.arena.simulation import Design, Simulation, score_designs, summarise
 from placings.arena.skills import DISTRIBUTIONS
 from placings.arena.state import CHOICES, MAX_PLAYERS
+from placings.arena.sweep import combinations
 from placings.errors import PlacingsError, count
 from placings.jobs import workers
 
@@ -89,7 +93,56 @@ class Arena:
     ) -> Simulation:
         """Play `games` games, each with a new field of players."""
         with workers(threads, cluster) as executor:
-            return simulate([self], games, seed, executor)[0]
+            return Simulation(self, seed, score_designs([Design(self)], games, seed, executor)[0])
+
+    def sweep(
+        self,
+        options: Mapping[str, Iterable[Any]],
+        games: int = 10_000,
+        seed: int = 0,
+        *,
+        threads: int | None = None,
+        cluster: str | None = None,
+    ) -> pl.DataFrame:
+        """A row of results for each combination of the values in `options`.
+
+        A key is any setting, or `mode`: "battle-royale", "knockout" or "round-robin".
+        """
+        labels, designs = combinations(self, options)
+        with workers(threads, cluster) as executor:
+            return labels.hstack(summarise(score_designs(designs, games, seed, executor)))
+
+    def repeat(
+        self,
+        games: int = 500,
+        runs: int = 1_000,
+        seed: int = 0,
+        *,
+        threads: int | None = None,
+        cluster: str | None = None,
+    ) -> Series:
+        """Play a series of `games` games with the same players, for each of `runs` fields."""
+        with workers(threads, cluster) as executor:
+            return repeat(self, games, runs, seed, executor)
+
+    def season(
+        self,
+        games: int = 1_000,
+        seed: int = 0,
+        *,
+        pool: int | None = None,
+        newcomers: float = 0.02,
+        threads: int | None = None,
+        cluster: str | None = None,
+    ) -> pl.DataFrame:
+        """A tidy log with each player's true `skill`.
+
+        Lobbies and squads are drawn at random from `pool` players, by default ten lobbies' worth,
+        or those whose skills were given. The share `newcomers` of seats goes to new players, who
+        each take over from one who retires.
+        """
+        with workers(threads, cluster) as executor:
+            return season(self, games, pool, newcomers, seed, executor)
 
 
 def _own_skills(name: str, values: Any) -> tuple[float, ...]:

@@ -47,7 +47,17 @@ def draw_skills(arena: "Arena", fields: int, seed: int, first: int = 0) -> Float
     """
     if not isinstance(arena.skills, str):
         return np.tile(arena.skills, (fields, 1))
-    skills = np.empty((fields, arena.players))
-    key = stream_key(seed, Stream.SKILLS)
-    _draw(new_game(arena), DISTRIBUTIONS.index(arena.skills), key, first, skills)
+    return _drawn(arena, (fields, arena.players), seed, first)
+
+
+def draw_pool(arena: "Arena", players: int, seed: int) -> Floats:
+    """The skills of a whole population, rescaled together. A user's own are dealt out in turn."""
+    if not isinstance(arena.skills, str):
+        return np.resize(arena.skills, players)
+    return _drawn(arena, (1, players), seed, 0).ravel()
+
+
+def _drawn(arena: "Arena", shape: tuple[int, int], seed: int, first: int) -> Floats:
+    skills, key = np.empty(shape), stream_key(seed, Stream.SKILLS)
+    _draw(new_game(arena), DISTRIBUTIONS.index(str(arena.skills)), key, first, skills)
     return skills

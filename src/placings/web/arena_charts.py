@@ -1,0 +1,77 @@
+"""Charts of the arena's results."""
+
+from collections.abc import Sequence
+
+import altair as alt
+import polars as pl
+
+from placings.web.pages import Chart
+
+_MEASURES = {
+    "spearman": ("Spearman, with 20th to 80th percentiles", "~f"),
+    "best_wins": ("The best player wins, ± 2 errors", "%"),
+}
+_CURVES = {"has_led": "has led at some point", "leads": "leads at the end"}
+
+
+def _joined(table: pl.DataFrame, names: Sequence[str]) -> pl.Series:
+    parts = [pl.col(name).cast(pl.String) for name in names]
+    return table.select(pl.concat_str(parts, separator=", ")).to_series()
+
+
+def sweep_chart(table: pl.DataFrame, options: Sequence[str]) -> Chart:
+    """Both measures against the first of the swept `options`, with a colour for the others."""
+    first, *others = options
+    data = table.with_columns(
+        value=table[first].cast(pl.String),
+        design=_joined(table, others) if others else pl.lit(""),
+        spearman_low="spearman_p20",
+        spearman_high="spearman_p80",
+        best_wins_low=(pl.col("best_wins") - 2 * pl.col("best_wins_se")).clip(0, 1),
+        best_wins_high=(pl.col("best_wins") + 2 * pl.col("best_wins_se")).clip(0, 1),
+    )
+    base = alt.Chart(data, width=min(700, max(300, 12 * len(data))), height=280).encode(
+        alt.X("value:N", title=first, sort=None).axis(labelAngle=0, labelOverlap=True),
+        tooltip=[*options, *(alt.Tooltip(f"{name}:Q", format=".3f") for name in _MEASURES)],
+    )
+    if others:
+        colour = alt.Color("design:N", title=", ".join(others), sort=None).legend(columns=4)
+        base = base.encode(colour, alt.XOffset("design:N", sort=None))
+    panels = []
+    for name, (title, style) in _MEASURES.items():
+        height = alt.Y(f"{name}:Q", title=title).axis(format=style)
+        layers = [
+            base.mark_rule().encode(alt.Y(f"{name}_low:Q", title=title), y2=f"{name}_high:Q"),
+            base.mark_point(filled=True, size=60, opacity=1).encode(height),
+        ]
+        if table[first].dtype.is_numeric():
+            layers.append(base.mark_line(opacity=0.4).encode(height))
+        panels.append(alt.layer(*layers))
+    return alt.hconcat(*panels)
+
+
+def series_chart(per_length: pl.DataFrame) -> Chart:
+    """The chance that the best player leads, against the length of a series."""
+    data = pl.concat(
+        per_length.select(
+            "games",
+            measure=pl.lit(label),
+            chance=name,
+            low=(pl.col(name) - 2 * pl.col(f"{name}_se")).clip(0, 1),
+            high=(pl.col(name) + 2 * pl.col(f"{name}_se")).clip(0, 1),
+        )
+        for name, label in _CURVES.items()
+    )
+    # On a log scale, 200 lengths to each power of ten are as good as all of them.
+    data = data.filter(
+        pl.struct("measure", (pl.col("games").log10() * 200).floor()).is_first_distinct()
+    )
+    base = alt.Chart(data, width=600, height=320).encode(
+        alt.X("games:Q", title="Games in the series").scale(type="log", nice=False),
+        alt.Color("measure:N", title="The best player"),
+    )
+    height = alt.Y("chance:Q", title="Chance, ± 2 errors").scale(domain=[0, 1]).axis(format="%")
+    return alt.layer(
+        base.mark_line().encode(height),
+        base.mark_area(opacity=0.2).encode(y="low:Q", y2="high:Q"),
+    )
