@@ -1,1 +1,7 @@
-"""Scoring rules, formats and fields."""
+"""Scoring rules, formats and fields: how often does the best team win?"""
+
+from placings.tournament.comparison import compare_formats
+from placings.tournament.field import Field
+from placings.tournament.format import Format
+
+__all__ = ["Field", "Format", "compare_formats"]
