@@ -1,0 +1,65 @@
+"""The log posterior of all ratings at once: the time model plus the likelihood."""
+
+import numpy as np
+
+from placings.kernels import Floats
+from placings.systems.whr.duels import Duels
+from placings.systems.whr.games import Games
+from placings.systems.whr.lobbies import Lobbies
+from placings.systems.whr.timeline import (
+    Blocks,
+    Nodes,
+    Prior,
+    block_variances,
+    factorise,
+    multiply_prior,
+    solve_blocks,
+    weigh_prior,
+)
+
+
+class Posterior:
+    """`weigh` fixes a point; the other methods use the curvature there."""
+
+    def __init__(self, games: Games, nodes: Nodes, prior: Prior) -> None:
+        duel = np.diff(games.first_rows()) == 2
+        kinds: tuple[tuple[type[Duels | Lobbies], np.ndarray], ...] = (
+            (Duels, np.flatnonzero(duel)),
+            (Lobbies, np.flatnonzero(~duel)),
+        )
+        self._parts = [kind.of(games, nodes.of_row, match) for kind, match in kinds if len(match)]
+        self._whole = prior
+        size = len(prior.previous)
+        self._prior_curve, self._curve = np.empty(size), np.empty(size)
+        self._blocks = Blocks(np.empty(size), np.empty(size), np.empty(size))
+        self.restrict(len(games.day), size)
+
+    def restrict(self, matches: int, nodes: int) -> None:
+        """From now on, know of only the first `matches`, which hold the first `nodes`."""
+        self._prior = self._whole.until(nodes)
+        self._seen = [(part, int(np.searchsorted(part.match, matches))) for part in self._parts]
+
+    def weigh(self, rating: Floats, slope: Floats) -> float:
+        """The log posterior at `rating`, up to a constant. Sets `slope` to its gradient."""
+        value = weigh_prior(self._prior, rating, slope, self._prior_curve)
+        self._curve[: len(rating)] = self._prior_curve[: len(rating)]
+        for part, games in self._seen:
+            value += part.weigh(games, rating, slope, self._curve)
+        factorise(self._prior, self._curve, self._blocks)
+        return value
+
+    def multiply(self, vector: Floats, out: Floats) -> None:
+        """Set `out` to the negative Hessian times `vector`."""
+        multiply_prior(self._prior, self._prior_curve, vector, out)
+        for part, games in self._seen:
+            part.multiply(games, vector, out)
+
+    def precondition(self, vector: Floats, out: Floats) -> None:
+        """Undo `multiply` as far as each player's own block of the Hessian can."""
+        solve_blocks(self._prior, self._blocks, vector, out)
+
+    def variances(self) -> Floats:
+        """Each node's variance, from its player's own block of the Hessian."""
+        variance = self._blocks.final[: len(self._prior.previous)].copy()
+        block_variances(self._prior, self._blocks, variance)
+        return variance

@@ -1,0 +1,80 @@
+"""Newton's method on all ratings at once, with each step found by conjugate gradients.
+
+The loops are in Python and their bodies are kernels, so Ctrl-C is heard between any two passes.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from placings.kernels import Floats, kernel
+from placings.systems.whr.posterior import Posterior
+
+SAFE = 0.2  # curvature changes so little over a step this short that it cannot go downhill
+STRIDE = 10.0  # the longest step: where a result is near certain, Newton's would be endless
+
+
+class Effort(NamedTuple):
+    """How hard to try."""
+
+    tolerance: float  # stop at a Newton step that moves no rating by more
+    steps: int = 200
+    products: int = 5000  # Hessian products for one step
+    accuracy: float = 0.03  # the share of the gradient that a step may leave unexplained
+
+
+def maximise(posterior: Posterior, rating: Floats, effort: Effort) -> bool:
+    """Move `rating` to the top of `posterior`, and say whether it got there within `effort`."""
+    slope = np.empty_like(rating)
+    value = posterior.weigh(rating, slope)
+    for _ in range(effort.steps):
+        step, solved = _newton_step(posterior, slope, effort)
+        longest = float(np.abs(step).max())
+        if not np.isfinite(longest):
+            return False
+        start, scale = rating.copy(), STRIDE / max(longest, STRIDE)
+        while True:
+            np.add(start, scale * step, out=rating)
+            reached = posterior.weigh(rating, slope)
+            if reached > value or scale * longest <= SAFE:
+                break
+            scale /= 2
+        value = reached
+        if solved and longest <= effort.tolerance:
+            return True
+    return False
+
+
+def _newton_step(posterior: Posterior, slope: Floats, effort: Effort) -> tuple[Floats, bool]:
+    """The step that the curvature asks for, and whether it is as accurate as `effort` wants."""
+    step, residual = np.zeros_like(slope), slope.copy()
+    direction, product, hint = np.empty_like(slope), np.empty_like(slope), np.empty_like(slope)
+    posterior.precondition(residual, direction)
+    left = _dot(residual, direction)
+    enough = max(left * effort.accuracy**2, 1e-28)  # below the floor lies only rounding
+    for _ in range(effort.products):
+        if left <= enough:
+            break
+        posterior.multiply(direction, product)
+        length = left / _dot(direction, product)
+        _combine(step, 1.0, direction, length)
+        _combine(residual, 1.0, product, -length)
+        posterior.precondition(residual, hint)
+        before, left = left, _dot(residual, hint)
+        _combine(direction, left / before, hint, 1.0)
+    return step, left <= enough
+
+
+@kernel
+def _dot(a: Floats, b: Floats) -> float:
+    """Not NumPy's, whose sum depends on how many threads its BLAS has."""
+    total = 0.0
+    for index in range(len(a)):
+        total += a[index] * b[index]
+    return total
+
+
+@kernel
+def _combine(out: Floats, keep: float, other: Floats, add: float) -> None:
+    for index in range(len(out)):
+        out[index] = keep * out[index] + add * other[index]

@@ -1,0 +1,154 @@
+"""The time model: one node for each player and day played, chained by a random walk.
+
+Nodes are numbered in the order of time. So a match's nodes lie close together in memory, and the
+nodes of the first matches of a log are the first nodes. Node 0 is the side advantage.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from placings.kernels import Floats, Ints, kernel
+from placings.systems.whr.games import Games
+
+Indices = NDArray[np.uint32]  # unsigned, which spares kernels a test for negative indices
+ADVANTAGE = 0
+STILLEST = 1e-11  # the least variance of a step or a starting rating; 0 would divide by zero
+
+
+class Nodes(NamedTuple):
+    """Which node is whose."""
+
+    of_row: Indices
+    player: Ints
+    day: Floats
+    previous: Indices  # the same player's node before this one; for their first, itself
+
+
+class Prior(NamedTuple):
+    """What is believed of the nodes before any result."""
+
+    previous: Indices
+    stiffness: Floats  # 1 / the variance of the step from `previous`; 0 for a first node
+    first: Indices  # the first nodes, in order
+    centre: Floats  # beside `first`: a starting rating
+    precision: Floats  # and 1 / its variance; 0 where there is none, and virtual games stand in
+    virtual_games: float
+
+    def until(self, nodes: int) -> "Prior":
+        """The prior of the first `nodes` nodes."""
+        firsts = self.first[: np.searchsorted(self.first, np.uint32(nodes))]
+        return self._replace(previous=self.previous[:nodes], first=firsts)
+
+
+class Blocks(NamedTuple):
+    """The players' tridiagonal blocks of the Hessian, factorised from first day to last."""
+
+    gain: Floats  # how much of a pull on the node before is passed on to this one
+    slack: Floats  # the variance of the node before, given this one; 1 for a first node
+    final: Floats  # the variance of a player's last node; 1 for the others
+
+
+def lay_out(games: Games, players: int) -> Nodes:
+    """Number the nodes of `games`."""
+    room = len(games.player) + 1
+    of_row, previous = np.empty(room - 1, np.uint32), np.empty(room, np.uint32)
+    nodes = Nodes(of_row, np.empty(room, np.int32), np.empty(room), previous)
+    used = _number(games, np.argsort(games.day, kind="stable"), np.zeros(players, np.uint32), nodes)
+    return Nodes(
+        of_row, nodes.player[:used].copy(), nodes.day[:used].copy(), previous[:used].copy()
+    )
+
+
+@kernel
+def _number(games: Games, order: Ints, latest: Indices, nodes: Nodes) -> int:
+    nodes.player[ADVANTAGE], nodes.day[ADVANTAGE], nodes.previous[ADVANTAGE] = 0, -math.inf, 0
+    used = 1
+    for match in order:
+        day = np.floor(games.day[match])
+        first, last = games.team_start[match], games.team_start[match + 1]
+        for row in range(games.row_start[first], games.row_start[last]):
+            player = games.player[row]
+            if nodes.day[latest[player]] != day:
+                nodes.player[used], nodes.day[used] = player, day
+                nodes.previous[used] = latest[player] if latest[player] else used
+                latest[player] = used
+                used += 1
+            nodes.of_row[row] = latest[player]
+    return used
+
+
+def stiffness(nodes: Nodes, daily_variance: float) -> Floats:
+    """`Prior.stiffness` for a walk that gains `daily_variance` a day."""
+    days = nodes.day[1:] - nodes.day[nodes.previous[1:]]
+    return np.append(0.0, (days > 0) / np.maximum(daily_variance * days, STILLEST))
+
+
+@kernel
+def weigh_prior(prior: Prior, rating: Floats, slope: Floats, curve: Floats) -> float:
+    """The log prior. Sets `slope` to its gradient, and `curve` to its curvature less the walk's."""
+    value = 0.0
+    for node, previous in enumerate(prior.previous):
+        step = rating[node] - rating[previous]
+        pull = prior.stiffness[node] * step
+        slope[node], curve[node] = -pull, 0.0
+        slope[previous] += pull
+        value -= pull * step / 2
+    for index, node in enumerate(prior.first):
+        lead, precision = rating[node] - prior.centre[index], prior.precision[index]
+        if precision:
+            value -= precision * lead**2 / 2
+            slope[node] -= precision * lead
+            curve[node] = precision
+        else:
+            odds = math.exp(-min(abs(lead), 30.0))  # the floor keeps every block invertible
+            value -= prior.virtual_games * (abs(lead) / 2 + math.log1p(odds))
+            slope[node] -= prior.virtual_games * math.copysign(1 / (1 + odds) - 0.5, lead)
+            curve[node] = prior.virtual_games * odds / (1 + odds) ** 2
+    return value
+
+
+@kernel
+def multiply_prior(prior: Prior, curve: Floats, vector: Floats, out: Floats) -> None:
+    """Set `out` to the negative Hessian of the log prior times `vector`."""
+    for node, previous in enumerate(prior.previous):
+        pull = prior.stiffness[node] * (vector[node] - vector[previous])
+        out[node] = curve[node] * vector[node] + pull
+        out[previous] -= pull
+
+
+@kernel
+def factorise(prior: Prior, curve: Floats, blocks: Blocks) -> None:
+    """Factorise the walk plus the diagonal `curve`, with no subtraction that could cancel."""
+    known = blocks.final  # at first the precision of a node, given its player's days up to it
+    for node, previous in enumerate(prior.previous):
+        known[node], blocks.gain[node], blocks.slack[node] = curve[node], 0.0, 1.0
+        if previous != node:
+            blocks.slack[node] = 1 / (known[previous] + prior.stiffness[node])
+            blocks.gain[node] = prior.stiffness[node] * blocks.slack[node]
+            known[node] += known[previous] * blocks.gain[node]
+            known[previous] = 1.0
+    for node in range(len(prior.previous)):
+        blocks.final[node] = 1 / known[node]
+
+
+@kernel
+def solve_blocks(prior: Prior, blocks: Blocks, vector: Floats, out: Floats) -> None:
+    """Set `out` to the inverse of the blocks times `vector`."""
+    for node, previous in enumerate(prior.previous):
+        out[node] = 0.0
+        out[node] = (vector[node] + blocks.gain[node] * out[previous]) * blocks.final[node]
+    for back in range(len(prior.previous)):
+        later = np.uint32(len(prior.previous) - 1 - back)
+        previous = prior.previous[later]
+        out[previous] = blocks.slack[later] * out[previous] + blocks.gain[later] * out[later]
+
+
+@kernel
+def block_variances(prior: Prior, blocks: Blocks, out: Floats) -> None:
+    """Turn `out`, a copy of `blocks.final`, into the diagonal of the inverse of the blocks."""
+    for node in range(len(prior.previous) - 1, 0, -1):
+        if prior.previous[node] != node:
+            out[prior.previous[node]] = blocks.slack[node] + blocks.gain[node] ** 2 * out[node]
