@@ -9,7 +9,7 @@ from placings.web.pages import Chart
 
 _MEASURES = {
     "spearman": ("Spearman, with 20th to 80th percentiles", "~f"),
-    "best_wins": ("The best player wins, ± 2 errors", "%"),
+    "best_wins": ("The best player wins, ± 2 standard errors", "%"),
 }
 _CURVES = {"has_led": "has led at some point", "leads": "leads at the end"}
 
@@ -68,9 +68,11 @@ def series_chart(per_length: pl.DataFrame) -> Chart:
     )
     base = alt.Chart(data, width=600, height=320).encode(
         alt.X("games:Q", title="Games in the series").scale(type="log", nice=False),
-        alt.Color("measure:N", title="The best player"),
+        alt.Color("measure:N", title="The best player").legend(symbolOpacity=1),
     )
-    height = alt.Y("chance:Q", title="Chance, ± 2 errors").scale(domain=[0, 1]).axis(format="%")
+    height = (
+        alt.Y("chance:Q", title="Chance, ± 2 standard errors").scale(domain=[0, 1]).axis(format="%")
+    )
     return alt.layer(
         base.mark_line().encode(height),
         base.mark_area(opacity=0.2).encode(y="low:Q", y2="high:Q"),
