@@ -24,6 +24,7 @@ _HOMES = {
     "WHR": "systems.whr",
     "compare": "evaluation.comparison",
     "tune": "evaluation.tuning",
+    "Cohorts": "evaluation.cohorts",
     "Arena": "arena",
     "Format": "tournament",
     "Field": "tournament",
@@ -31,6 +32,7 @@ _HOMES = {
     "standings": "tournament",
     "League": "league",
     "build_site": "web.site",
+    "write_report": "web.report",
 }
 __all__ = list(_HOMES)
 

@@ -1,9 +1,10 @@
 """Print a table as text, CSV or JSON."""
 
 import sys
-from collections.abc import Mapping
-from contextlib import nullcontext
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
+from typing import BinaryIO
 
 import polars as pl
 from rich.cells import cell_len
@@ -27,8 +28,7 @@ def show(
 ) -> None:
     """Write `table` to `out` or stdout. `decimals` (3 by default) only affects the text style."""
     table = table.with_columns(pl.col(pl.Float32, pl.Float64).fill_nan(None))
-    sys.stdout.flush()
-    with replacing(out) if out else nullcontext(sys.stdout.buffer) as file:
+    with _destination(out) as file:
         match style_of(style, out):
             case Style.csv:
                 write_csv(table, file)
@@ -36,6 +36,19 @@ def show(
                 file.write(iso_times(table).write_json().encode() + b"\n")
             case Style.table:
                 file.write(_text(iso_times(table), decimals or {}).encode())
+
+
+def show_text(text: str, out: Path | None) -> None:
+    """Write `text` to `out` or stdout."""
+    with _destination(out) as file:
+        file.write(text.encode())
+
+
+@contextmanager
+def _destination(out: Path | None) -> Iterator[BinaryIO]:
+    sys.stdout.flush()
+    with replacing(out) if out else nullcontext(sys.stdout.buffer) as file:
+        yield file
         file.flush()
 
 

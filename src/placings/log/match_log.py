@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from placings.errors import PlacingsError, count
 from placings.kernels import Floats, Ints, read_only
@@ -68,6 +69,11 @@ class MatchLog:
         """The most teams and the most players in any one match."""
         teams, rows = np.diff(self.team_start), np.diff(self.row_start[self.team_start])
         return int(teams.max(initial=0)), int(rows.max(initial=0))
+
+    def tied(self) -> NDArray[np.bool_]:
+        """For each match, whether all its teams tie."""
+        middle = (np.diff(self.team_start) + 1) / 2
+        return np.asarray(np.minimum.reduceat(self.place, self.team_start[:-1]) == middle)
 
     def match_of_team(self) -> Ints:
         """For each team, the number of its match."""

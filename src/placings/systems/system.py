@@ -46,6 +46,7 @@ class System:
     pool_fields: ClassVar[tuple[str, ...]] = ()  # kept in `lobby.now`, from 0
     duels_only: ClassVar[bool] = False  # whether it needs two solo players in every match
     online: ClassVar[bool] = True  # whether a match never changes earlier ratings
+    firmness: ClassVar[float] = 0.25  # the precision of the prior on a setting; its range is 2
 
     def __new__(cls, *_: Any, **given: Any) -> Self:
         system = super().__new__(cls)
@@ -121,13 +122,21 @@ class System:
         """How strengths become chances; None if they do not."""
         return Model(sharpness=self.sharpness) if hasattr(self, "sharpness") else None
 
+    def constants(self) -> dict[str, float]:
+        """Values worked out from the settings, which the kernels find beside them."""
+        return {}
+
     def _aged(self, pool: Records, days: Floats) -> Floats:
         """The players' variances after `days` without a match."""
         return np.asarray(pool["variance"])
 
     def _calibrated(self, log: MatchLog, start: State) -> Self:
         """This system with the settings that it learns from a log filled in."""
-        return self
+        if not self._learned():
+            return self
+        from placings.systems.calibration import calibrate
+
+        return calibrate(self, self._learned(), log, start)
 
     def _history(self, ratings: Ratings) -> pl.DataFrame:
         log = ratings.log
@@ -267,7 +276,7 @@ class System:
         )
 
     def _desk(self, now: Records, teams: int, players: int) -> Desk:
-        values = self._values or {"none": 0.0}
+        values = self._values | self.constants() or {"none": 0.0}
         settings = np.array([tuple(values.values())], _record([], tuple(values)))
         team = _record(TEAM, self.team_fields)
         stats = np.full(players, math.nan, _record(STATS, ()))

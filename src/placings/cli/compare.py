@@ -1,0 +1,104 @@
+"""`placings compare`."""
+
+import sys
+import textwrap
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from typer import Option
+
+from placings.cli.options import (
+    ClusterOption,
+    FormatOption,
+    OutOption,
+    SeedOption,
+    Style,
+    ThreadsOption,
+)
+from placings.cli.rating import AsOfOption, read_for
+from placings.cli.reading import LogArgument, Reader, reads_logs
+
+if TYPE_CHECKING:
+    import polars as pl
+
+_COHORTS = "Cohorts"
+
+
+@reads_logs
+def command(
+    logs: LogArgument,
+    reader: Reader,
+    system: Annotated[
+        list[str] | None,
+        Option(metavar="SYSTEM", help="Once for each system. By default, all that fit the log."),
+    ] = None,
+    start: Annotated[
+        float | None, Option(help="Score from this share of the log on: 0, or 0.5 with --tune.")
+    ] = None,
+    tune: Annotated[bool, Option("--tune", help="Tune on the matches before --start.")] = False,
+    per_match: Annotated[bool, Option("--per-match", help="Give each match's scores.")] = False,
+    ndcg: Annotated[str, Option(help="NDCG's weights: log, linear, or such as top10.")] = "log",
+    report: Annotated[Path | None, Option(metavar="FILE", help="Write an offline page.")] = None,
+    charts: Annotated[
+        Path | None, Option(metavar="FOLDER", help="Save the report's charts as SVG and PNG.")
+    ] = None,
+    cohort: Annotated[
+        Literal["all", "best", "frequent"],
+        Option(help="Whose matches to score.", rich_help_panel=_COHORTS),
+    ] = "all",
+    best_players: Annotated[
+        int, Option(help="How many players are the best.", rich_help_panel=_COHORTS)
+    ] = 1000,
+    best_matches: Annotated[
+        int, Option(help="The best have more matches than this.", rich_help_panel=_COHORTS)
+    ] = 10,
+    frequent_matches: Annotated[
+        int, Option(help="The frequent have more matches than this.", rich_help_panel=_COHORTS)
+    ] = 100,
+    as_of: AsOfOption = None,
+    seed: SeedOption = 0,
+    threads: ThreadsOption = None,
+    cluster: ClusterOption = None,
+    style: FormatOption = None,
+    out: OutOption = None,
+) -> None:
+    """Backtest rating systems, and say which predicts best."""
+    from placings.cli.output import show, style_of
+    from placings.evaluation.cohorts import Cohorts
+    from placings.evaluation.comparison import compare
+
+    cohorts = Cohorts(best_players, best_matches, frequent_matches)
+    log = read_for(reader, logs, system or [])
+    comparison = compare(
+        log.until(as_of) if as_of else log,
+        system,
+        start=start,
+        tune=tune,
+        cohort=cohort,
+        cohorts=cohorts,
+        ndcg=ndcg,
+        seed=seed,
+        threads=threads,
+        cluster=cluster,
+    )
+    table = comparison.per_match() if per_match else comparison.table()
+    if style_of(style, out) == Style.table and not per_match:
+        table = _brief(table)
+    show(table, style, out, {"pairwise": 4, "±": 4, "log_loss": 4, "mae": 2})
+    print("\n" + textwrap.fill(comparison.verdict(), 100, break_on_hyphens=False), file=sys.stderr)
+    if tune:
+        print("\nTuned:", *comparison.systems.values(), sep="\n  ", file=sys.stderr)
+    if report or charts:
+        from placings.web.report import save_charts, write_report
+
+        if report:
+            write_report(comparison, report)
+        if charts:
+            save_charts(comparison, charts)
+
+
+def _brief(table: "pl.DataFrame") -> "pl.DataFrame":
+    """The columns that fit on a screen; CSV and JSON have every interval."""
+    margin = (table["pairwise_high"] - table["pairwise"]).alias("±")
+    others = ("log_loss", "accuracy", "mae", "tau", "mrr", "ap", "ndcg", "verdict")
+    return table.select("system", "matches", "pairwise", margin, *others)

@@ -1,0 +1,33 @@
+"""`placings predict`."""
+
+from typing import Annotated
+
+from typer import Option
+
+from placings.cli.options import FormatOption, OutOption, SystemOption
+from placings.cli.rating import AsOfOption, InitialOption, log_and_system, names_in
+from placings.cli.reading import LogArgument, Reader, reads_logs
+
+
+@reads_logs
+def command(
+    logs: LogArgument,
+    reader: Reader,
+    team: Annotated[list[str], Option(metavar="A,B", help="A team's players; once for each team.")],
+    home: Annotated[
+        int | None, Option(help="The number, from 1, of the team with the side advantage.")
+    ] = None,
+    top: Annotated[int, Option(min=1, help="Also give the chance of one of these places.")] = 3,
+    system: SystemOption = None,
+    as_of: AsOfOption = None,
+    initial: InitialOption = None,
+    style: FormatOption = None,
+    out: OutOption = None,
+) -> None:
+    """Each team's chance to win, and the place to expect."""
+    from placings.cli.output import show
+
+    log, chosen = log_and_system(reader, logs, system)
+    ratings = chosen.fit(log, initial=initial, as_of=as_of)
+    table = ratings.predict([names_in(text, ratings) for text in team], home=home, top=top)
+    show(table, style, out, {"expected_rank": 2})

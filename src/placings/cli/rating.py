@@ -1,0 +1,67 @@
+"""What the commands that rate a log have in common."""
+
+import csv
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from placings.cli.reading import Reader
+from placings.errors import PlacingsError
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from placings.log import MatchLog
+    from placings.systems.ratings import Ratings
+    from placings.systems.system import System
+
+AsOfOption = Annotated[
+    str | None,
+    Option(metavar="DATE", help="Use only the matches up to DATE, and let idle ratings age."),
+]
+InitialOption = Annotated[
+    Path | None, Option(metavar="FILE", help="Start from the player,rating,deviation in FILE.")
+]
+
+
+def read_for(reader: Reader, logs: Sequence[str], systems: Sequence[str]) -> "MatchLog":
+    """Read a log with the columns that `systems` need. A bad system is refused first."""
+    from placings.systems.registry import parse_system
+
+    keep = [name for system in systems for name in parse_system(system)._extra_columns()]
+    return reader.read(logs, keep=keep)
+
+
+def log_and_system(
+    reader: Reader, logs: Sequence[str], system: str | None
+) -> tuple["MatchLog", "System"]:
+    from placings.systems.registry import system_for
+
+    log = read_for(reader, logs, [] if system is None else [system])
+    return log, system_for(log, system)
+
+
+def names_in(text: str, ratings: "Ratings") -> list[str]:
+    """The names in one CSV row. A whole known name needs no quotes, even with a comma in it."""
+    from placings.systems.lineups import find_player
+    from placings.systems.rosters import player_id
+
+    if find_player(ratings, player_id(text)) is not None:
+        return [text]
+    try:
+        names = next(csv.reader([text], skipinitialspace=True, strict=True), [])
+    except csv.Error as error:
+        raise PlacingsError(f'{text!r} is not a list of names. Write it like a,"b, c".') from error
+    if not all(name.strip() for name in names):
+        raise PlacingsError(f"{text!r} holds an empty name. Remove the stray comma.")
+    return names
+
+
+def rating_decimals(table: "pl.DataFrame") -> dict[str, int]:
+    """Whole points are enough on an Elo scale, but not on TrueSkill's."""
+    ratings = table["rating"].drop_nulls().to_numpy()
+    wide = len(ratings) and (abs(ratings).max() > 300)
+    points = dict.fromkeys(("rating", "deviation", "before", "change"), 1 if wide else 2)
+    return points | {"expected_rank": 1, "place": 1, "kills": 0, "damage": 0, "score": 1}

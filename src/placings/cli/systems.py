@@ -1,0 +1,30 @@
+"""`placings systems`."""
+
+from dataclasses import fields
+
+from placings.cli.options import FormatOption, OutOption, Style
+
+
+def command(style: FormatOption = None, out: OutOption = None) -> None:
+    """List the rating systems with their settings and defaults."""
+    import polars as pl
+
+    from placings.cli.output import show, show_text, style_of
+    from placings.systems.registry import SYSTEMS, system_class
+
+    rows, lines = [], []
+    for name in SYSTEMS:
+        kind = system_class(name)
+        about, written = (kind.__doc__ or "").splitlines()[0], []
+        lines.append(f"{name}: {about}")
+        for field in fields(kind):
+            details = field.metadata.get("setting")
+            written.append(f"{field.name}={f'{details.usual:g}' if details else 'NAME'}")
+            meaning = details.about if details else field.metadata["about"]
+            lines.append(f"  {written[-1]:<20} {meaning}{' *' if field.default is None else ''}")
+        rows.append({"system": name, "settings": ",".join(written), "about": about})
+        lines.append("")
+    if style_of(style, out) == Style.table:
+        show_text("\n".join([*lines, "* learned from the log unless it is given\n"]), out)
+    else:
+        show(pl.DataFrame(rows), style, out)

@@ -1,0 +1,37 @@
+"""`placings tune`."""
+
+from placings.cli.options import (
+    ClusterOption,
+    FormatOption,
+    OutOption,
+    Style,
+    SystemOption,
+    ThreadsOption,
+)
+from placings.cli.rating import AsOfOption, log_and_system
+from placings.cli.reading import LogArgument, Reader, reads_logs
+
+
+@reads_logs
+def command(
+    logs: LogArgument,
+    reader: Reader,
+    system: SystemOption = None,
+    as_of: AsOfOption = None,
+    threads: ThreadsOption = None,
+    cluster: ClusterOption = None,
+    style: FormatOption = None,
+    out: OutOption = None,
+) -> None:
+    """Find the settings that predict best, and print them as a SYSTEM to paste."""
+    import polars as pl
+
+    from placings.cli.output import show, show_text, style_of
+    from placings.evaluation.tuning import tune
+
+    log, chosen = log_and_system(reader, logs, system)
+    tuned = tune(log.until(as_of) if as_of else log, chosen, threads=threads, cluster=cluster)
+    if style_of(style, out) == Style.table:
+        show_text(f"{tuned}\n", out)
+    else:
+        show(pl.DataFrame([{"system": str(tuned), **tuned._values}]), style, out)

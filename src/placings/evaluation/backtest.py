@@ -1,0 +1,105 @@
+"""Replay a log under several systems, and score each match before it is learned from."""
+
+import math
+from collections.abc import Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from placings.errors import PlacingsError, note
+from placings.evaluation.metrics import SCORES, chance_scores, score_orders
+from placings.forecast.log_loss import log_loss
+from placings.forecast.outlook import Outlook
+from placings.jobs import run_jobs
+from placings.kernels import Floats
+from placings.log import MatchLog
+from placings.systems.calibration import calibrate
+from placings.systems.lobby import Records
+from placings.systems.registry import SYSTEMS, parse_system
+from placings.systems.system import System
+
+_PAIRS_A_JOB = 4_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Backtest:
+    """One system's predictions for a log, and their scores from match `first` on."""
+
+    system: System  # with the settings that were used
+    log: MatchLog
+    outlook: Outlook
+    scores: Records
+
+    @cached_property
+    def final_ratings(self) -> Floats:
+        return np.asarray(self.system._advance(self.system._start(), self.log).pool["rating"])
+
+
+def entrants(log: MatchLog, systems: Sequence[System | str] | None) -> dict[str, System]:
+    """The systems by the labels they go under. With none given, all that can rate `log`."""
+    if not systems:
+        own = [log.system] if log.system else []
+        every = [parse_system(name) for name in SYSTEMS if name != "column"]
+        systems = [*own, *(system for system in every if system._fits(log))]
+        systems = list({str(parse_system(system)): system for system in systems}.values())
+    labelled: dict[str, System] = {}
+    for given in [systems] if isinstance(systems, str | System) else systems:
+        label, repeat = str(given), 1
+        while label in labelled or label == "chance":
+            repeat += 1
+            label = f"{given} ({repeat})"
+        labelled[label] = parse_system(given)
+        labelled[label]._check(log)
+    return labelled
+
+
+def first_scored(log: MatchLog, start: float) -> int:
+    """The number of the first match that is scored."""
+    if isinstance(start, bool) or not isinstance(start, int | float) or not 0 <= start < 1:
+        raise PlacingsError(f"start is {start!r}. Give a share from 0 to below 1, such as 0.5.")
+    if not len(log):
+        raise PlacingsError("The log has no matches, so there is nothing to score.")
+    return min(math.floor(round(start * len(log), 6)), len(log) - 1)
+
+
+def settle(system: System, earlier: MatchLog, tune: bool, executor: Executor) -> System:
+    """`system` with its open settings chosen on `earlier`, and on nothing else."""
+    names = system._free() if tune else system._learned()
+    if names and not len(earlier):
+        note(
+            f"{system.key} uses its default settings, as no match comes before the scored ones. "
+            "With --start 0.5 they are chosen on the first half."
+        )
+    return calibrate(system, names, earlier, system._start(), executor)
+
+
+def backtest(
+    system: System, log: MatchLog, first: int, weights: str, seed: int, executor: Executor
+) -> Backtest:
+    """Score `system` on the matches of `log` from `first` on."""
+    outlook = system._foresee(log)
+    if not np.isfinite(outlook.strength).all():
+        raise PlacingsError(f"{system} gives strengths that are not finite. Use milder settings.")
+
+    def score(matches: range) -> Records:
+        scores = score_orders(outlook.strength, log, matches, weights, seed)
+        if system.model():
+            scores["log_loss"] = log_loss(outlook, log, matches.start, matches.stop)
+        return scores
+
+    step = max(1, _PAIRS_A_JOB // (50 + log.largest[0] ** 2))
+    parts = [range(start, min(start + step, len(log))) for start in range(first, len(log), step)]
+    scores = run_jobs(score, parts, f"Scoring {system.key}", executor)
+    return Backtest(system, log, outlook, np.concatenate(scores))
+
+
+def chance_backtest(log: MatchLog, first: int, weights: str) -> Records:
+    """For each scored match, what a random order scores on average."""
+    sizes = np.diff(log.team_start[first:])
+    distinct, which = np.unique(sizes, return_inverse=True)
+    scores = np.array([chance_scores(int(size), weights) for size in distinct], SCORES)[which]
+    all_tie = log.tied()[first:]
+    scores["pairwise"][all_tie] = scores["log_loss"][all_tie] = math.nan
+    return scores

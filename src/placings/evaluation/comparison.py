@@ -1,0 +1,233 @@
+"""Compare rating systems on a log: scores with intervals, a verdict, and the paper's curves."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from placings.errors import PlacingsError, count
+from placings.evaluation.backtest import (
+    Backtest,
+    backtest,
+    chance_backtest,
+    entrants,
+    first_scored,
+    settle,
+)
+from placings.evaluation.cohorts import COHORTS, Cohorts, earlier_matches
+from placings.evaluation.intervals import estimate, holm
+from placings.evaluation.metrics import METRICS, ndcg_weights
+from placings.evaluation.reliability import reliability
+from placings.jobs import workers
+from placings.kernels import Floats, Ints
+from placings.log import MatchLog
+from placings.systems.lobby import Records
+from placings.systems.system import System
+
+CHANCE = "chance"
+BEST, WORSE, CLOSE, BETTER = "best", "really worse", "too close to call", "really better"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Comparison:
+    """How well each system predicted a log. Made by `placings.compare`."""
+
+    log: MatchLog
+    first: int  # the number of the first scored match, from 0
+    tuned: bool
+    cohort: str  # the one that `table` and `verdict` are about
+    cohorts: Cohorts
+    _backtests: Mapping[str, Backtest]
+    _chance: Records
+
+    def __repr__(self) -> str:
+        scored = count(len(self.log) - self.first, "match")
+        return f"<Comparison of {count(len(self.systems), 'system')} on {scored}>"
+
+    @property
+    def systems(self) -> dict[str, System]:
+        """Each system by its label, with the settings that were used."""
+        return {label: run.system for label, run in self._backtests.items()}
+
+    def table(self) -> pl.DataFrame:
+        """One row a system, best `pairwise` first, then `chance`.
+
+        Each metric has a 95% interval in `_low` and `_high`. `gap` is `pairwise` less the best
+        system's, paired by match, and `verdict` says whether it is real (`p_value` below 0.05).
+        """
+        return self._table
+
+    def verdict(self) -> str:
+        """The table in words."""
+        best, *rivals, chance = self._table.iter_rows(named=True)
+        if best["pairwise"] is None:
+            return "Every scored match is a tie, so no system can be told from another."
+        lead = "predicts best: it puts" if rivals else "puts"
+        words = [
+            f"{best['system']} {lead} {best['pairwise']:.1%} of pairs in the right order over "
+            f"{count(best['matches'], 'match')}, where chance gives 50%."
+        ]
+        if chance["verdict"] != WORSE:
+            words.append("That is no better than chance, as far as this log can tell.")
+        for verdict, sentence in (
+            (WORSE, "Its lead over {} is real."),
+            (CLOSE, "Its lead over {} is too small to tell from noise."),
+        ):
+            if names := [row["system"] for row in rivals if row["verdict"] == verdict]:
+                listed = " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+                words.append(sentence.format(listed))
+        if self.cohort == "best":
+            words.append("The best players are chosen with hindsight, which flatters every system.")
+        return " ".join(words)
+
+    def per_match(self) -> pl.DataFrame:
+        """Every metric for each system and scored match of the cohort."""
+        matches = self.log.matches[self.first :].select(pl.col("^(match|time)$"))
+        return pl.concat(
+            pl.DataFrame(scores)
+            .select(pl.lit(label).alias("system"), *matches, pl.all().fill_nan(None))
+            .filter(self._weight(label) > 0)
+            for label, scores in self._scores.items()
+        )
+
+    def curves(self, points: int = 40) -> pl.DataFrame:
+        """The paper's figure: `cohort system step matches new_players` and every metric.
+
+        For `all`, `step` is the number of the last match in each of `points` stretches. For the
+        others it counts each player's own matches from 1. An empty cohort has no rows.
+        """
+        log, parts = self.log, []
+        rows = log.row_start[log.team_start]
+        new = (np.add.reduceat(self._earlier == 0, rows[:-1]) / np.diff(rows))[self.first :]
+        for cohort in COHORTS:
+            for label, scores in self._scores.items():
+                match, step = self._sample(cohort, label)
+                if cohort == "all":
+                    ends = np.unique(np.linspace(0, len(match), points + 1).astype(int))
+                    step = ends[np.searchsorted(ends, match, side="right")] + self.first
+                parts.append(
+                    pl.DataFrame(scores[match])
+                    .with_columns(step=pl.Series(step, dtype=pl.Int64), new_players=new[match])
+                    .fill_nan(None)
+                    .group_by("step")
+                    .agg(pl.len().alias("matches"), pl.col("new_players", *METRICS).mean())
+                    .sort("step")
+                    .select(pl.lit(cohort).alias("cohort"), pl.lit(label).alias("system"), pl.all())
+                )
+        return pl.concat(parts)
+
+    def calibration(self, bins: int = 10) -> pl.DataFrame:
+        """`system predicted observed pairs`: how often pairs given each chance came out so."""
+        schema = {"system": pl.String, "predicted": pl.Float64, "observed": pl.Float64}
+        parts = [pl.DataFrame(schema=schema | {"pairs": pl.Int64})]
+        for label, run in self._backtests.items():
+            if run.system.model():
+                table = reliability(run.outlook, self.log, self.first, bins)
+                parts.append(table.select(pl.lit(label).alias("system"), pl.all()))
+        return pl.concat(parts)
+
+    @cached_property
+    def _scores(self) -> dict[str, Records]:
+        return {label: run.scores for label, run in self._backtests.items()} | {
+            CHANCE: self._chance
+        }
+
+    @cached_property
+    def _earlier(self) -> Ints:
+        return earlier_matches(self.log)
+
+    def _sample(self, cohort: str, label: str) -> tuple[Ints, Ints]:
+        """A cohort's scored matches, from `first`, once for each member, and their own counts."""
+        log = self.log
+        if cohort == "all":
+            every = np.arange(len(log) - self.first)
+            return every, every
+        # Chance has no ratings, so it takes the first system's best players.
+        run = self._backtests.get(label) or next(iter(self._backtests.values()))
+        member = np.zeros(log.players.height, bool)
+        final = run.final_ratings if cohort == "best" else None
+        member[self.cohorts.members(cohort, log, final)] = True
+        rows = np.flatnonzero(member[log.player] & (self._earlier < self.cohorts.threshold(cohort)))
+        match = np.searchsorted(log.row_start[log.team_start], rows, side="right") - 1 - self.first
+        return match[match >= 0], self._earlier[rows][match >= 0] + 1
+
+    def _weight(self, label: str) -> Floats:
+        matches = self._sample(self.cohort, label)[0]
+        if not len(matches):
+            enough = self.cohorts.threshold(self.cohort)
+            raise PlacingsError(
+                f"The cohort {self.cohort!r} is empty: no player with more than "
+                f"{count(enough, 'match')} has one of their first {enough} among the scored ones. "
+                f"Lower --{self.cohort}-matches or --start."
+            )
+        return np.bincount(matches, minlength=len(self._chance)).astype(np.float64)
+
+    @cached_property
+    def _table(self) -> pl.DataFrame:
+        rows: dict[str, dict[str, Any]] = {}
+        pairwise = {}
+        for label, scores in self._scores.items():
+            weight = self._weight(label)
+            means = {name: estimate(scores[name], weight) for name in METRICS}
+            pairwise[label] = means["pairwise"]
+            row = rows[label] = {"system": label, "matches": np.count_nonzero(weight)}
+            row |= {name: mean.mean for name, mean in means.items()}
+            for name, mean in means.items():
+                row[f"{name}_low"] = mean.mean - mean.margin
+                row[f"{name}_high"] = mean.mean + mean.margin
+        best, *rivals = *sorted(self._backtests, key=lambda label: -pairwise[label].mean), CHANCE
+        gaps = [pairwise[label].less(pairwise[best]) for label in rivals]
+        rows[best] |= {
+            "gap": 0.0,
+            "gap_low": 0.0,
+            "gap_high": 0.0,
+            "p_value": None,
+            "verdict": BEST,
+        }
+        for label, gap, p in zip(rivals, gaps, holm([gap.p_value for gap in gaps]), strict=True):
+            low, high = gap.mean - gap.margin, gap.mean + gap.margin
+            verdict = CLOSE if p >= 0.05 else WORSE if gap.mean < 0 else BETTER
+            rows[label] |= {"gap": gap.mean, "gap_low": low, "gap_high": high}
+            rows[label] |= {"p_value": p, "verdict": verdict}
+        settings = [*(str(self.systems[label]) for label in (best, *rivals[:-1])), None]
+        table = pl.DataFrame([rows[label] for label in (best, *rivals)])
+        return table.with_columns(settings=pl.Series(settings)).fill_nan(None)
+
+
+def compare(
+    log: MatchLog,
+    systems: Sequence[System | str] | None = None,
+    *,
+    start: float | None = None,
+    tune: bool = False,
+    cohort: str = "all",
+    cohorts: Cohorts | None = None,
+    ndcg: str = "log",
+    seed: int = 0,
+    threads: int | None = None,
+    cluster: str | None = None,
+) -> Comparison:
+    """Backtest `systems` on `log`; by default, every system that can rate it.
+
+    Matches are scored from the share `start` of the log on (0, or 0.5 with `tune`). Whatever is
+    tuned or calibrated sees only the matches before that. `ndcg` names NDCG's weights: `log`,
+    `linear` or such as `top10`. `seed` breaks ties. Tuning runs on `threads` or on `cluster`.
+    """
+    if cohort not in COHORTS:
+        raise PlacingsError(f"cohort is {cohort!r}. Give one of {', '.join(COHORTS)}.")
+    if not isinstance(seed, int | np.integer) or seed < 0:
+        raise PlacingsError(f"seed is {seed!r}. Give a whole number from 0.")
+    ndcg_weights(ndcg, 2)
+    first = first_scored(log, (0.5 if tune else 0) if start is None else start)
+    if tune and not first:
+        raise PlacingsError("Tuning needs matches before the scored ones. Give a later --start.")
+    labelled, earlier = entrants(log, systems), log.between(0, first)
+    with workers(threads, cluster) as executor:
+        settled = {k: settle(system, earlier, tune, executor) for k, system in labelled.items()}
+    with workers(threads) as executor:
+        runs = {k: backtest(s, log, first, ndcg, seed, executor) for k, s in settled.items()}
+    chance = chance_backtest(log, first, ndcg)
+    return Comparison(log, first, tune, cohort, cohorts or Cohorts(), runs, chance)

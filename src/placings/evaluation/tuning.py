@@ -1,0 +1,27 @@
+"""Find the settings under which a system predicts a log best."""
+
+from placings.errors import note
+from placings.jobs import workers
+from placings.log import MatchLog
+from placings.systems.calibration import calibrate
+from placings.systems.registry import system_for
+from placings.systems.system import System
+
+
+def tune(
+    log: MatchLog,
+    system: System | str | None = None,
+    *,
+    threads: int | None = None,
+    cluster: str | None = None,
+) -> System:
+    """`system` with the settings that give the lowest log loss on `log`.
+
+    Settings that were given stay as they are. `str` of the result can be pasted as a SYSTEM.
+    """
+    chosen = system_for(log, system)
+    chosen._check(log)
+    if not chosen._free():
+        note(f"{chosen.key} has no settings left to tune.")
+    with workers(threads, cluster) as executor:
+        return calibrate(chosen, chosen._free(), log, chosen._start(), executor)
