@@ -1,0 +1,48 @@
+"""Small made-up logs for tests."""
+
+from datetime import UTC, datetime, timedelta
+
+import numpy as np
+import polars as pl
+
+import placings
+
+START = datetime(2025, 1, 1, tzinfo=UTC)
+
+
+def rows_of(*matches, first_day=0):
+    """A tidy frame from matches written as {"ana bo": 1, "cy di": 2}, one a day."""
+    return pl.DataFrame(
+        {"match": f"m{day}", "time": START + timedelta(day), "team": team, "player": p, "rank": r}
+        for day, match in enumerate(matches, first_day)
+        for team, r in match.items()
+        for p in team.split()
+    )
+
+
+def log_of(*matches, first_day=0):
+    return placings.read(rows_of(*matches, first_day=first_day))
+
+
+def season(matches=60, teams=4, size=2, pool=16, seed=0, ties=True, stats=False, spread=1.0):
+    """A seeded tidy frame in which player p000 is the weakest and the last is the strongest."""
+    chance, rows = np.random.default_rng(seed), []
+    skill = np.linspace(-1.5, 1.5, pool) * spread
+    for match in range(matches):
+        seated = chance.choice(pool, (teams, size), replace=False)
+        performance = skill[seated].mean(axis=1) + chance.normal(0, 0.7, teams)
+        ranks = np.round(-2 * performance) if ties else -performance
+        ranks = np.unique(ranks, return_inverse=True)[1] + 1
+        for team, members in enumerate(seated):
+            for player in members[: 1 if ties and size > 1 and chance.random() < 0.1 else size]:
+                row = {"match": f"m{match}", "time": START + timedelta(hours=9 * match)}
+                row |= {"team": f"t{team}", "player": f"p{player:03}", "rank": int(ranks[team])}
+                if stats:
+                    row["kills"] = int(chance.poisson(np.exp(skill[player] / 2)))
+                    row["damage"] = float(chance.gamma(2, 100 * np.exp(skill[player] / 2)))
+                rows.append(row)
+    return pl.DataFrame(rows)
+
+
+def by_player(ratings, column="rating"):
+    return dict(ratings.table().select("player", column).iter_rows())

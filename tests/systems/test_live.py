@@ -1,0 +1,82 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from polars.testing import assert_frame_equal
+
+import placings
+from tests.logs import by_player, log_of
+
+
+def test_add_returns_each_players_change():
+    live = placings.Elo().live()
+    changes = live.add([["ana", "bo"], ["cy", "di"]], ranks=[2, 1])
+    assert changes == {"ana": -2.5, "bo": -2.5, "cy": 2.5, "di": 2.5}
+    assert live.rating("cy") == (1502.5, None)
+    assert len(live) == 4
+    assert "ana" in live
+
+
+def test_live_goes_on_from_ratings_and_leaves_them_alone():
+    ratings = placings.TrueSkill().fit(log_of({"ana": 1, "bo": 2}))
+    kept, live = ratings.table(), ratings.live()
+    live.add(["bo", "cy"], [1, 2], time="2025-01-02")
+    whole = placings.TrueSkill().fit(log_of({"ana": 1, "bo": 2}, {"bo": 1, "cy": 2}))
+    assert_frame_equal(live.table(), whole.table())
+    assert_frame_equal(live.predict(["cy", "ana", "new"]), whole.predict(["cy", "ana", "new"]))
+    assert_frame_equal(ratings.table(), kept)
+
+
+@pytest.mark.parametrize(
+    ("teams", "options", "words"),
+    [
+        ([["ana"]], {"ranks": [1]}, "two teams"),
+        ([["ana"], []], {}, "empty"),
+        ([["ana"], ["ana"]], {}, "twice"),
+        ([["new"], [" new"]], {}, "twice"),
+        ("ab", {}, "lists of names"),
+        ([["new"], [1.5]], {}, "not a player"),
+        ([["new"], [["bo"]]], {}, "not a player"),
+        (["ana", "new"], {"ranks": [1]}, "each of 2 teams"),
+        (["ana", "new"], {"ranks": [1, float("nan")]}, "each of 2 teams"),
+        (["ana", "new"], {"ranks": ["1", "2"]}, "each of 2 teams"),
+        (["ana", "new"], {"time": "2024-01-01"}, "league"),
+        (["ana", "new"], {"time": "soon"}, "not a date"),
+        (["ana", "new"], {"weight": -1}, "weight"),
+        (["ana", "new"], {"home": 3}, "from 1 to 2"),
+        (["ana", "new"], {"kills": [1]}, "shaped like"),
+    ],
+)
+def test_a_refused_match_changes_nothing(teams, options, words):
+    live = placings.Elo().fit(log_of({"ana": 1, "bo": 2})).live()
+    kept = live.table()
+    with pytest.raises(placings.PlacingsError, match=words):
+        live.add(teams, **{"ranks": [1, 2]} | options)
+    assert_frame_equal(live.table(), kept)
+
+
+def test_an_anonymous_player_is_new_each_time():
+    live = placings.Elo().live()
+    live.add([["", None], ["ana", "bo"]], [1, 2])
+    assert live.add(["cy", ""], [1, 2]) == {"cy": 5}
+    assert set(live.table()["player"]) == {"ana", "bo", "cy"}
+
+
+def test_the_pool_and_the_lobby_can_grow():
+    live, match = placings.PlackettLuce().live(), {f"p{i}": i + 1 for i in range(700)}
+    live.add(list(match), list(match.values()))
+    assert by_player(live) == pytest.approx(by_player(placings.PlackettLuce().fit(log_of(match))))
+
+
+def test_threads_lose_no_match():
+    live = placings.Elo().live()
+    with ThreadPoolExecutor(4) as threads:
+        list(threads.map(lambda i: live.add([f"a{i % 7}", f"b{i % 300}"], [1, 2]), range(2000)))
+    assert live.table()["matches"].sum() == 4000
+    assert live.table()["rating"].mean() == pytest.approx(1500)
+
+
+def test_what_a_system_cannot_use_is_noted_once(caplog):
+    live = placings.Elo().live()
+    for _ in range(3):
+        live.add(["ana", "bo"], [1, 2], weight=2)
+    assert caplog.text.count("cannot use `weight`") == 1
