@@ -1,0 +1,35 @@
+"""Limits on input, far above real use, so that a broken file is refused at once."""
+
+from placings.errors import PlacingsError
+
+TEAMS = 10_000  # in one match
+PLAYERS = 100_000  # in one match
+FIELD = 1_000  # characters in a cell that is used
+LINE = 1 << 20  # bytes in a line of a table
+COLUMNS = 20_000
+NESTING = 32  # levels of JSON or XML
+DOCUMENT = 2 << 30  # bytes of a file that is read in one piece: all but CSV, JSON Lines and Parquet
+CELLS = 100_000_000  # rows times columns of a worksheet
+UNPACKED, RATIO = 256 << 20, 200  # a file may unpack to this many bytes, or times its own size
+
+
+def check_unpacked(name: str, packed: int, unpacked: int) -> None:
+    if unpacked > max(UNPACKED, RATIO * packed):
+        raise PlacingsError(
+            f"{name}: unpacks to over {UNPACKED >> 20} MB and over {RATIO} times its size, which "
+            "is past the limit. If it really holds results, unpack it and save it as CSV."
+        )
+
+
+def check_document(name: str, size: int) -> None:
+    if size > DOCUMENT:
+        raise PlacingsError(
+            f"{name}: is past the limit of {DOCUMENT >> 30} GB for this format. "
+            "Split it, or save it as CSV or Parquet."
+        )
+
+
+def too_deep(name: str) -> PlacingsError:
+    return PlacingsError(
+        f"{name}: is nested past the limit of {NESTING} levels. Export the results as plain rows."
+    )

@@ -1,0 +1,70 @@
+"""What a user can say about how to read a log."""
+
+import codecs
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from placings.errors import PlacingsError, did_you_mean
+from placings.readers.headers import NAMES, is_usual, key
+
+GAME_ROLES = ("winner", "loser", "player1", "player2", "score1", "score2")
+ROLES = (*NAMES, *GAME_ROLES)
+DATES = ("day-first", "month-first", "unix", "excel")
+DECIMALS = ("point", "comma")
+
+
+@dataclass(frozen=True)
+class Options:
+    """The arguments of `read`, checked."""
+
+    where: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    columns: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    keep: tuple[str, ...] = ()
+    dates: str | None = None
+    decimal: str | None = None
+    encoding: str | None = None
+    sheet: str | None = None
+    event_per_file: bool = False
+    skip_bad: bool = False
+
+    def __post_init__(self) -> None:
+        for role in self.columns:
+            if role not in ROLES:
+                raise PlacingsError(
+                    f"--column: {role!r} is not a role.{did_you_mean(role, ROLES)} "
+                    f"Write role=Header, where the role is one of: {', '.join(ROLES)}."
+                )
+        for name, value, known in ("dates", self.dates, DATES), ("decimal", self.decimal, DECIMALS):
+            if value is not None and value not in known:
+                raise PlacingsError(f"--{name} cannot be {value!r}. Choose {' or '.join(known)}.")
+        if self.encoding is not None:
+            try:
+                "a".encode(self.encoding)
+                codecs.getincrementaldecoder(self.encoding)
+            except (LookupError, ValueError):
+                raise PlacingsError(
+                    f"--encoding: {self.encoding!r} is not known. Give a name such as cp1251."
+                ) from None
+
+    def knows(self, header: str) -> bool:
+        """Whether a cell could be the name of a column that matters."""
+        given = (name for names in self.columns.values() for name in names)
+        return is_usual(header) or any(key(name) == key(header) for name in given)
+
+
+def several(given: Any) -> tuple[str, ...]:
+    """One value or many, as text."""
+    if given is None:
+        return ()
+    if isinstance(given, Sequence | set | frozenset) and not isinstance(given, str):
+        return tuple(str(value) for value in given)
+    return (str(given),)
+
+
+def by_name(given: Mapping[str, Any] | None, argument: str) -> dict[str, tuple[str, ...]]:
+    if not isinstance(given, Mapping | None):
+        raise PlacingsError(
+            f"{argument}= takes a dict, such as {{'name': 'value'}}: got {given!r}."
+        )
+    return {str(name): several(values) for name, values in (given or {}).items()}

@@ -1,0 +1,94 @@
+"""A table under a header, from whichever format."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+import polars as pl
+
+from placings.errors import PlacingsError
+from placings.readers import limits
+from placings.readers.options import Options
+
+ROW = " row"  # the column of row numbers; headers are trimmed, so none has this name
+SAMPLE = 200  # rows that are looked at to understand a table
+_BATCH = 1 << 18
+Cells = Sequence[str | None]
+
+
+@dataclass(frozen=True)
+class Sheet:
+    name: str  # for messages
+    sample: Mapping[str, list[str]]  # for each header, the first cells as trimmed text
+    batches: Callable[[list[str]], Iterator[pl.DataFrame]]  # these columns and ROW; called once
+    unit: str = "row"  # what the rows are called
+    small: bool = True  # whether further columns are cheap to keep
+    separator: str | None = None  # of a CSV file
+    tab: str | None = None  # the name of a worksheet, if its file has several
+    settled: tuple[str, ...] = ()  # filters of --where that the format has applied itself
+    layout: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # roles that it knows
+
+    @property
+    def header(self) -> list[str]:
+        return list(self.sample)
+
+
+def from_frame(name: str, frame: pl.DataFrame, first_row: int = 1, **details: object) -> Sheet:
+    """`frame` may bring its own column of row numbers."""
+    if ROW not in frame:
+        frame = frame.with_row_index(ROW, first_row)
+
+    def batches(columns: list[str]) -> Iterator[pl.DataFrame]:
+        return pl.DataFrame([frame[column] for column in (ROW, *columns)]).iter_slices(_BATCH)
+
+    return Sheet(name, sample_of(frame), batches, **details)  # type: ignore[arg-type]
+
+
+def sample_of(frame: pl.DataFrame) -> dict[str, list[str]]:
+    def text(column: pl.Series) -> list[str]:
+        if column.dtype == pl.Datetime:
+            column = column.dt.replace_time_zone(None)
+        if column.dtype.is_temporal() and column.dtype != pl.Duration:
+            column = column.cast(pl.String, strict=False)  # Python's dates end in the year 9999
+        return ["" if cell is None else str(cell).strip() for cell in column.to_list()]
+
+    return {column.name: text(column) for column in frame.head(SAMPLE) if column.name != ROW}
+
+
+def find_header(rows: Sequence[Cells], options: Options) -> tuple[int, tuple[int, int]]:
+    """The first of the rows that look most like a header, and how much it does."""
+    best, likeness = 0, (0, 0)
+    for number, row in enumerate(rows):
+        cells = {cell.strip() for cell in row[: limits.COLUMNS] if cell and len(cell) < 100} - {""}
+        known = sum(map(options.knows, cells))
+        this = (known, 0) if known > 1 else (0, len(cells))
+        if this > likeness:
+            best, likeness = number, this
+        if known >= 3:
+            break
+    return best, likeness
+
+
+def unique_names(name: str, header: Cells) -> list[str]:
+    """Trimmed headers, with a name for each blank one and a number for each repeat."""
+    if len(header) > limits.COLUMNS:
+        raise PlacingsError(
+            f"{name}: has {len(header):,} columns, past the limit of {limits.COLUMNS:,}. "
+            "Put each player or game on a row of its own."
+        )
+    names: dict[str, None] = {}
+    for number, cell in enumerate(header, 1):
+        text = " ".join((cell or "").replace("\ufeff", "").split()) or f"column {number}"
+        if text[0] == "'" and text.lstrip("'")[:1] in tuple("=+-@"):
+            text = text[1:]
+        if text == "*" or (text[0], text[-1]) == ("^", "$"):
+            text = f"({text})"  # Polars would take it for a pattern
+        while text in names:
+            text += f" ({number})"
+        names[text] = None
+    return list(names)
+
+
+def empty(name: str) -> PlacingsError:
+    return PlacingsError(
+        f"{name}: is empty. It needs a header such as match,player,rank and rows of results."
+    )
