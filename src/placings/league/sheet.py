@@ -1,0 +1,127 @@
+"""Matches on their way into a league, in the shape in which the league holds its own."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import polars as pl
+
+from placings.errors import PlacingsError
+from placings.log import MatchLog
+from placings.log.identity import bare_id, match_keys
+from placings.log.moments import Moment, to_datetime
+from placings.readers.league import DISPLAY, ENTRY, TIME, TYPES, Ledger
+
+_OPTIONAL = pl.Schema({"time": pl.Datetime("us", "UTC"), "event": pl.String, "weight": pl.Float64})
+
+
+class Sheet(NamedTuple):
+    """The tables of a `Ledger`, with the matches numbered from 0 and no serial numbers yet."""
+
+    results: pl.DataFrame
+    rows: pl.DataFrame
+    players: pl.DataFrame
+
+    @property
+    def columns(self) -> dict[str, str]:
+        schema = self.rows.drop(ENTRY).schema
+        return {name: "text" if dtype == pl.String else "number" for name, dtype in schema.items()}
+
+
+def sheet_of(log: MatchLog, ledger: Ledger, date: Moment | None, event: str | None) -> Sheet:
+    """`log` as a sheet for `ledger`, with `date` and `event` where it has none."""
+    results = _results(log, date, event)
+    return Sheet(results, _rows(log, ledger.columns), _players(log, results["time"]))
+
+
+def chosen(sheet: Sheet, serials: Mapping[int, int], first: int) -> Sheet:
+    """The matches that have a serial number, as the entries from number `first` on."""
+    numbers = {old: new for new, old in enumerate(sorted(serials), first)}
+    kept, entry = pl.col(ENTRY).is_in(list(serials)), pl.col(ENTRY)
+    number = entry.replace_strict(numbers, return_dtype=pl.Int64)
+    serial = entry.replace_strict(serials, return_dtype=pl.Int64)
+    results = sheet.results.filter(kept).with_columns(number, serial=serial)
+    return sheet._replace(results=results, rows=sheet.rows.filter(kept).with_columns(number))
+
+
+def result_entries(sheet: Sheet) -> list[str]:
+    """The JSON of each match."""
+    lists = sheet.rows.group_by(ENTRY).agg(pl.all()).sort(ENTRY).drop(ENTRY)
+    results = sheet.results.select("serial", "key", "match", *_OPTIONAL)
+    return _encode(results.with_columns(lists.to_struct("rows")))
+
+
+def player_entries(sheet: Sheet) -> list[str]:
+    """The JSON of each player's name and country."""
+    return _encode(sheet.players)
+
+
+def _encode(table: pl.DataFrame) -> list[str]:
+    table = table.with_columns(pl.col("time").dt.strftime(TIME))
+    return table.to_struct().struct.json_encode().to_list()
+
+
+def _results(log: MatchLog, date: Moment | None, event: str | None) -> pl.DataFrame:
+    matches = log.matches.with_columns(match=bare_id(log.matches))
+    absent = (pl.lit(None, dtype).alias(n) for n, dtype in _OPTIONAL.items() if n not in matches)
+    matches = matches.with_columns(absent).select("match", *_OPTIONAL)
+    if date is not None:
+        if log.timed:
+            raise PlacingsError("These matches have times of their own, so leave --date out.")
+        matches = matches.with_columns(time=pl.lit(to_datetime(date), _OPTIONAL["time"]))
+    if event is not None:
+        if not event.strip():
+            raise PlacingsError("The event is empty. Give a name, such as --event 'week 3'.")
+        if not matches["event"].has_nulls():
+            raise PlacingsError("These matches have events of their own, so leave --event out.")
+        matches = matches.with_columns(pl.col("event").fill_null(event.strip()))
+    matches = matches.with_columns(match_keys(matches), pl.int_range(pl.len()).alias(ENTRY))
+    if twice := matches.filter(pl.col("key").is_duplicated())["key"].first():
+        raise PlacingsError(
+            f"Two of these matches would both be {twice!r}. "
+            "Give the matches of one event different ids."
+        )
+    return matches
+
+
+def _rows(log: MatchLog, known: Mapping[str, str]) -> pl.DataFrame:
+    rows = pl.DataFrame(
+        [
+            pl.Series(ENTRY, log.match_of_row(), pl.Int64),
+            log.players["player"][log.player],
+            *log.teams[log.team_of_row()],
+            *(_typed(column, known) for column in log.rows),
+        ]
+    )
+    # A reader names a solo's team after the player or the seat, and a merge can change both.
+    team = pl.col("team")
+    made_up = team.eq_missing(pl.col("player")) | team.str.contains(r"^solo \d{4,}$")
+    solo = made_up & (pl.len().over(ENTRY, "team") == 1)
+    numbers = (pl.col(name).cast(pl.Float64) for name in ("rank", "home") if name in rows)
+    return rows.with_columns(pl.when(~solo).then(team), *numbers)
+
+
+def _typed(column: pl.Series, known: Mapping[str, str]) -> pl.Series:
+    """`column` as the league already has it: text, or finite numbers."""
+    kind = known.get(column.name, "number" if column.dtype.is_numeric() else "text")
+    if column.dtype.is_nested():
+        raise PlacingsError(f"{column.name} holds lists, which a league cannot keep. Leave it out.")
+    values = column.cast(TYPES[kind], strict=False)
+    if kind == "text":
+        # 3 must not come back as 3.0 only because this sheet has no text in the column.
+        return values.str.strip_suffix(".0") if column.dtype.is_float() else values
+    odd = column.filter((values.is_null() & column.is_not_null()) | values.is_infinite())
+    if len(odd):
+        raise PlacingsError(
+            f"{column.name} is {odd[0]!r} in one row, and the league keeps numbers there. "
+            "Give a number, or leave it empty."
+        )
+    return values.fill_nan(None)
+
+
+def _players(log: MatchLog, times: pl.Series) -> pl.DataFrame:
+    """Those who have a name or a country, each with the time of their last match."""
+    absent = (pl.lit(None, pl.String).alias(name) for name in DISPLAY if name not in log.players)
+    played = pl.DataFrame({"seat": log.player, "time": times[log.match_of_row()]})
+    last = played.group_by("seat").agg(pl.col("time").max()).sort("seat")["time"]
+    players = log.players.with_columns(last, *absent).select("player", "time", *DISPLAY)
+    return players.drop_nulls("player").filter(pl.any_horizontal(pl.col(DISPLAY).is_not_null()))
