@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
+from placings.errors import PlacingsError
+
 if TYPE_CHECKING:
     from placings.log import MatchLog
 
@@ -15,7 +17,10 @@ LogArgument = Annotated[
     list[str],
     Argument(metavar="LOG...", help="Files, a folder, a league file, or - for standard input."),
 ]
-_PANEL = "Reading the log"
+
+
+def _option(flag: str, text: str, metavar: str | None = None) -> Any:
+    return Option(flag, metavar=metavar, help=text, rich_help_panel="Reading the log")
 
 
 @dataclass(frozen=True)
@@ -24,13 +29,53 @@ class Reader:
 
     where: Annotated[
         list[str] | None,
-        Option(metavar="COLUMN=VALUE", help="Keep only these rows.", rich_help_panel=_PANEL),
+        _option("--where", "Keep only these rows. Repeat it for more values.", "COLUMN=VALUE"),
     ] = None
+    columns: Annotated[
+        list[str] | None,
+        _option("--column", "Say what a column holds, as in rank=Finish.", "ROLE=HEADER"),
+    ] = None
+    dates: Annotated[
+        str | None, _option("--dates", "day-first, month-first, unix or excel.", "STYLE")
+    ] = None
+    decimal: Annotated[str | None, _option("--decimal", "point or comma.", "MARK")] = None
+    encoding: Annotated[
+        str | None, _option("--encoding", "If not UTF-8, UTF-16 or Windows-1252.", "NAME")
+    ] = None
+    sheet: Annotated[
+        str | None, _option("--sheet", "Read only this sheet of a workbook.", "NAME")
+    ] = None
+    event_per_file: Annotated[
+        bool, _option("--event-per-file", "Each file or sheet is an event with its own match ids.")
+    ] = False
+    skip_bad: Annotated[
+        bool, _option("--skip-bad", "Go on without the matches that have bad rows.")
+    ] = False
 
-    def read(self, sources: Sequence[str], keep: Sequence[str] = ()) -> "MatchLog":
-        from placings.readers import read
+    def read(
+        self, sources: Sequence[str], keep: Sequence[str] = (), explain: bool = False
+    ) -> "MatchLog":
+        """With `explain`, also note what is usual: which column became what."""
+        from placings.readers.findings import Findings
+        from placings.readers.options import Options
+        from placings.readers.reading import read_with
 
-        return read(sources[0], keep=keep)
+        pairs: dict[str, Any] = {
+            "where": _pairs(self.where, "--where", "party_size=2"),
+            "columns": _pairs(self.columns, "--column", "rank=Finish"),
+        }
+        options = Options(**vars(self) | pairs, keep=tuple(keep))
+        return read_with(sources, options, Findings(explain))
+
+
+def _pairs(given: list[str] | None, flag: str, example: str) -> dict[str, tuple[str, ...]]:
+    pairs: dict[str, tuple[str, ...]] = {}
+    for pair in given or ():
+        name, equals, value = (part.strip() for part in pair.partition("="))
+        if not name or not equals:
+            raise PlacingsError(f"{flag} cannot be {pair!r}. Write it like {flag} {example}.")
+        pairs[name] = (*pairs.get(name, ()), value)
+    return pairs
 
 
 def reads_logs(command: Callable[..., None]) -> Callable[..., None]:

@@ -1,0 +1,214 @@
+"""Give each column its type, and mark the cells that have none as bad."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from placings.errors import PlacingsError, count
+from placings.log.coded import Coded, Mask
+from placings.readers import cells, dates, limits
+from placings.readers.findings import quoted
+from placings.readers.layout import KEPT, Layout
+from placings.readers.options import Options
+from placings.readers.table import Table
+
+_NUMBERS = ("kills", "damage", "score", "weight")
+_SWITCHES = ("home", "neutral", "draw")
+_MERGED = ("match", "time", "event", "round", "match_number")
+
+
+@dataclass
+class Conversion:
+    """Of the rows of files that are written alike."""
+
+    table: Table
+    layout: Layout
+    options: Options
+    name: str
+    separator: str | None
+    date_style: str | None
+
+    def run(self) -> None:
+        for role, column in self.table.columns.items():
+            if column.values.dtype == pl.String or not _is_typed(role):
+                self.table[role] = column.as_values(self._text(role))
+        self._drop_other_rows()
+        if self.layout.shape != "game":
+            self._fill_merged_cells()
+        for role in list(self.table.columns):
+            kind = role.partition("#")[0]
+            if not _is_needed(role, self.layout) and not self.table[role].values.count():
+                self._unused(role, None)
+            elif role == "time":
+                self._times()
+            elif role == "rank":
+                self._ranks()
+            elif kind in _SWITCHES:
+                self._switches(role)
+            elif kind in _NUMBERS or role.startswith(KEPT):
+                self._numbers(role)
+
+    def _note(self, role: str, message: str) -> None:
+        self.table.findings.note(
+            f"{self.name}, column {quoted(self.layout.header(role))}: {message}"
+        )
+
+    def _unused(self, role: str, why: str | None) -> None:
+        del self.table.columns[role]
+        if why:
+            self._note(role, f"is not used as {role}, because {why}.")
+
+    def _text(self, role: str) -> pl.Series:
+        column = self.table[role]
+        text = cells.as_text(column.values)
+        if (text.str.len_bytes().max() or 0) > limits.FIELD and role not in self.layout.spare:  # type: ignore[operator]
+            longest = limits.FIELD * (100 if role == "players" else 1)
+            self.table.reject(
+                column.where(text.str.len_chars() > longest),
+                role,
+                lambda cell: f"{cell} is past the limit of {longest:,} characters. Shorten it.",
+            )
+        return cells.text(text, escaped=self.separator is not None)
+
+    def _drop_other_rows(self) -> None:
+        """Blank rows, repeats of the header, and totals."""
+        table = self.table
+        columns = [table[role] for role in table.columns]
+        if all(column.values.has_nulls() for column in columns):
+            table.drop(np.logical_and.reduce([column.empty() for column in columns]))
+        texts = [role for role in table.columns if table[role].values.dtype == pl.String]
+        texts.sort(key=lambda role: len(table[role].values))
+        single = [role for role in texts if len(self.layout.roles[role]) == 1]
+        if len(single) > 1:
+            again = np.ones(len(table), bool)
+            for role in single:
+                again &= table[role].where(table[role].values == self.layout.header(role))
+                if not again.any():
+                    break
+            table.leave_out(again, "repeat", "of the header")
+        player = table[next(role for role in table.columns if role.startswith("player"))]
+        if player.values.has_nulls():
+            total = np.zeros(len(table), bool)
+            for role in {"match", "time", "event"}.intersection(texts):
+                words = table[role].values.str.contains("(?i)^((grand |sub)?totals?|sum|summe):?$")
+                total |= table[role].where(words)
+            table.leave_out(total & player.empty(), "row", "of totals")
+
+    def _fill_merged_cells(self) -> None:
+        """A sheet may name a match or a team only on its first row, as merged cells do."""
+        table = self.table
+        merged = {role: _written(table[role]) for role in _MERGED if role in table}
+        if "team" in table and "rank" in table:
+            team = _written(table["team"])
+            if team is not None and np.array_equal(team, ~table["rank"].empty()):
+                merged |= {"team": team, "rank": team}
+        for role, written in merged.items():
+            if written is None or (role == "event" and merged.get("match") is None):
+                continue
+            above = np.maximum.accumulate(np.where(written, np.arange(len(table)), 0))
+            table[role] = table[role][above]
+            blank = count(int((~written).sum()), "empty cell")
+            self._note(role, f"took {blank} to repeat the cell above.")
+
+    def _convert(self, role: str, values: pl.Series, fault: str, absent: str | None = None) -> None:
+        """`fault` describes a cell that gave no value; `absent` a blank, if that is a fault."""
+        column = self.table[role]
+        if values.has_nulls():
+            blank, label = cells.missing(column.values), self.layout.header(role)
+            wrong = column.where(values.is_null() & ~blank)
+            self.table.reject(wrong, role, lambda cell: f"the {label} {cell} {fault}")
+            if absent:
+                self.table.reject(column.where(blank), role, lambda _: f"has no {label}. {absent}")
+        self.table[role] = column.as_values(values)
+
+    def _times(self) -> None:
+        column = self.table["time"] = self.table["time"].used()
+        values = dates.times(column.values, self.date_style, lambda why: self._note("time", why))
+        if not values.count() and cells.missing(column.values).all():
+            self._unused("time", None)
+            return
+        like = "2025-01-31" if not self.date_style else f"the others ({self.date_style})"
+        cure = f"is not a date. Write it like {like}"
+        cure += "." if values.count() else ", or ignore the column with --column time=."
+        self._convert("time", values, cure, "Give every row its date.")
+
+    def _ranks(self) -> None:
+        column = self.table["rank"]
+        if "score" in self.table and not column.values.count():
+            self._unused("rank", "it is empty")
+            return
+        self._convert(
+            "rank",
+            cells.ranks(column.values),
+            "is not a number. Write a place such as 3, or DNF, DSQ or DNS.",
+            "Write a place such as 3, or DNF, DSQ or DNS.",
+        )
+        rank = self.table["rank"]
+        self.table.leave_out(rank.where(rank.values == cells.ABSENT), "row", "marked DNS")
+
+    def _switches(self, role: str) -> None:
+        values = cells.switches(self.table[role].values)
+        self._convert(role, values, f"is not 1 or 0. Correct it, or give --column {role}=.")
+
+    def _numbers(self, role: str) -> None:
+        written, kind = self.table[role].used(), role.partition("#")[0]
+        spare = role in self.layout.spare
+        try:
+            values = cells.numbers(
+                written.values,
+                self.options.decimal,
+                ";" if role == "weight" and written.values.dtype == pl.String else self.separator,
+                lambda why: None if spare else self._note(role, why),
+            )
+        except PlacingsError as error:
+            if not spare:
+                raise PlacingsError(
+                    f"{self.name}, column {quoted(self.layout.header(role))}: {error}"
+                ) from None
+            values = pl.repeat(None, len(written.values), dtype=pl.Float64, eager=True)
+        self.table[role] = written
+        unread = values.has_nulls() and (values.is_null() & ~cells.missing(written.values)).any()
+        if unread and spare:
+            self._unused(role, None)
+        elif unread and role.startswith(KEPT):
+            self.table[role] = written.as_values(cells.as_text(written.values))
+        elif role == "score" and self.layout.shape == "game":
+            pass  # the course of the game, such as 6-4 6-2 or W/O
+        elif unread and not values.count() and not _is_needed(role, self.layout):
+            self._unused(role, "it holds no numbers")
+        else:
+            decides = role == "score" and "rank" not in self.table
+            cure = "Correct it." if decides or kind == "score" else "Correct it, or leave it empty."
+            if decides:
+                words = cells.ranks(written.values)
+                values = values.fill_null(-words.zip_with(words.is_infinite(), values))
+            absent = "Without a rank, every row needs one." if decides else None
+            self._convert(role, values, f"is not a number. {cure}", absent)
+            if decides:
+                gone = self.table[role].where(values == -cells.ABSENT)
+                self.table.leave_out(gone, "row", "marked DNS")
+
+
+def _is_typed(role: str) -> bool:
+    return role.startswith(KEPT) or role.partition("#")[0] in (*_NUMBERS, "time", "rank")
+
+
+def _is_needed(role: str, layout: Layout) -> bool:
+    if role == "score":
+        return "rank" not in layout.roles and layout.shape != "game"
+    if role == "match":
+        return layout.shape != "game"
+    asked = role.startswith(KEPT) and role not in layout.spare
+    return asked or "#" in role or role in ("player", "players", "rank", "result")
+
+
+def _written(column: Coded) -> Mask | None:
+    """The cells that are not blank, if the column looks as if it had merged cells."""
+    if not column.values.has_nulls():
+        return None
+    blank = column.empty()
+    if not len(blank) or blank[0] or 3 * blank.sum() < len(blank):
+        return None
+    repeats = (column.codes[1:] == column.codes[:-1]) & ~blank[1:]
+    return None if repeats.any() else ~blank

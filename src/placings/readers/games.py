@@ -1,0 +1,198 @@
+"""Tables with one row a game: who won, and an id where the file has none."""
+
+import hashlib
+import re
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from placings.log.coded import Coded
+from placings.readers import cells
+from placings.readers.findings import quoted
+from placings.readers.headers import SIDES, WITH_ADVANTAGE, about_side, key
+from placings.readers.layout import Layout
+from placings.readers.table import Table
+
+_WALKOVER = (
+    r"(?i)^(w/o|w\.o\.?|wo|walk ?over|bye|[-+] ?[-/:] ?[-+]|[01]f? ?- ?[01] ?ff?|1f-0|0f-1)$"
+)
+_UNPLAYED = ("*", "?", "0-0f", "postponed", "cancelled", "canceled", "abandoned", "void", "tbd")
+_SHARES = {
+    **dict.fromkeys(["1", "1.0", "1,0", "win", "won", "w"], 1.0),
+    **dict.fromkeys(["0", "0.0", "0,0", "2", "loss", "lose", "lost", "l"], 0.0),
+    **dict.fromkeys(
+        ["0.5", ".5", "0,5", "1/2", "d", "x", "=", "draw", "drawn", "tie", "tied"], 0.5
+    ),
+    **dict.fromkeys(["remis", "jigo"], 0.5),
+}
+_SCORE = r"(\d{1,9}(?:[.,]\d+)?|1/2)"
+
+
+def split_games(table: Table, layout: Layout, name: str) -> None:
+    """Turn each game into a row for each side, with `match`, `rank` and perhaps `home`."""
+    _leave_out_unplayed(table, layout)
+    share = _share_of_first(table, layout, name)
+    places = pl.Series([1.0, 2.0])
+    table["rank#1"] = Coded(places, (share < 0.5).astype(np.int32))
+    table["rank#2"] = Coded(places, (share > 0.5).astype(np.int32))
+    _side_advantage(table, layout)
+    if "match" not in table:
+        table["match"] = _content_ids(table)
+    for role in ("result", "draw", "neutral", "moves", "score"):
+        table.columns.pop(role, None)
+    table["game"] = Coded(pl.Series([1]), np.zeros(len(table), np.int32))
+    table.unfold(2)
+
+
+def _leave_out_unplayed(table: Table, layout: Layout) -> None:
+    for role in ("result", "score"):
+        if role in table and table[role].values.dtype == pl.String:
+            column = table[role]
+            table.leave_out(column.where(column.values.str.contains(_WALKOVER)), "walkover")
+    for seat in "12":
+        column = table[f"player#{seat}"]
+        table.leave_out(column.where(column.values.is_in(["BYE", "Bye", "bye"])), "bye")
+    if layout.winner_first:
+        unplayed = table["player#1"].empty() & table["player#2"].empty()
+    else:
+        unplayed = np.ones(len(table), bool)
+        if "result" in table:
+            result = table["result"]
+            words = cells.folded(result.values)
+            unplayed &= result.where(cells.missing(result.values) | words.is_in(_UNPLAYED))
+        for role in {"score#1", "score#2"}.intersection(table.columns):
+            unplayed &= table[role].empty()
+        if "draw" in table:
+            unplayed &= ~table["draw"].where(table["draw"].values == 1)
+    table.leave_out(unplayed & ~table.findings.is_bad(table.at), "game", "with no result")
+
+
+def _share_of_first(table: Table, layout: Layout, name: str) -> NDArray[np.float64]:
+    """1 where the first side won, 0.5 for a draw and 0 where it lost."""
+    share = np.full(len(table), np.nan)
+    if "score#1" in table:
+        lead = (table["score#1"].series() - table["score#2"].series()).to_numpy()
+        share = (np.sign(lead) + 1) / 2
+    if "result" in table:
+        told = _results(table, layout, name)
+        if layout.winner_first:
+            told[told != 0.5] = np.nan
+        else:
+            table.reject(
+                np.isnan(told) & ~table["result"].where(cells.missing(table["result"].values)),
+                "result",
+                lambda cell: (
+                    f"the result {cell} is not known. "
+                    "Write 1-0, 0-1, 1/2-1/2, draw, or the winner's name."
+                ),
+            )
+            # Level scores may be settled by a shoot-out, but a lead cannot be a loss.
+            table.reject(
+                (share != 0.5) & (np.abs(told - share) > 0),
+                "result",
+                lambda cell: f"the result {cell} does not fit the scores. Correct one of them.",
+            )
+        share = np.where(np.isnan(told), share, told)
+    if layout.winner_first:
+        share = np.where(share == 0.5, 0.5, 1.0)
+    if "draw" in table:
+        share[table["draw"].where(table["draw"].values == 1)] = 0.5
+    table.reject(np.isnan(share), "player#1", lambda _: "has only one score. Add the other.")
+    return share
+
+
+def _results(table: Table, layout: Layout, name: str) -> NDArray[np.float64]:
+    result = table["result"].used()
+    words = cells.folded(result.values).str.replace_all("⁄", "/").fill_null("")
+    sides = [_side_of(layout.header(f"player#{seat}")) for seat in "12"]
+    known = dict(_SHARES)
+    seen = set(words.head(1000))
+    if "2" in seen and "0" in seen:  # 0 might be a draw, or 2 a win
+        del known["2"]
+    for side, other, share in (sides[0], sides[1], 1.0), (sides[1], sides[0], 0.0):
+        known |= {side: share, f"{side} win": share, f"{side} wins": share, side[0] + "+": share}
+        if side[0] != "w" or ("l" not in seen and other[0] in seen):
+            known[side[0]] = share
+    known |= {key(layout.header("player#1")): 1.0, key(layout.header("player#2")): 0.0}
+    told = words.str.replace(r"^([bw]\+).*", "$1").replace_strict(known, default=None)
+    scores = words.str.extract_groups(rf"^{_SCORE} ?[-–—:] ?{_SCORE}$").struct.unnest()
+    one, two = (
+        column.replace("1/2", "0.5").str.replace(",", ".").cast(pl.Float64, strict=False)
+        for column in scores
+    )
+    share = told.fill_null(((one - two).sign() + 1) / 2).to_numpy()[result.codes]
+    if sides == ["black", "white"] and one.count():
+        table.findings.note(
+            f"{name}: 1-0 was read as a win for {quoted(layout.header('player#1'))}, which comes "
+            "first. If not, give --column player1=white --column player2=black."
+        )
+    # A winner's name counts before the words, unless names are numbers such as 1.
+    by_name = key(layout.header("result")).startswith("w") or np.isnan(share).any()
+    for role in ("player", "name") if by_name else ():
+        for seat, won in ("1", 1.0), ("2", 0.0):
+            if f"{role}#{seat}" in table:
+                same = table[f"{role}#{seat}"].series() == result.series()
+                share[same.fill_null(False).to_numpy()] = won
+    return share
+
+
+def _side_of(header: str) -> str:
+    """The word by which a result may name the side that `header` holds."""
+    sides = (side for pair in SIDES for side in pair)
+    return next((s for s in sides if about_side(header, s) in ("", "id", "name")), "?")
+
+
+def _side_advantage(table: Table, layout: Layout) -> None:
+    sides = [_side_of(layout.header(f"player#{seat}")) for seat in "12"]
+    seat = next((n for n, side in enumerate(sides) if side in WITH_ADVANTAGE), None)
+    if seat is None and "neutral" not in table:
+        return
+    home = np.ones(len(table), np.int32)
+    if "neutral" in table:
+        home[table["neutral"].where(table["neutral"].values == 1)] = 0
+    switch = pl.Series([0.0, 1.0])
+    table["home#1"], table["home#2"] = (Coded(switch, home * (n == (seat or 0))) for n in (0, 1))
+
+
+def _content_ids(table: Table) -> Coded:
+    """Ids from what was played, with a count for repeats within a file. Never change these."""
+    shared = [role for role in ("time", "event", "round", "moves") if role in table]
+    sides = [
+        _digest(table, [role for r in ("player", "rank", "score") if (role := r + seat) in table])
+        for seat in ("#1", "#2")
+    ]
+    content = _mix(_mix(_digest(table, shared) + sides[0]) + sides[1]) >> np.uint64(16)
+    file = np.searchsorted(table.findings.starts, table.at, "right")
+    games = pl.DataFrame({"content": content, "file": file})
+    repeat = pl.int_range(1, pl.len() + 1).over("content", "file")
+    digits = np.frombuffer(content.astype(">u8").tobytes().hex().encode(), "S16")
+    ids = "g" + pl.lit(pl.Series(digits)).cast(pl.String).str.slice(4)
+    ids += pl.when(repeat > 1).then("-" + repeat.cast(pl.String)).otherwise(pl.lit(""))
+    return Coded(games.select(ids).to_series(), np.arange(len(table), dtype=np.int32))
+
+
+def _digest(table: Table, roles: list[str]) -> NDArray[np.uint64]:
+    """A hash of each row's cells that, unlike Polars's, is the same in every version."""
+    total = np.zeros(len(table), np.uint64)
+    for role in roles:
+        values, kind = table[role].values, re.sub("#.*", "", role)
+        salt = _hash(kind)
+        if values.dtype == pl.String:
+            hashes = np.array([_hash(value or "") for value in values.to_list()], np.uint64)
+        else:
+            hashes = (values.to_physical().fill_null(0) + 0).to_numpy().view(np.uint64)
+        known = values.is_not_null().to_numpy()
+        total += (_mix(hashes ^ np.uint64(salt)) * known)[table[role].codes]
+    return total
+
+
+def _hash(text: str) -> int:
+    return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest(), "big")
+
+
+def _mix(bits: NDArray[np.uint64]) -> NDArray[np.uint64]:
+    """The last step of SplitMix64."""
+    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return bits ^ (bits >> np.uint64(31))
