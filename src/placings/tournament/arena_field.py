@@ -1,6 +1,5 @@
 """Teams whose games are played in the arena."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -13,7 +12,7 @@ from placings.arena.skills import draw_skills
 from placings.arena.state import MAX_PLAYERS, Game, new_game
 from placings.errors import PlacingsError
 from placings.kernels import Floats, Ints, kernel
-from placings.tournament.runs import Draw, compile_runs
+from placings.tournament.runs import Draw, Kernels, compile_field
 
 
 class _Source(NamedTuple):
@@ -44,7 +43,7 @@ def _play(
         kills[seat // squad] += source.kills[seat]
 
 
-_run_all = compile_runs(_play)
+_KERNELS = compile_field(_play)
 
 
 @dataclass(frozen=True)
@@ -67,8 +66,9 @@ class ArenaEntrants:
         source = _Source(new_game(self.arena), skills, np.empty(players), np.empty(players, "i4"))
         return Draw(skills.reshape(runs, self.teams, -1).mean(axis=2), source)
 
-    def kernels(self) -> tuple[Callable[..., None], Callable[..., None]]:
-        return _play, _run_all
+    @property
+    def kernels(self) -> Kernels:
+        return _KERNELS
 
 
 @dataclass(frozen=True)
@@ -87,19 +87,19 @@ class ArenaField:
         skills = self.arena.skills if isinstance(self.arena.skills, str) else "the given"
         return f"the arena, with {skills} skills"
 
-    def entrants(self, lobby: int | None, squad: int | None, groups: int) -> ArenaEntrants:
-        if self.names:
-            return ArenaEntrants(self.arena)
+    def entrants(
+        self, lobby: int | None, squad: int | None, groups: int
+    ) -> tuple[ArenaEntrants, list[str]]:
+        """The field for a format of this shape, and what its user should know."""
+        own = ArenaEntrants(self.arena)
         squad = squad or self.arena.squad
-        players = (lobby or ArenaEntrants(self.arena).teams) * groups * squad
+        if self.names:
+            remark = f"its teams of {squad} give way to the arena's, of {self.arena.squad}"
+            return own, [remark] if squad != self.arena.squad else []
+        players = (lobby or own.teams) * groups * squad
         if players > MAX_PLAYERS:
             raise PlacingsError(
                 f"lobby × groups × squad makes {players:,} players. "
                 f"The arena takes at most {MAX_PLAYERS:,}."
             )
-        return ArenaEntrants(replace(self.arena, players=players, squad=squad))
-
-    def remarks(self, lobby: int | None, squad: int | None, groups: int, kills: bool) -> list[str]:
-        if self.names and squad not in (None, self.arena.squad):
-            return [f"its teams of {squad} give way to the arena's own, of {self.arena.squad}"]
-        return []
+        return ArenaEntrants(replace(self.arena, players=players, squad=squad)), []

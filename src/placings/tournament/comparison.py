@@ -14,16 +14,15 @@ import polars as pl
 from placings.arena import Arena, checks
 from placings.errors import PlacingsError, note
 from placings.files import PathLike
-from placings.jobs import run_jobs, workers
+from placings.jobs import workers
 from placings.kernels import Floats
 from placings.systems.lobby import Records
 from placings.tournament.field import Field
 from placings.tournament.format import Format, as_format
-from placings.tournament.runs import Entrants, Plan, jobs, play_job
+from placings.tournament.runs import MAX_RUNS, Entrants, Plan, checked_seed, play_runs
 from placings.tournament.scoring import new_sheet
 from placings.tournament.stage import MAX_TEAMS, listed
 
-MAX_RUNS = 10_000_000
 HORIZONS = (20, 100, 500)  # games to play, in turn, in search of a certainty
 
 
@@ -154,7 +153,7 @@ def compare_formats(
     best team needs to lead that often. `sweep` is one rule with the values to try.
     """
     runs = checks.whole("runs", runs, 1, MAX_RUNS)
-    seed = checks.whole("seed", seed, 0, 2**128)
+    seed = checked_seed(seed)
     top = None if top is None else checks.whole("top", top, 1, MAX_TEAMS)
     if certainty is not None:
         certainty = checks.number("certainty", certainty, 0.001, 0.999)
@@ -168,8 +167,7 @@ def compare_formats(
     trials = []
     with workers(threads, cluster) as executor:
         for (label, format, entrants), plan in zip(entries, plans, strict=True):
-            played = run_jobs(play_job, jobs(entrants, plan, runs, seed), format.name, executor)
-            outcomes = np.concatenate([outcomes for outcomes, _ in played])
+            outcomes, _ = play_runs(entrants, plan, runs, seed, format.name, executor)
             leads = _leads(format, entrants, certainty, runs, seed, executor) if certainty else None
             trials.append(Trial(label, format, entrants.teams, plan.top, outcomes, leads))
     swept = next(iter(entries[0][0].keys() - {"format"}), None)
@@ -234,8 +232,7 @@ def _leads(
         series = replace(final, games=horizon, match_point=None, match_point_after=None)
         plan = Plan(new_sheet([*early, series], entrants.teams), 0, False, 1, horizon)
         label = f"{format.name} over {horizon} games"
-        played = run_jobs(play_job, jobs(entrants, plan, runs, seed), label, executor)
-        shares: Floats = np.sum([leads for _, leads in played], axis=0) / runs
+        shares: Floats = play_runs(entrants, plan, runs, seed, label, executor)[1] / runs
         if shares.max() >= certainty:
             return shares
     note(

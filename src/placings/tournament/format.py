@@ -143,7 +143,8 @@ class Format:
         """Refuse stages that `teams` entrants cannot fill, or that overflow a `lobby`."""
         if teams and teams > MAX_TEAMS:
             raise PlacingsError(
-                f"lobby × groups makes {teams:,} teams. Give at most {MAX_TEAMS:,}."
+                f"There are {teams:,} teams, and at most {MAX_TEAMS:,} can play. "
+                "Give a smaller lobby, fewer groups or fewer teams."
             )
         for number, (stage, following) in enumerate(pairwise(self._stages()), 1):
             advance = stage.advance or 0

@@ -1,12 +1,14 @@
 """Play a tournament out many times, on any kind of field."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from concurrent.futures import Executor
+from functools import partial
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from placings.arena.chance import below, reseed
+from placings.arena.chance import below, reseed, stream_key
+from placings.jobs import run_jobs
 from placings.kernels import Floats, Ints, inline, kernel
 from placings.systems.lobby import Record, Records
 from placings.tournament.scoring import Sheet, ahead, rank_stage, score_game, seat
@@ -21,6 +23,7 @@ _OUTCOME = [
     ("spearman", "f8"),
 ]
 _JOB_SECONDS = 0.05
+MAX_RUNS = 10_000_000
 
 
 class Draw(NamedTuple):
@@ -28,6 +31,13 @@ class Draw(NamedTuple):
 
     strength: Floats  # [runs, teams]; the best team has the most
     source: Any  # what the field's `play` needs
+
+
+class Kernels(NamedTuple):
+    """Compiled for one kind of field by `compile_field`."""
+
+    tournaments: Callable[..., None]
+    games: Callable[..., None]
 
 
 class Entrants(Protocol):
@@ -40,11 +50,11 @@ class Entrants(Protocol):
     def seconds(self) -> float:
         """Roughly what one team's game costs. It only sizes the jobs."""
 
+    @property
+    def kernels(self) -> Kernels: ...
+
     def draw(self, seed: int, first: int, runs: int) -> Draw:
         """The teams of the runs from number `first` on. A run's depend on no other run."""
-
-    def kernels(self) -> tuple[Callable[..., None], Callable[..., None]]:
-        """`play(source, row, members, key, number, places, kills)`, and `compile_runs` of it."""
 
 
 class Plan(NamedTuple):
@@ -67,6 +77,11 @@ class Desk(NamedTuple):
     true_rank: Ints
     outcomes: Records
     leads: Ints  # in how many runs the best team led after each game of the last stage
+
+
+def checked_seed(seed: int) -> int:
+    stream_key(seed)  # refuses a bad one
+    return int(seed)
 
 
 def keys(seed: int) -> Any:
@@ -129,10 +144,16 @@ def _conclude(desk: Desk, top: int, outcome: Record) -> None:
     outcome.qualified, outcome.spearman = qualified, 1 - 6 * gaps / (teams**3 - teams)
 
 
-def compile_runs(play: Callable[..., None]) -> Callable[..., None]:
-    """The kernel that plays tournaments out, with a field's `play` for each game."""
+def compile_field(play: Callable[..., None]) -> Kernels:
+    """`play(source, row, members, key, number, places, kills)` plays one game of a field."""
 
-    def run_all(plan: Plan, desk: Desk, draw: Draw, key: Any, first: int) -> None:
+    def games(draw: Draw, members: Ints, key: Any, first: int, places: Ints, kills: Floats) -> None:
+        for row in range(len(places)):
+            for game in range(places.shape[1]):
+                number = game_number(first + row, 0, 0, game)
+                play(draw.source, row, members, key[0], number, places[row, game], kills[row, game])
+
+    def tournaments(plan: Plan, desk: Desk, draw: Draw, key: Any, first: int) -> None:
         sheet, final = desk.sheet, len(desk.sheet.stages) - 1
         for row in range(len(draw.strength)):
             reseed(desk.dice, key[2], first + row)
@@ -152,27 +173,29 @@ def compile_runs(play: Callable[..., None]) -> Callable[..., None]:
                 desk.outcomes[row].games += longest
                 rank_stage(sheet, stage)
                 if stage < final:
-                    seat(sheet, stage + 1, rules.advance * rules.groups)
+                    still_in = sheet.groups[rules.groups - 1].stop  # a real event may be short
+                    seat(sheet, stage + 1, min(rules.advance * rules.groups, still_in))
             _conclude(desk, plan.top, desk.outcomes[row])
 
-    return kernel(run_all)
+    return Kernels(kernel(tournaments), kernel(games))
 
 
-@dataclass(frozen=True)
-class Job:
-    entrants: Entrants
-    plan: Plan
-    seed: int
-    first: int
-    runs: int
-
-
-def jobs(entrants: Entrants, plan: Plan, runs: int, seed: int) -> Iterator[Job]:
-    """Short jobs that add up to `runs`. How they are cut changes no result."""
+def play_runs(
+    entrants: Entrants, plan: Plan, runs: int, seed: int, label: str, executor: Executor
+) -> tuple[Records, Ints]:
+    """The outcome of each run, and the count of leads."""
     games = sum(_usual_games(rules) for rules in plan.sheet.stages[plan.stage :])
+    play = partial(_play_batch, entrants, plan, seed)
+    outcomes, leads = zip(
+        *run_jobs(play, batches(entrants, games, runs), label, executor), strict=True
+    )
+    return np.concatenate(outcomes), np.sum(leads, axis=0)
+
+
+def batches(entrants: Entrants, games: int, runs: int) -> Iterator[range]:
+    """The runs as short jobs. How they are cut changes no result."""
     size = max(1, int(_JOB_SECONDS / (entrants.seconds * entrants.teams * (games + 2))))
-    for first in range(0, runs, size):
-        yield Job(entrants, plan, seed, first, min(size, runs - first))
+    return (range(first, min(first + size, runs)) for first in range(0, runs, size))
 
 
 def _usual_games(rules: Record) -> int:
@@ -182,20 +205,30 @@ def _usual_games(rules: Record) -> int:
     return int(min(rules["games"], rules["after"] + distance / pace + 1))
 
 
-def play_job(job: Job) -> tuple[Records, Ints]:
-    """The outcome of each run, and the count of leads."""
-    teams = job.entrants.teams
+def _play_batch(entrants: Entrants, plan: Plan, seed: int, runs: range) -> tuple[Records, Ints]:
     # Fresh copies: arrays that have crossed a network may be read-only or out of alignment.
-    plan = job.plan._replace(sheet=Sheet(*map(np.array, job.plan.sheet)))
+    plan = plan._replace(sheet=Sheet(*map(np.array, plan.sheet)))
     desk = Desk(
         Sheet(*map(np.array, plan.sheet)),
         np.zeros(1, DICE)[0],
-        np.empty(teams, np.int32),
-        np.empty(teams),
-        np.empty(teams, np.int32),
-        np.zeros(job.runs, _OUTCOME),
+        np.empty(entrants.teams, np.int32),
+        np.zeros(entrants.teams),
+        np.empty(entrants.teams, np.int32),
+        np.zeros(len(runs), _OUTCOME),
         np.zeros(plan.tracked, np.int64),
     )
-    draw = job.entrants.draw(job.seed, job.first, job.runs)
-    job.entrants.kernels()[1](plan, desk, draw, keys(job.seed), job.first)
+    draw = entrants.draw(seed, runs.start, len(runs))
+    entrants.kernels.tournaments(plan, desk, draw, keys(seed), runs.start)
     return desk.outcomes, desk.leads
+
+
+def play_games(
+    entrants: Entrants, games: int, seed: int, runs: range
+) -> tuple[Floats, Ints, Floats]:
+    """Strengths by run and team, then places and kills by run, game and team, in one lobby."""
+    draw = entrants.draw(seed, runs.start, len(runs))
+    shape = len(runs), games, entrants.teams
+    places, kills = np.empty(shape, np.int32), np.zeros(shape)
+    members = np.arange(entrants.teams, dtype=np.uint32)
+    entrants.kernels.games(draw, members, keys(seed), runs.start, places, kills)
+    return draw.strength, places, kills

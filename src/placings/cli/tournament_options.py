@@ -1,0 +1,69 @@
+"""Options that `tournament` and `standings` share, and the values that they take as text."""
+
+import csv
+import io
+from dataclasses import fields
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Option
+
+from placings.cli.arena_options import parse_skills, parse_sweeps
+from placings.errors import PlacingsError, did_you_mean
+
+if TYPE_CHECKING:
+    from placings.arena import Arena
+
+GamesOption = Annotated[
+    int | None,
+    Option(metavar="N", help="In place of the format's games; with a match point, the most."),
+]
+RunsOption = Annotated[int, Option(metavar="N", help="How many times to play it out.")]
+
+
+def parse_arena(texts: list[str]) -> "Arena":
+    """An arena from `rule=value,rule=value`, in which the word `extended` may stand too."""
+    from placings.arena import Arena
+
+    items = [item.strip() for text in texts for item in text.split(",") if item.strip()]
+    known = [rule.name for rule in fields(Arena)]
+    rules: dict[str, Any] = {}
+    for item in items:
+        if item == "extended":
+            continue
+        name, _, value = (part.strip() for part in item.partition("="))
+        name = name.replace("-", "_")
+        if name not in known or not value or name in rules:
+            hint = "" if name in known else did_you_mean(name, [*known, "extended"])
+            raise PlacingsError(
+                f"--arena has {item!r}.{hint} Give each rule once, like skills=normal,loot=random. "
+                f"The rules are {', '.join(known)}."
+            )
+        rules[name] = parse_skills(value) if name == "skills" else parse_sweeps([item])[name][0]
+    return (Arena.extended if "extended" in items else Arena)(**rules)
+
+
+def read_teams(path: Path) -> dict[str, list[str]]:
+    """The players of each team, from a CSV file with the columns `team` and `player`."""
+    try:
+        text = path.read_text("utf-8-sig")
+        separator = max(",;\t", key=text.partition("\n")[0].count)
+        header, *rows = list(csv.reader(io.StringIO(text), delimiter=separator)) or [[""]]
+    except (OSError, UnicodeError, csv.Error) as error:
+        raise PlacingsError(f"{path}: cannot be read ({error}). Give a UTF-8 CSV file.") from None
+    names = [name.strip().casefold() for name in header]
+    if not {"team", "player"} <= set(names):
+        raise PlacingsError(f"{path}, row 1: found {','.join(header)!r}. Head it team,player.")
+    teams: dict[str, list[str]] = {}
+    for number, row in enumerate(rows, 2):
+        cells = dict(zip(names, map(str.strip, row), strict=False))
+        if not any(cells.values()):
+            continue
+        if len(row) > len(names) or not (cells.get("team") and cells.get("player")):
+            raise PlacingsError(
+                f"{path}, row {number}: found {','.join(row)!r}. Give a team and a player."
+            )
+        teams.setdefault(cells["team"], []).append(cells["player"])
+    if len(teams) < 2:
+        raise PlacingsError(f"{path}: names fewer than two teams. Add a row for each player.")
+    return teams
