@@ -48,7 +48,7 @@ def add(
         str | None, Option("--event", metavar="NAME", help="The event, if the sheet has none.")
     ] = None,
     keep: Annotated[
-        list[str] | None, Option(metavar="COLUMN", help="Store this column of text as well.")
+        list[str] | None, Option(metavar="COLUMN", help="Store this further column too.")
     ] = None,
     top: Annotated[
         int | None, Option(min=0, help=f"Players to list: {_SHOWN} in a table, otherwise all.")
@@ -109,12 +109,22 @@ def tune(
 
 
 @command.command()
-def export(file: FileArgument, style: FormatOption = None, out: OutOption = None) -> None:
-    """Write the matches that count as a tidy log; CSV by default."""
-    from placings.cli.output import show, style_of
+def export(
+    file: FileArgument,
+    style: Annotated[
+        Style | None, Option("--format", help="By default CSV, or what the ending of --out says.")
+    ] = None,
+    out: OutOption = None,
+) -> None:
+    """Write the matches that count as a tidy log, in CSV, JSON or Parquet."""
+    from placings.cli.output import show
+    from placings.cli.tidy import whole_numbers, write_tidy
 
-    chosen = style_of(style, out)
-    show(_open(file, out).export(), style or (Style.csv if chosen is Style.table else chosen), out)
+    table = _open(file, out).export()
+    if out and not style:
+        write_tidy(table, out)
+    else:
+        show(whole_numbers(table), style or Style.csv, out)
 
 
 @command.command()

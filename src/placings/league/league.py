@@ -14,6 +14,7 @@ from placings.errors import PlacingsError, note
 from placings.files import PathLike
 from placings.league.checks import check_fit, check_matches
 from placings.league.corrections import merging, record, voiding
+from placings.league.export import tidy_table
 from placings.league.intake import sort_out
 from placings.league.movers import NOBODY, movers
 from placings.league.settings import advice, fixed, reopened
@@ -64,7 +65,7 @@ class League:
     def export(self) -> pl.DataFrame:
         """The matches that count as a tidy log, with merged players under their one name."""
         ledger = self._read()
-        return ledger.log().table() if ledger.counted.height else ledger.table()
+        return tidy_table(ledger.log()) if ledger.counted.height else ledger.table()
 
     def corrections(self) -> pl.DataFrame:
         """`time action subject detail` for each replacement, void, merge and tuning."""

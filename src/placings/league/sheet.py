@@ -9,9 +9,7 @@ from placings.errors import PlacingsError
 from placings.log import MatchLog
 from placings.log.identity import bare_id, match_keys
 from placings.log.moments import Moment, to_datetime
-from placings.readers.league import DISPLAY, ENTRY, TIME, TYPES, Ledger
-
-_OPTIONAL = pl.Schema({"time": pl.Datetime("us", "UTC"), "event": pl.String, "weight": pl.Float64})
+from placings.readers.league import DISPLAY, ENTRY, OF_MATCH, TIME, TYPES, Ledger
 
 
 class Sheet(NamedTuple):
@@ -46,7 +44,7 @@ def chosen(sheet: Sheet, serials: Mapping[int, int], first: int) -> Sheet:
 def result_entries(sheet: Sheet) -> list[str]:
     """The JSON of each match."""
     lists = sheet.rows.group_by(ENTRY).agg(pl.all()).sort(ENTRY).drop(ENTRY)
-    results = sheet.results.select("serial", "key", "match", *_OPTIONAL)
+    results = sheet.results.select("serial", "key", *OF_MATCH)
     return _encode(results.with_columns(lists.to_struct("rows")))
 
 
@@ -62,12 +60,12 @@ def _encode(table: pl.DataFrame) -> list[str]:
 
 def _results(log: MatchLog, date: Moment | None, event: str | None) -> pl.DataFrame:
     matches = log.matches.with_columns(match=bare_id(log.matches))
-    absent = (pl.lit(None, dtype).alias(n) for n, dtype in _OPTIONAL.items() if n not in matches)
-    matches = matches.with_columns(absent).select("match", *_OPTIONAL)
+    absent = (pl.lit(None, dtype).alias(n) for n, dtype in OF_MATCH.items() if n not in matches)
+    matches = matches.with_columns(absent).select(*OF_MATCH)
     if date is not None:
         if log.timed:
             raise PlacingsError("These matches have times of their own, so leave --date out.")
-        matches = matches.with_columns(time=pl.lit(to_datetime(date), _OPTIONAL["time"]))
+        matches = matches.with_columns(time=pl.lit(to_datetime(date), OF_MATCH["time"]))
     if event is not None:
         if not event.strip():
             raise PlacingsError("The event is empty. Give a name, such as --event 'week 3'.")

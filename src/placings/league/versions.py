@@ -2,14 +2,17 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
 import polars as pl
 
-from placings.readers.league import ENTRY, USUAL
+from placings.readers.league import ENTRY, USUAL, Ledger
 
+_MATES = " teammates"
+_RESULT = ("player", _MATES, "rank", "home", "kills", "damage", "score")
 _MOST_TOLD = 4
 
 
@@ -22,13 +25,16 @@ class Version(NamedTuple):
     match: str
     time: datetime | None
     event: str | None
+    round: str | None
     weight: float
     players: str
-    rows: str  # a JSON array of objects
+    written: str  # the players as the sheet spelled them
+    result: str  # the rows as JSON objects; teams are told by who is in them
+    details: str  # likewise: the names of the teams, and further columns
 
     @property
     def content(self) -> tuple[Any, ...]:
-        return self.time, self.event, self.weight, self.rows
+        return self.time, self.event, self.weight, self.result
 
     @property
     def numbered(self) -> bool:
@@ -36,26 +42,49 @@ class Version(NamedTuple):
         return not re.fullmatch(r"g[0-9a-f]{12}(-\d+)?", self.match)
 
 
-def versions(results: pl.DataFrame, rows: pl.DataFrame, columns: Sequence[str]) -> list[Version]:
-    """Each of `results`, with the `columns` of its rows."""
+def versions(
+    ledger: Ledger, results: pl.DataFrame, rows: pl.DataFrame, further: Sequence[str]
+) -> list[Version]:
+    """Each of `results`, with the `further` columns of its rows among the details."""
+    rows = rows.join(results, on=ENTRY, how="semi")
+    written, player = rows["player"].fill_null(""), pl.col("player")
+    mates = (
+        pl.when(pl.col("team").is_null()).then(player).otherwise(player.min().over(ENTRY, "team"))
+    )
+    rows = ledger.renamed(rows).with_columns(mates.alias(_MATES))
 
     def value(name: str) -> pl.Expr:
-        column = pl.col(name) if name in rows else pl.lit(None)
-        return column.fill_null(USUAL[name]).cast(pl.Float64) if name in USUAL else column
+        column = pl.col(name) if name in rows else pl.lit(None).alias(name)
+        return column.cast(pl.Float64).fill_null(USUAL[name]) if name in USUAL else column
 
-    row = pl.struct(value(name).alias(name) for name in columns).struct.json_encode()
-    texts = (
-        rows.join(results, on=ENTRY, how="semi")
-        .select(ENTRY, players=pl.col("player").fill_null(""), rows=row)
-        .group_by(ENTRY)
-        .agg(pl.col("players", "rows").sort().str.join(","))
+    texts = rows.select(
+        ENTRY,
+        players=player.fill_null(""),
+        written=written,
+        result=pl.struct(map(value, _RESULT)).struct.json_encode(),
+        details=pl.struct(map(value, ("player", "team", *further))).struct.json_encode(),
     )
+    texts = texts.group_by(ENTRY).agg(pl.all().sort().str.join(","))
     table = results.join(texts, on=ENTRY, maintain_order="left").with_columns(
         pl.col("weight").fill_null(USUAL["weight"]),
-        rows="[" + pl.col("rows") + "]",
         serial=pl.col("serial") if "serial" in results else 0,
     )
     return list(map(Version._make, table.select(ENTRY, *Version._fields[1:]).iter_rows()))
+
+
+def further_columns(rows: pl.DataFrame) -> list[str]:
+    """The columns that are no part of a result."""
+    return [name for name in rows.columns if name not in (ENTRY, "team", *_RESULT)]
+
+
+def agree(old: Version, new: Version) -> bool:
+    """Whether `new` contradicts nothing in `old`. It may rename teams and bring more columns."""
+    if old.content != new.content or old.details == new.details:
+        return old.content == new.content
+    before, after = _rows(old.details), _rows(new.details)
+    filled = [k for k in before[0] if k != "team" and any(row[k] is not None for row in before)]
+    one, other = (Counter(tuple(map(row.get, filled)) for row in rows) for rows in (before, after))
+    return one == other
 
 
 def differences(old: Version, new: Version) -> str:
@@ -65,18 +94,30 @@ def differences(old: Version, new: Version) -> str:
         for name in ("time", "event", "weight")
         if getattr(old, name) != getattr(new, name)
     ]
-    before, after = ({row["player"]: row for row in json.loads(v.rows)} for v in (old, new))
-    found += [f"{player} out" for player in before if player and player not in after]
-    found += [f"{player} in" for player in after if player and player not in before]
-    found += [
-        f"{name} of {player} {_shown(value)} → {_shown(after[player][name])}"
-        for player, row in before.items()
-        if player and player in after
-        for name, value in row.items()
-        if value != after[player][name]
-    ]
+    before, after = _by_player(old), _by_player(new)
+    moves = [f"{player} out" for player in before if player not in after]
+    moves += [f"{player} in" for player in after if player not in before]
+    found += moves
+    for player in filter(after.__contains__, before):
+        for name, value in before[player].items():
+            if value == after[player][name]:
+                continue
+            if name != _MATES:
+                found.append(f"{name} of {player} {_shown(value)} → {_shown(after[player][name])}")
+            elif not moves:
+                found.append(f"teammates of {player}")
     more = f" and {len(found) - _MOST_TOLD} more" if len(found) > _MOST_TOLD else ""
     return ", ".join(found[:_MOST_TOLD]) + more or "the rows of anonymous players"
+
+
+def _rows(text: str) -> list[dict[str, Any]]:
+    return list(json.loads(f"[{text}]"))
+
+
+def _by_player(version: Version) -> dict[str, dict[str, Any]]:
+    details = {row["player"]: row for row in _rows(version.details)}
+    named = (row for row in _rows(version.result) if row["player"])
+    return {row["player"]: row | details[row["player"]] for row in named}
 
 
 def _shown(value: object) -> str:

@@ -14,13 +14,20 @@ from placings.files import PathLike
 from placings.log import MatchLog
 from placings.log.build import build_log
 from placings.readers.league_file import entries, transaction
+from placings.readers.order import shown_ids
 
 Change = dict[str, Any]
 ENTRY = " entry"  # a result's number; readers trim names, so no column of a sheet is called this
 TIME = "%Y-%m-%dT%H:%M:%S%.fZ"
 TYPES = {"text": pl.String, "number": pl.Float64}
 BASIC = {"team": "text", "player": "text", "rank": "number"}
-OF_MATCH = {"match": pl.String, "time": pl.String, "event": pl.String, "weight": pl.Float64}
+OF_MATCH: dict[str, Any] = {
+    "match": pl.String,
+    "time": pl.Datetime("us", "UTC"),
+    "event": pl.String,
+    "weight": pl.Float64,
+    "round": pl.String,
+}
 DISPLAY = ("name", "country")
 USUAL = {"weight": 1, "home": 0}  # what an absent value stands for
 
@@ -114,10 +121,7 @@ class Ledger:
     def counted(self) -> pl.DataFrame:
         """Those of `latest` that are not void, with `match` as a log shows it."""
         matches = self.latest.filter(~pl.col("serial").is_in(list(self.void)))
-        # Comparing with the keys too keeps apart the id `a/1` and game 1 of the event `a`.
-        taken = matches.filter(pl.col("match") != pl.col("key"))["key"].implode()
-        plain = pl.col("match").is_unique() & ~pl.col("match").is_in(taken)
-        return matches.with_columns(match=pl.when(plain).then("match").otherwise("key"))
+        return matches.with_columns(match=shown_ids(matches))
 
     def display(self) -> pl.DataFrame:
         """Each player's latest name and country; what came with a merged name only fills gaps."""
@@ -151,7 +155,7 @@ def _columns(changes: Sequence[Change]) -> dict[str, str]:
 
 def _decode(contents: list[bytes], fields: Mapping[str, Any]) -> pl.DataFrame:
     text = pl.Series(contents, dtype=pl.Binary).cast(pl.String)
-    table = text.str.json_decode(pl.Struct(fields)).struct.unnest()
+    table = text.str.json_decode(pl.Struct({**fields, "time": pl.String})).struct.unnest()
     return table.with_columns(pl.col("time").str.to_datetime(TIME, time_unit="us", time_zone="UTC"))
 
 
