@@ -9,6 +9,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from contextvars import ContextVar
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -21,6 +22,7 @@ Result = TypeVar("Result")
 _CONNECT_SECONDS = 10
 _MAX_THREADS = 1024
 _QUEUED = 1024  # jobs handed over at a time: enough for a large cluster, and quick to cancel
+_checkpoint: ContextVar[Callable[[], None]] = ContextVar("checkpoint", default=lambda: None)
 
 
 def cores() -> int:
@@ -61,6 +63,7 @@ def run_jobs(
     try:
         with progress(label, len(jobs)) as advance:
             for _ in jobs:
+                _checkpoint.get()()
                 queued.extend(islice(unsent, _QUEUED - len(queued)))
                 results.append(queued.popleft().result())
                 advance(1)
@@ -68,6 +71,16 @@ def run_jobs(
     finally:
         for future in queued:
             future.cancel()
+
+
+@contextmanager
+def checking(checkpoint: Callable[[], None]) -> Iterator[None]:
+    """Call `checkpoint` between the jobs that this thread waits for. It stops them by raising."""
+    token = _checkpoint.set(checkpoint)
+    try:
+        yield
+    finally:
+        _checkpoint.reset(token)
 
 
 @contextmanager

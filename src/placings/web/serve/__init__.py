@@ -1,0 +1,1 @@
+"""The simulator: a local server, and the page that talks to it."""

@@ -1,0 +1,108 @@
+// Tie the controls to the server's three questions.
+
+import { showGame } from "./player.js";
+import { byId, showFormats, showSimulation } from "./results.js";
+import * as settings from "./settings.js";
+
+/** One section of the page, with at most one request under way. */
+class View {
+  constructor(name, options, show) {
+    Object.assign(this, { name, options, show });
+    this.section = document.querySelector(`[data-view=${name}]`);
+    this.find(".stop").addEventListener("click", () => this.request.abort());
+    this.find("form")?.addEventListener("submit", (event) => {
+      event.preventDefault();
+      this.ask();
+    });
+  }
+
+  find(selector) {
+    return this.section.querySelector(selector);
+  }
+
+  question() {
+    return { arena: settings.values(settings.ruleNames), ...settings.values(["seed", ...this.options]) };
+  }
+
+  /** Dim an answer that no longer belongs to the settings on the page. */
+  markStale() {
+    this.section.classList.toggle("stale", this.answered !== JSON.stringify(this.question()));
+  }
+
+  report(status, problem = "") {
+    this.find(".status").textContent = status;
+    this.find(".stop").hidden = !this.request;
+    Object.assign(this.find(".error"), { textContent: problem, hidden: !problem });
+  }
+
+  async ask() {
+    this.request?.abort();
+    const request = (this.request = new AbortController());
+    const [question, command] = [this.question(), settings.command()];
+    const body = (this.asked = JSON.stringify(question));
+    this.report("Working…");
+    let [status, problem] = ["", ""];
+    try {
+      const headers = { "Content-Type": "application/json" };
+      const reply = await fetch(`/api/${this.name}`, { method: "POST", headers, body, signal: request.signal });
+      const answer = await reply.json();
+      if (reply.ok) {
+        this.answered = body;
+        this.find(".result")?.removeAttribute("hidden");
+        this.show(answer, question, command);
+      } else problem = answer.error;
+    } catch {
+      if (request.signal.aborted) status = "Stopped.";
+      else problem = "The server gave no answer. Is `placings serve` still running?";
+    }
+    if (this.request !== request) return;
+    this.request = null;
+    this.report(status, problem);
+    this.markStale();
+  }
+}
+
+const watch = new View("watch", [], showGame);
+const views = [watch, new View("simulate", ["games"], showSimulation), new View("compare", ["presets", "custom", "runs"], showFormats)];
+const designs = [...document.querySelectorAll("[data-design]")];
+
+function refresh() {
+  settings.writeUrl();
+  const current = views.find((view) => location.hash === `#${view.name}`) ?? watch;
+  for (const view of views) {
+    view.section.hidden = view !== current;
+    view.markStale();
+  }
+  for (const link of document.querySelectorAll("nav a")) {
+    link.ariaCurrent = link.hash === `#${current.name}` ? "page" : null;
+  }
+  for (const button of designs) {
+    const rules = Object.entries(JSON.parse(button.dataset.design));
+    button.ariaPressed = rules.every(([name, value]) => settings.get(name) === value);
+  }
+  if (current === watch && watch.asked !== JSON.stringify(watch.question())) watch.ask();
+}
+
+function onClick(button, change) {
+  button.addEventListener("click", () => {
+    for (const [name, value] of Object.entries(change())) settings.set(name, value);
+    refresh();
+  });
+}
+
+for (const button of designs) onClick(button, () => JSON.parse(button.dataset.design));
+for (const button of document.querySelectorAll("[data-text]")) {
+  onClick(button, () => {
+    byId("own").open = true;
+    return { custom: button.dataset.text.replace(/^name = "/m, "$&my-") };
+  });
+}
+onClick(byId("another"), () => ({ seed: Number(settings.get("seed")) + 1 }));
+document.addEventListener("change", (event) => event.target.name && refresh());
+byId("rules").addEventListener("submit", (event) => event.preventDefault());
+addEventListener("hashchange", refresh);
+
+settings.readUrl();
+byId("own").open = Boolean(settings.get("custom"));
+byId("settings").open = !matchMedia("(max-width: 46rem)").matches;
+refresh();

@@ -1,0 +1,250 @@
+import http.client
+import json
+import re
+import signal
+import socket
+import subprocess
+import sys
+import threading
+import time
+from contextlib import closing
+from urllib.parse import urlsplit
+
+import pytest
+
+import placings
+from placings import Arena
+from placings.arena import simulation
+
+pytest.importorskip("fastapi")
+pytest.importorskip("uvicorn")
+
+from placings.web.serve import app
+from placings.web.serve.server import Simulator
+
+ENDLESS = {"arena": {"players": 1000, "shrink": False}, "games": 200_000}
+COMPILING = 180_000  # milliseconds that a page may have to wait for cold kernels
+
+
+@pytest.fixture(scope="module")
+def address():
+    simulator = Simulator(port=0)
+    thread = threading.Thread(target=simulator.run)
+    thread.start()
+    yield simulator.address
+    simulator.stop()
+    thread.join()
+
+
+def send(address, path, body=None, **headers):
+    connection = http.client.HTTPConnection(urlsplit(address).netloc, timeout=180)
+    text = body if body is None or isinstance(body, str) else json.dumps(body)
+    headers = {"Content-Type": "application/json", **headers}
+    connection.request("GET" if body is None else "POST", path, text, headers)
+    return connection
+
+
+def ask(address, path, body=None, **headers):
+    with closing(send(address, path, body, **headers)) as connection:
+        reply = connection.getresponse()
+        text = reply.read().decode()
+        return reply.status, json.loads(text) if "json" in reply.headers["Content-Type"] else text
+
+
+@pytest.fixture
+def batches(monkeypatch):
+    """Grows by one with each batch of games that the server begins."""
+    begun, score = [], simulation._score_batch
+    monkeypatch.setattr(simulation, "_score_batch", lambda job: begun.append(job) or score(job))
+    return begun
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def wait_until_idle(batches):
+    def idle():
+        before = len(batches)
+        time.sleep(0.7)
+        return len(batches) == before
+
+    wait_for(idle)
+
+
+def test_a_run_is_the_librarys_own(address):
+    question = {"arena": {"players": 20, "loot": "random", "penalty": 1}, "games": 300, "seed": 4}
+    status, answer = ask(address, "/api/simulate", question)
+    assert (status, sum(answer.pop("histogram"))) == (200, 300)
+    assert [answer] == Arena(20, loot="random", penalty=1).simulate(300, 4).table().to_dicts()
+
+
+def test_formats_are_compared_by_the_library(address):
+    custom = "lobby = 4\npoints = [3, 1]\ngames = 2"
+    _, answer = ask(address, "/api/compare", {"presets": ["algs"], "custom": custom, "runs": 50})
+    formats = ["algs", placings.Format.parse(custom, name="custom")]
+    assert answer["formats"] == placings.compare_formats(formats, runs=50).table().to_dicts()
+
+
+@pytest.mark.parametrize(
+    ("path", "body", "message"),
+    [
+        ("watch", {"arena": {"players": 1}}, "players is 1"),
+        ("watch", {"arena": {"players": 1001}}, "1000"),
+        ("watch", {"arena": {"players": "many"}}, "players is 'many'"),
+        ("watch", {"arena": {"penalty": float("nan")}}, "penalty is nan"),
+        ("watch", {"arena": {"skills": [1, 1]}}, "skills is"),
+        ("watch", {"arena": {"weather": 1}}, "'weather' is not a setting"),
+        ("watch", {"seed": -1}, "seed is -1"),
+        ("watch", "{", "JSON object"),
+        ("watch", [], "JSON object"),
+        ("simulate", {"games": 200_001}, "200000"),
+        ("compare", {}, "no format"),
+        ("compare", {"presets": ["algs"], "runs": 20_001}, "20000"),
+        ("compare", {"custom": "gmaes = 3"}, "gmaes"),
+        ("compare", {"custom": "#" * 4001}, "4000"),
+        ("compare", {"custom": "lobby=500\nsquad=4\ngames=1\npoints=[1]"}, "needs 2,000 players"),
+    ],
+)
+def test_a_bad_request_gets_a_clear_error(address, path, body, message):
+    status, answer = ask(address, f"/api/{path}", body)
+    assert status == 422
+    assert message in answer["error"]
+
+
+def test_a_file_that_a_request_names_is_not_read(address, tmp_path):
+    (path := tmp_path / "cup.toml").write_text("lobby = 4\npoints = [1]\ngames = 1")
+    assert placings.Format.load(path).games == 1
+    for body in ({"presets": [str(path)]}, {"custom": str(path)}):
+        assert ask(address, "/api/compare", body)[0] == 422
+    (skills := tmp_path / "skills.csv").write_text("0.5\n1\n")
+    assert ask(address, "/api/watch", {"arena": {"skills": str(skills)}})[0] == 422
+    assert ask(address, str(path))[0] == 404
+
+
+def test_only_its_own_host_and_page_are_served(address):
+    port = urlsplit(address).port
+    assert ask(address, "/", Host=f"localhost:{port}")[0] == 200
+    for host in (f"elsewhere.invalid:{port}", f"127.0.0.1.invalid:{port}", "127.0.0.1:1"):
+        assert ask(address, "/", Host=host)[0] == 400
+    assert ask(address, "/api/watch", {}, Origin="http://elsewhere.invalid")[0] == 403
+
+
+def test_a_large_body_is_refused(address):
+    assert ask(address, "/api/watch", " " * (app.MAX_BODY + 1))[0] == 413
+
+
+def test_a_long_request_blocks_no_other_and_stops_when_dropped(address, batches):
+    with closing(send(address, "/api/simulate", ENDLESS)):
+        wait_for(lambda: batches)
+        assert ask(address, "/")[0] == ask(address, "/api/watch", {})[0] == 200
+    wait_until_idle(batches)
+    assert sum(batch.games for batch in batches) < ENDLESS["games"]
+
+
+def test_a_request_that_runs_out_of_time_says_so(address, monkeypatch):
+    monkeypatch.setattr(app, "MAX_SECONDS", 0.2)
+    status, answer = ask(address, "/api/simulate", ENDLESS)
+    assert status == 422
+    assert "more than 0.2 seconds" in answer["error"]
+
+
+def test_a_port_in_use_is_refused(cli):
+    with socket.create_server(("127.0.0.1", 0)) as held:
+        refused = cli("serve", "--port", held.getsockname()[1])
+    assert refused.code == 2
+    assert "--port" in refused.err
+
+
+def test_the_command_serves_until_ctrl_c_even_during_long_work():
+    command = [sys.executable, "-m", "placings", "serve", "--port", "0"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command, **pipes) as server:
+        try:
+            address = re.search(r"http://\S+", server.stdout.readline())[0]
+            with closing(send(address, "/api/simulate", ENDLESS)) as long:
+                assert ask(address, "/api/watch", {})[0] == 200
+                server.send_signal(signal.SIGINT)
+                assert long.getresponse().status == 503
+            assert "Traceback" not in server.communicate(timeout=60)[1]
+            assert server.returncode == 0
+        finally:
+            server.kill()
+
+
+@pytest.fixture
+def page(page):
+    page.set_default_timeout(COMPILING)
+    return page
+
+
+def test_change_an_option_run_and_read_the_result(address, page):
+    page.goto(address)
+    page.get_by_label("Shrinking zone").uncheck()
+    page.locator("[name=skills]").select_option("uniform")
+    page.get_by_role("link", name="Run thousands").click()
+    page.locator("[name=games]").fill("500")
+    expected = Arena(skills="uniform", shrink=False).simulate(500).table().row(0, named=True)
+    for _ in ("as set", "from the URL"):
+        page.get_by_role("button", name="Run").click()
+        command = page.locator("#history code").inner_text()
+        assert command == "placings arena --skills uniform --no-shrink --games 500"
+        assert page.inner_text("#spearman") == f"{expected['spearman']:.3f}"
+        assert page.inner_text("#best-wins") == f"{expected['best_wins']:.1%}"
+        assert page.url == f"{address}/?skills=uniform&shrink=false&games=500#simulate"
+        page.goto("about:blank")
+        page.goto(f"{address}/?skills=uniform&shrink=false&games=500#simulate")
+    assert page.problems == []
+
+
+def test_a_game_plays_out_on_the_canvas(address, page):
+    page.goto(f"{address}/?players=12&terrain=true&shrink_rate=5&seed=2")
+    page.get_by_text("correlate at").wait_for()
+    played = Arena(12, terrain=True, shrink_rate=5).simulate(1, seed=2)
+    assert f"correlate at {played.table()['spearman'][0]:.2f}" in page.inner_text("#story")
+    places = played.per_player().sort("skill", descending=True)["rank"][:8].cast(str).to_list()
+    assert page.locator("#leaders td:last-child").all_inner_texts() == places
+    colours = page.locator("canvas").evaluate(
+        "c => new Set(new Uint32Array(c.getContext('2d').getImageData(0, 0, c.width, c.height)"
+        ".data.buffer)).size"
+    )
+    assert colours > 20
+    assert page.problems == []
+
+
+def test_formats_are_compared_and_their_names_stay_text(address, page):
+    page.goto(f"{address}/?presets=pubg&runs=40#compare")
+    page.get_by_text("A format of your own").click()
+    page.locator("textarea").fill('name = "<i>cup</i>"\npoints = [1]\ngames = 3')
+    page.get_by_role("button", name="Compare").click()
+    page.locator("#formats td").first.wait_for()
+    assert page.locator("#formats td:first-child").all_inner_texts() == ["pubg", "<i>cup</i>"]
+    assert page.problems == []
+
+
+def test_the_page_shows_a_refusal_and_can_stop_a_long_run(address, page, batches):
+    page.goto(f"{address}/?players=1&shrink=false&games=200000#simulate")
+    page.get_by_role("button", name="Run").click()
+    assert "players is 1" in page.get_by_role("alert").inner_text()
+    page.locator("[name=players]").fill("1000")
+    page.get_by_role("button", name="Run").click()
+    wait_for(lambda: batches)
+    page.get_by_role("button", name="Stop").click()
+    page.get_by_text("Stopped.").wait_for()
+    wait_until_idle(batches)
+    assert sum(batch.games for batch in batches) < 200_000
+
+
+@pytest.mark.parametrize("width", [340, 800, 1280])
+def test_nothing_overflows_the_window(address, page, width):
+    page.set_viewport_size({"width": width, "height": 800})
+    page.goto(f"{address}/?games=20&runs=20")
+    for view, shown in (("watch", "#leaders"), ("simulate", "#history"), ("compare", "#formats")):
+        page.click(f"[href='#{view}']")
+        if view != "watch":
+            page.click(f"[data-view={view}] .primary")
+        page.locator(f"{shown} td").first.wait_for()
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
