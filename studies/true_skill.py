@@ -1,7 +1,7 @@
 """Which rating systems recover true skill, and which metrics rank systems as true skill does.
 
 Run as `python studies/true_skill.py`. Each season is played in the arena, so every player's true
-skill is known. Systems are judged on its second half; only `royale` adapts its settings, on the first.
+skill is known. Systems are judged on the second half; only `royale` calibrates, on the first.
 
 `recovery` is the Spearman correlation within a lobby between the ratings that players bring to it
 and their true skills. A metric's `agreement` is Kendall's tau between its order of the systems and

@@ -238,7 +238,7 @@ def test_the_page_shows_a_refusal_and_can_stop_a_long_run(address, page, batches
     assert sum(batch.games for batch in batches) < 200_000
 
 
-@pytest.mark.parametrize("width", [340, 800, 1280])
+@pytest.mark.parametrize("width", [340, 880, 1280])
 def test_nothing_overflows_the_window(address, page, width):
     page.set_viewport_size({"width": width, "height": 800})
     page.goto(f"{address}/?games=20&runs=20")

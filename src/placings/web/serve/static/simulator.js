@@ -104,5 +104,5 @@ addEventListener("hashchange", refresh);
 
 settings.readUrl();
 byId("own").open = Boolean(settings.get("custom"));
-byId("settings").open = !matchMedia("(max-width: 46rem)").matches;
+byId("settings").open = !matchMedia("(max-width: 54rem)").matches;
 refresh();
