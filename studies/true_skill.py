@@ -33,14 +33,19 @@ def recovery(system, log, season):
     return lobbies.agg(pl.corr(rating, "skill", method="spearman"))["rating"].fill_nan(0).mean()
 
 
-def judge(arena, games, seed):
-    """A row for each system in one season: its recovery and its metrics."""
-    season = arena.season(games, seed, pool=600, newcomers=0.02)
+def judge(season, systems):
+    """A row for each system: its recovery and its metrics."""
     log = placings.read(season)
-    compared = placings.compare(log, SYSTEMS, start=0.5)
+    compared = placings.compare(log, systems, start=0.5)
     found = [(name, recovery(system, log, season)) for name, system in compared.systems.items()]
     truth = pl.DataFrame(found, ["system", "recovery"], orient="row")
     return truth.join(compared.table().select("system", *METRICS), on="system")
+
+
+def judge_all(season):
+    """Only `royale` reads kills, so it also takes part without them."""
+    blind = judge(season.drop("kills"), ["royale"]).with_columns(system=pl.lit("royale, no kills"))
+    return pl.concat([judge(season, SYSTEMS), blind])
 
 
 def agreement(judged):
@@ -61,6 +66,7 @@ def show(title, seasons, by, value):
     error = pl.col(value).std() / pl.len().sqrt()
     table = pl.concat(seasons).group_by(by, "arena", maintain_order=True)
     cells = table.agg(mean=pl.mean(value), error=error.fill_null(float("nan")))
+    cells = cells.sort(pl.mean("mean").over(by), descending=True, maintain_order=True)
     print(f"\n{title}\n\n| {by} | {' | '.join(ARENAS)} |\n|---|{'--:|' * len(ARENAS)}")
     for (name,), row in cells.group_by(by, maintain_order=True):
         texts = [f"{mean:.2f} ± {error:.2f}" for mean, error in row["mean", "error"].iter_rows()]
@@ -75,7 +81,7 @@ def main():
     systems, metrics = [], []
     for name, arena in ARENAS.items():
         for seed in range(asked.seasons):
-            judged = judge(arena, asked.games, seed)
+            judged = judge_all(arena.season(asked.games, seed, pool=600, newcomers=0.02))
             systems.append(judged.with_columns(arena=pl.lit(name)))
             metrics.append(agreement(judged).with_columns(arena=pl.lit(name)))
     show("Recovery of true skill", systems, "system", "recovery")
