@@ -48,7 +48,9 @@ def test_players_are_chosen_by_id_or_name_and_namesakes_stay_apart(tmp_path):
 
 def test_an_unknown_player_is_refused_with_near_matches():
     ratings = placings.Glicko().fit(ladder(["anna", "bo"]))
-    with pytest.raises(placings.PlacingsError, match=r"no player 'Ana'\. Did you mean 'anna'"):
+    with pytest.raises(
+        placings.PlacingsError, match=r"Ana' is not in the log\. Did you mean 'anna'"
+    ):
         history_chart(ratings, ["Ana"])
     with pytest.raises(placings.PlacingsError, match="1 or more"):
         history_chart(ratings, top=0)

@@ -6,7 +6,8 @@ from typing import Any
 import altair as alt
 import polars as pl
 
-from placings.errors import PlacingsError, count, did_you_mean, note
+from placings.errors import PlacingsError, count, note
+from placings.systems.lineups import known_player
 from placings.systems.ratings import Ratings
 from placings.web.names import labels
 from placings.web.pages import COLOURS, Chart
@@ -24,7 +25,9 @@ def history_chart(ratings: Ratings, players: Sequence[str] | None = None, top: i
     table = ratings.table()
     table = table.with_columns(labels(table))
     if players:
-        chosen = _find(table, [players] if isinstance(players, str) else players)
+        names = [players] if isinstance(players, str) else players
+        ids = pl.DataFrame({"player": [known_player(ratings, name) for name in names]})
+        chosen = ids.unique(maintain_order=True).join(table, on="player", maintain_order="left")
     elif top < 1:
         raise PlacingsError(f"top is {top}, which leaves nobody to draw. Give 1 or more.")
     else:
@@ -114,15 +117,3 @@ def history_layers(
         .encode(y)
     )
     return alt.LayerChart(data=data, layer=[band, line, end])
-
-
-def _find(table: pl.DataFrame, names: Sequence[str]) -> pl.DataFrame:
-    """The rows of `table` for `names`, in their order."""
-    known = {name: row for key in ("label", "player") for row, name in enumerate(table[key])}
-    for name in names:
-        if name not in known:
-            raise PlacingsError(
-                f"There is no player {name!r}.{did_you_mean(name, known)} "
-                "`placings rate` lists the players."
-            )
-    return table[list(dict.fromkeys(known[name] for name in names))]

@@ -10,7 +10,7 @@ import jinja2
 import vl_convert
 from markupsafe import Markup
 
-from placings.errors import PlacingsError
+from placings.errors import PlacingsError, count
 from placings.files import PathLike, replacing
 
 Chart = alt.Chart | alt.LayerChart | alt.FacetChart | alt.VConcatChart | alt.HConcatChart
@@ -55,6 +55,7 @@ def _templates() -> jinja2.Environment:
     )
     environment.globals["vega_script"] = vega_script
     environment.filters["chart_spec"] = chart_spec
+    environment.filters["counted"] = count
     return environment
 
 

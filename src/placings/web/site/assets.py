@@ -1,0 +1,60 @@
+"""The styles and scripts that all pages share."""
+
+from typing import Any
+
+import altair as alt
+
+from placings.web.history_chart import history_layers
+from placings.web.pages import COLOURS, chart_spec, render, vega_script
+from placings.web.site.edition import Edition
+
+
+def write_assets(site: Edition) -> None:
+    site.write("assets/vega.js", vega_script())
+    for name in ("site.css", "site.js", "list.js", "chart.js", "compare.js"):
+        site.write(f"assets/{name}", render(f"site/{name}"))
+    site.script("chart", _chart(site))
+
+
+def _chart(site: Edition) -> dict[str, Any]:
+    """The history chart without its data. chart.js sets `names`, and `focus` to pick out a line."""
+    colour = alt.Color("line:N", legend=None).scale(domain=list(range(len(COLOURS))))
+    band = "datum.line == focus ? 0.25 : focus < 0 && length(names) < 5 ? 0.14 : 0"
+    chart = history_layers(alt.NamedData("points"), colour, site.ratings, {"expr": band})
+    for layer in chart.layer[1:]:
+        layer.mark.opacity = {"expr": "focus < 0 || datum.line == focus ? 1 : 0.15"}
+    near = alt.selection_point(nearest=True, on="pointerover", clear="pointerout", empty=False)
+    digits = f"'.{site.figures.decimals}f'"
+    doubt = f"(isValid(datum.deviation) ? ' ± ' + format(datum.deviation, {digits}) : '')"
+    when = "utcFormat(datum.time, '%Y-%m-%d')" if site.timed else "'match ' + datum.time"
+    tip = f"{{title: names[datum.line], When: {when}, Rating: format(datum.rating, {digits}) + {doubt}}}"
+    pointer = (
+        alt.Chart()
+        .transform_calculate(tip=tip)
+        .mark_circle(size=70, aria=False)
+        .encode(
+            chart.layer[1].encoding.x,
+            chart.layer[1].encoding.y,
+            colour,
+            opacity=alt.when(near).then(alt.value(1)).otherwise(alt.value(0)),
+            # Vega-Lite's own tooltips miss the row that the nearest point wraps.
+            tooltip=alt.value({"expr": "(datum.datum || datum).tip"}),
+        )
+        .add_params(near)
+    )
+    spec = chart_spec(
+        (chart + pointer)
+        .add_params(alt.param(name="names", value=[]), alt.param(name="focus", value=-1))
+        .properties(width="container", height="container", background="transparent", padding=4)
+    )
+    # The page's own colour of text, so that the chart follows it into the dark.
+    ink = dict.fromkeys(("labelColor", "titleColor"), "currentColor")
+    spec["config"]["axis"] |= {
+        **ink,
+        "domain": False,
+        "ticks": False,
+        "labelPadding": 6,
+        "labelFontSize": 12,
+    }
+    spec["autosize"] = {"type": "fit", "contains": "padding"}
+    return spec

@@ -1,0 +1,40 @@
+// Draw the history of the players in the page's legend.
+"use strict";
+
+const legend = document.querySelector(".legend");
+const plot = document.querySelector(".plot");
+let drawing = Promise.resolve();
+let embedded;
+
+async function drawNow() {
+  const items = [...legend.children];
+  const [chart, ...histories] = await Promise.all(
+    ["chart", ...items.map((item) => item.dataset.slug)].map(load));
+  const spec = structuredClone(chart);
+  const parameter = (name) => spec.params.find((candidate) => candidate.name === name);
+  const resting = items.length === 1 ? 0 : -1;
+  const points = histories.flatMap(([times, ratings, deviations], line) =>
+    times.map((time, index) => ({ line, time, rating: ratings[index], deviation: deviations[index] })));
+  spec.datasets = { points };
+  parameter("names").value = items.map((item) => item.querySelector("a").textContent);
+  parameter("focus").value = resting;
+  items.forEach((item, line) => {
+    item.style.setProperty("--line", spec.config.range.category[line]);
+    item.onpointerenter = item.onclick = () => embedded?.view.signal("focus", line).runAsync();
+    item.onmouseleave = () => embedded?.view.signal("focus", resting).runAsync();
+  });
+  embedded?.finalize();
+  embedded = undefined;
+  if (points.length) embedded = await vegaEmbed(plot, spec, { renderer: "svg", actions: false });
+  else plot.textContent = items.length ? "There is no rating to draw yet." : "";
+}
+
+// One drawing at a time, so that quick changes end with the last one on show.
+function draw() {
+  drawing = drawing.then(drawNow).catch((error) => {
+    plot.textContent = "The chart did not load.";
+    console.error(error);
+  });
+}
+
+draw();

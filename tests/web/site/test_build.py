@@ -1,0 +1,184 @@
+import re
+from html.parser import HTMLParser
+from urllib.parse import urlsplit
+
+import polars as pl
+import pytest
+
+import placings
+from placings.systems.registry import SYSTEMS
+from placings.web.names import slug
+
+NAMES = [
+    *("<script>alert(1)</script>", "../x", "CON", "con", "李昌鎬", "李世乭", "index", "=1+1"),
+    *("a&amp;b", '"><img src=x>', "constructor", "x" * 400),
+]
+
+
+class Page(HTMLParser):
+    """A page's words, tags, ids and addresses, and the cells of its rows."""
+
+    def __init__(self, path):
+        super().__init__()
+        self.text, self.tags, self.ids, self.addresses, self.rows = "", [], set(), [], []
+        self.in_cell = False
+        self.feed(path.read_text("utf-8"))
+        self.text = " ".join(self.text.split())
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append(tag)
+        self.ids |= {value for key, value in attributes if key == "id"}
+        self.addresses += [value for key, value in attributes if key in ("href", "src", "action")]
+        if tag == "tr":
+            self.rows.append([])
+        if tag == "td":
+            self.rows[-1].append("")
+            self.in_cell = True
+
+    def handle_endtag(self, tag):
+        self.in_cell &= tag != "td"
+        self.text += " " * (tag in ("dt", "dd", "td"))
+
+    def handle_data(self, data):
+        self.text += data
+        if self.in_cell:
+            self.rows[-1][-1] += data
+
+
+def checked_pages(folder):
+    """Every page by its path, once each link has been followed to a file inside the site."""
+    pages = {path: Page(path) for path in folder.rglob("*.html")}
+    for path, page in pages.items():
+        assert not re.search(r"\b(nan|NaN|null|inf)\b|None(?! yet)", page.text), path
+        for address in set(page.addresses) - {"data:,"}:
+            parts = urlsplit(address)
+            target = (path.parent / parts.path).resolve() if parts.path else path
+            assert not parts.netloc and target.is_relative_to(folder) and target.is_file(), address
+            assert not parts.fragment or parts.fragment in pages[target].ids, address
+    return {path.relative_to(folder).as_posix(): page for path, page in pages.items()}
+
+
+def build(rows, folder, system="glicko", **options):
+    placings.build_site(placings.read(rows), folder, system=system, **options)
+    return checked_pages(folder)
+
+
+@pytest.mark.parametrize("name", SYSTEMS)
+def test_every_system_gives_a_whole_site(season, tmp_path, name):
+    rows = season(teams=2, size=1).with_columns(seed=-pl.col("player").str.tail(2).cast(float))
+    log = placings.read(rows, keep=["seed"])
+    system = placings.Column(name="seed") if name == "column" else name
+    assert placings.build_site(log, tmp_path, system=system) == tmp_path / "index.html"
+    pages = checked_pages(tmp_path)
+    assert {f"players/{slug(player)}.html" for player in rows["player"]} <= set(pages)
+    assert "years/2022.html" in pages
+    assert len(pages["index.html"].rows) == 1 + 12
+
+
+@pytest.mark.parametrize("system", ["glicko", "whr"])
+@pytest.mark.parametrize(("teams", "size"), [(2, 1), (2, 3), (5, 1), (3, 2)])
+def test_logs_of_any_shape_need_no_times(season, tmp_path, system, teams, size):
+    rows = season(matches=25, teams=teams, size=size).drop("time")
+    pages = build(rows.with_columns(pl.col("player").replace("p003", None)), tmp_path, system)
+    assert "matches have no dates" in pages["history.html"].text
+    assert sum(name.startswith("players/") for name in pages) == 11
+    assert any("anonymous" in page.text for page in pages.values())
+
+
+def test_a_profile_tells_the_players_story(tmp_path):
+    games = [("ana", "bo", 2, 0), ("ana", "cy", 3, 1), ("ana", "bo", 1, 1), ("ana", "bo", 0, 1)]
+    rows = pl.DataFrame(
+        {"match": f"g{day}", "time": f"2024-05-0{day}", "event": "Cup", "player": player}
+        | {"score": own, "rank": 1 + (own < other)}
+        for day, (a, b, x, y) in enumerate(games, 1)
+        for player, own, other in ((a, x, y), (b, y, x))
+    )
+    # Chess Elo: +16.0 against 1500, +15.3 against 1500, −2.2 against 1484, −18.0 against 1486.
+    pages = build(rows, tmp_path, "elo:k=32,d=173.72", min_matches=3)
+    page = pages[f"players/{slug('ana')}.html"]
+    assert [[cell.strip() for cell in row] for row in page.rows if row] == [
+        ["2024-05-04", "Cup", "Lost 0–1", "bo 1504", "1511", "−18"],
+        ["2024-05-03", "Cup", "Drew 1–1", "bo 1486", "1529", "−2"],
+        ["2024-05-02", "Cup", "Won 3–1", "cy 1485", "1531", "+15"],
+        ["2024-05-01", "Cup", "Won 2–0", "bo 1484", "1516", "+16"],
+        ["bo", "3", "1", "1", "1"],
+        ["cy", "1", "1", "0", "0"],
+    ]
+    assert "Rank 1 of 2 ranked Peak 1529 2024-05-03 Record 2–1–1" in page.text
+    assert ["ana", "2–1–1", "1511", "+11"] in pages[f"events/{slug('Cup')}.html"].rows
+    assert "provisional" in pages[f"players/{slug('cy')}.html"].text
+
+
+def test_any_name_stays_text_and_keeps_its_address(season, tmp_path):
+    ids = {f"p{number:03}": name for number, name in enumerate(NAMES)}
+    rows = season(matches=24).with_columns(
+        pl.col("player").replace(ids),
+        event=pl.col("match").replace_strict({f"m{n}": NAMES[n // 2] for n in range(24)}),
+        match=pl.col("match") + "<img>",
+        country=pl.lit("<img>"),
+    )
+    pages = build(rows, tmp_path / "site", title="<img> & co")
+    assert [path.name for path in tmp_path.iterdir()] == ["site"]
+    assert len({name.lower() for name in pages}) == len(pages)
+    for name, page in pages.items():
+        assert re.fullmatch(r"([a-z]+/)?[a-z0-9-]{1,60}\.html", name)
+        assert "img" not in page.tags and page.tags.count("script") <= 4
+        assert "<img> & co" in page.text
+    for name in NAMES:
+        assert name in pages[f"players/{slug(name)}.html"].text
+        assert name in pages[f"events/{slug(name)}.html"].text
+    assert "'=1+1" in (tmp_path / "site/ratings.csv").read_text("utf-8")
+
+
+def test_addresses_never_change():
+    # The first 60 bits of the SHA-256 of "abc", ba7816bf8f01cfe…, in base 32.
+    assert slug("abc") == "abc-xj4bnp4pahh6"
+    assert slug("Kimi Räikkönen").startswith("kimi-raikkonen-")
+
+
+def test_a_large_event_goes_on_in_parts(season, tmp_path):
+    rows = season(players=100, matches=40, teams=25, size=4).with_columns(event=pl.lit("Open"))
+    pages = build(rows, tmp_path)
+    assert "30 matches" in pages[f"events/{slug('Open')}.html"].text
+    assert "10 matches" in pages[f"events/{slug('Open, part 2')}.html"].text
+
+
+def test_the_stated_accuracy_comes_from_an_honest_backtest(season, tmp_path):
+    log = placings.read(season())
+    placings.build_site(log, tmp_path)
+    honest = placings.compare(log, ["royale"], start=0.5).table()["pairwise"][0]
+    text = Page(tmp_path / "about.html").text
+    assert f"ahead {honest:.1%} of the time" in text
+    assert "last 60 matches" in text and "too kind" not in text
+    assert "fitted to all matches" in Page(tmp_path / "years/2021.html").text
+    placings.build_site(log, tmp_path, system="elo:k=40")
+    assert "too kind" in Page(tmp_path / "about.html").text
+
+
+def test_starting_ratings_give_pages_to_players_with_no_match(season, tmp_path):
+    initial = pl.DataFrame({"player": ["absent", "p001"], "rating": [2000.0, 1700.0]})
+    pages = build(season(matches=12), tmp_path, initial=initial)
+    assert "Rating 2000" in pages[f"players/{slug('absent')}.html"].text
+    assert "starting ratings" in pages["about.html"].text
+
+
+def test_the_command_agrees_with_rate_and_repeats_itself(season, tmp_path, cli):
+    season().write_csv(log := tmp_path / "log.csv")
+    options = (log, "--system", "glicko:growth=3", "--as-of", "2022-06-30")
+    built = []
+    for _ in range(2):
+        done = cli("site", *options, "--out", tmp_path / "site", "--title", "Our league")
+        assert (done.code, "index.html" in done.out) == (0, True)
+        built.append({path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()})
+    assert built[0] == built[1]
+    assert "Our league" in Page(tmp_path / "site/index.html").text
+    rated = cli("rate", *options, "--format", "csv").csv()
+    assert pl.read_csv(tmp_path / "site/ratings.csv").select(rated.columns).equals(rated)
+    assert cli("site", log, "--out", tmp_path).code == 2
+
+
+def test_one_match_makes_a_site_and_a_note(season, tmp_path, caplog):
+    pages = build(season(matches=1), tmp_path, "elo", max_deviation=50)
+    assert "too few" in pages["about.html"].text
+    assert "Nobody is ranked yet" in caplog.text
+    assert "elo has no deviations" in caplog.text

@@ -1,0 +1,87 @@
+from datetime import UTC, datetime
+
+import polars as pl
+import pytest
+from polars.testing import assert_frame_equal
+
+import placings
+from placings.web.site.lists import rating_lists
+from placings.web.site.rules import Rules
+
+RULES = Rules(min_matches=2, inactive_days=365, max_deviation=None)
+
+
+def duels(*games):
+    rows = [
+        {"match": f"g{number}", "time": time, "player": player, "rank": rank}
+        for number, (time, *players) in enumerate(games)
+        for rank, player in enumerate(players, 1)
+    ]
+    return placings.read(pl.DataFrame(rows))
+
+
+@pytest.mark.parametrize("system", [placings.Glicko(growth=5), placings.WHR()], ids=str)
+def test_a_year_end_list_is_what_was_known_then(season, system):
+    rows = season()
+    _, year_ends = rating_lists(system.fit(placings.read(rows)), RULES)
+    assert [listed.year for listed in year_ends] == [2021, 2022]  # 2023 is not over
+    for listed in year_ends:
+        known = placings.read(rows.filter(pl.col("time").dt.year() <= listed.year))
+        expected = system.fit(known, as_of=f"{listed.year}-12-31").table()
+        assert_frame_equal(
+            listed.table.select(expected.columns), expected, check_dtypes=False, abs_tol=0.01
+        )
+
+
+def test_change_is_since_the_list_of_thirty_days_before(season):
+    log = placings.read(season())
+    current, _ = rating_lists(placings.Elo().fit(log), RULES)
+    assert current.date == datetime(2023, 4, 16, 18, tzinfo=UTC)
+    before = placings.Elo().fit(log, as_of="2023-03-17").table()
+    both = current.table.join(before, on="player").filter(
+        pl.col("matches") > pl.col("matches_right")
+    )
+    assert both.height > 6
+    assert both["change"].to_list() == pytest.approx(both["rating"] - both["rating_right"])
+
+
+def test_the_rules_decide_who_is_ranked_in_each_list():
+    log = duels(
+        ("2019-03-01T00:00:00Z", "old", "ana"),
+        ("2019-12-31T23:59:00Z", "old", "ana"),
+        ("2021-05-01T00:00:00Z", "ana", "bo"),
+        ("2021-06-01T00:00:00Z", "ana", "bo"),
+        ("2022-05-31T00:00:00Z", "new", "bo"),
+    )
+    current, year_ends = rating_lists(placings.Glicko().fit(log), RULES)
+    assert current.table.select("rank", "player", "provisional", "inactive", "new").rows() == [
+        (1, "ana", False, False, False),
+        (2, "bo", False, False, False),
+        (None, "new", True, False, True),
+        (None, "old", False, True, False),
+    ]
+    assert current.table["change"].is_null().to_list() == [True, False, True, True]
+    listed = {listed.year: listed.table["player"].to_list() for listed in year_ends}
+    assert listed == {2019: ["old", "ana"], 2021: ["ana", "bo"]}
+
+    strict = Rules(min_matches=0, inactive_days=363, max_deviation=None)
+    ranked = rating_lists(placings.Glicko().fit(log), strict)[0].ranked
+    assert set(ranked["player"]) == {"bo", "new"}
+    deviations = dict(current.table.select("player", "deviation").rows())
+    sure = Rules(min_matches=0, inactive_days=9999, max_deviation=deviations["new"] - 1)
+    ranked = rating_lists(placings.Glicko().fit(log), sure)[0].ranked
+    assert {"ana", "bo"} <= set(ranked["player"]) and "new" not in ranked["player"]
+
+
+def test_as_of_closes_a_year_and_ages_the_list():
+    log = duels(("2020-03-01", "ana", "bo"), ("2020-04-01", "ana", "bo"))
+    assert rating_lists(placings.Glicko().fit(log), RULES)[1] == []
+    current, (year_end,) = rating_lists(placings.Glicko().fit(log, as_of="2022-01-01"), RULES)
+    assert year_end.ranked.height == 2
+    assert current.table["inactive"].all()
+
+
+@pytest.mark.parametrize("value", [-1, float("nan"), "10", True, None])
+def test_a_bad_rule_is_refused(value):
+    with pytest.raises(placings.PlacingsError, match="min_matches"):
+        Rules(min_matches=value, inactive_days=1, max_deviation=None)

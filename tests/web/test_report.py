@@ -1,0 +1,94 @@
+from xml.etree import ElementTree
+
+import polars as pl
+import pytest
+
+import placings
+from placings.evaluation.cohorts import Cohorts
+from placings.web.pages import chart_spec
+from placings.web.report import report_charts, save_charts, write_report
+
+
+@pytest.fixture(scope="module")
+def comparison(season):
+    log = placings.read(season(matches=300))
+    return placings.compare(log, ["elo", "glicko", "previous-rank"])
+
+
+def test_the_page_opens_with_the_verdict_and_draws_every_panel(comparison, tmp_path, page):
+    write_report(comparison, tmp_path / "r.html")
+    page.goto((tmp_path / "r.html").as_uri())
+    assert page.locator("h1 + p").inner_text() == comparison.verdict()
+    rows = page.locator("#scores tbody tr").all_inner_texts()
+    for text, row in zip(rows, comparison.table().to_dicts(), strict=True):
+        assert text.startswith(row["system"])
+        assert f"{row['pairwise']:.2%}" in text
+    best = comparison.table().row(0, named=True)
+    assert f"±{best['pairwise_high'] - best['pairwise']:.2%}" in rows[0]
+    assert "hindsight" in page.inner_text("body")
+
+    figure, calibration = page.locator(".chart").all()
+    calibration.locator(".mark-line path").first.wait_for(state="attached")
+    figure.locator(".mark-line path").first.wait_for(state="attached")
+    # Three systems and chance in six metrics, and the new players, for each of three cohorts.
+    assert figure.locator(".mark-line path").count() == (4 * 6 + 1) * 3
+    # The ideal, and the two systems that give chances.
+    assert calibration.locator(".mark-line path").count() == 3
+    page.set_viewport_size({"width": 360, "height": 700})
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    assert page.problems == []
+
+
+def test_pooled_steps_keep_the_mean_of_their_matches(comparison):
+    spec = chart_spec(report_charts(comparison)["metrics"])
+    drawn = pl.DataFrame(spec["data"].get("values") or spec["datasets"][spec["data"]["name"]])
+    which = {"cohort": "frequent", "system": "elo"}
+    # All twelve players are frequent, so every step has the same weight.
+    steps = comparison.curves().filter(**which)
+    assert drawn.filter(**which)["step"].to_list() == list(range(5, 101, 5))
+    assert drawn.filter(**which)["mae"][0] == pytest.approx(steps["mae"][:5].mean())
+
+
+def test_an_empty_cohort_gets_a_sentence_and_no_column(season, tmp_path):
+    log = placings.read(season(matches=40))
+    write_report(placings.compare(log, ["elo"]), tmp_path / "r.html")
+    text = (tmp_path / "r.html").read_text("utf-8")
+    assert "There is no column of frequent players" in text
+    assert "no column of best" not in text
+    assert '"Frequent players"' not in text
+    lower = placings.compare(log, ["elo"], cohorts=Cohorts(frequent_matches=12))
+    write_report(lower, tmp_path / "r.html")
+    assert '"Frequent players"' in (tmp_path / "r.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize("ranks", [(1, 2), (1, 1)])
+def test_one_match_with_no_times_is_enough(ranks, tmp_path, page):
+    log = placings.read(pl.DataFrame({"match": "m", "player": ["a", "b"], "rank": ranks}))
+    write_report(placings.compare(log, ["previous-rank"]), tmp_path / "r.html")
+    page.goto((tmp_path / "r.html").as_uri())
+    page.wait_for_selector(".chart svg.marks")
+    assert "nothing to plot" in page.inner_text("body")
+    assert not {"nan", "None"} & set(page.inner_text("#scores").split())
+    assert page.problems == []
+
+
+def test_a_column_name_stays_text(season, tmp_path, page):
+    name = "</script><b id=x>"
+    log = placings.read(season(matches=9).with_columns(pl.lit(1.0).alias(name)), keep=[name])
+    write_report(placings.compare(log, [placings.Column(name=name)]), tmp_path / "r.html")
+    page.goto((tmp_path / "r.html").as_uri())
+    page.wait_for_selector(".chart svg.marks")
+    assert name in page.inner_text("#scores")
+    assert page.locator("#x").count() == 0
+    assert page.problems == []
+
+
+def test_charts_are_saved_as_svg_and_png(comparison, tmp_path):
+    folder = tmp_path / "new" / "charts"
+    save_charts(comparison, folder)
+    for name, words in (("metrics", "NDCG"), ("calibration", "How often it happened")):
+        texts = {node.text for node in ElementTree.parse(folder / f"{name}.svg").iter()}
+        assert {words, "elo", "glicko"} <= texts
+        assert (folder / f"{name}.png").read_bytes().startswith(b"\x89PNG")
+    with pytest.raises(placings.PlacingsError, match="cannot be made"):
+        save_charts(comparison, folder / "metrics.svg")
