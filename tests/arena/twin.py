@@ -69,7 +69,7 @@ class Game:
     def __init__(self, arena, skills, random):
         self.arena, self.random = arena, random
         self.zone = (self.pick(CELLS), self.pick(CELLS))
-        self.radius = math.inf
+        self.radius = 20
         self.ground = {(x, y): random() for y in CELLS for x in CELLS} if arena.terrain else {}
         self.squads = [skills[i : i + arena.squad] for i in range(0, len(skills), arena.squad)]
         self.agents = [
@@ -129,9 +129,9 @@ class Game:
         """Each squad's place and each player's kills."""
         order = list(self.agents)
         while len(self.living) > 1:
-            self.tick += 1
             if self.arena.shrink and self.tick % 2:
                 self.radius = max(0, 20 - self.arena.shrink_rate * self.tick)
+            self.tick += 1
             for last in range(1, len(order)):
                 other = self.pick(range(last + 1))
                 order[last], order[other] = order[other], order[last]

@@ -32,6 +32,12 @@ def test_own_skills_come_from_the_line_or_a_file(cli, tmp_path, text):
     assert table.select("skill", "rank", "kills").rows() == [(0, 2, 0), (0.5, 1, 1)]
 
 
+def test_skills_on_another_scale_get_a_note_where_the_scale_matters(cli):
+    ratings = ("arena", "--skills", "1400,1600", "--games", 1)
+    assert "from 0 to 1" not in cli(*ratings).err
+    assert "from 0 to 1" in cli(*ratings, "--loot", "random").err
+
+
 def test_a_bad_skill_in_a_file_is_named_by_its_row(cli, tmp_path):
     (path := tmp_path / "skills.csv").write_text("skill\n0.5\nhigh\n")
     refused = cli("arena", "--skills", path)
@@ -83,7 +89,7 @@ def test_a_season_can_be_read_back(cli, tmp_path, name):
         ("--chart a.svg", "--chart needs --sweep or --repeat"),
         ("--newcomers 0", "--newcomers needs --log"),
         ("--repeat --chance 90", "chance is 90"),
-        ("--log a.txt", ".csv or .parquet"),
+        ("--log absent/a.csv --games 1", "cannot be written"),
         ("--log a.csv --newcomers 2", "newcomers is 2"),
     ],
 )

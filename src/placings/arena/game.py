@@ -28,7 +28,7 @@ def start(game: Game, skills: Floats) -> None:
     game.tick = game.last_fight = 0
     game.zone_x = np.int64(below(game, SIDE)) - EDGE
     game.zone_y = np.int64(below(game, SIDE)) - EDGE
-    game.radius = math.inf
+    game.radius = rules.FIRST_RADIUS if game.shrink else math.inf
     if game.terrain:
         rules.lay_terrain(game)
     grid.clear(game)
@@ -90,9 +90,9 @@ def _break_stalemate(game: Game) -> None:
 def tick(game: Game) -> None:
     """The living act one after another, in random order."""
     acting = game.alive
-    game.tick += 1
     if game.shrink:
         rules.shrink_zone(game)
+    game.tick += 1
     game.moves += acting
     shuffle(game, acting)
     for turn in range(acting):

@@ -59,7 +59,7 @@ def drop(game: Game, agent: int) -> None:
 
 @inline
 def shrink_zone(game: Game) -> None:
-    """The zone shrinks on odd ticks."""
+    """The zone shrinks on odd ticks, which count from 0."""
     if game.tick % 2:
         game.radius = max(0.0, FIRST_RADIUS - game.shrink_rate * game.tick)
 

@@ -78,7 +78,7 @@ def command(
         Path | None, _task("Draw a sweep or --repeat as .svg, .png or .html.", metavar="FILE")
     ] = None,
     log: Annotated[
-        Path | None, _task("Write a season with true skills: .csv or .parquet.", metavar="FILE")
+        Path | None, _task("Write a season with true skills, as CSV or Parquet.", metavar="FILE")
     ] = None,
     pool: Annotated[
         int | None, _task("A season's active players; ten lobbies by default.", metavar="N")
@@ -105,7 +105,7 @@ def command(
     arena = (Arena.extended if extended else Arena)(**rules)
     run = _given(games=games, seed=seed, threads=threads, cluster=cluster)
     if not sweep:
-        _note_idle_rules(arena)
+        _note_odd_rules(arena)
     if log:
         return _write_season(arena, log, run | _given(pool=pool, newcomers=newcomers))
     if sweep:
@@ -143,11 +143,14 @@ def _check_mix(given: set[str]) -> None:
         raise PlacingsError("--log writes its own file. Leave out --format and --out.")
 
 
-def _note_idle_rules(arena: "Arena") -> None:
+def _note_odd_rules(arena: "Arena") -> None:
     if arena.skill_weight == 1 and (arena.terrain or arena.skilful_terrain):
         note("Terrain counts for nothing in fights while --skill-weight is 1.")
     if arena.penalty == 0 and arena.penalty_rule != "flat":
         note("--penalty-rule changes nothing while --penalty is 0.")
+    capped = arena.loot != "off" or arena.skilful_movement or arena.skill_weight < 1
+    if capped and not isinstance(arena.skills, str) and max(arena.skills) > 1:
+        note("These rules expect skills from 0 to 1. Divide yours by the highest.")
 
 
 def _sweep(
@@ -183,16 +186,9 @@ def _repeat(
 
 
 def _write_season(arena: "Arena", path: Path, run: dict[str, Any]) -> None:
-    from placings.files import replacing
-    from placings.spreadsheet import write_csv
+    from placings.cli.tidy import write_tidy
 
-    if path.suffix.lower() not in (".csv", ".parquet"):
-        raise PlacingsError(f"{path}: a season's file name must end in .csv or .parquet.")
-    with replacing(path) as file:
-        table = arena.season(**run)
-        if path.suffix.lower() == ".csv":
-            write_csv(table, file)
-        else:
-            table.write_parquet(file)
+    table = arena.season(**run)
+    write_tidy(table, path)
     matches, players = table["match"].n_unique(), table["player"].n_unique()
     note(f"Wrote {count(matches, 'match')} of {count(players, 'simulated player')} to {path}.")

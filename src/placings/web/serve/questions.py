@@ -1,5 +1,6 @@
 """What the page may ask, within which limits, and the answers."""
 
+from abc import abstractmethod
 from dataclasses import asdict
 from typing import Annotated, Any
 
@@ -35,8 +36,8 @@ class Question(BaseModel):
     def _arena(self) -> Arena:
         return Arena(**self.arena.model_dump())
 
-    def answer(self) -> dict[str, Any]:
-        raise NotImplementedError
+    @abstractmethod
+    def answer(self) -> dict[str, Any]: ...
 
 
 class Watch(Question):

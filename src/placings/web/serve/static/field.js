@@ -61,7 +61,7 @@ export function drawField(canvas, game, time) {
   pen.setTransform(size / SIDE, 0, 0, size / SIDE, size / 2, size / 2);
   pen.lineWidth = 0.07;
   if (after.radius !== null) {
-    drawZone(pen, game.zone, between(before.radius ?? after.radius, after.radius, share));
+    drawZone(pen, game.zone, between(before.radius, after.radius, share));
   }
   drawFallen(pen, game.frames.slice(0, Math.floor(time) + 1));
 
