@@ -43,14 +43,18 @@ class Duels(NamedTuple):
 
 @kernel
 def _weigh(duels: Duels, games: int, rating: Floats, slope: Floats, curve: Floats) -> float:
-    value = 0.0
+    value, product = 0.0, 1.0
     for game in range(games):
         a, b, weight = duels.a[game], duels.b[game], duels.weight[game]
         side = duels.side[game] if len(duels.side) else 0.0
         lead = rating[a] - rating[b] + side * rating[ADVANTAGE]
         odds = math.exp(-abs(lead))  # of the weaker side, so that it cannot overflow
         favourite = 1 / (1 + odds)
-        value += weight * (duels.score[game] * lead - max(lead, 0.0) + math.log(favourite))
+        value += weight * ((duels.score[game] - 0.5) * lead - abs(lead) / 2)
+        # Logarithms are slow, so one serves a run of games of equal weight.
+        product *= favourite
+        if game + 1 == games or duels.weight[game + 1] != weight or product < 1e-200:
+            value, product = value + weight * math.log(product), 1.0
         surprise = weight * (duels.score[game] - 0.5 - math.copysign(favourite - 0.5, lead))
         duels.curve[game] = bend = weight * odds * favourite**2
         slope[a] += surprise

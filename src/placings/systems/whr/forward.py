@@ -7,6 +7,8 @@ from placings.systems.glicko import Q
 from placings.systems.lobby import Lobby, Record, members
 from placings.systems.whr.lobbies import differentiate
 
+LONGEST = 400.0  # points: after a great upset, one Newton step would overshoot
+
 
 @inline
 def expect(settings: Record, lobby: Lobby) -> None:
@@ -34,5 +36,5 @@ def update(settings: Record, lobby: Lobby) -> None:
         curve, share = weight * team.curve * Q**2, 1 / (team.stop - team.start)
         pull = weight * team.slope * Q * share / (1 + curve * doubt)
         for player in members(lobby, team):
-            player.rating += player.variance * pull
+            player.rating += min(max(player.variance * pull, -LONGEST), LONGEST)
             player.variance /= 1 + player.variance * curve * share**2

@@ -15,15 +15,21 @@ from placings.systems.lobby import Records, tie_end
 from placings.systems.whr.games import Games
 from placings.systems.whr.timeline import ADVANTAGE, Indices
 
-# What `differentiate` works out for a team: its odds; 1 / the odds of all still in at the pick of
-# its position; the picks it was expected to get; and the log-likelihood's slope and curvature.
-WORKINGS = ("odds", "inverse", "expected", "slope", "curve")
+# What `differentiate` works out for a team.
+WORKINGS = (
+    *("log_odds", "odds"),  # against a base that is raised wherever the odds would overflow
+    "carry",  # the factor from the base of the teams behind to this one; nearly always 1
+    "inverse",  # 1 / the odds of all still in, at the pick that has the team's position
+    "expected",  # the picks that it was expected to get
+    *("slope", "curve"),  # of the log-likelihood, in its strength
+)
+_HEADROOM = 100.0  # log-odds up to this keep their squares finite
 _WORK = np.dtype([(name, "f8") for name in ("place", "strength", "pull", *WORKINGS)], align=True)
 # The team's rows are start:stop, `tied` teams share its place, and `share` is 1 / its size.
 _TEAM = np.dtype(
     [(name, "u4") for name in ("start", "stop", "tied")]
     + [("home", "f4")]
-    + [(name, "f8") for name in ("share", "odds", "inverse", "expected")],
+    + [(name, "f8") for name in ("share", "odds", "carry", "inverse", "expected")],
     align=True,
 )
 
@@ -57,26 +63,42 @@ class Lobbies(NamedTuple):
 
 
 @inline
+def _set_odds(teams: Records, unit: float) -> None:
+    """From last place up: `odds`, the odds of those behind (parked in `inverse`), and `carry`."""
+    base, behind, stop = teams[len(teams) - 1].strength, 0.0, len(teams)
+    while stop:
+        first, best = stop - 1, teams[stop - 1].strength
+        while first and teams[first - 1].place == teams[first].place:
+            first -= 1
+            best = max(best, teams[first].strength)
+        carry = 1.0
+        if (best - base) * unit > _HEADROOM:
+            base, carry = best, math.exp((base - best) * unit)
+        rest = behind = behind * carry
+        for team in teams[first:stop]:
+            team.log_odds = (team.strength - base) * unit
+            team.odds, team.inverse, team.carry = math.exp(team.log_odds), rest, carry
+            behind += team.odds
+        stop = first
+
+
+@inline
 def differentiate(teams: Records, unit: float) -> float:
     """The log-likelihood of a finishing order, with `strength × unit` as log-odds.
 
     Fills in each team's `WORKINGS`.
     """
-    best = -math.inf
-    for team in teams:
-        best = max(best, team.strength)
-    behind = 0.0
-    for position in range(len(teams) - 1, -1, -1):
-        team = teams[position]
-        # The floor keeps the squares below finite; odds of e³⁰⁰ to 1 are as good as certain.
-        team.odds = math.exp(max((team.strength - best) * unit, -300.0))
-        team.inverse = behind  # parked here until the pick is reached
-        behind += team.odds
+    _set_odds(teams, unit)
     value = earlier = earlier_squared = 0.0
     first = 0
     while first < len(teams):
         stop = tie_end(teams, first)
-        behind, tied, each = teams[stop - 1].inverse, 0.0, 1 / (stop - first)
+        behind, carry, each, tied = (
+            teams[first].inverse,
+            teams[first].carry,
+            1 / (stop - first),
+            0.0,
+        )
         for team in teams[first:stop]:
             tied += team.odds
             team.inverse = 0.0
@@ -89,11 +111,11 @@ def differentiate(teams: Records, unit: float) -> float:
             earlier, earlier_squared = earlier + inverse, earlier_squared + inverse**2
             own, own_squared = own + still_in * inverse, own_squared + (still_in * inverse) ** 2
         for team in teams[first:stop]:
-            value += picks * each * (team.strength - best) * unit
+            value += picks * each * team.log_odds
             team.expected = team.odds * own
             team.slope = picks * each - team.expected
             team.curve = max(team.expected - team.odds**2 * own_squared, 0.0)
-        first = stop
+        first, earlier, earlier_squared = stop, earlier * carry, earlier_squared * carry**2
     return value
 
 
@@ -142,6 +164,7 @@ def _weigh(lobbies: Lobbies, games: int, rating: Floats, slope: Floats, curve: F
         for position, team in enumerate(teams):
             done = work[position]
             team.odds, team.inverse, team.expected = done.odds, done.inverse, done.expected
+            team.carry = done.carry
             _spread(team, lobbies.node, weight * done.slope * team.share, slope)
             _spread(team, lobbies.node, weight * done.curve * team.share**2, curve)
             if team.home:
@@ -156,6 +179,7 @@ def _mean_moves(teams: Records, work: Records) -> None:
     behind, stop = 0.0, len(teams)
     while stop:
         first, tied = stop - teams[stop - 1].tied, 0.0
+        behind *= teams[first].carry
         for position in range(first, stop):
             tied += teams[position].odds * work[position].strength
         for position in range(first, stop):
@@ -185,5 +209,5 @@ def _multiply(lobbies: Lobbies, games: int, vector: Floats, out: Floats) -> None
                 pull = weight * (team.expected * work[position].strength - team.odds * own)
                 _spread(team, lobbies.node, pull * team.share, out)
                 advantage += pull * team.home
-            first = stop
+            first, earlier = stop, earlier * teams[first].carry
     out[ADVANTAGE] += advantage

@@ -8,10 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from placings.kernels import Floats, kernel
+from placings.progress import progress
 from placings.systems.whr.posterior import Posterior
 
 SAFE = 0.2  # curvature changes so little over a step this short that it cannot go downhill
-STRIDE = 10.0  # the longest step: where a result is near certain, Newton's would be endless
+STRIDE = 10.0  # where results are near certain Newton's step is endless, and is cut to this
 
 
 class Effort(NamedTuple):
@@ -20,28 +21,30 @@ class Effort(NamedTuple):
     tolerance: float  # stop at a Newton step that moves no rating by more
     steps: int = 200
     products: int = 5000  # Hessian products for one step
-    accuracy: float = 0.03  # the share of the gradient that a step may leave unexplained
+    accuracy: float = 0.05  # the share of the gradient that a step may leave unexplained
 
 
 def maximise(posterior: Posterior, rating: Floats, effort: Effort) -> bool:
     """Move `rating` to the top of `posterior`, and say whether it got there within `effort`."""
     slope = np.empty_like(rating)
     value = posterior.weigh(rating, slope)
-    for _ in range(effort.steps):
-        step, solved = _newton_step(posterior, slope, effort)
-        longest = float(np.abs(step).max())
-        if not np.isfinite(longest):
-            return False
-        start, scale = rating.copy(), STRIDE / max(longest, STRIDE)
-        while True:
-            np.add(start, scale * step, out=rating)
-            reached = posterior.weigh(rating, slope)
-            if reached > value or scale * longest <= SAFE:
-                break
-            scale /= 2
-        value = reached
-        if solved and longest <= effort.tolerance:
-            return True
+    with progress("Rating with whr", None) as advance:
+        for _ in range(effort.steps):
+            step, solved = _newton_step(posterior, slope, effort)
+            longest = float(np.abs(step).max())
+            if not np.isfinite(longest):
+                return False
+            stride = STRIDE + float(np.abs(rating).max())  # ratings that are far out move further
+            start, floor, scale = rating.copy(), value, stride / max(longest, stride)
+            while True:
+                np.add(start, scale * step, out=rating)
+                value = posterior.weigh(rating, slope)
+                if value > floor or scale * longest <= SAFE:
+                    break
+                scale /= 2
+            if solved and longest <= effort.tolerance:
+                return True
+            advance(1)
     return False
 
 
@@ -56,7 +59,9 @@ def _newton_step(posterior: Posterior, slope: Floats, effort: Effort) -> tuple[F
         if left <= enough:
             break
         posterior.multiply(direction, product)
-        length = left / _dot(direction, product)
+        if not (bend := _dot(direction, product)) > 0:  # the curvature is lost in rounding
+            break
+        length = left / bend
         _combine(step, 1.0, direction, length)
         _combine(residual, 1.0, product, -length)
         posterior.precondition(residual, hint)

@@ -1,0 +1,82 @@
+"""All the ratings of a set of games while they are being solved, and their way into a `State`."""
+
+import math
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from placings.systems.glicko import Q
+from placings.systems.state import State
+from placings.systems.whr.games import Games
+from placings.systems.whr.posterior import Posterior
+from placings.systems.whr.solver import Effort, maximise
+from placings.systems.whr.timeline import ADVANTAGE, Prior, lay_out, stiffness
+
+if TYPE_CHECKING:
+    from placings.systems.whr.system import WHR
+
+ADVANTAGE_DEVIATION = 200  # points: the prior that keeps the side advantage finite
+
+
+class Solution:
+    """Starts from the ratings in `state`, whose arrays it changes. `games` begin with its own."""
+
+    def __init__(self, system: "WHR", state: State, games: Games) -> None:
+        self._state, self._games, self._offset = state, games, system.offset
+        self._nodes = nodes = lay_out(games, len(state.pool))
+        stiff = stiffness(nodes, Q**2 * system.w2)
+        first = np.flatnonzero(stiff == 0).astype(np.uint32)
+        centre, precision = (state.pool[x][nodes.player[first]] for x in ("centre", "precision"))
+        centre[ADVANTAGE], precision[ADVANTAGE] = 0, 1 / (Q * ADVANTAGE_DEVIATION) ** 2
+        prior = Prior(nodes.previous, stiff, first, centre, precision, system.virtual_games)
+        self._posterior = Posterior(games, nodes, prior)
+        self._rating = np.empty(len(stiff))
+        self._rating[ADVANTAGE] = Q * state.now["advantage"][0]
+        self._rows, self._size = 0, 1  # how many rows and nodes have ratings so far
+
+    def improve(self, matches: int, effort: Effort) -> bool:
+        """Solve the first `matches` alone, and put each player's last day in the pool.
+
+        Says whether it converged. A further call, with more matches, goes on from here.
+        """
+        self._extend(int(self._games.row_start[self._games.team_start[matches]]))
+        self._posterior.restrict(matches, self._size)
+        converged = maximise(self._posterior, self._rating[: self._size], effort)
+        self._variance = self._posterior.variances()
+        pool = self._state.pool
+        latest = np.zeros(len(pool), np.int64)
+        np.maximum.at(latest, self._nodes.player[: self._size], np.arange(self._size))
+        played = np.flatnonzero(latest)
+        pool["rating"][played] = self._rating[latest[played]] / Q + self._offset
+        pool["variance"][played] = self._variance[latest[played]] / Q**2
+        self._state.now["advantage"] = self._rating[ADVANTAGE] / Q
+        return converged
+
+    def state(self) -> State:
+        """The state after `improve` has had all the matches."""
+        games, nodes, pool, now = self._games, self._nodes, self._state.pool, self._state.now
+        last = np.full(len(pool), -math.inf)
+        np.maximum.at(last, games.player, np.repeat(games.day, np.diff(games.first_rows())))
+        pool["matches"] = np.bincount(games.player, minlength=len(pool))
+        pool["day"] = np.where(pool["matches"], last, math.nan)
+        now["day"], now["matches"] = games.day.max(), len(games.day)
+        solved: dict[str, Any] = {
+            "node_of_row": nodes.of_row,
+            "node_player": nodes.player,
+            "node_day": nodes.day,
+            "node_rating": self._rating,
+            "node_variance": self._variance,
+        }
+        return replace(self._state, extra=games._asdict() | solved)
+
+    def _extend(self, rows: int) -> None:
+        """Give the nodes of the first `rows` a start: an earlier solution's, or else the pool's."""
+        nodes, state = self._nodes, self._state
+        size = max(self._size, int(nodes.of_row[self._rows : rows].max()) + 1)
+        fresh = slice(self._size, size)
+        self._rating[fresh] = Q * (state.pool["rating"][nodes.player[fresh]] - self._offset)
+        if state.extra and not self._rows:
+            earlier = state.extra["node_of_row"]
+            self._rating[nodes.of_row[: len(earlier)]] = state.extra["node_rating"][earlier]
+        self._rows, self._size = rows, size
