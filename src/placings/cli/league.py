@@ -28,8 +28,8 @@ def init(
     """Start a league in a new file. It never overwrites."""
     from placings.league import League
 
-    league = League.init(file, system)
-    note(f"Started {file}, rated by {league.system}. Next: placings league add {file} LOG")
+    League.init(file, system)
+    note(f"Started {file}, rated by {system}. Next: placings league add {file} LOG")
 
 
 @command.command()

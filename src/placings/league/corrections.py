@@ -7,6 +7,7 @@ from typing import Any
 import polars as pl
 
 from placings.errors import PlacingsError, did_you_mean, note
+from placings.league.versions import first_few
 from placings.readers.league import Change, Ledger
 from placings.systems.rosters import player_id
 
@@ -17,6 +18,7 @@ _RECORD |= dict.fromkeys(("action", "subject", "detail"), pl.String)
 def voiding(ledger: Ledger, matches: Sequence[str], reason: str | None, undo: bool) -> list[Change]:
     """The changes that make `matches` void, or with `undo` count again."""
     changes = []
+    reason = reason and reason.encode(errors="replace").decode()  # a terminal may send any bytes
     for serial, key in dict(_named_match(ledger, name, undo) for name in matches).items():
         if (serial in ledger.void) == undo:
             action = "undo void" if undo else "void"
@@ -99,9 +101,9 @@ def record(changes: Sequence[Change]) -> pl.DataFrame:
 def _new_settings(old: dict[str, Any], new: dict[str, Any]) -> str:
     if old["name"] != new["name"]:
         return f"in place of {old['name']}"
-    moved = (
+    moved = [
         f"{name} {old['settings'].get(name)} → {value}"
         for name, value in new["settings"].items()
         if value != old["settings"].get(name)
-    )
-    return ", ".join(moved) or "no setting changed"
+    ]
+    return first_few(moved) or "no setting changed"

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from placings.errors import PlacingsError, count
 from placings.league.pairing import Pair, Pairing
 from placings.league.sheet import Sheet, chosen
-from placings.league.versions import Version, agree, differences
+from placings.league.versions import Version, agree, differences, first_few
 from placings.readers.league import Change, Ledger
 
 
@@ -103,13 +103,13 @@ def sort_out(ledger: Ledger, sheet: Sheet, replace: bool) -> Intake:
 
 
 def _listed(matches: Iterable[Version]) -> str:
-    keys = [repr(match.key) for match in matches]
-    return ", ".join(keys[:5]) + (f" and {len(keys) - 5:,} more" if len(keys) > 5 else "")
+    return first_few([repr(match.key) for match in matches])
 
 
 def _refusal(conflicts: Sequence[Pair]) -> PlacingsError:
     old, new = conflicts[0]
-    others = f" So with {_listed(old for old, _ in conflicts[1:])}." if conflicts[1:] else ""
+    more = _listed(old for old, _ in conflicts[1:])
+    others = more and f" So {'is' if len(conflicts) == 2 else 'are'} {more}."
     if new.event:
         apart = "another id or event"
     else:

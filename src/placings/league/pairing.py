@@ -53,12 +53,12 @@ class Pairing:
         trait: Trait,
         fits: Callable[[Version, Version], bool] = lambda old, new: True,
     ) -> list[Pair]:
+        if not (stored and self.unpaired):
+            return []
         waiting = _grouped(
             (old for old in reversed(stored) if old.serial not in self._taken), trait
         )
         waiting.pop(None, None)
-        if not waiting:
-            return []
         pairs, unpaired = [], []
         for new in self.unpaired:
             candidates = waiting.get(trait(new))

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from typing import NamedTuple
+from unicodedata import normalize
 
 import polars as pl
 
@@ -67,11 +68,12 @@ def _results(log: MatchLog, date: Moment | None, event: str | None) -> pl.DataFr
             raise PlacingsError("These matches have times of their own, so leave --date out.")
         matches = matches.with_columns(time=pl.lit(to_datetime(date), OF_MATCH["time"]))
     if event is not None:
-        if not event.strip():
+        event = normalize("NFC", event.strip())
+        if not event:
             raise PlacingsError("The event is empty. Give a name, such as --event 'week 3'.")
         if not matches["event"].has_nulls():
             raise PlacingsError("These matches have events of their own, so leave --event out.")
-        matches = matches.with_columns(pl.col("event").fill_null(event.strip()))
+        matches = matches.with_columns(pl.col("event").fill_null(event))
     matches = matches.with_columns(match_keys(matches), pl.int_range(pl.len()).alias(ENTRY))
     if twice := matches.filter(pl.col("key").is_duplicated())["key"].first():
         raise PlacingsError(

@@ -106,8 +106,13 @@ def differences(old: Version, new: Version) -> str:
                 found.append(f"{name} of {player} {_shown(value)} → {_shown(after[player][name])}")
             elif not moves:
                 found.append(f"teammates of {player}")
-    more = f" and {len(found) - _MOST_TOLD} more" if len(found) > _MOST_TOLD else ""
-    return ", ".join(found[:_MOST_TOLD]) + more or "the rows of anonymous players"
+    return first_few(found) or "the rows of anonymous players"
+
+
+def first_few(items: Sequence[str]) -> str:
+    """`a, b, c, d and 3 more`."""
+    more = f" and {len(items) - _MOST_TOLD:,} more" if len(items) > _MOST_TOLD else ""
+    return ", ".join(items[:_MOST_TOLD]) + more
 
 
 def _rows(text: str) -> list[dict[str, Any]]:
