@@ -1,8 +1,12 @@
 """CSV that opens safely in a spreadsheet."""
 
+import re
 from typing import BinaryIO
 
 import polars as pl
+
+# Text that already has apostrophes there gets one more, so that the readers can take one off.
+_FORMULA = r"^('* *[=+\-@\t\r])"
 
 
 def iso_times(table: pl.DataFrame) -> pl.DataFrame:
@@ -17,5 +21,6 @@ def iso_times(table: pl.DataFrame) -> pl.DataFrame:
 
 def write_csv(table: pl.DataFrame, file: BinaryIO) -> None:
     """Write `table` with an apostrophe before any text that a spreadsheet would run."""
-    text = pl.col(pl.String).str.replace(r"^('*[=+\-@\t\r])", "'$1")
-    iso_times(table.with_columns(text)).write_csv(file)
+    text = pl.selectors.string(include_categorical=True) | pl.selectors.enum()
+    table = table.with_columns(text.cast(pl.String).str.replace(_FORMULA, "'$1"))
+    iso_times(table).rename(lambda name: re.sub(_FORMULA, r"'\1", name)).write_csv(file)

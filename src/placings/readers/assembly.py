@@ -5,10 +5,11 @@ import numpy as np
 from placings.errors import PlacingsError, count
 from placings.log import MatchLog
 from placings.log.build import OF_MATCH, lay_out
-from placings.readers.checks import check_matches, note_names
+from placings.readers.checks import check_matches
 from placings.readers.findings import some
 from placings.readers.layout import KEPT
 from placings.readers.matches import Matches, drop_copies, find_matches
+from placings.readers.names import note_names
 from placings.readers.options import Options
 from placings.readers.order import playing_order, shown_ids
 from placings.readers.results import settle_ranks
@@ -38,8 +39,7 @@ def assemble(table: Table, options: Options, events: list[str]) -> MatchLog:
             "has no match left with two teams or more. "
             "Check that the rows of a match share its id and date, and differ in their team",
         )
-    note_names(table)
-    _note_solos(table)
+    note_names(table, matches)
     if "time" not in matches.facts:
         findings.note("There is no time column, so matches count in file order, one step each.")
     chosen = np.flatnonzero(matches.kept)
@@ -66,12 +66,6 @@ def _skip_bad(table: Table, matches: Matches, options: Options) -> None:
     if listed := findings.bad_rows():
         matches.kept[matches.of_row[findings.is_bad(table.at)]] = False
         findings.note(f"Left out {count(int((~matches.kept).sum()), 'bad match')}. {listed}")
-
-
-def _note_solos(table: Table) -> None:
-    if "team" in table and len(table.findings.files) == 1 and (solo := table["team"].empty()).any():
-        rows, where = count(int(solo.sum()), "row"), table.findings.first(table.at[solo])
-        table.findings.note(f"A player with no team plays alone: {rows} {where}.")
 
 
 def _no_match(table: Table, why: str) -> PlacingsError:

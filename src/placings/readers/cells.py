@@ -56,7 +56,7 @@ def text(values: pl.Series, escaped: bool = False) -> pl.Series:
     clean = pl.first().str.replace_all(rf"^[\s{_INVISIBLE}]+|[\s{_INVISIBLE}]+$", "")
     clean = clean.str.replace_all("[ \xa0]+", " ").str.normalize("NFC").replace("", None)
     if escaped:
-        clean = clean.str.replace(r"^'('*[=+\-@])", "$1")
+        clean = clean.str.replace(r"^'('* *[=+\-@\t\r])", "$1")
     return values.clone().scatter(odd, values.gather(odd).to_frame("").select(clean).to_series())
 
 
@@ -107,7 +107,12 @@ def _decimal_mark(cells: pl.Series, separator: str | None, guessed: Callable[[st
     if separator == ",":
         guessed(f"{either}, and was read as thousands. If not, give --decimal comma.")
         return "point"
-    if sure.cast(pl.Float64, strict=False).count():  # the choice would change their order
+    unmarked = sure.cast(pl.Float64, strict=False).drop_nulls().abs()
+    if (unmarked >= 100).any() and (unmarked < 1000).all():
+        thousands, other = ("comma", "point") if "." in example else ("point", "comma")
+        guessed(f"{either}, and was read as thousands. If not, give --decimal {other}.")
+        return thousands
+    if len(unmarked) and not (unmarked >= 1000).any():  # the choice would change their order
         raise PlacingsError(f"{either}. Give --decimal comma or --decimal point.")
     guessed(f"{either}, and was read as decimal. If not, give --decimal comma or point.")
     return "comma" if "," in example else "point"

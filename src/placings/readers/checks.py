@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-import polars as pl
 
 from placings.errors import count
 from placings.kernels import Ints, kernel
@@ -124,25 +123,3 @@ def _check_game_ids(table: Table, matches: Matches, sizes: Ints) -> None:
             "or ignore the ids with --column match=."
         ),
     )
-
-
-def note_names(table: Table) -> None:
-    """Anonymous players, players with no team, and names that differ only in case."""
-    player, findings = table["player"], table.findings
-    if (anonymous := player.empty()).any():
-        findings.note(
-            "Each bot or empty name is a different anonymous player: "
-            f"{count(int(anonymous.sum()), 'row')} {findings.first(table.at[anonymous])}."
-        )
-    lower = player.values.str.to_lowercase()
-    hashes = np.sort(lower.hash().to_numpy())
-    if len(repeated := hashes[1:][hashes[1:] == hashes[:-1]]):
-        names = pl.DataFrame({"name": player.values, "lower": lower})
-        names = names.filter(lower.hash().is_in(pl.Series(repeated).implode()))
-        alike = names.group_by("lower").agg(pl.col("name").sort()).sort("lower")["name"]
-        shown = [" and ".join(map(quoted, spellings[:3])) for spellings in alike.head(3).to_list()]
-        more = f"; and {len(alike) - 3:,} more" if len(alike) > 3 else ""
-        findings.note(
-            f"Names that differ only in case are different players: {'; '.join(shown)}{more}. "
-            "If they are one player, spell them alike."
-        )

@@ -2,20 +2,19 @@
 
 from dataclasses import dataclass
 
-import numpy as np
 import polars as pl
 
-from placings.errors import PlacingsError, count
-from placings.log.coded import Coded, Mask
+from placings.errors import PlacingsError
 from placings.readers import cells, dates, limits
 from placings.readers.findings import quoted
 from placings.readers.layout import KEPT, Layout
 from placings.readers.options import Options
+from placings.readers.strays import drop_other_rows, fill_merged_cells
 from placings.readers.table import Table
 
 _NUMBERS = ("kills", "damage", "score", "weight")
 _SWITCHES = ("home", "neutral", "draw")
-_MERGED = ("match", "time", "event", "round", "match_number")
+_IDS = ("match", "team", "player", "event", "match_number")
 
 
 @dataclass
@@ -33,9 +32,9 @@ class Conversion:
         for role, column in self.table.columns.items():
             if column.values.dtype == pl.String or not _is_typed(role):
                 self.table[role] = column.as_values(self._text(role))
-        self._drop_other_rows()
+        drop_other_rows(self.table, self.layout)
         if self.layout.shape != "game":
-            self._fill_merged_cells()
+            fill_merged_cells(self.table, self.layout, self.name)
         for role in list(self.table.columns):
             kind = role.partition("#")[0]
             if not _is_needed(role, self.layout) and not self.table[role].values.count():
@@ -62,54 +61,21 @@ class Conversion:
     def _text(self, role: str) -> pl.Series:
         column = self.table[role]
         text = cells.as_text(column.values)
-        if (text.str.len_bytes().max() or 0) > limits.FIELD and role not in self.layout.spare:  # type: ignore[operator]
+        if (text.str.len_bytes() > limits.FIELD).any() and role not in self.layout.spare:
             longest = limits.FIELD * (100 if role == "players" else 1)
             self.table.reject(
                 column.where(text.str.len_chars() > longest),
                 role,
                 lambda cell: f"{cell} is past the limit of {longest:,} characters. Shorten it.",
             )
-        return cells.text(text, escaped=self.separator is not None)
-
-    def _drop_other_rows(self) -> None:
-        """Blank rows, repeats of the header, and totals."""
-        table = self.table
-        columns = [table[role] for role in table.columns]
-        if all(column.values.has_nulls() for column in columns):
-            table.drop(np.logical_and.reduce([column.empty() for column in columns]))
-        texts = [role for role in table.columns if table[role].values.dtype == pl.String]
-        texts.sort(key=lambda role: len(table[role].values))
-        single = [role for role in texts if len(self.layout.roles[role]) == 1]
-        if len(single) > 1:
-            again = np.ones(len(table), bool)
-            for role in single:
-                again &= table[role].where(table[role].values == self.layout.header(role))
-                if not again.any():
-                    break
-            table.leave_out(again, "repeat", "of the header")
-        player = table[next(role for role in table.columns if role.startswith("player"))]
-        if player.values.has_nulls():
-            total = np.zeros(len(table), bool)
-            for role in {"match", "time", "event"}.intersection(texts):
-                words = table[role].values.str.contains("(?i)^((grand |sub)?totals?|sum|summe):?$")
-                total |= table[role].where(words)
-            table.leave_out(total & player.empty(), "row", "of totals")
-
-    def _fill_merged_cells(self) -> None:
-        """A sheet may name a match or a team only on its first row, as merged cells do."""
-        table = self.table
-        merged = {role: _written(table[role]) for role in _MERGED if role in table}
-        if "team" in table and "rank" in table:
-            team = _written(table["team"])
-            if team is not None and np.array_equal(team, ~table["rank"].empty()):
-                merged |= {"team": team, "rank": team}
-        for role, written in merged.items():
-            if written is None or (role == "event" and merged.get("match") is None):
-                continue
-            above = np.maximum.accumulate(np.where(written, np.arange(len(table)), 0))
-            table[role] = table[role][above]
-            blank = count(int((~written).sum()), "empty cell")
-            self._note(role, f"took {blank} to repeat the cell above.")
+        text = cells.text(text, escaped=self.separator is not None)
+        # pandas writes a column of whole numbers so if one is missing.
+        if role.partition("#")[0] in _IDS and text.head(9).str.ends_with(".0").any():
+            whole = text.str.extract(r"^(-?\d+)\.0$")
+            if whole.count() == text.count():
+                self._note(role, "all ids end in .0, which was left off.")
+                return whole
+        return text
 
     def _convert(self, role: str, values: pl.Series, fault: str, absent: str | None = None) -> None:
         """`fault` describes a cell that gave no value; `absent` a blank, if that is a fault."""
@@ -201,14 +167,3 @@ def _is_needed(role: str, layout: Layout) -> bool:
         return layout.shape != "game"
     asked = role.startswith(KEPT) and role not in layout.spare
     return asked or "#" in role or role in ("player", "players", "rank", "result")
-
-
-def _written(column: Coded) -> Mask | None:
-    """The cells that are not blank, if the column looks as if it had merged cells."""
-    if not column.values.has_nulls():
-        return None
-    blank = column.empty()
-    if not len(blank) or blank[0] or 3 * blank.sum() < len(blank):
-        return None
-    repeats = (column.codes[1:] == column.codes[:-1]) & ~blank[1:]
-    return None if repeats.any() else ~blank

@@ -70,11 +70,12 @@ def times(values: pl.Series, style: str | None, guessed: Callable[[str], None]) 
     if (plain := _as_iso(values)) is not None:
         return _in_range(plain.to_physical())
     text = cells.folded(values)
-    if style not in ("unix", "excel"):
-        packed = text.str.contains(_DIGITS)
+    number = text.str.replace(r"^(\d{5}),(\d+)$", "$1.$2").cast(pl.Float64, strict=False)
+    packed = text.str.contains(_DIGITS)
+    if style not in ("unix", "excel") and packed.any() and 2 * packed.sum() >= number.count():
+        number = number.clear(len(number))
         spelled = text.str.replace(_DIGITS, "$1-$2-$3 $4:$5:$6$7")
         text = spelled.str.replace(r" ::$|:(z|[-+]\d+|)$", "$1").zip_with(packed, text)
-    number = text.str.replace(r"^(\d{5}),(\d+)$", "$1.$2").cast(pl.Float64, strict=False)
     micros = _from_number(number, style, guessed)
     if number.null_count() > text.null_count():
         micros = micros.fill_null(_from_parts(text, style, guessed))
@@ -99,14 +100,16 @@ def _in_range(micros: pl.Series) -> pl.Series:
 
 def _from_number(number: pl.Series, style: str | None, guessed: Callable[[str], None]) -> pl.Series:
     size = number.filter(number.is_finite()).abs()
-    usual = float(size.median() or 0)  # type: ignore[arg-type]
+    usual = size.quantile(0.8, "higher") or 0.0
     if style == "unix" or (style != "excel" and usual > 1e5):
         unit = next((u for u in (1e6, 1e3, 1.0) if usual * u < 1e17), 1e-3)
         micros = (number * unit).round()
     elif style == "excel" or usual > 2200:
         guessed("numbers were read as a spreadsheet's dates. For Unix times, give --dates unix.")
-        # Excel counts a 29 February 1900 that never was.
-        days = number + (number < 60).cast(pl.Float64) - _EXCEL_1970
+        # Excel counts a 29 February 1900 that never was, and has no days before 1900.
+        days = number + number.is_between(1, 59).cast(pl.Float64) - _EXCEL_1970
+        if style != "excel":
+            days = days.zip_with(number.is_between(366, 1e5), days.clear(len(days)))
         micros = (days * (DAY / 1e6)).round() * 1e6
     elif usual > 1500 and (number % 1 == 0).all():
         guessed("numbers were read as years. For a spreadsheet's dates, give --dates excel.")

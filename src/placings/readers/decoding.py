@@ -46,7 +46,7 @@ def lines(
         # A carriage return at the very end may be half of a line end.
         cut = (block.rfind(b"\n") + 1) or (block.rfind(b"\r", 0, -1) + 1)
         if cut:
-            yield _clean(b"".join([rest, memoryview(block)[:cut]]), stream.name, findings)
+            yield _clean(rest + block[:cut], stream.name, findings)
         rest = block[cut:] if cut else rest + block
         if len(rest) > longest:
             raise long_line(stream.name, longest)

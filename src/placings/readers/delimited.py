@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -53,12 +54,15 @@ def read_delimited(stream: Stream, options: Options, findings: Findings) -> Shee
     small = len(first) < _SMALL
     parser = _Parser(stream.name, header, separator, findings, small)
 
-    def batches(columns: list[str]) -> Iterator[pl.DataFrame]:
+    def parsed(columns: list[str]) -> Iterator[pl.DataFrame]:
         row = above + 2
         for block in _whole_records(chain([body], blocks)):
             batch = parser.parse(block, columns, row)
             yield batch.with_row_index(ROW, row)
             row += batch.height
+
+    def batches(columns: list[str]) -> Iterator[pl.DataFrame]:
+        return parsed(columns) if small else _one_ahead(parsed(columns))
 
     return Sheet(stream.name, sample, batches, small=small, separator=separator)
 
@@ -98,6 +102,15 @@ def _whole_records(blocks: Iterator[bytes]) -> Iterator[bytes]:
         yield block
         block = following
     yield block
+
+
+def _one_ahead(batches: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+    """Parse the next block on another thread while this one is being coded."""
+    with ThreadPoolExecutor(1) as pool:
+        coming = pool.submit(next, batches, None)
+        while (batch := coming.result()) is not None:
+            coming = pool.submit(next, batches, None)
+            yield batch
 
 
 def _count(block: bytes, character: str) -> int:

@@ -108,12 +108,12 @@ def _results(table: Table, layout: Layout, name: str) -> NDArray[np.float64]:
     sides = [_side_of(layout.header(f"player#{seat}")) for seat in "12"]
     known = dict(_SHARES)
     seen = set(words.head(1000))
-    if "2" in seen and "0" in seen:  # 0 might be a draw, or 2 a win
-        del known["2"]
-    for side, other, share in (sides[0], sides[1], 1.0), (sides[1], sides[0], 0.0):
-        known |= {side: share, f"{side} win": share, f"{side} wins": share, side[0] + "+": share}
+    for side, other, won in (sides[0], sides[1], 1.0), (sides[1], sides[0], 0.0):
+        known |= dict.fromkeys([side, f"{side} win", f"{side} wins", side[0] + "+"], won)
         if side[0] != "w" or ("l" not in seen and other[0] in seen):
-            known[side[0]] = share
+            known[side[0]] = won
+    if seen & {"0", "0.5", "0,5"}:  # then 2 may be a win's points
+        del known["2"]
     known |= {key(layout.header("player#1")): 1.0, key(layout.header("player#2")): 0.0}
     told = words.str.replace(r"^([bw]\+).*", "$1").replace_strict(known, default=None)
     scores = words.str.extract_groups(rf"^{_SCORE} ?[-–—:] ?{_SCORE}$").struct.unnest()
@@ -127,13 +127,13 @@ def _results(table: Table, layout: Layout, name: str) -> NDArray[np.float64]:
             f"{name}: 1-0 was read as a win for {quoted(layout.header('player#1'))}, which comes "
             "first. If not, give --column player1=white --column player2=black."
         )
-    # A winner's name counts before the words, unless names are numbers such as 1.
-    by_name = key(layout.header("result")).startswith("w") or np.isnan(share).any()
-    for role in ("player", "name") if by_name else ():
-        for seat, won in ("1", 1.0), ("2", 0.0):
-            if f"{role}#{seat}" in table:
-                same = table[f"{role}#{seat}"].series() == result.series()
-                share[same.fill_null(False).to_numpy()] = won
+    # Players may be called 1 or D, so only a column of winners is searched for names first.
+    of_winners = key(layout.header("result")).startswith("w")
+    named = of_winners | (np.isnan(share) & ~result.where(words.str.contains(r"^\d+$")))
+    for role, won in ("player#1", 1), ("player#2", 0), ("name#1", 1), ("name#2", 0):
+        if role in table and named.any():
+            same = table[role].series() == result.series()
+            share[named & same.fill_null(False).to_numpy()] = won
     return share
 
 

@@ -1,8 +1,9 @@
 """Work out from a table's header which column holds what."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import count, takewhile
 from typing import Literal
 
 from placings.errors import PlacingsError, did_you_mean
@@ -137,6 +138,9 @@ class _Reading:
         about = {header: about_side(header, side) for header in free}
         return next((h for step in steps for h in free if about[h] in step), None)
 
+    def _seats(self, labels: Iterable[str]) -> list[str]:
+        return list(takewhile(lambda label: self._side(label, OF_A_SIDE["player"]), labels))
+
     def _take_seats(self, sides: Sequence[str], roles: Sequence[str]) -> None:
         """The roles for which every side has a column."""
         for role in roles:
@@ -147,6 +151,9 @@ class _Reading:
 
     def _find_players(self) -> None:
         roles, layout = self.roles, self.found
+        alike = next(iter(self._candidates("player")), [])
+        if "player" not in roles and len(alike) > 1 and len(set(map(key, alike))) == 1:
+            roles["player"] = tuple(alike)
         if len(roles.get("player", ())) > 1:
             layout.shape = "team"
             roles |= {f"player#{n}": (h,) for n, h in enumerate(roles.pop("player"), 1)}
@@ -154,9 +161,9 @@ class _Reading:
         if "player#1" in roles or "player#2" in roles:
             self._given_game()
             return
-        numbered: list[str] = []
-        while not roles.get("player") and self._side(str(len(numbered) + 1), OF_A_SIDE["player"]):
-            numbered.append(str(len(numbered) + 1))
+        numbered = self._seats(map(str, count(1)))
+        if not numbered and self._has("rank") and len(lettered := self._seats("abcdefgh")) > 1:
+            numbered = lettered
         if roles.get("players") or roles.get("player"):
             layout.shape = "player" if roles.get("player") else "team"
         elif self._has("player") and len(numbered) < 2 and self._has("rank"):

@@ -8,7 +8,7 @@ FIELD = 1_000  # characters in a cell that is used
 LINE = 1 << 20  # bytes in a line of a table
 COLUMNS = 20_000
 NESTING = 32  # levels of JSON or XML
-DOCUMENT = 2 << 30  # bytes of a file that is read in one piece: all but CSV, JSON Lines and Parquet
+DOCUMENT = 2 << 30  # bytes of a file that is read in one piece: all but CSV and Parquet
 CELLS = 100_000_000  # rows times columns of a worksheet
 UNPACKED, RATIO = 256 << 20, 200  # a file may unpack to this many bytes, or times its own size
 

@@ -18,7 +18,7 @@ _TOKEN = re.compile(
 )
 _ENDING = re.compile(r"(1-0|0-1|1/2-1/2|\*)\s*\Z")
 _ROLES = {"player#1": "White", "player#2": "Black", "result": "Result", "moves": "Moves"}
-_OPTIONAL = {"time": "When", "event": "Event", "round": "Round"}
+_OPTIONAL = {"time": "Date", "event": "Event", "round": "Round"}
 
 
 def read_pgn(stream: Stream, options: Options, findings: Findings) -> Sheet:
@@ -36,7 +36,7 @@ def read_pgn(stream: Stream, options: Options, findings: Findings) -> Sheet:
         name: pl.Series([game.get(tag) for game in games], dtype=pl.String).replace("?", None)
         for tag, name in zip(tags, unique_names(stream.name, tags), strict=True)
     }
-    columns |= {"When": pl.Series(times, dtype=pl.String), "Moves": _main_line(columns["Moves"])}
+    columns |= {"Date": pl.Series(times, dtype=pl.String), "Moves": _main_line(columns["Moves"])}
     columns[ROW] = pl.int_range(1, len(games) + 1, eager=True)
     frame = pl.DataFrame(columns).with_columns(pl.col("^Round$").replace("-", None))
     roles = {role: (tag,) for role, tag in (_ROLES | _OPTIONAL).items() if tag in frame}
@@ -49,7 +49,7 @@ def _games(text: str) -> list[dict[str, str]]:
     for tag, value, played in _TOKEN.findall(text):
         if tag:
             tag = tag.title() if tag.islower() or (tag.isupper() and len(tag) > 3) else tag
-            if not games or moves[-1] or tag in games[-1]:
+            if not games or tag in games[-1] or (moves[-1] and _ending(moves[-1][-1])):
                 games.append({})
                 moves.append([])
             games[-1][tag] = re.sub(r'\\(["\\])', r"\1", value) if "\\" in value else value
@@ -57,12 +57,16 @@ def _games(text: str) -> list[dict[str, str]]:
             moves[-1].append(played)
     for game, parts in zip(games, moves, strict=True):
         game["Moves"] = " ".join(parts)
-        ending = _ENDING.search(game["Moves"].rstrip()[-8:])
+        ending = _ending(game["Moves"])
         if ending and game.get("Result", "") in ("", "?", "*"):
             game["Result"] = ending[1]
         elif ending and ending[1] not in ("*", game["Result"]) and _ENDING.match(game["Result"]):
             game["Result"] += f" in the tag, but {ending[1]} after the moves"
     return games
+
+
+def _ending(moves: str) -> re.Match[str] | None:
+    return _ENDING.search(moves.rstrip()[-8:])
 
 
 def _when(game: dict[str, str]) -> str | None:

@@ -143,7 +143,7 @@ def _rows(record: Record, place: str, owner: str = "", depth: int = 1) -> Iterat
         if isinstance(item, list):
             item = {"players": item}
         elif not isinstance(item, dict):
-            item = {"player": item}
+            item = {"player_name": item}
         holds_players = any(key(name) in _PLAYERS for name in item)
         named = any(key(name) in ("id", "name", "team", "teamid", "teamname") for name in item)
         if holds_players and not named and kind not in ("matches", "games", "races"):

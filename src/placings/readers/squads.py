@@ -17,7 +17,7 @@ def split_teams(table: Table, layout: Layout, name: str) -> None:
     """Turn each team into a row for each of its players."""
     totals = [role for role in ("kills", "damage") if role in table and f"{role}#1" not in table]
     if "name#1" not in table:
-        # The team's name and country would pass for its players'.
+        # The team's name would pass for its players'.
         named = table.columns.pop("name", None)
         if named and "team" not in table:
             table["team"] = named

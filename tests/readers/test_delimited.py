@@ -1,0 +1,127 @@
+import bz2
+import gzip
+import lzma
+import unicodedata
+
+import pytest
+
+import placings
+from placings.readers import limits, sources
+from tests.readers.samples import CLEAN, RESULTS, results, said
+
+HEADER, *ROWS = CLEAN.splitlines()
+GERMAN = CLEAN.replace(",", ";").replace(".", ",")
+SPELLINGS = {
+    "semicolons and decimal commas": GERMAN,
+    "thousands points": GERMAN.replace("1200", "1.200"),
+    "thousands commas": CLEAN.replace("1200", '"1,200"'),
+    "thousands spaces": GERMAN.replace("1200", "1\u202f200"),
+    "tabs": CLEAN.replace(",", "\t"),
+    "bars": CLEAN.replace(",", "|"),
+    "mark": "\ufeff" + CLEAN,
+    "UTF-16": CLEAN.replace(",", "\t").replace("\n", "\r\n").encode("utf-16"),
+    "UTF-16 with no mark": CLEAN.encode("utf-16-be"),
+    "Windows-1252": CLEAN.encode("cp1252"),
+    "decomposed": unicodedata.normalize("NFD", CLEAN),
+    "CRLF": CLEAN.replace("\n", "\r\n"),
+    "CR": CLEAN.replace("\n", "\r"),
+    "no last line end": CLEAN.rstrip(),
+    "title": 'Spring league; "week 5, final\n\nEvent,Date\n' + CLEAN,
+    "separator line": "sep=;\n" + GERMAN,
+    "fence": f"```csv\n{CLEAN}```\n",
+    "blank rows": CLEAN.replace("\n2,", "\n\n  \n,,,,,,\n2,") + ",,,\n\n",
+    "blank columns": "".join(f",{line},,\n" for line in CLEAN.splitlines()),
+    "a separator after each row": "\n".join([HEADER, *(row + "," for row in ROWS)]),
+    "spaces": CLEAN.replace(",", " , ").replace("\n", "\xa0\n"),
+    "quotes": "".join('"' + line.replace(",", '", "') + '"\n' for line in CLEAN.splitlines()),
+    "usual names": CLEAN.replace(HEADER, "Game,DATE,Squad,Player Name,Placement,Elims,Dmg (total)"),
+    "header again": CLEAN.replace("\n2,", f"\n{HEADER}\n2,", 1),
+    "totals": CLEAN + "Total,,,,,7,1639.75\n",
+    "units": CLEAN.replace("\n", "\n,,,,-,n,hp\n", 1),
+    "lines not filled in": CLEAN + "2,2025-02-03,grey,,,,\nExported on Monday\n",
+    "ids as floats": CLEAN.replace("\n1,", "\n1.0,").replace("\n2,", "\n2.0,"),
+    "stray quotes": "\n".join([HEADER + ",height", *(row + ",5'11\"" for row in ROWS)]),
+    "line breaks in a cell": "\n".join([HEADER + ",memo", *(row + ',"a\nb"' for row in ROWS)]),
+    "gzip": gzip.compress(CLEAN.encode()),
+    "bzip2": bz2.compress(CLEAN.encode()),
+    "xz": lzma.compress(CLEAN.encode()),
+    "merged cells": f"""{HEADER}
+1,2025-01-31,red,ana,1,3,250.5
+,,,René,,0,1200
+,,blue,007,2,1,80
+,,,7,,1,0
+2,2025-02-03,red,ana,2,0,10
+,,blue,007,1,2,99.25
+,,green,NA,2,0,0""",
+}
+
+
+def test_the_clean_file(read):
+    log = read(CLEAN)
+    assert results(log) == RESULTS
+    assert log.table().filter(player="ana")["damage"].to_list() == [250.5, 10]
+    assert log.notes == ()
+
+
+@pytest.mark.parametrize("spelling", SPELLINGS)
+def test_an_ordinary_file_gives_the_same_log(read, spelling):
+    assert read(SPELLINGS[spelling]).table().equals(read(CLEAN).table())
+
+
+@pytest.mark.parametrize("block", [150, 211, 307])
+@pytest.mark.parametrize("spelling", ["CRLF", "CR", "UTF-16", "line breaks in a cell", "gzip"])
+def test_blocks_may_be_cut_anywhere(read, monkeypatch, spelling, block):
+    expected = read(CLEAN).table()
+    monkeypatch.setattr(sources, "BLOCK", block)
+    monkeypatch.setattr("placings.readers.delimited._SMALL", 0)
+    assert read(SPELLINGS[spelling]).table().equals(expected)
+
+
+@pytest.mark.parametrize("small", [0, 1 << 20])
+def test_a_row_with_too_many_cells_is_not_cut_short(refusal, monkeypatch, small):
+    monkeypatch.setattr("placings.readers.delimited._SMALL", small)
+    message = refusal("Title\nmatch,rank,player,memo\n1,1,ana,x\n\n1,2,Lee, Bo,x\n")
+    assert "results.csv, row 5: has more cells" in message
+
+
+@pytest.mark.parametrize("second", ["", '"'])
+def test_an_open_quote_does_not_swallow_rows(refusal, second):
+    text = f'match,player,rank,memo\n1,a,1,\n1,b,2,"oh\n2,a,1,\n2,b,2,{second}no\n'
+    assert "row 3: a quote is opened" in refusal(text)
+
+
+def test_another_encoding_can_be_named(read):
+    text = "match,player,rank\n1,Иван,1\n1,bo,2\n".encode("cp1251")
+    assert said(read(text), "Windows-1252", "--encoding")
+    assert "Иван" in read(text, encoding="cp1251").players["player"]
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        ("", "is empty"),
+        ("\ufeff \r\n", "is empty"),
+        (HEADER, "no results"),
+        (HEADER + "\n,,\n", "no results"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "not text"),
+        (gzip.compress(CLEAN.encode())[:-20], "cut short"),
+        (b"PAR1 and no more", "Parquet"),
+        (b"PK\x03\x04 and no more", "workbook"),
+        ("x" * (limits.LINE + 1), "limit"),
+        (CLEAN.replace("ana", "a" * (limits.FIELD + 1)), "limit of 1,000 characters"),
+    ],
+    ids=range(10),
+)
+def test_a_file_with_no_results_is_refused_by_name(refusal, content, words):
+    message = refusal(content)
+    assert "results.csv" in message and words in message
+
+
+def test_unpacking_stops_at_the_limit(refusal, monkeypatch):
+    monkeypatch.setattr(limits, "UNPACKED", 10_000)
+    assert "unpacks to over" in refusal(gzip.compress(CLEAN.encode() + b"\n" * 10**6))
+
+
+def test_a_missing_file_suggests_a_near_one(save):
+    with pytest.raises(placings.PlacingsError, match=r"no such file.*'results\.csv'"):
+        placings.read(save(CLEAN).with_name("result.csv"))

@@ -1,0 +1,40 @@
+import polars as pl
+import pytest
+
+from placings import PlacingsError
+from placings.readers.initial import read_initial
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "rank,player,rating,deviation\n1,007,1500.125,30\n2,'=bo,-3,\n,cy,,\n",
+        "List\n\nName;Elo;RD\n007;1500,125;30\n=bo;-3;\ncy;;\n".encode("utf-16"),
+        '[{"player":"007","rating":1500.125,"deviation":30},{"player":"=bo","rating":-3},'
+        '{"player":"cy","rating":null}]',
+    ],
+)
+def test_tables_as_saved(save, caplog, content):
+    assert read_initial(save(content)).rows() == [("007", 1500.125, 30), ("=bo", -3, None)]
+    assert "Left out 1 player with no rating" in caplog.text
+
+
+def test_a_frame_with_no_deviations():
+    assert read_initial(pl.DataFrame({"player": [7], "rating": [1]})).rows() == [("7", 1, None)]
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        ("player,rating\na,1\nb,high\n", "row 3: the rating 'high' is not a number"),
+        ("player,rating\na,1\na,2\n", "row 3: 'a' is listed twice"),
+        ("player,rating\na,1\n,2\n", "row 3: '2' has no player"),
+        ("player,rating,deviation\na,1,-1\n", "row 2: the deviation '-1' is not above 0"),
+        ("player,level\na,1\n", "has no rating column"),
+        ("player,rating\n", "holds no ratings"),
+    ],
+)
+def test_bad_tables(save, content, words):
+    with pytest.raises(PlacingsError, match=r"results\.csv") as caught:
+        read_initial(save(content))
+    assert words in str(caught.value)

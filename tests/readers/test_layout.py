@@ -1,0 +1,80 @@
+import pytest
+
+from tests.readers.samples import CLEAN, results, said
+
+TEAMS = [[(1, ["ana", "bo"]), (2, ["cy"])]]
+
+
+@pytest.mark.parametrize("role", ["match", "player", "rank"])
+def test_a_missing_column_is_named_with_the_cure(refusal, role):
+    message = refusal(CLEAN.replace(role, "other"))
+    assert f"results.csv: has no {role} column" in message and f"--column {role}=" in message
+
+
+@pytest.mark.parametrize("pair", ["place,position", "rank,placement", "rank,rank"])
+def test_two_columns_that_could_be_the_rank(read, refusal, pair):
+    text = f"match,player,{pair}\n1,a,1,2\n1,b,2,1\n"
+    assert "--column rank=" in refusal(text)
+    assert results(read(text, columns={"rank": pair.split(",")[0]})) == [[(1, ["a"]), (2, ["b"])]]
+
+
+def test_a_column_of_words_is_no_rival_for_the_rank(read):
+    log = read("match,player,rank,place\n1,a,Gold,2\n1,b,Silver,1\n")
+    assert results(log) == [[(1, ["b"]), (2, ["a"])]]
+
+
+def test_any_layout_can_be_mapped(read, refusal):
+    text = "Liste\nLauf,Tisch,Wer,Wie gut,team\n1,A,a,1,x\n1,A,b,2,x\n1,B,a,2,x\n1,B,b,1,x\n"
+    columns = {"match": ["Lauf", "Tisch"], "player": "wer", "rank": "Wie gut", "team": None}
+    assert read(text, columns=columns).matches["match"].to_list() == ["1/A", "1/B"]
+    assert "Did you mean 'Wie gut'" in refusal(text, columns=columns | {"rank": "Wie gutt"})
+    assert "Did you mean 'rank'" in refusal(text, columns={"rnk": "Wer"})
+
+
+def test_an_id_is_the_player_and_a_name_is_for_display(read):
+    log = read("match,Player ID,Player Name,rank\n1,7,Ana,1\n1,8,Bo,2\n2,7,Anna,1\n2,8,,2\n")
+    assert log.players.rows() == [("7", "Anna"), ("8", "Bo")]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "game,team,Player 1,Player 2,Player 3,place\n1,x,ana,bo,,1\n1,y,,cy,-,2\n",
+        "game,player1,player2,rank\n1,bo,ana,1\n1,cy,,2\n",
+        "game,name,member_1,member_2,points\n1,x,ana,bo,12\n1,y,cy,,3\n",
+        "game,Player,Player,rank\n1,ana,bo,1\n1,cy,,2\n",
+        "game,player_a,player_b,rank\n1,ana,bo,1\n1,cy,,2\n",
+        'game,players,rank\n1,"ana, bo",1\n1,cy,2\n',
+        "game,squad,roster,rank\n1,x,ana & bo,1\n1,y,cy,2\n",
+    ],
+)
+def test_one_row_a_team(read, text):
+    assert results(read(text)) == TEAMS
+
+
+def test_players_in_columns_of_any_name(read):
+    text = "game,captain,mate,rank\n1,ana,bo,1\n1,cy,,2\n"
+    assert results(read(text, columns={"player": ["captain", "mate"]})) == TEAMS
+
+
+def test_kills_of_a_team_or_of_each_player(read):
+    log = read("game,p1,p2,rank,kills\n1,ana,bo,1,5\n1,cy,,2,1\n")
+    assert log.rows["kills"].to_list() == [2.5, 2.5, 1] and said(log, "shared equally")
+    log = read("game,p1,p1 kills,p2,p2 kills,rank,kills\n1,bo,4,ana,1,1,5\n1,cy,1,,,2,1\n")
+    assert log.rows["kills"].to_list() == [1, 4, 1]
+
+
+def test_further_columns(read, refusal):
+    text = "match,player,rank,MMR,tier\n1,a,1,1500.5,gold\n1,b,2,,iron\n"
+    assert read(text).rows.to_dict(as_series=False) == {"MMR": [1500.5, None]}
+    assert read(text, keep=["mmr", "tier"]).rows.rows() == [(1500.5, "gold"), (None, "iron")]
+    assert "no column 'elo'" in refusal(text, keep=["elo"])
+
+
+def test_where(read, refusal):
+    text = "match,player,rank,size\n1,a,1,1\n1,b,oops,1\n2,a,1,2.0\n2,b,2,2\n3,a,1,4\n3,b,2,4\n"
+    assert len(read(text, where={"size": 2})) == 1
+    assert len(read(text, where={"Size": [2, "4"]})) == 2
+    assert len(read(text, where={"size": [2, 4], "match": 3})) == 1
+    assert "'1', '2.0', '2', '4'" in refusal(text, where={"size": 3})
+    assert "Did you mean 'size'" in refusal(text, where={"sise": 2})
