@@ -78,6 +78,14 @@ def test_any_name_stays_text(tmp_path, page):
     assert page.problems == []
 
 
+def test_one_match_still_shows_its_uncertainty(tmp_path):
+    save_chart(history_chart(placings.Glicko().fit(ladder(["a", "b"], 1))), tmp_path / "c.svg")
+    groups = ElementTree.parse(tmp_path / "c.svg").iter()
+    (bars,) = (group for group in groups if "mark-rule role-mark" in group.get("class", ""))
+    assert len(bars) == 2
+    assert all(abs(float(bar.get("y2"))) > 100 for bar in bars)
+
+
 def test_a_long_history_is_thinned_but_keeps_its_ends_and_top():
     rating = [9.0 if step == 1234 else step % 7 for step in range(5000)]
     history = pl.DataFrame({"player": "ana", "time": range(5000), "rating": rating}, strict=False)

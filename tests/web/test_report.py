@@ -83,6 +83,15 @@ def test_a_column_name_stays_text(season, tmp_path, page):
     assert page.problems == []
 
 
+def test_long_settings_are_shortened_and_listed_once(season, tmp_path):
+    long = "glicko:start=1234.5,deviation=345.6,growth="
+    log = placings.read(season(matches=20))
+    write_report(placings.compare(log, [f"{long}1", f"{long}12"]), tmp_path / "r.html")
+    text = (tmp_path / "r.html").read_text("utf-8")
+    assert text.count(long) == 2
+    assert f"<dt>glicko #2</dt><dd><code>{long}12</code>" in text
+
+
 def test_charts_are_saved_as_svg_and_png(comparison, tmp_path):
     folder = tmp_path / "new" / "charts"
     save_charts(comparison, folder)

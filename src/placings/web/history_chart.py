@@ -16,7 +16,7 @@ _POINTS = 500  # for one player: about as many as a chart has room for
 _DATES: Any = {
     **dict.fromkeys(("quarter", "month"), "%b %Y"),
     **dict.fromkeys(("week", "date"), "%-d %b"),
-    **dict.fromkeys(("hours", "minutes"), "%H:%M"),
+    **dict.fromkeys(("hours", "minutes", "seconds", "milliseconds"), "%H:%M"),
 }
 
 
@@ -99,15 +99,21 @@ def history_layers(
     shape: Any = "step-after" if ratings.system.online else "linear"
     base = alt.Chart().encode(x, colour)
     # A newcomer's band is so wide that it would flatten every line, so the frame cuts it off.
-    band = (
+    reach = (
         base.transform_filter("isValid(datum.deviation)")
         .transform_joinaggregate(least="min(rating)", most="max(rating)", usual="median(deviation)")
         .transform_calculate(
             low="max(datum.rating - datum.deviation, datum.least - 1.5 * datum.usual)",
             high="min(datum.rating + datum.deviation, datum.most + 1.5 * datum.usual)",
         )
-        .mark_area(interpolate=shape, opacity=band_opacity, aria=False)
         .encode(alt.Y("low:Q", title="Rating", scale=scale), alt.Y2("high:Q"))
+    )
+    band = reach.mark_area(interpolate=shape, opacity=band_opacity, aria=False)
+    # The band of a player with one moment of play has no width, so a bar stands in for it.
+    bar = (
+        reach.transform_joinaggregate(moments="distinct(time)", groupby=["line"])
+        .transform_filter("datum.moments == 1")
+        .mark_rule(strokeWidth=8, strokeOpacity=0.2, aria=False)
     )
     line = base.mark_line(interpolate=shape, strokeWidth=1.6, strokeJoin="round").encode(y)
     end = (
@@ -116,4 +122,4 @@ def history_layers(
         .mark_circle(size=36, opacity=1)
         .encode(y)
     )
-    return alt.LayerChart(data=data, layer=[band, line, end])
+    return alt.LayerChart(data=data, layer=[band, line, end, bar])

@@ -27,10 +27,10 @@ def _chart(site: Edition) -> dict[str, Any]:
     digits = f"'.{site.figures.decimals}f'"
     doubt = f"(isValid(datum.deviation) ? ' ± ' + format(datum.deviation, {digits}) : '')"
     when = "utcFormat(datum.time, '%Y-%m-%d')" if site.timed else "'match ' + datum.time"
-    tip = f"{{title: names[datum.line], When: {when}, Rating: format(datum.rating, {digits}) + {doubt}}}"
+    rating = f"format(datum.rating, {digits}) + {doubt}"
     pointer = (
         alt.Chart()
-        .transform_calculate(tip=tip)
+        .transform_calculate(tip=f"{{title: names[datum.line], When: {when}, Rating: {rating}}}")
         .mark_circle(size=70, aria=False)
         .encode(
             chart.layer[1].encoding.x,

@@ -23,6 +23,8 @@ from placings.web.site.lists import rating_lists
 from placings.web.site.player_pages import write_players
 from placings.web.site.rules import Rules
 
+_MANY = 50_000  # players
+
 
 def build_site(
     log: MatchLog,
@@ -47,6 +49,8 @@ def build_site(
         raise PlacingsError("There are no matches to publish yet. Add some results first.")
     rules = Rules(min_matches=min_matches, inactive_days=inactive_days, max_deviation=max_deviation)
     given = system_for(log, system)
+    if (players := log.players["player"].count()) > _MANY:
+        note(f"Each of {count(players, 'player')} gets two files, so this site will be large.")
     with publishing(out) as write:
         ratings = given.fit(log, initial=initial, as_of=as_of)
         with _without_notes():

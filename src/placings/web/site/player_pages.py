@@ -46,7 +46,9 @@ def _careers(site: Edition) -> pl.DataFrame:
     results = site.results.with_columns(
         pl.col("number").cast(pl.UInt32), matches=pl.int_range(1, pl.len() + 1).over("number")
     )
-    podium = (pl.col("mean_place") <= 3) | pl.col("won")
+    # Those who share last place, such as all who retired, are on no podium however few finish.
+    shares_last = pl.col("tied") & (2 * pl.col("mean_place") - pl.col("place") == pl.col("teams"))
+    podium = (pl.col("place") <= 3) & ~shares_last
     totals = results.group_by("number").agg(
         podiums=podium.sum(), teams=pl.col("teams").mean(), since=pl.col("time").first(), **record()
     )

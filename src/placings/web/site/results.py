@@ -15,8 +15,7 @@ def team_results(log: MatchLog) -> pl.DataFrame:
     teams = pl.DataFrame({"match": log.match_of_team(), "mean_place": log.place}).with_columns(
         place=place, tied=place != last, teams=pl.len().over("match")
     )
-    drew = rank == (pl.col("teams") + 1) / 2
-    drew &= pl.col("place") == 1
+    drew = (pl.col("place") == 1) & (rank == (pl.col("teams") + 1) / 2)
     # A score is shown only where it is plainly the side's own: when sides are single players.
     scored = "score" in log.rows and len(log.player) == log.teams.height
     return teams.with_columns(
