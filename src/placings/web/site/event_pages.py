@@ -1,6 +1,8 @@
 """A page for each event, and an index of them for each year."""
 
 from collections.abc import Callable
+from itertools import groupby
+from operator import attrgetter
 
 import numpy as np
 import polars as pl
@@ -77,15 +79,13 @@ def write_events(site: Edition, matches: pl.DataFrame, advance: Callable[[float]
         *(grouped(table, "event", events.height) for table in (matches, performances, sides)),
         strict=True,
     ):
-        by_match = {match.match: (match, []) for match in own}  # type: ignore[var-annotated]
-        for team in teams:
-            by_match[team.match][1].append(team)
+        by_match = [list(group) for _, group in groupby(teams, attrgetter("match"))]
         site.page(
             f"events/{event.slug}.html",
             "event.html",
             event=event,
             players=players,
-            matches=list(by_match.values()),
+            matches=list(zip(own, by_match, strict=True)),
         )
         advance(1)
     volumes = events.reverse().partition_by("volume", as_dict=True)
@@ -129,9 +129,8 @@ def _sides(site: Edition, results: pl.DataFrame) -> pl.DataFrame:
         results.with_columns(change=figures.coloured(site.figures.change()))
         .group_by("team", maintain_order=True)
         .agg(
-            pl.col(
-                "event", "match", "place", "tied", "drew", "score", "rating", "deviation"
-            ).first(),
+            pl.col("event", "match", "place", "tied", "drew", "score").first(),
+            pl.col("rating", "deviation").first(),  # shown for solo players only
             members="number",
             changes="change",
         )
