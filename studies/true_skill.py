@@ -76,7 +76,7 @@ def show(title, seasons, by, value):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--games", type=int, default=600, help="in a season")
-    parser.add_argument("--seasons", type=int, default=10, help="for each size of squad")
+    parser.add_argument("--seasons", type=int, default=6, help="for each size of squad")
     asked = parser.parse_args()
     systems, metrics = [], []
     for name, arena in ARENAS.items():
