@@ -98,7 +98,7 @@ def test_tuning_finds_what_a_general_optimiser_finds():
     def at(x):
         return loss(placings.Elo(k=np.exp(x[0]), sharpness=np.exp(x[1])))
 
-    best = optimize.minimize(at, [3, 0], method="Nelder-Mead", options={"xatol": 0.02})
+    best = optimize.minimize(at, [3, 0], method="BFGS", tol=1e-4)
     assert loss(placings.tune(log, "elo")) == pytest.approx(best.fun, abs=2e-4)
 
 

@@ -72,7 +72,8 @@ def test_chance_is_the_mean_over_all_orders(teams, ndcg):
 
 def test_chance_with_48_teams():
     published = [0.5, 0.693, 0.021, 16.0, 0, 0.127, 0.004, 0.60, 0.12]
-    assert chance_scores(48, "log") == pytest.approx(published, rel=0.02, abs=0.002)
+    digits = [3, 3, 3, 1, 3, 3, 3, 2, 2]
+    assert list(map(round, chance_scores(48, "log"), digits)) == published
 
 
 def test_pairwise_skips_tied_ranks_and_halves_equal_predictions():

@@ -82,7 +82,10 @@ class Live:
         with self._lock:
             if seats > len(self._player):
                 self._make_room(2 * seats)
-            players: list[Any] = list(map(self._index.get, names))
+            try:
+                players: list[Any] = list(map(self._index.get, names))
+            except TypeError:  # something that is no name; the check below says what
+                players = [None]
             strangers = None in players
             if strangers or size < 2 or len(set(players)) < seats or not all(rosters):
                 names = [name for roster in check_rosters(rosters) for name in roster]
