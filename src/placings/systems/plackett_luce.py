@@ -4,7 +4,8 @@ import math
 from dataclasses import dataclass
 
 from placings.kernels import inline
-from placings.systems.lobby import Lobby, Record, team_sums, tie_end
+from placings.systems.lobby import Lobby, Record, team_sums
+from placings.systems.picks import PICK_FIELDS, add_picks
 from placings.systems.settings import setting
 from placings.systems.system import System, sharpness_setting
 
@@ -24,42 +25,16 @@ def expect(settings: Record, lobby: Lobby) -> None:
 
 @inline
 def update(settings: Record, lobby: Lobby) -> None:
-    teams, size = lobby.teams, len(lobby.teams)
+    teams = lobby.teams
     per_c = 1 / math.sqrt(2 * teams[0].noise)
     best = -math.inf
     for team in teams:
         best = max(best, team.strength)
-    still_in = 0.0
-    for position in range(size - 1, -1, -1):
-        team = teams[position]
-        # The floor keeps the squares below finite; odds of e³⁰⁰ to 1 are as good as certain.
+    for team in teams:
+        # The floor keeps squares of odds finite; e³⁰⁰ to 1 is as good as certain.
         team.odds = math.exp(max((team.strength - best) * per_c, -300.0))
-        team.behind = still_in
-        still_in += team.odds
-    # Running sums of 1/S and 1/S² over the picks so far, S being the odds of those still in.
-    earlier = earlier_squared = 0.0
-    first = 0
-    while first < size:
-        stop = tie_end(teams, first)
-        tied = 0.0
-        for position in range(first, stop):
-            tied += teams[position].odds
-        own, own_squared = earlier, earlier_squared
-        picks = min(stop, size - 1) - first  # the last pick is certain, and left out
-        each = 1.0 if stop == first + 1 else 1 / (stop - first)
-        for pick in range(picks):
-            remaining = 1 - pick * each
-            inverse = 1 / (teams[stop - 1].behind + remaining * tied)
-            earlier += inverse
-            earlier_squared += inverse**2
-            own += remaining * inverse
-            own_squared += (remaining * inverse) ** 2
-        for position in range(first, stop):
-            team = teams[position]
-            expected = team.odds * own
-            team.slope = (picks * each - expected) * per_c
-            team.curve = (expected - team.odds**2 * own_squared) * per_c**3
-        first = stop
+        team.slope = team.curve = 0.0
+    add_picks(teams, per_c, per_c**3)
     for team in teams:
         curve = team.curve * math.sqrt(team.variance)  # with γ = σ_team / c
         for seat in range(team.start, team.stop):
@@ -80,7 +55,7 @@ class PlackettLuce(System):
     sharpness: float = sharpness_setting()
 
     key = "plackett-luce"
-    team_fields = ("variance", "odds", "behind", "slope", "curve")
+    team_fields = ("variance", *PICK_FIELDS)
     expect, update = expect, update
 
     def newcomer(self) -> tuple[float, float]:

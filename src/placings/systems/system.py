@@ -43,6 +43,7 @@ class System:
     uses: ClassVar[tuple[str, ...]] = ()  # of weight, home, event, kills, damage and score
     player_fields: ClassVar[tuple[str, ...]] = ()  # kept for each player, from 0
     team_fields: ClassVar[tuple[str, ...]] = ()  # room to work in during a match
+    seat_fields: ClassVar[tuple[str, ...]] = ()  # the same for each player, in `lobby.stats`
     pool_fields: ClassVar[tuple[str, ...]] = ()  # kept in `lobby.now`, from 0
     duels_only: ClassVar[bool] = False  # whether it needs two solo players in every match
     online: ClassVar[bool] = True  # whether a match never changes earlier ratings
@@ -279,7 +280,7 @@ class System:
         values = self._values | self.constants() or {"none": 0.0}
         settings = np.array([tuple(values.values())], _record([], tuple(values)))
         team = _record(TEAM, self.team_fields)
-        stats = np.full(players, math.nan, _record(STATS, ()))
+        stats = np.full(players, math.nan, _record(STATS, self.seat_fields))
         seats = self._newcomers(players)
         return Desk(settings, now, np.zeros(teams, team), np.zeros(teams, team), seats, stats)
 
