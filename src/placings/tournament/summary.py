@@ -87,7 +87,7 @@ def verdict(result: FormatComparison) -> str:
     if len(rows) == 1:
         luck = 1 / best["teams"]
         return f"The best team wins {clause(best)}. By luck alone it would be {luck:.1%}."
-    text = f"The best team wins most often, {clause(best)}, and least often, {clause(worst)}."
+    text = f"The best team wins {clause(best)}, where it does best, and {clause(worst)}."
     if rows["teams"].n_unique() > 1:
         text += " The formats differ in size, and it is harder to win against more teams."
     return text

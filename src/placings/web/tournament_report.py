@@ -5,6 +5,7 @@ from typing import Any
 import altair as alt
 import polars as pl
 
+from placings.errors import count
 from placings.files import PathLike
 from placings.tournament import summary
 from placings.tournament.comparison import FormatComparison
@@ -14,6 +15,7 @@ from placings.web.names import printable
 from placings.web.pages import Chart, write_page
 
 _MEASURES = {"best_wins": ("The best team wins", "%"), "spearman": ("Spearman", "~f")}
+_QUALIFYING = ("top", "top_qualify", "all_qualify")
 _LEGEND = alt.Legend(columns=3, title=None, symbolOpacity=1)
 
 
@@ -26,7 +28,7 @@ def _banded(table: pl.DataFrame, name: str, **columns: pl.Expr) -> pl.DataFrame:
 
 def _curves(data: pl.DataFrame, x: alt.X, title: str, style: str, points: bool) -> Any:
     title = f"{title}, ± 2 errors"
-    base = alt.Chart(data, width=380, height=260).encode(
+    base = alt.Chart(data, width=400, height=260).encode(
         x, alt.Color("format:N", sort=None, legend=_LEGEND)
     )
     tooltip = ["format:N", "x:Q", alt.Tooltip("value:Q", format=".3f")]
@@ -39,6 +41,10 @@ def _curves(data: pl.DataFrame, x: alt.X, title: str, style: str, points: bool) 
 
 def main_chart(result: FormatComparison) -> Chart:
     """How often the best team wins, and Spearman: by format, or along the rule that is swept."""
+    return alt.hconcat(*_panels(result))
+
+
+def _panels(result: FormatComparison) -> list[Any]:
     table, panels = result.table(), []
     for name, (title, style) in _MEASURES.items():
         if result.swept:
@@ -48,14 +54,14 @@ def main_chart(result: FormatComparison) -> Chart:
             panels.append(_curves(data, x, title, style, points=True))
             continue
         title = f"{title}, ± 2 errors"
-        names = alt.Axis(title=None, labels=not panels, ticks=False, labelLimit=220, labelPadding=6)
-        base = alt.Chart(_banded(table, name, format=pl.col("format")), width=320).encode(
+        names = alt.Axis(title=None, ticks=False, labelLimit=220, labelPadding=6)
+        base = alt.Chart(_banded(table, name, format=pl.col("format")), width=300).encode(
             alt.Y("format:N", sort=None, axis=names),
             tooltip=["format:N", alt.Tooltip("value:Q", format=".3f")],
         )
         bars = base.mark_bar().encode(alt.X("value:Q", title=title).axis(format=style))
         panels.append(bars + base.mark_rule(color="#222").encode(x="low:Q", x2="high:Q"))
-    return alt.hconcat(*panels)
+    return panels
 
 
 def _leads_chart(result: FormatComparison) -> Chart:
@@ -92,7 +98,7 @@ def _in_words(stage: Stage) -> str:
     if stage.match_point_after:
         lead, after = stage.match_point_lead, stage.match_point_after
         parts.append(f"match point at the leader's points + {lead:g} after game {after}")
-    parts += [f"games: {'' if stage.fixed else 'at most '}{stage.games}"] * bool(stage.games)
+    parts += ["at most " * (not stage.fixed) + count(stage.games or 0, "game")] * bool(stage.games)
     parts += [f"the first {stage.advance} of a lobby go on"] * bool(stage.advance)
     return "; ".join([*parts, f"ties by {', '.join([*stage.tie_breaks, 'lot'])}"])
 
@@ -105,15 +111,17 @@ def _rules(result: FormatComparison) -> list[tuple[Format, list[str]]]:
 
 def write_report(result: FormatComparison, path: PathLike) -> None:
     """Write one page that needs no network."""
+    overview = summary.overview(result)
     write_page(
         path,
         "tournament.html",
         title="Tournament formats",
         result=result,
         verdict=summary.verdict(result),
-        overview=summary.overview(result),
+        overview=overview.drop(_QUALIFYING),
+        qualifying=overview.select("format", *filter(None, [result.swept]), *_QUALIFYING),
         titles=summary.titles_side_by_side(result),
-        main_chart=main_chart(result),
+        panels=_panels(result),
         lengths_chart=_lengths_chart(result),
         leads_chart=_leads_chart(result) if result.certainty else None,
         rules=_rules(result),

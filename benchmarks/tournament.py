@@ -1,0 +1,55 @@
+"""The speed of tournaments on a fitted field, beside the plain Python twin.
+
+The field is fitted once, to a simulated season of 20 trios. Every figure is the best of five
+rounds, and each round times all cases in turn, so that a busy spell on the machine hits them alike.
+Times are by the wall clock, with kernels warm, and cover all of `compare_formats(...).table()`:
+drawing teams, playing, scoring and the summary. The twin (tests/tournament/twin.py) plays the same
+model and rules with Python's `random`, and the tests hold the two to the same results.
+"""
+
+import logging
+import random
+import time
+
+from placings import Arena, Field, Format, Royale, compare_formats, read
+from tests.tournament import twin
+
+ROUNDS = 5
+PRESETS = {"algs": 100_000, "algs-match-point": 100_000, "fortnite-world-cup": 10_000}
+
+
+def cases(field, format, runs):
+    """For plain Python, one thread and two: how many tournaments, and what plays them."""
+    slow, chance, few = twin.Field(field, format), random.Random(1), runs // 100
+    return [
+        (few, lambda: [slow.tournament(format, chance) for _ in range(few)]),
+        (runs, lambda: compare_formats(format, field, runs=runs, threads=1).table()),
+        (2 * runs, lambda: compare_formats(format, field, runs=2 * runs, threads=2).table()),
+    ]
+
+
+def seconds(work):
+    started = time.perf_counter()
+    work()
+    return time.perf_counter() - started
+
+
+def main():
+    logging.getLogger("placings").setLevel(logging.ERROR)
+    ratings = Royale().fit(read(Arena(players=60, squad=3).season(games=1000, seed=1)))
+    field = Field(ratings)
+    compare_formats("algs", field, runs=10)
+    print("Tournaments a second. The target is 50 times the twin, on one thread.\n")
+    print("| Format | Plain Python | One thread | Two threads | One thread ÷ plain Python |")
+    print("|---|--:|--:|--:|--:|")
+    for name, runs in PRESETS.items():
+        timed = cases(field, Format.preset(name), runs)
+        rounds = [[number / seconds(work) for number, work in timed] for _ in range(ROUNDS)]
+        python, one, two = map(max, zip(*rounds, strict=True))
+        print(f"| {name} | {python:,.0f} | {one:,.0f} | {two:,.0f} | {one / python:.0f} |")
+    fitting = min(seconds(lambda: Field(ratings)) for _ in range(ROUNDS))
+    print(f"\nFitting the field to rated matches (1,000 of 60 players) takes {fitting:.2f} s.")
+
+
+if __name__ == "__main__":
+    main()

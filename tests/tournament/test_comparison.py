@@ -1,0 +1,194 @@
+import random
+from dataclasses import replace
+from math import comb
+
+import numpy as np
+import polars as pl
+import pytest
+from polars.testing import assert_frame_equal
+
+import placings
+from placings import Arena, Field, Format, PlacingsError, compare_formats
+from placings.forecast.outlook import Model
+from placings.tournament import runs
+from tests.tournament import made_up, twin
+
+CUP = Format(
+    name="cup",
+    lobby=6,
+    points=[5, 3, 1],
+    kill_points=1,
+    games=3,
+    stages=[{"groups": 2, "advance": 3}, {"carry": 0.5, "match_point": 20, "games": 9}],
+)
+# With two players there is one fight, which the better wins with a chance of 0.6 / (0.6 + 0.4).
+DUEL = Field(Arena(skills=[0.4, 0.6]))
+
+
+def row(format, field, **options):
+    return compare_formats(format, field, **options).table().row(0, named=True)
+
+
+def majority(games, chance=0.6):
+    wins = range(games // 2 + 1, games + 1)
+    return sum(comb(games, k) * chance**k * (1 - chance) ** (games - k) for k in wins)
+
+
+def test_a_fixed_series_of_duels_is_binomial():
+    found = row(Format(points=[1], games=5), DUEL, runs=20_000)
+    assert found["best_wins"] == pytest.approx(majority(5), abs=0.012)
+    assert found["best_wins_se"] == pytest.approx((0.6826 * 0.3174 / 20_000) ** 0.5, rel=0.02)
+    assert found["spearman"] == pytest.approx(2 * found["best_wins"] - 1)
+    assert (found["games"], found["games_se"], found["games_min"]) == (5, 0, 5)
+
+
+def test_match_point_in_duels_is_first_to_three():
+    result = compare_formats(Format(points=[1], match_point=2), DUEL, runs=20_000)
+    assert result.table()["best_wins"][0] == pytest.approx(majority(5), abs=0.012)
+    lengths = dict(result.lengths().select("length", "share").rows())
+    assert lengths == pytest.approx({3: 0.28, 4: 0.3744, 5: 0.3456}, abs=0.012)
+    assert result.titles().select("team", "title").row(1) == ("2", result.table()["best_wins"][0])
+
+
+def test_games_needed_for_a_certainty():
+    # 3 duels give 0.648, and 5 give 0.683. An even number is no better than the odd one below.
+    found = row(Format(points=[1], games=1, tie_breaks=[]), DUEL, certainty=0.665, runs=10_000)
+    assert found["games_needed"] == 5
+
+
+def test_a_certainty_out_of_reach_is_empty_and_noted(caplog):
+    result = compare_formats(
+        Format(points=[1], games=1), Field(Arena(skills=[1, 1])), certainty=0.9, runs=200
+    )
+    assert result.table()["games_needed"].to_list() == [None]
+    assert "500 games are not enough" in caplog.text
+    assert result.leads()["game"].max() == 500
+
+
+def test_ties_that_nothing_breaks_and_groups_go_by_lot():
+    format = Format(
+        points=[1] * 4, games=1, tie_breaks=[], stages=[{"groups": 2, "advance": 1}, {}]
+    )
+    titles = compare_formats(format, Field(Arena(skills=[1, 2, 3, 4])), runs=8000).titles()
+    assert titles["title"].to_list() == pytest.approx([0.25] * 4, abs=0.02)
+
+
+def test_groups_then_a_final_where_skill_always_tells():
+    # The best two share a group in one draw of three; the worst two then meet in the other.
+    field = Field(Arena(skills=[1, 1e4, 1e8, 1e12]))
+    found = row(
+        Format(points=[1], games=2, stages=[{"groups": 2, "advance": 1}, {"games": 3}]), field
+    )
+    assert (found["games"], found["top"]) == (5, 2)
+    assert found["best_wins"] > 0.999
+    assert found["all_qualify"] == pytest.approx(2 / 3, abs=0.02)
+    assert found["top_qualify"] == pytest.approx(5 / 6, abs=0.01)
+
+
+def test_uneven_groups_leave_nobody_out():
+    format = Format(points=[1], games=1, stages=[{"groups": 3, "advance": 1}, {}])
+    titles = compare_formats(format, Field(Arena(skills=[1] * 7)), runs=7000).titles()
+    assert titles["title"].to_list() == pytest.approx([1 / 7] * 7, abs=0.02)
+
+
+def test_one_game_for_the_title_is_the_arena_itself():
+    arena = Arena(players=10)
+    found = row(Format(points=range(10, 0, -1), games=1), Field(arena), runs=20_000)
+    assert (found["spearman"], found["best_wins"]) == pytest.approx((0.386, 0.376), abs=0.012)
+
+
+@pytest.mark.parametrize(
+    ("ending", "model"),
+    [({"games": 4}, Model(normal=True)), ({"match_point": 25}, Model(race=0.1, elimination=0.6))],
+)
+def test_a_fitted_field_agrees_with_the_twin(ending, model):
+    format = Format(lobby=10, points=[6, 4, 2, 1], kill_points=1, **ending)
+    field, chance = Field(made_up.ratings()), random.Random(1)
+    field._kind = replace(field._kind, model=model)
+    slow = twin.Field(field, format)
+    expected = np.array([slow.tournament(format, chance) for _ in range(4000)])
+    found = row(format, field, runs=100_000)
+    for name, values in zip(("best_wins", "spearman", "games"), expected.T, strict=True):
+        assert found[name] == pytest.approx(values.mean(), abs=4 * values.std() / 4000**0.5)
+
+
+def test_formats_meet_the_same_teams_and_the_same_luck():
+    doubled = Format.preset("algs").changed({"points": [24, 18], "kill_points": 2})
+    halved = doubled.changed({"points": [12, 9], "kill_points": 1})
+    table = compare_formats([doubled, halved], Field(made_up.ratings()), runs=500).table()
+    assert table["format"].to_list() == ["algs", "algs (2)"]
+    assert table.select("gain", "gain_se").row(1) == (0, 0)
+
+
+def test_a_sweep_is_each_value_on_its_own():
+    swept = compare_formats(["pubg", CUP], sweep={"kill-points": [0, 2.5]}, runs=200).table()
+    assert swept.select("format", "kill_points").rows() == [
+        ("pubg", 0),
+        ("pubg", 2.5),
+        ("cup", 0),
+        ("cup", 2.5),
+    ]
+    alone = row(CUP.changed({"kill_points": 2.5}), None, runs=200)
+    assert swept["spearman"][3] == alone["spearman"]
+    assert compare_formats("algs", sweep={"games": [1, 3]}, runs=5).table()["games"].to_list() == [
+        1,
+        3,
+    ]
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    distributed = pytest.importorskip("distributed")
+    with distributed.LocalCluster(
+        n_workers=2,
+        threads_per_worker=1,
+        host="127.0.0.1",
+        dashboard_address="127.0.0.1:0",
+        scheduler_kwargs={"dashboard": False},
+    ) as started:
+        yield started.scheduler_address
+
+
+@pytest.mark.filterwarnings("ignore::ResourceWarning")  # Dask leaves sockets to be collected
+@pytest.mark.parametrize("source", [Arena, made_up.ratings])
+def test_a_seed_gives_one_result_however_the_runs_are_shared_out(source, cluster, monkeypatch):
+    field = Field(source())
+
+    def tables(seed=3, **where):
+        result = compare_formats(["algs", CUP], field, runs=300, certainty=0.2, seed=seed, **where)
+        return pl.concat([result.table(), result.titles()], how="diagonal")
+
+    expected = tables(threads=1)
+    monkeypatch.setattr(runs, "_JOB_SECONDS", field._kind.entrants(20, 3, 1)[0].seconds * 20_000)
+    assert_frame_equal(tables(threads=2), expected, check_exact=True)
+    assert_frame_equal(tables(cluster=cluster), expected, check_exact=True)
+    assert not tables(seed=4).equals(expected)
+
+
+@pytest.mark.filterwarnings("ignore::ResourceWarning")
+def test_title_chances_are_the_same_on_a_cluster(cluster):
+    log, options = made_up.event("a:1 b c:2", "b a:3 c"), {"system": made_up.SYSTEM, "runs": 500}
+    here = placings.standings("algs", log, threads=1, **options)
+    assert_frame_equal(placings.standings("algs", log, cluster=cluster, **options), here)
+
+
+@pytest.mark.parametrize(
+    ("options", "said"),
+    [
+        ({"runs": 0}, "runs is 0"),
+        ({"seed": -1}, "seed is -1"),
+        ({"games": 0}, "algs: games is 0"),
+        ({"top": 21}, "top is 21"),
+        ({"certainty": 90}, "certainty is 90"),
+        ({"sweep": {"kill_points": []}}, "no values"),
+        ({"sweep": {"kill_points": [1], "games": [2]}}, "Give one rule"),
+        ({"sweep": {"kills": [1]}}, "kills is not a key"),
+        ({"formats": []}, "no format"),
+        ({"formats": [3]}, "3 is not a format"),
+        ({"formats": CUP, "field": DUEL}, "cup: stages.1.advance is 3, but 2 teams"),
+        ({"formats": Format(lobby=1000, squad=11, points=[1], games=1)}, "11,000 players"),
+    ],
+)
+def test_bad_questions(options, said):
+    with pytest.raises(PlacingsError, match=said):
+        compare_formats(**{"formats": "algs"} | options)

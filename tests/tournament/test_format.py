@@ -1,0 +1,119 @@
+import pickle
+import re
+
+import pytest
+
+from placings import Format, PlacingsError
+
+BASE = "points = [3, 1]\ngames = 2\n"
+GROUPS = BASE + "lobby = 4\n[[stages]]\ngroups = 2\nadvance = 2\n[[stages]]\n"
+ALGS = (12, 9, 7, 5, 4, 3, 3, 2, 2, 2, 1, 1, 1, 1, 1)
+PUBG = (10, 6, 5, 4, 3, 2, 1, 1)
+PRESETS = {
+    "algs": (20, 3, ALGS, 6, None, None, None),
+    "algs-match-point": (20, 3, ALGS, None, 50, None, None),
+    "fortnite-world-cup": (100, 1, (10, *[7] * 4, *[5] * 10, *[3] * 10), 6, None, None, None),
+    "free-fire-champion-rush": (12, 4, (12, 9, 8, 7, 6, 5, 4, 3, 2, 1), 10, 80, None, None),
+    "pubg": (16, 4, PUBG, 12, None, None, None),
+    "pubg-mobile-smash": (16, 4, PUBG, 18, None, 12, 10),
+}
+
+
+@pytest.mark.parametrize("name", Format.presets())
+def test_presets_hold_the_published_rules_and_a_date(name):
+    f = Format.preset(name)
+    ending = f.games, f.match_point, f.match_point_after, f.match_point_lead
+    assert (f.lobby, f.squad, f.points, *ending) == PRESETS[name]
+    assert (f.name, f.kill_points) == (name, 1)
+    assert re.fullmatch(r"\d{4}-\d\d-\d\d", f.dated)
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        (
+            BASE + "kill_point = 1",
+            "kill_point is not a key of a format. Did you mean 'kill_points'",
+        ),
+        (BASE + "advance = 1", "advance is not a key of a format. It belongs under [[stages]]"),
+        (BASE + "kill_points = '1'", "kill_points is '1'"),
+        (BASE + "kill_points = nan", "kill_points is nan"),
+        (BASE + "kill_cap = -1", "kill_cap is -1"),
+        (BASE + "lobby = 1", "lobby is 1"),
+        (BASE + "name = 3", "name is 3"),
+        (BASE + "tie_breaks = 'wins'", "tie_breaks is 'wins'. Give a list"),
+        (BASE + "tie_breaks = ['wins', 'kils']", "tie_breaks.2 is 'kils'"),
+        (BASE + "match_point_after = 1", "match_point_lead is missing"),
+        (BASE + "match_point_lead = 1", "match_point_after is missing"),
+        (BASE + "match_point_after = 2\nmatch_point_lead = 1", "match_point_after is 2, but games"),
+        (BASE + "match_point = 5\nmatch_point_after = 1\nmatch_point_lead = 1", "Keep one"),
+        (BASE + "stages = [1]", "stages.1 is 1"),
+        (BASE + "[stages]\ngroups = 2", "stages is {"),
+        (BASE + "games 3", "line 3"),
+        ("points = [3, 'x']\ngames = 2", "points.2 is 'x'"),
+        ("points = [3]\ngames = 2.5", "games is 2.5"),
+        ("points = [3]\ngames = true", "games is True"),
+        ("points = [3]", "games is missing"),
+        ("games = 3", "points gives nothing"),
+        (GROUPS + "game = 3", "stages.2.game is not a key of a stage. Did you mean 'games'"),
+        (GROUPS + "squad = 3", "stages.2.squad is not a key of a stage. Put it above"),
+        (GROUPS + "carry = 2", "stages.2.carry is 2"),
+        (GROUPS + "advance = 1", "stages.2.advance is given"),
+        (GROUPS + "groups = 2", "stages.2.groups is 2"),
+        (GROUPS.replace("advance = 2", ""), "stages.1.advance is missing"),
+        (GROUPS.replace("advance = 2", "advance = 3"), "stages.1.advance is 3, which sends 6"),
+        (GROUPS.replace("advance = 2", "advance = 5"), "stages.1.advance is 5, but 8 teams"),
+        (GROUPS.replace("advance = 2", "advance = 2\ncarry = true"), "stages.1.carry is given"),
+        (GROUPS.replace("lobby = 4", "lobby = 600"), "1,200 teams"),
+    ],
+)
+def test_a_mistake_names_the_file_and_the_key(tmp_path, text, said):
+    (path := tmp_path / "cup.toml").write_text(text)
+    with pytest.raises(PlacingsError, match=f"^{re.escape(str(path))}: .*{re.escape(said)}"):
+        Format.load(path)
+
+
+def test_a_file_gives_its_name_and_may_start_with_a_byte_order_mark(tmp_path):
+    (tmp_path / "cup.toml").write_text(GROUPS, "utf-8-sig")
+    cup = Format.load(tmp_path / "cup.toml")
+    stages = [{"groups": 2, "advance": 2}, {}]
+    assert cup == Format(name="cup", points=[3, 1], games=2, lobby=4, stages=stages)
+    assert {pickle.loads(pickle.dumps(cup))} == {cup}
+
+
+def test_what_is_not_a_format_file(tmp_path):
+    (tmp_path / "wide.toml").write_text(BASE, "utf-16")
+    for source, said in [
+        ("alg", "Did you mean 'algs'"),
+        (tmp_path, "cannot be read"),
+        (tmp_path / "wide.toml", "not UTF-8"),
+    ]:
+        with pytest.raises(PlacingsError, match=said):
+            Format.load(source)
+
+
+def test_a_preset_is_never_read_from_a_path(tmp_path):
+    (tmp_path / "cup.toml").write_text(BASE)
+    with pytest.raises(PlacingsError, match="no preset"):
+        Format.preset(str(tmp_path / "cup.toml"))
+
+
+def test_stages_take_the_rules_at_the_top_and_only_the_last_takes_the_ending():
+    groups, final = Format.parse("match_point = 9\n" + GROUPS + "games = 5")._stages()
+    assert (groups.games, groups.match_point, groups.points) == (2, None, (3, 1))
+    assert (final.games, final.match_point, final.points) == (5, 9, (3, 1))
+
+
+def test_a_rule_changes_in_every_stage_unless_one_is_named():
+    cup = Format.parse(GROUPS + "games = 5")
+    assert [s.games for s in cup.changed({"games": 7})._stages()] == [7, 7]
+    assert [s.games for s in cup.changed({"stages.1.games": 7})._stages()] == [7, 5]
+    assert cup.changed({"points.1": 9, "points.4": 2}).points == (9, 1, 0, 2)
+    assert [s.points for s in cup.changed({"stages.2.points.2": 2})._stages()] == [(3, 1), (3, 2)]
+    assert cup == Format.parse(GROUPS + "games = 5")
+
+
+@pytest.mark.parametrize("key", ["kills", "stages.3.games", "stages.1", "points.0", "games.1"])
+def test_a_change_must_name_a_rule(key):
+    with pytest.raises(PlacingsError, match=re.escape(key)):
+        Format.parse(GROUPS).changed({key: 1})
