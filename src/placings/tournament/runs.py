@@ -11,7 +11,7 @@ from placings.arena.chance import below, reseed, stream_key
 from placings.jobs import run_jobs
 from placings.kernels import Floats, Ints, inline, kernel
 from placings.systems.lobby import Record, Records
-from placings.tournament.scoring import Sheet, ahead, rank_stage, score_game, seat
+from placings.tournament.scoring import Sheet, ahead, number_ahead, rank_stage, score_game, seat
 from placings.tournament.stage import MAX_GAMES, MAX_STAGES, MAX_TEAMS
 
 DICE = np.dtype((np.record, [("chance", np.uint64)]))  # all that the arena's generator needs
@@ -117,10 +117,7 @@ def _begin(plan: Plan, desk: Desk, strength: Floats) -> None:
     else:
         shuffle(desk.dice, sheet.order)
     for team in range(len(strength)):
-        own, rank = strength[team], 0
-        for other in range(len(strength)):
-            rank += (strength[other] > own) | ((strength[other] == own) & (other < team))
-        true_rank[team] = rank
+        true_rank[team] = number_ahead(strength, team)
 
 
 @kernel

@@ -36,7 +36,8 @@ class Sheet(NamedTuple):
     teams: Records
     groups: Records  # of the present stage; a group is the teams order[start:stop]
     order: Ints  # the teams still in, group by group, and then the others, best first
-    spare: Ints
+    spare: Ints  # room to work in
+    spare_points: Floats
 
 
 def new_sheet(stages: Sequence[Stage], teams: int) -> Sheet:
@@ -55,7 +56,8 @@ def new_sheet(stages: Sequence[Stage], teams: int) -> Sheet:
         np.zeros(teams, _TEAM),
         np.zeros(max(stage.groups for stage in stages), _GROUP),
         np.arange(teams, dtype=np.uint32),
-        np.empty(teams, np.uint32),
+        np.zeros(teams, np.uint32),
+        np.zeros(teams),
     )
     seat(sheet, 0, teams)
     return sheet
@@ -133,10 +135,25 @@ def ahead(stages: Records, one: Record, other: Record) -> Any:
     return False
 
 
+@inline
+def number_ahead(values: Floats, index: int) -> int:
+    """How many of `values` are higher than this one, or equal to it and earlier."""
+    own, number = values[index], 0
+    for other in range(len(values)):
+        number += (values[other] > own) | ((values[other] == own) & (other < index))
+    return number
+
+
 @kernel
 def sort(sheet: Sheet, start: int, stop: int) -> None:
     """Put `order[start:stop]` best first. Teams that nothing separates keep their order."""
-    order, teams = sheet.order, sheet.teams
+    order, teams, points = sheet.order, sheet.teams, sheet.spare_points[: stop - start]
+    # Counting by points needs no branch, and leaves little for the full comparison to move.
+    for index in range(stop - start):
+        sheet.spare[index] = order[start + index]
+        points[index] = teams[order[start + index]].points
+    for index in range(stop - start):
+        order[start + number_ahead(points, index)] = sheet.spare[index]
     for last in range(start + 1, stop):
         team, hole = order[last], last
         while hole > start and ahead(sheet.stages, teams[team], teams[order[hole - 1]]):
