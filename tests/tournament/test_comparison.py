@@ -136,6 +136,11 @@ def test_a_sweep_is_each_value_on_its_own():
     ]
 
 
+def test_too_few_games_for_the_mark_are_noted(caplog):
+    assert row("pubg-mobile-smash", None, games=3, runs=10)["games"] == 3
+    assert "ends before its match point is set" in caplog.text
+
+
 @pytest.fixture(scope="module")
 def cluster():
     distributed = pytest.importorskip("distributed")

@@ -257,6 +257,17 @@ def test_teams_are_known_by_their_players_where_labels_do_not_last(caplog):
     assert "known by their players" in caplog.text
 
 
+def test_a_label_that_strangers_take_over_is_not_one_team():
+    log = duos({"1": "a b", "2": "c d"}, {"1": "e f", "2": "g h"})
+    assert standings(ONE_GAME, log, games=2)["points"].to_list() == [3, 3, 1, 1]
+
+
+def test_an_event_may_take_several_days():
+    days = pl.Series([date(2025, 1, day) for day in (1, 1, 2, 2, 3, 3)])
+    log = placings.read(rows("a b", "a b", "b a").with_columns(time=days))
+    assert standings(ONE_GAME, log, games=3)["points"].to_list() == [7, 5]
+
+
 def test_places_count_as_written_with_their_ties_and_gaps(caplog):
     log = placings.read(rows("a b c d").with_columns(rank=pl.Series([1, 3, 3, 5000])))
     assert standings("algs", log, games=1)["points"].to_list() == [12, 7, 7, 0]

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -31,13 +32,13 @@ class Event:
     games: list[Game]
 
 
-def choose_event(log: MatchLog, event: str | None, most_games: int) -> Ints:
+def choose_event(log: MatchLog, event: str | None, usual_games: int) -> Ints:
     """The numbers of an event's matches. A match with no event belongs to its day."""
     if not len(log):
         raise PlacingsError("The log has no matches, so there is no table. Give results.")
     keys = [pl.col("event")] * ("event" in log.matches)
-    # With no events named, a log that the format has room for is one event, however many days.
-    if log.timed and (keys or event is not None or len(log) > most_games):
+    # With no events named, a log too short to hold two is one event, however many days it took.
+    if log.timed and (keys or event is not None or len(log) >= 2 * usual_games):
         keys.append(pl.col("time").dt.strftime("%F"))
     if not keys:
         if event is not None:
@@ -89,16 +90,19 @@ def read_event(log: MatchLog, numbers: Ints) -> Event:
 
 
 def _labels_last(labels: list[list[str]], rosters: list[list[Roster]]) -> bool:
-    """Whether line-ups that play again mostly keep their `team`, which a log does not promise."""
-    last: dict[tuple[str, ...], str] = {}
-    kept = again = 0
-    for game, lineup in zip(labels, rosters, strict=True):
-        for label, roster in zip(game, lineup, strict=True):
-            if any(roster):
-                again += tuple(roster) in last
-                kept += last.get(tuple(roster)) == label
-                last[tuple(roster)] = label
-    return kept >= 0.75 * again
+    """Whether `team` names the same players from game to game, which a log does not promise."""
+    label_of: dict[frozenset[str], str] = {}
+    players_of: dict[str, frozenset[str]] = {}
+    same_label, same_players = [], []
+    for label, roster in zip(chain(*labels), chain(*rosters), strict=True):
+        if not (players := frozenset(filter(None, roster))):
+            continue
+        if players in label_of:
+            same_label.append(label_of[players] == label)
+        if label in players_of:
+            same_players.append(not players.isdisjoint(players_of[label]))
+        label_of[players], players_of[label] = label, players
+    return sum(same_label) >= 0.75 * len(same_label) and sum(same_players) >= len(same_players) / 2
 
 
 def _by_players(rosters: list[list[Roster]]) -> tuple[list[str], list[list[int]]]:

@@ -88,8 +88,10 @@ class Field:
         if format._entrants() not in (None, entrants.teams):
             given = count(entrants.teams, "team")
             remarks.append(f"it is for {format._entrants()} teams, and the {given} given play it")
-        killless = isinstance(self._kind, FittedField) and not self._kind.kills
-        if killless and any(stage.kill_points for stage in stages):
+        if any(stage.ends_before_mark for stage in stages):
+            remarks.append("with so few games it ends before its match point is set")
+        no_kills = isinstance(self._kind, FittedField) and not self._kind.kills
+        if no_kills and any(stage.kill_points for stage in stages):
             remarks.append("the log has no kills, so only places score")
         for remark in remarks:
             if (message := f"{format.name}: {remark}.") not in said:

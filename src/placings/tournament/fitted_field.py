@@ -37,7 +37,7 @@ class FittedField:
     def __str__(self) -> str:
         if self.names:
             return f"{count(len(self.names), 'named team')}, rated by {self.system}"
-        recent = count(len(self.matches), "match")
+        recent = count(len(self.matches), "match").removeprefix("1 ")
         return f"the line-ups of the log's last {recent}, rated by {self.system}"
 
     @property

@@ -79,7 +79,7 @@ class Format:
         parsed = cls(**{"name": name, **keys})
         # Only a file is held to this: a sweep of `games` may well stop short of the mark.
         for stage in parsed._stages():
-            if stage.games and stage.games <= (stage.match_point_after or 0):
+            if stage.ends_before_mark:
                 raise PlacingsError(
                     f"match_point_after is {stage.match_point_after}, but games is {stage.games}, "
                     "so the mark would never count. Give more games."

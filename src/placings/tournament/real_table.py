@@ -21,6 +21,8 @@ from placings.tournament.format import Format, as_format
 from placings.tournament.runs import MAX_RUNS, Plan, checked_seed, play_runs
 from placings.tournament.stage import MAX_GAMES, MAX_TEAMS
 
+_LONG_FINAL = 12  # games, where a match point sets no limit
+
 
 def standings(
     format: Format | PathLike,
@@ -48,7 +50,8 @@ def standings(
     runs, seed = checks.whole("runs", runs, 1, MAX_RUNS), checked_seed(seed)
     rater = None if system is None else system_for(log, system)
     room = sum(stage.groups * (stage.games or MAX_GAMES) for stage in format._stages())
-    numbers = choose_event(log, event, room)
+    usual = sum(stage.groups * (stage.games or _LONG_FINAL) for stage in format._stages())
+    numbers = choose_event(log, event, usual)
     if after is not None:
         numbers = numbers[: checks.whole("after", after, 1, len(numbers))]
     scorer = _Scorer(format, read_event(log, numbers[:room]))

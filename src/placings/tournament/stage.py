@@ -41,6 +41,10 @@ class Stage:
         """Whether the number of games is known beforehand."""
         return self.match_point is None and self.match_point_after is None
 
+    @property
+    def ends_before_mark(self) -> bool:
+        return self.games is not None and self.games <= (self.match_point_after or 0)
+
     def check(self, prefix: str, first: bool, last: bool) -> None:
         """Refuse rules that do not go together. `prefix` leads the name of each key."""
         after, lead = self.match_point_after is not None, self.match_point_lead is not None
