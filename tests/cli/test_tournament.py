@@ -29,7 +29,7 @@ def test_a_printed_preset_can_be_edited_and_used(cli, tmp_path):
     text = cli("tournament", "algs", "--toml").out
     (tmp_path / "mine.toml").write_text(text.replace("games = 6", "games = 2"))
     rows = cli("tournament", "algs", tmp_path / "mine.toml", *QUICK).json()
-    assert [(row["format"], row["games"]) for row in rows] == [("algs", 6), ("algs (2)", 2)]
+    assert [(row["format"], row["games"]) for row in rows] == [("algs", 6), ("mine", 2)]
 
 
 def test_the_arena_takes_its_rules(cli):
@@ -98,7 +98,7 @@ def test_the_report_works_offline_and_keeps_names_as_text(cli, field, page, tmp_
         (["algs", "--field", "x.csv", "--arena", "extended"], "two fields"),
         (["algs", "--arena", "lot=random"], "Did you mean 'loot'"),
         (["algs", "--titles", "--lengths"], "two tables"),
-        (["algs", "--sweep", "kill_points=a"], "kill_points is 'a'"),
+        (["algs", "--sweep", "kill_points=a"], "kill_points is ['a']"),
         (["algs", "--sweep", "games=1", "--sweep", "kill_cap=1"], "one rule"),
         (["algs", "--chart", "chart.gif"], "must end in"),
     ],

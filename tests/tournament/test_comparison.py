@@ -130,7 +130,9 @@ def test_a_sweep_is_each_value_on_its_own():
     ]
     alone = row(CUP.changed({"kill_points": 2.5}), None, runs=200)
     assert swept["spearman"][3] == alone["spearman"]
-    assert compare_formats("algs", sweep={"games": [1, 3]}, runs=5).table()["games"].to_list() == [
+    assert compare_formats("algs", sweep={"games": [1, 3, 3]}, runs=5).table()[
+        "games"
+    ].to_list() == [
         1,
         3,
     ]
@@ -185,7 +187,7 @@ def test_title_chances_are_the_same_on_a_cluster(cluster):
         ({"games": 0}, "algs: games is 0"),
         ({"top": 21}, "top is 21"),
         ({"certainty": 90}, "certainty is 90"),
-        ({"sweep": {"kill_points": []}}, "no values"),
+        ({"sweep": {"kill_points": []}}, "Give numbers"),
         ({"sweep": {"kill_points": [1], "games": [2]}}, "Give one rule"),
         ({"sweep": {"kills": [1]}}, "kills is not a key"),
         ({"formats": []}, "no format"),

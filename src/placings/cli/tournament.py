@@ -40,7 +40,7 @@ def command(
     reader: Reader,
     formats: Annotated[
         list[str] | None,
-        Argument(metavar="FORMAT...", help="Presets or TOML files. With none, list the presets."),
+        Argument(metavar="FORMAT", help="Presets or TOML files. With none, list the presets."),
     ] = None,
     toml: Annotated[bool, Option("--toml", help="Print a preset, to copy and edit.")] = False,
     field: Annotated[list[str] | None, _who("Fit it to this log, not the arena.", "LOG")] = None,

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -164,6 +165,8 @@ def compare_formats(
         for label, format in variants(formats, games, sweep)
     ]
     plans = [_plan(format, entrants.teams, top) for _, format, entrants in entries]
+    if certainty and not all(format._stages()[-1].fixed for _, format, _ in entries):
+        note("games_needed is for a fixed series: it leaves the match point out.")
     trials = []
     with workers(threads, cluster) as executor:
         for (label, format, entrants), plan in zip(entries, plans, strict=True):
@@ -199,15 +202,14 @@ def variants(
         raise PlacingsError(f"sweep is {sweep!r}. Give one rule, like {{'kill_points': [0, 1]}}.")
     [(rule, values)] = sweep.items()
     values = listed(rule, values, "[0, 1, 2]")
-    if not values:
-        raise PlacingsError(f"The sweep of {rule} has no values. Give some, like [0, 1, 2].")
+    if not values or not all(isinstance(value, Real) for value in values):
+        raise PlacingsError(f"The sweep of {rule} is {values!r}. Give numbers, like 0, 1 and 2.")
     # `games` is already the column of the games that were played.
     column = "games_set" if rule == "games" else rule.replace("-", "_")
-    numbers = [checks.number(rule, value, -math.inf, math.inf) for value in values]
     return [
-        ({"format": format.name, column: number}, format.changed({rule: value}))
+        ({"format": format.name, column: float(value)}, format.changed({rule: value}))
         for format in formats
-        for value, number in zip(values, numbers, strict=True)
+        for value in dict.fromkeys(values)
     ]
 
 
@@ -226,8 +228,6 @@ def _leads(
 ) -> Floats:
     """How often the best team leads after each game, were the last stage to go on and on."""
     *early, final = format._stages()
-    if not final.fixed:
-        note(f"{format.name}: games_needed is for its points alone, without the match point.")
     for horizon in HORIZONS:
         series = replace(final, games=horizon, match_point=None, match_point_after=None)
         plan = Plan(new_sheet([*early, series], entrants.teams), 0, False, 1, horizon)

@@ -204,9 +204,9 @@ def _usual_games(rules: Record) -> int:
 
 def _play_batch(entrants: Entrants, plan: Plan, seed: int, runs: range) -> tuple[Records, Ints]:
     # Fresh copies: arrays that have crossed a network may be read-only or out of alignment.
-    plan = plan._replace(sheet=Sheet(*map(np.array, plan.sheet)))
+    plan = plan._replace(sheet=Sheet._make(map(np.array, plan.sheet)))
     desk = Desk(
-        Sheet(*map(np.array, plan.sheet)),
+        Sheet._make(map(np.array, plan.sheet)),
         np.zeros(1, DICE)[0],
         np.empty(entrants.teams, np.int32),
         np.zeros(entrants.teams),
