@@ -89,7 +89,10 @@ def test_a_silent_address_is_named(monkeypatch):
 
 def test_jobs_run_in_the_workers_processes(cluster):
     with workers(cluster=cluster) as executor:
-        assert os.getpid() not in run_jobs(lambda _: os.getpid(), range(8), "", executor)
+        found = run_jobs(lambda number: (number, os.getpid()), range(1001), "", executor)
+    numbers, processes = zip(*found, strict=True)
+    assert numbers == tuple(range(1001))
+    assert os.getpid() not in processes
 
 
 def test_a_jobs_own_error_comes_back_from_the_cluster(cluster):
@@ -134,6 +137,11 @@ def test_tuning_on_a_cluster_equals_tuning_on_threads(cluster):
     assert placings.tune(log, placings.Elo(), cluster=cluster) == tuned
 
 
+def test_tournaments_on_a_cluster_equal_those_on_threads(cluster):
+    compare = partial(placings.compare_formats, ["algs-match-point"], runs=200)
+    same(compare(cluster=cluster).table(), compare(threads=2).table())
+
+
 def test_the_command_line_takes_a_cluster(cluster, cli):
     command = ("arena", "--games", 500, "--sweep", "players=10,20", "--format", "json")
     assert cli(*command, "--cluster", cluster).json() == cli(*command).json()
@@ -154,6 +162,16 @@ def test_a_worker_that_dies_changes_nothing(cluster, tmp_path, monkeypatch):
     monkeypatch.setattr(simulation, "_score_batch", die_once_part_way)
     same(arena.simulate(6000, seed=5, cluster=cluster).per_match(), expected)
     assert died.exists()
+
+
+def test_a_lost_scheduler_is_an_error_and_not_a_long_wait():
+    with local_cluster(n_workers=0) as doomed:
+        closing = threading.Timer(0.5, doomed.sync, [doomed.scheduler.close])
+        refusal = pytest.raises(PlacingsError, match="stopped before the work was done")
+        with refusal, workers(cluster=doomed.scheduler_address) as executor:
+            closing.start()
+            run_jobs(abs, range(100), "", executor)
+        closing.join()
 
 
 def test_a_cluster_without_workers_says_so(caplog):

@@ -1,13 +1,12 @@
 """Run independent jobs on threads or on a Dask cluster, through one executor interface."""
 
 import logging
-import operator
 import os
 import pickle
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from contextvars import ContextVar
 from itertools import islice
@@ -21,8 +20,8 @@ Result = TypeVar("Result")
 
 _CONNECT_SECONDS = 10
 _MAX_THREADS = 1024
-_QUEUED = 1024  # jobs handed over at a time: enough for a large cluster, and quick to cancel
-_checkpoint: ContextVar[Callable[[], None]] = ContextVar("checkpoint", default=lambda: None)
+_MAX_BUNDLE = 50
+_checkpoints: ContextVar[tuple[Callable[[], None], ...]] = ContextVar("checkpoints", default=())
 
 
 def cores() -> int:
@@ -56,31 +55,47 @@ def run_jobs(
     if executor is None:
         with workers() as threads:
             return run_jobs(function, jobs, label, threads)
-    jobs = list(jobs)
-    unsent = (executor.submit(function, job) for job in jobs)
-    queued: deque[Future[Result]] = deque()
-    results = []
+    jobs, size, slots = list(jobs), 1, _MAX_THREADS
+    if isinstance(executor, _Cluster):
+        # A task costs Dask about as much as a short job, so jobs travel in bundles.
+        function, slots = executor.share(function), executor.slots()
+        size = min(max(1, len(jobs) // slots), _MAX_BUNDLE)
+    starts = range(0, len(jobs), size)
+    unsent = (executor.submit(_each, function, jobs[at : at + size]) for at in starts)
+    queued: deque[Future[list[Result]]] = deque()
+    results: list[Result] = []
     try:
         with progress(label, len(jobs)) as advance:
-            for _ in jobs:
-                _checkpoint.get()()
-                queued.extend(islice(unsent, _QUEUED - len(queued)))
-                results.append(queued.popleft().result())
-                advance(1)
+            for _ in starts:
+                queued.extend(islice(unsent, slots - len(queued)))
+                results += (bundle := _result(queued.popleft()))
+                advance(len(bundle))
         return results
     finally:
         for future in queued:
             future.cancel()
 
 
+def _each(function: Callable[[Job], Result], jobs: list[Job]) -> list[Result]:
+    return [function(job) for job in jobs]
+
+
+def _result(future: Future[Result]) -> Result:
+    while True:
+        for checkpoint in _checkpoints.get():
+            checkpoint()
+        if wait([future], timeout=0.25).done:
+            return future.result()
+
+
 @contextmanager
 def checking(checkpoint: Callable[[], None]) -> Iterator[None]:
-    """Call `checkpoint` between the jobs that this thread waits for. It stops them by raising."""
-    token = _checkpoint.set(checkpoint)
+    """Call `checkpoint` often while this thread waits for jobs. It stops them by raising."""
+    token = _checkpoints.set((*_checkpoints.get(), checkpoint))
     try:
         yield
     finally:
-        _checkpoint.reset(token)
+        _checkpoints.reset(token)
 
 
 @contextmanager
@@ -94,9 +109,16 @@ def _connected(address: str) -> Iterator[Any]:
             f"No Dask scheduler answers at {address!r}. Start one with `dask scheduler`, "
             "and give the address that it prints."
         ) from error
+
+    def still_connected() -> None:
+        # A result that is on its way when the scheduler dies is never settled by Dask.
+        if client.status != "running":
+            raise CancelledError
+
     try:
         _check_workers(client, address)
-        yield client
+        with checking(still_connected):
+            yield client
     except distributed.KilledWorker as error:
         raise PlacingsError(
             f"One job stopped several workers of {address} in turn. See their logs: they may "
@@ -125,19 +147,27 @@ def _check_workers(client: Any, address: str) -> None:
 
 
 class _Cluster(Executor):
-    """Dask's executor, but a function, which may hold a whole log, is sent only once."""
+    """Dask's executor, and what `run_jobs` needs to use it thriftily."""
 
     def __init__(self, client: Any) -> None:
         self._client, self._executor = client, client.get_executor(pure=False)
-        self._function = self._sent = None
+        self._function: object = None
 
-    def submit(self, function: Any, /, *arguments: Any, **named: Any) -> "Future[Any]":
+    def submit(self, function: Any, /, *arguments: Any, **named: Any) -> Future[Any]:
+        future: Future[Any] = self._executor.submit(function, *arguments, **named)
+        return future
+
+    def slots(self) -> int:
+        """How many tasks to hand over at a time: enough to keep all busy, and quick to cancel."""
+        return 8 * max(2, int(sum(self._client.nthreads().values())))
+
+    def share(self, function: object) -> Any:
+        """A stand-in for `function`, which may hold a whole log, so that it is sent only once."""
         if function is not self._function:
+            packed = import_extra("cloudpickle", "cluster").dumps(function)
             # As a task, not as scattered data: the scheduler can then replace a worker's lost copy.
             with warnings.catch_warnings():
                 warnings.filterwarnings("ignore", "Sending large graph")
-                packed = import_extra("cloudpickle", "cluster").dumps(function)
                 self._sent = self._client.submit(pickle.loads, packed, pure=False)
             self._function = function
-        future: Future[Any] = self._executor.submit(operator.call, self._sent, *arguments, **named)
-        return future
+        return self._sent
