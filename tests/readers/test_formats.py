@@ -54,6 +54,12 @@ def test_a_frame_is_left_as_it_was_and_names_its_bad_row():
     assert frame.columns[0] == " Match" and frame["player"][0] == " a"
 
 
+def test_times_in_the_wrong_unit_are_refused():
+    far = pl.col("time").dt.epoch("ns").cast(pl.Datetime("ms"))
+    with pytest.raises(placings.PlacingsError, match="the time 'out of range' is not a date"):
+        placings.read(FRAME.with_columns(far))
+
+
 def test_a_frame_with_a_list_of_players():
     frame = pl.DataFrame({"match": [1, 1], "players": [["a, b", "c"], ["d"]], "rank": [2, 1]})
     assert results(placings.read(frame)) == [[(1, ["d"]), (2, ["a, b", "c"])]]

@@ -19,6 +19,8 @@ from tests.readers.samples import ids, said, winners
         "black,white,result\na,b,B+R\na,b,W+3.5\na,b,Jigo\n",
         "black,white,result\na,b,B\na,b,W\na,b,draw\n",
         "player,opponent,result\na,b,W\na,b,L\na,b,D\n",
+        "home,away,score\na,b,2-1 (aet)\na,b,0-1\na,b,0-0\n",
+        "player1,player2,result,place\na,b,Player 1 wins,Oslo\na,b,player_2,Rome\na,b,draw,Rome\n",
         "p1,p2,result\na,b,1\na,b,2\na,b,X\n",
         "Player 1,Player 2,Winner\na,b,a\na,b,b\na,b,tie\n",
         "player_a,player_b,winner\nb,a,a\nb,a,b\na,b,Draw\n",
@@ -26,6 +28,12 @@ from tests.readers.samples import ids, said, winners
 )
 def test_a_win_a_loss_and_a_draw(read, text):
     assert winners(read(text)) == ["a", "b", "draw"]
+
+
+def test_a_game_listed_from_both_sides_counts_once(read):
+    text = "player,opponent,result\na,b,W\na,c,D\nb,a,L\nc,a,D\n"
+    assert sorted(winners(read(text))) == ["a", "draw"]
+    assert len(read(text + "a,b,W\n")) == 5
 
 
 def test_sides_of_any_name(read):

@@ -23,6 +23,28 @@ def test_a_column_of_words_is_no_rival_for_the_rank(read):
     assert results(log) == [[(1, ["b"]), (2, ["a"])]]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "match,player,result\n1,a,2nd\n1,b,1st\n",
+        "match,player,result\n1,a,loss\n1,b,win\n",
+        "match,player,place,points\n1,a,Oslo,3\n1,b,Oslo,5\n",
+    ],
+)
+def test_other_columns_that_give_the_order(read, text):
+    assert results(read(text)) == [[(1, ["b"]), (2, ["a"])]]
+
+
+def test_lobbies_that_each_start_at_game_one(read):
+    log = read("lobby,game,player,rank\nA,1,a,1\nA,1,b,2\nB,1,c,1\nB,1,d,2\n")
+    assert log.matches["match"].to_list() == ["A/1", "B/1"] and said(log, "'lobby + game'")
+
+
+def test_a_choice_between_two_dates_is_noted(read):
+    log = read("Timestamp,Date,Winner,Loser\n2025-01-09 10:00,2025-01-07,a,b\n")
+    assert said(log, "'Timestamp' was taken as the time", "--column time=Date")
+
+
 def test_any_layout_can_be_mapped(read, refusal):
     text = "Liste\nLauf,Tisch,Wer,Wie gut,team\n1,A,a,1,x\n1,A,b,2,x\n1,B,a,2,x\n1,B,b,1,x\n"
     columns = {"match": ["Lauf", "Tisch"], "player": "wer", "rank": "Wie gut", "team": None}

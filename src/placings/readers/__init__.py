@@ -1,6 +1,6 @@
 """Files and frames in, a checked MatchLog out.
 
-A format turns bytes into sheets (`formats`). Each sheet's header gives its layout (`layout`).
+A format turns bytes into sheets (`formats`), and a header gives a layout (`understanding`).
 The rows are loaded and typed (`gathering`), then grouped into matches and checked (`assembly`).
 """
 

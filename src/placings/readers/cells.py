@@ -26,11 +26,24 @@ _SWITCHES = {
     **dict.fromkeys(["0", "0.0", "0,0", "false", "f", "no", "n", "away", "a", "falsch"], 0.0),
     "neutral": 0.0,
 }
+_PER_DAY = {"day": 1, "ms": 864e5, "us": 864e8, "ns": 864e11}
 _INVISIBLE = "\ufeff\u200b\u200e\u200f"
+
+
+def in_calendar(values: pl.Series) -> pl.Series:
+    """The column as it is; or as text if it has dates so far off that printing them would fail."""
+    if values.dtype not in (pl.Date, pl.Datetime):
+        return values
+    days = values.to_physical() / _PER_DAY[getattr(values.dtype, "time_unit", "day")]
+    far = (~days.is_between(-700_000, 2_932_896)).arg_true()
+    if far.is_empty():
+        return values
+    return values.clone().scatter(far, None).cast(pl.String).scatter(far, "out of range")
 
 
 def as_text(values: pl.Series) -> pl.Series:
     """Any column as text, with the id `7.0` of a float column as `7`."""
+    values = in_calendar(values)
     if values.dtype == pl.String:
         return values
     if values.dtype.is_float():

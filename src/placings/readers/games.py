@@ -1,7 +1,5 @@
-"""Tables with one row a game: who won, and an id where the file has none."""
+"""Tables with one row a game: who won, and who had the side advantage."""
 
-import hashlib
-import re
 
 import numpy as np
 import polars as pl
@@ -9,6 +7,7 @@ from numpy.typing import NDArray
 
 from placings.log.coded import Coded
 from placings.readers import cells
+from placings.readers.contents import content_ids, drop_mirror_images
 from placings.readers.findings import quoted
 from placings.readers.headers import SIDES, WITH_ADVANTAGE, about_side, key
 from placings.readers.layout import Layout
@@ -27,6 +26,7 @@ _SHARES = {
     **dict.fromkeys(["remis", "jigo"], 0.5),
 }
 _SCORE = r"(\d{1,9}(?:[.,]\d+)?|1/2)"
+_EXTRA_TIME = r"(?: ?\(?(?:a\.?e\.?t\.?|ot)\)?)?"
 
 
 def split_games(table: Table, layout: Layout, name: str) -> None:
@@ -36,9 +36,11 @@ def split_games(table: Table, layout: Layout, name: str) -> None:
     places = pl.Series([1.0, 2.0])
     table["rank#1"] = Coded(places, (share < 0.5).astype(np.int32))
     table["rank#2"] = Coded(places, (share > 0.5).astype(np.int32))
+    if layout.header("player#2").lower().startswith("opp"):
+        drop_mirror_images(table, name)
     _side_advantage(table, layout)
     if "match" not in table:
-        table["match"] = _content_ids(table)
+        table["match"] = content_ids(table)
     for role in ("result", "draw", "neutral", "moves", "score"):
         table.columns.pop(role, None)
     table["game"] = Coded(pl.Series([1]), np.zeros(len(table), np.int32))
@@ -109,14 +111,15 @@ def _results(table: Table, layout: Layout, name: str) -> NDArray[np.float64]:
     known = dict(_SHARES)
     seen = set(words.head(1000))
     for side, other, won in (sides[0], sides[1], 1.0), (sides[1], sides[0], 0.0):
-        known |= dict.fromkeys([side, f"{side} win", f"{side} wins", side[0] + "+"], won)
+        known |= {side: won, side[0] + "+": won}
         if side[0] != "w" or ("l" not in seen and other[0] in seen):
             known[side[0]] = won
     if seen & {"0", "0.5", "0,5"}:  # then 2 may be a win's points
         del known["2"]
     known |= {key(layout.header("player#1")): 1.0, key(layout.header("player#2")): 0.0}
-    told = words.str.replace(r"^([bw]\+).*", "$1").replace_strict(known, default=None)
-    scores = words.str.extract_groups(rf"^{_SCORE} ?[-–—:] ?{_SCORE}$").struct.unnest()
+    bare = words.str.replace_all(r"^([bw]\+).*| (?:wins?|won)$|[ _]", "$1")
+    told = bare.replace_strict(known, default=None)
+    scores = words.str.extract_groups(rf"^{_SCORE} ?[-–—:] ?{_SCORE}{_EXTRA_TIME}$").struct.unnest()
     one, two = (
         column.replace("1/2", "0.5").str.replace(",", ".").cast(pl.Float64, strict=False)
         for column in scores
@@ -153,46 +156,3 @@ def _side_advantage(table: Table, layout: Layout) -> None:
         home[table["neutral"].where(table["neutral"].values == 1)] = 0
     switch = pl.Series([0.0, 1.0])
     table["home#1"], table["home#2"] = (Coded(switch, home * (n == (seat or 0))) for n in (0, 1))
-
-
-def _content_ids(table: Table) -> Coded:
-    """Ids from what was played, with a count for repeats within a file. Never change these."""
-    shared = [role for role in ("time", "event", "round", "moves") if role in table]
-    sides = [
-        _digest(table, [role for r in ("player", "rank", "score") if (role := r + seat) in table])
-        for seat in ("#1", "#2")
-    ]
-    content = _mix(_mix(_digest(table, shared) + sides[0]) + sides[1]) >> np.uint64(16)
-    file = np.searchsorted(table.findings.starts, table.at, "right")
-    games = pl.DataFrame({"content": content, "file": file})
-    repeat = pl.int_range(1, pl.len() + 1).over("content", "file")
-    digits = np.frombuffer(content.astype(">u8").tobytes().hex().encode(), "S16")
-    ids = "g" + pl.lit(pl.Series(digits)).cast(pl.String).str.slice(4)
-    ids += pl.when(repeat > 1).then("-" + repeat.cast(pl.String)).otherwise(pl.lit(""))
-    return Coded(games.select(ids).to_series(), np.arange(len(table), dtype=np.int32))
-
-
-def _digest(table: Table, roles: list[str]) -> NDArray[np.uint64]:
-    """A hash of each row's cells that, unlike Polars's, is the same in every version."""
-    total = np.zeros(len(table), np.uint64)
-    for role in roles:
-        values, kind = table[role].values, re.sub("#.*", "", role)
-        salt = _hash(kind)
-        if values.dtype == pl.String:
-            hashes = np.array([_hash(value or "") for value in values.to_list()], np.uint64)
-        else:
-            hashes = (values.to_physical().fill_null(0) + 0).to_numpy().view(np.uint64)
-        known = values.is_not_null().to_numpy()
-        total += (_mix(hashes ^ np.uint64(salt)) * known)[table[role].codes]
-    return total
-
-
-def _hash(text: str) -> int:
-    return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest(), "big")
-
-
-def _mix(bits: NDArray[np.uint64]) -> NDArray[np.uint64]:
-    """The last step of SplitMix64."""
-    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return bits ^ (bits >> np.uint64(31))

@@ -14,12 +14,14 @@ from placings.readers.conversion import Conversion
 from placings.readers.findings import Findings, quoted, some
 from placings.readers.formats import is_league, sheets_of
 from placings.readers.frames import read_frame
-from placings.readers.layout import KEPT, Layout, NoLayoutError, understand
+from placings.readers.layout import KEPT, Layout
 from placings.readers.loading import load, nothing_chosen
 from placings.readers.options import Options
+from placings.readers.picker import NoLayoutError
 from placings.readers.sheet import Sheet
 from placings.readers.sources import opened, stem
 from placings.readers.table import Table, stack
+from placings.readers.understanding import understand
 
 
 @dataclass
@@ -101,10 +103,7 @@ class Gathering:
         likeness = repr((layout, sheet.separator, style, types, counts_seconds))
         if likeness not in self._groups:
             self._groups[likeness] = _Alike(layout, sheet.separator, style)
-            used = {header for names in layout.roles.values() for header in names}
-            unused = [header for header in sheet.header if header not in used]
-            tail = f". Not used: {some(unused, 12)}." if unused else "."
-            self.findings.understood(f"{sheet.name}: {layout.describe()}{tail}")
+            self.findings.understood(f"{sheet.name}: {layout.describe(sheet.header)}")
         group = self._groups[likeness]
         group.names.append(sheet.name)
         group.tables.append(table)
@@ -127,7 +126,7 @@ class Gathering:
                 f"{timed[False]}: has no times, but {timed[True]} has, so their matches have no "
                 "order. Add a date column, or ignore all times with --column time=."
             )
-        return stack(list(tables.values()))
+        return stack([table for table in tables.values() if len(table)] or [*tables.values()])
 
     def _convert(self, group: _Alike) -> Table:
         table, layout = stack(group.tables), group.layout

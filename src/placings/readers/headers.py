@@ -67,7 +67,7 @@ _PERSON = "(?:player|team|member|side|spieler|p(?=[0-9]))?"
 _ALL = {name for steps in NAMES.values() for step in steps for name in step} | {"rating"}
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1 << 15)
 def key(header: str) -> str:
     """A header without its case, accents, spaces, punctuation, or a unit in brackets."""
     text = unicodedata.normalize("NFKD", header).casefold()
@@ -100,4 +100,6 @@ def is_usual(header: str) -> bool:
     if key(header) in _ALL:
         return True
     sides = (side for pair in SIDES for side in pair if side in key(header))
-    return any(about_side(header, side) in ("", "id", "name", "score") for side in sides)
+    return len(header) > 1 and any(
+        about_side(header, side) in ("", "id", "name", "score") for side in sides
+    )

@@ -7,6 +7,7 @@ PLAYERS = 100_000  # in one match
 FIELD = 1_000  # characters in a cell that is used
 LINE = 1 << 20  # bytes in a line of a table
 COLUMNS = 20_000
+SEATS = 100  # players in one row
 NESTING = 32  # levels of JSON or XML
 DOCUMENT = 2 << 30  # bytes of a file that is read in one piece: all but CSV and Parquet
 CELLS = 100_000_000  # rows times columns of a worksheet

@@ -45,7 +45,7 @@ def _column(batch: pl.DataFrame, role: str, names: tuple[str, ...]) -> pl.Series
         # A spreadsheet keeps a bare date at midnight, and a bare time of day on its day 0.
         day = parts[0].str.replace(r"[ T]00:00:00(\.0+)?$", "")
         return joined([day, parts[1].str.replace(r"^1899-12-3[01] ", "")], " ")
-    column = batch[names[0]]
+    column = cells.in_calendar(batch[names[0]])
     dtype = column.dtype
     if role == "players" and dtype == pl.List and not dtype.inner.is_nested():  # type: ignore[attr-defined]
         return column.cast(pl.List(pl.String)).list.join("\x1f") + "\x1f"

@@ -115,7 +115,8 @@ def _merge_parts(parts: pl.DataFrame, table: Table) -> pl.DataFrame:
         if far.is_empty():
             findings.note(
                 f"The rows of {count(late['number'].n_unique(), 'match')} have several times; the "
-                f"earliest counts {findings.first(late['at'].to_numpy())}."
+                f"earliest counts {findings.first(late['at'].to_numpy())}. "
+                "If they are different matches, give them different ids."
             )
     if "weight" in parts and (heavy := odd("weight")).height:
         findings.bad(
@@ -129,7 +130,8 @@ def _merge_parts(parts: pl.DataFrame, table: Table) -> pl.DataFrame:
         if name in parts and (other := odd(name)).height:
             findings.note(
                 f"The {name} differs within a match {findings.first(other['at'].to_numpy())}, so "
-                f"it is not used. If it tells matches apart, name it too with --column match=."
+                "it is not used. If it tells matches apart, give --column match=HEADER for it and "
+                "again for the id."
             )
             parts = parts.drop(name)
     earliest = [pl.col("time").min()] if "time" in parts else []

@@ -7,6 +7,7 @@ import polars as pl
 
 from placings.errors import PlacingsError
 from placings.readers import limits
+from placings.readers.cells import as_text
 from placings.readers.options import Options
 
 ROW = " row"  # the column of row numbers; headers are trimmed, so none has this name
@@ -45,11 +46,8 @@ def from_frame(name: str, frame: pl.DataFrame, first_row: int = 1, **details: ob
 
 def sample_of(frame: pl.DataFrame) -> dict[str, list[str]]:
     def text(column: pl.Series) -> list[str]:
-        if column.dtype == pl.Datetime:
-            column = column.dt.replace_time_zone(None)
-        if column.dtype.is_temporal() and column.dtype != pl.Duration:
-            column = column.cast(pl.String, strict=False)  # Python's dates end in the year 9999
-        return ["" if cell is None else str(cell).strip() for cell in column.to_list()]
+        cells = column.to_list() if column.dtype.is_numeric() else as_text(column).to_list()
+        return ["" if cell is None else str(cell).strip() for cell in cells]
 
     return {column.name: text(column) for column in frame.head(SAMPLE) if column.name != ROW}
 
@@ -58,8 +56,8 @@ def find_header(rows: Sequence[Cells], options: Options) -> tuple[int, tuple[int
     """The first of the rows that look most like a header, and how much it does."""
     best, likeness = 0, (0, 0)
     for number, row in enumerate(rows):
-        cells = {cell.strip() for cell in row[: limits.COLUMNS] if cell and len(cell) < 100} - {""}
-        known = sum(map(options.knows, cells))
+        cells = [cell.strip()[:100] for cell in row[: limits.COLUMNS] if cell and cell.strip()]
+        known = sum(map(options.knows, set(cells)))
         this = (known, 0) if known > 1 else (0, len(cells))
         if this > likeness:
             best, likeness = number, this

@@ -116,7 +116,7 @@ def _open(source: str, stack: ExitStack) -> tuple[BinaryIO, Path | None]:
         if Path(source).is_file():
             return pipe, Path(source)
     # A pipe cannot be rewound, and may be larger than memory.
-    copy = stack.enter_context(tempfile.SpooledTemporaryFile(BLOCK))
+    copy = stack.enter_context(tempfile.SpooledTemporaryFile(BLOCK))  # noqa: SIM115
     shutil.copyfileobj(pipe, copy)
     return copy, None  # type: ignore[return-value]
 
