@@ -37,9 +37,9 @@ class Royale(System):
     form_days: float | None = _learned(40, "days in which form fades to 1/e", 0.5, 3000, above=0)
     lobby: float | None = _learned(0.6, "a newcomer's share of the lobby's level", 0, 1.2)
     mates: float | None = _learned(0.5, "and of their teammates' lead over it", 0, 1.2)
-    growth: float | None = _learned(120, "what a newcomer gains with practice", 8, 1500, least=0)
-    growth_matches: float | None = _learned(10, "matches that it takes", 0.4, 250, least=0)
-    handicap: float | None = _learned(0, "how far a newcomer stays behind after it", -400, 400)
+    growth: float | None = _learned(150, "what a newcomer gains with practice", 8, 1500, least=0)
+    growth_matches: float | None = _learned(12, "matches that bring half of it", 0.4, 250, least=0)
+    handicap: float | None = _learned(90, "taken off a newcomer in a settled pool", -400, 700)
     short: float | None = _learned(120, "cost of having half the largest team's size", -400, 700)
     home: float | None = _learned(50, "the side advantage", -300, 400)
     race: float | None = _learned(0.5, "1 for a race, 0 for an elimination", 0, 1, least=0, most=1)
@@ -49,14 +49,15 @@ class Royale(System):
     totals: float | None = _learned(0.5, "factor on those for a team's total", 0.01, 10, least=0)
     score: float | None = _learned(0.12, "weight of the score", 0.002, 5, least=0)
     margin: float | None = _learned(250, "worth of a typical lead in those", 50, 1200, least=0)
+    adapt: float = setting(0.005, "how fast chances are sharpened or blunted", least=0)
 
     key = "royale"
     uses = ("weight", "home", "kills", "damage", "score")
     player_fields = ("form", "form_variance", "covariance", "promise")
-    team_fields = PICK_FIELDS
+    team_fields = ("variance", "lead", *PICK_FIELDS)
     seat_fields = ("new", "seen", "slope", "curve")
     pool_fields = (
-        *("settled", "kills_spread", "damage_spread", "score_spread"),
+        *("settled", "log_sharpness", "kills_spread", "damage_spread", "score_spread"),
         *("kills_matches", "damage_matches", "score_matches"),
     )
     firmness = 6.0

@@ -8,25 +8,48 @@ import math
 
 from placings.forecast.outlook import LOGISTIC_DOUBT
 from placings.kernels import inline
-from placings.systems.lobby import Lobby, Record, team_sums
+from placings.systems.lobby import Lobby, Record, team_sums, tie_end
 from placings.systems.picks import add_picks
 from placings.systems.royale.prior import SCALE
 
 _OUTLIER = 4.0  # a statistic counts as at most this many typical leads
 _SPREAD_MEMORY = 500  # matches over which the typical lead in a statistic is measured
 _SETTLED_MEMORY = 100
+_LARGEST_STEP = 0.1  # no single match changes the sharpness by more than a tenth
 
 
 @inline
-def _see_order(settings: Record, lobby: Lobby, level: float) -> None:
+def _set_odds(lobby: Lobby, level: float, per_point: float) -> None:
+    for team in lobby.teams:
+        team.lead = min(max((team.strength - level) * per_point, -100.0), 100.0)
+        team.odds = math.exp(team.lead)
+
+
+@inline
+def _adapt(settings: Record, lobby: Lobby, level: float, g: float) -> None:
+    """Make later chances sharper if this match's were too timid, and blunter if too bold."""
+    teams, now = lobby.teams, lobby.now
+    _set_odds(lobby, level, math.exp(now.log_sharpness) * g / SCALE)
+    slope = 0.0  # of the log likelihood of all untied pairs, in the log of the sharpness
+    first = 0
+    while first < len(teams):
+        stop = tie_end(teams, first)
+        for ahead in teams[first:stop]:
+            for behind in teams[stop:]:
+                slope += (ahead.lead - behind.lead) * behind.odds / (ahead.odds + behind.odds)
+        first = stop
+    step = settings.adapt * min(now.weight, 1.0) * 2 * slope / len(teams)
+    step = min(max(step, -_LARGEST_STEP), _LARGEST_STEP)
+    now.log_sharpness = min(max(now.log_sharpness + step, -3.0), 1.0)
+
+
+@inline
+def _see_order(settings: Record, lobby: Lobby, level: float, g: float) -> None:
     """A blend of two Plackett-Luce models: winners picked first, and losers dropping out first."""
-    teams, doubt = lobby.teams, 0.0
-    for team in teams:
-        doubt += team.doubt / len(teams)
-    g = 1 / math.sqrt(1 + 2 * LOGISTIC_DOUBT * doubt / SCALE**2)  # as in Glicko
+    teams = lobby.teams
     race = settings.race if len(teams) > 2 else 1.0  # for two teams both are the same
+    _set_odds(lobby, level, g / SCALE)
     for team in teams:
-        team.odds = math.exp(min(max((team.strength - level) * (g / SCALE), -100.0), 100.0))
         team.slope = team.curve = 0.0
     weight = settings.places * g
     add_picks(teams, weight * race, weight * g * race)
@@ -124,16 +147,18 @@ def _learn(player: Record, slope: float, curve: float) -> None:
 
 @inline
 def update(settings: Record, lobby: Lobby) -> None:
-    now, level, new = lobby.now, 0.0, 0.0
+    now, level, variance, new = lobby.now, 0.0, 0.0, 0.0
     for team in lobby.teams:
-        level += team.strength
-    level /= len(lobby.teams)
-    _see_order(settings, lobby, level)
+        level, variance = level + team.strength, variance + team.variance
+    level, variance = level / len(lobby.teams), variance / len(lobby.teams)
+    g = 1 / math.sqrt(1 + 2 * LOGISTIC_DOUBT * variance / SCALE**2)  # as in Glicko
+    _adapt(settings, lobby, level, g)
+    _see_order(settings, lobby, level, g)
     _see_statistics(settings, lobby, level)
     per_point, per_square = now.weight / SCALE, now.weight / SCALE**2
     for team in lobby.teams:
         each = 1 / (team.stop - team.start)
-        step = each / (1 + team.doubt * team.curve * per_square)
+        step = each / (1 + team.variance * team.curve * per_square)
         for seat in range(team.start, team.stop):
             player, stats = lobby.players[seat], lobby.stats[seat]
             _learn(player, step * team.slope * per_point, step * each * team.curve * per_square)

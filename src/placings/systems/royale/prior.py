@@ -28,40 +28,39 @@ def _age(settings: Record, player: Record, days: float) -> None:
         player.form *= 1 - faded
         player.form_variance = (1 - faded) ** 2 * player.form_variance + renewed
     player.variance += settings.churn**2
-    if player.promise > 1e-6:
-        gained = player.promise / (1 + settings.growth_matches)
-        player.rating += gained
-        player.promise -= gained
+    gained = player.promise / (settings.growth_matches + player.matches)
+    player.rating += gained
+    player.promise -= gained
 
 
 @inline
-def _lead_of_known(lobby: Lobby, start: int, stop: int, level: float) -> float:
-    """How far the rated players of these seats stand above `level` on average; 0 with none."""
+def _mean_of_known(lobby: Lobby, start: int, stop: int, otherwise: float) -> float:
+    """The mean rating of the players in these seats who are not new."""
     total, known = 0.0, 0
     for seat in range(start, stop):
         if not lobby.stats[seat].new:
-            total, known = total + lobby.players[seat].rating - level, known + 1
-    return total / max(known, 1)
+            total, known = total + lobby.players[seat].rating, known + 1
+    return total / known if known else otherwise
 
 
 @inline
 def _place_newcomers(settings: Record, lobby: Lobby) -> None:
-    """A newcomer resembles their lobby and their teammates, less what practice will bring.
+    """A newcomer resembles their lobby and their teammates, and has practice still to come.
 
-    When a log begins everybody is new to it, though not to the game. So a newcomer counts as a
-    novice only as far as the pool has `settled`: the recent share of players who were not new.
+    When a log begins everybody is new to it, though not to the game. So the handicap counts only
+    as far as the pool has `settled`: the recent share of players who were not new.
     """
-    level = _lead_of_known(lobby, 0, len(lobby.players), CENTRE)
-    start = CENTRE + settings.lobby * level
-    start -= lobby.now.settled * (settings.growth + settings.handicap)
+    base = CENTRE - settings.growth
+    level = _mean_of_known(lobby, 0, len(lobby.players), base)
+    start = base + settings.lobby * (level - base) - lobby.now.settled * settings.handicap
     for team in lobby.teams:
-        mates = _lead_of_known(lobby, team.start, team.stop, CENTRE + level)
+        mates = _mean_of_known(lobby, team.start, team.stop, level)
         for seat, player in enumerate(members(lobby, team), team.start):
             if lobby.stats[seat].new:
-                player.rating = start + settings.mates * mates
+                player.rating = start + settings.mates * (mates - level)
                 player.variance = settings.deviation**2 + settings.form**2
                 player.covariance = player.form_variance = settings.form**2
-                player.promise = lobby.now.settled * settings.growth
+                player.promise = settings.growth
 
 
 @inline
@@ -75,7 +74,7 @@ def expect(settings: Record, lobby: Lobby) -> None:
             _age(settings, player, lobby.now.day - player.day if lobby.now.timed else 1.0)
     if newcomers:
         _place_newcomers(settings, lobby)
-    largest = 0
+    largest, blur = 0, math.exp(-2 * lobby.now.log_sharpness)
     for team in lobby.teams:
         largest = max(largest, team.stop - team.start)
     for team in lobby.teams:
@@ -84,4 +83,5 @@ def expect(settings: Record, lobby: Lobby) -> None:
         team.strength = rating / size + settings.home * team.home
         if size < largest:
             team.strength -= settings.short * math.log2(largest / size)
-        team.doubt, team.noise = variance / size**2, SCALE**2 / 2
+        team.variance = variance / size**2
+        team.doubt, team.noise = blur * team.variance, blur * SCALE**2 / 2
