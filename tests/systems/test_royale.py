@@ -53,7 +53,9 @@ def test_one_match_is_one_newton_step_on_the_documented_likelihood():
         x = g * s / SCALE
         return system.places * (0.3 * picks(x) + 0.7 * picks(-x[::-1]))
 
-    initial = pl.DataFrame({"player": list(start), "rating": start.values(), "deviation": spread.values()})
+    initial = pl.DataFrame(
+        {"player": list(start), "rating": start.values(), "deviation": spread.values()}
+    )
     log = log_of({" ".join(team): rank for rank, team in enumerate(teams, 1)})
     found = system.fit(log, initial=initial)
     for index, team in enumerate(teams):
@@ -74,7 +76,9 @@ def test_a_lead_of_400_points_is_ten_to_one():
 
 def test_it_learns_whether_places_are_a_race_or_an_elimination():
     def learned(noise):
-        return placings.Royale().fit(placings.read(lobbies(noise, pool=400, spread=1.5))).system.race
+        return (
+            placings.Royale().fit(placings.read(lobbies(noise, pool=400, spread=1.5))).system.race
+        )
 
     assert learned(race) > 0.7
     assert learned(lambda chance, shape: -race(chance, shape)) < 0.3
@@ -130,7 +134,9 @@ def test_a_match_of_weight_zero_moves_nobody():
 def test_twenty_matches_give_sane_settings_and_ratings(seed):
     ratings = placings.Royale().fit(placings.read(season(matches=20, seed=seed, stats=True)))
     table = ratings.table().sort("player")
-    assert table["rating"].is_between(800, 2200).all()
+    # The season's noise makes one unit of skill worth about 300 points.
+    error = table["rating"] - table["rating"].mean() - pl.Series(np.linspace(-450, 450, 16))
+    assert (error.abs() < 3 * table["deviation"]).all()
     assert table["deviation"].is_between(20, 300).all()
     assert stats.spearmanr(table["rating"], range(16))[0] > 0.8
 

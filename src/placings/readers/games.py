@@ -1,6 +1,5 @@
 """Tables with one row a game: who won, and who had the side advantage."""
 
-
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray

@@ -49,7 +49,7 @@ class Royale(System):
     totals: float | None = _learned(0.5, "factor on those for a team's total", 0.01, 10, least=0)
     score: float | None = _learned(0.12, "weight of the score", 0.002, 5, least=0)
     margin: float | None = _learned(250, "worth of a typical lead in those", 50, 1200, least=0)
-    adapt: float = setting(0.005, "how fast chances are sharpened or blunted", least=0)
+    adapt: float = setting(0.01, "how fast chances are sharpened or blunted", least=0)
 
     key = "royale"
     uses = ("weight", "home", "kills", "damage", "score")
