@@ -4,6 +4,7 @@ import pytest
 
 import placings
 from placings import Arena, Field, Format, PlacingsError, compare_formats
+from placings.tournament.doubt import doubt_factor
 from placings.tournament.kills import fit_kills
 from studies.tournament_formats import split_halves
 from tests import logs
@@ -27,6 +28,24 @@ def test_simulated_wins_are_those_that_the_ratings_predict(system):
     assert wins["win"].to_list() == pytest.approx(expected["win"].to_list(), abs=0.015)
 
 
+@pytest.mark.parametrize("inflation", [0.5, 1, 3])
+def test_doubt_is_brought_to_the_scale_of_the_real_errors(inflation):
+    # Lobbies of new players, six games each, drawn from the very model that rates them.
+    chance = np.random.default_rng(0)
+    shown = chance.normal(0, 2, (1000, 1, 8)) + chance.normal(0, 4, (1000, 6, 8))
+    lobby, game, seat = np.indices(shown.shape).reshape(3, -1)
+    rows = {"match": 6 * lobby + game, "player": 8 * lobby + seat, "score": shown.ravel()}
+    log = placings.read(pl.DataFrame(rows))
+    past = placings.TrueSkill(sigma=2, beta=4, tau=0, draw=0)._foresee(log)
+    factor = doubt_factor(past._replace(doubt=past.doubt * inflation), log)
+    assert factor * inflation == pytest.approx(1, abs=0.1)
+
+
+def test_doubt_is_left_alone_where_no_line_up_plays_twice():
+    log = made_up.event("a b", "c d")
+    assert doubt_factor(placings.TrueSkill()._foresee(log), log) == 1
+
+
 def test_the_kill_model_recovers_a_known_law():
     log, appetite = made_up.with_appetites(matches=1500, clumping=1.5)
     model = fit_kills(log, np.zeros(log.teams.height))
@@ -37,7 +56,7 @@ def test_the_kill_model_recovers_a_known_law():
 
 
 def test_simulated_kills_go_with_places_as_in_the_log():
-    log, _ = made_up.with_appetites(matches=1500)
+    log, _ = made_up.with_appetites(matches=6000)
     simulated = Field(placings.TrueSkill().fit(log)).simulate(games=1, runs=20_000)
     real, found = (
         games.group_by("rank").agg(mean=pl.mean("kills"), spread=pl.std("kills")).sort("rank")

@@ -66,7 +66,7 @@ def choose_event(log: MatchLog, event: str | None, usual_games: int) -> Ints:
 def read_event(log: MatchLog, numbers: Ints) -> Event:
     """The matches with these numbers, with each team known from one to the next."""
     matches = [log.between(number, number + 1) for number in numbers.tolist()]
-    rosters = [rosters_in(match) for match in matches]
+    rosters = [rosters_in(match, 0) for match in matches]
     labels = [match.teams["team"].to_list() for match in matches]
     if _labels_last(labels, rosters):
         index: dict[str, int] = {}

@@ -3,23 +3,23 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, pairwise
 
 import numpy as np
 import polars as pl
 
 from placings.errors import PlacingsError, count
-from placings.forecast.outlook import Model, Outlook
-from placings.kernels import Floats
+from placings.forecast.outlook import Model
 from placings.log import MatchLog
 from placings.systems import lineups
 from placings.systems.lobby import Records
 from placings.systems.ratings import Ratings
+from placings.tournament.doubt import doubt_factor, luck_unit
 from placings.tournament.fitted_games import TEAM, FittedEntrants, Lobbies
 from placings.tournament.kills import KillModel, Settings, fit_kills
 
 Roster = Sequence[str]
-_MOST_RECENT = 300  # matches
+_MOST_MATCHES = 300
 _RECENT_DAYS = 365
 
 
@@ -37,8 +37,8 @@ class FittedField:
     def __str__(self) -> str:
         if self.names:
             return f"{count(len(self.names), 'named team')}, rated by {self.system}"
-        recent = count(len(self.matches), "match").removeprefix("1 ")
-        return f"the line-ups of the log's last {recent}, rated by {self.system}"
+        recent = count(len(self.matches), "recent match")
+        return f"the line-ups of {recent}, rated by {self.system}"
 
     @property
     def _sizes(self) -> list[int]:
@@ -104,39 +104,28 @@ def fit_field(
     matches = [list(teams)] if teams else _recent_matches(log)
     today = [lineups.outlook(ratings, match) for match in matches]
     strength, doubt, noise = (np.concatenate([each[part] for each in today]) for part in range(3))
-    model = today[0].model
-    unit = math.sqrt(2 * noise.mean())
+    past = system._foresee(log, ratings.start)
+    model, unit = past.model, math.sqrt(2 * noise.mean())
     pool = np.zeros(len(strength), TEAM)
     pool["strength"] = model.sharpness * (strength - strength.mean()) / unit
-    pool["strength_spread"] = np.sqrt(doubt) / unit
-    kills = None
-    if "kills" in log.rows:
-        kills = fit_kills(log, _in_luck_units(system._foresee(log, ratings.start), log))
-    if kills:
+    pool["strength_spread"] = np.sqrt(doubt * doubt_factor(past, log)) / unit
+    if kills := fit_kills(log, model.sharpness * past.strength / luck_unit(past, log)):
         _add_kill_rates(pool, list(chain.from_iterable(matches)), kills, log.players["player"])
     return FittedField(system.key, names, matches, pool, model, kills.settings if kills else None)
 
 
 def _recent_matches(log: MatchLog) -> list[list[Roster]]:
-    """The rosters of the last tenth of the log, within its last year."""
-    first = len(log) - min(math.ceil(len(log) / 10), _MOST_RECENT)
-    if log.timed:
-        first = max(first, int(np.searchsorted(log.day, log.day[-1] - _RECENT_DAYS)))
-    recent = log.between(first, len(log))
-    rosters = rosters_in(recent)
-    return [rosters[recent.team_start[m] : recent.team_start[m + 1]] for m in range(len(recent))]
+    """The rosters of the log's last year, or of matches spread evenly over it."""
+    first = int(np.searchsorted(log.day, log.day[-1] - _RECENT_DAYS))
+    every = math.ceil((len(log) - first) / _MOST_MATCHES)
+    return [rosters_in(log, match) for match in range(len(log) - 1, first - 1, -every)][::-1]
 
 
-def rosters_in(log: MatchLog) -> list[Roster]:
-    """The players of each team of a short log. The anonymous are empty names."""
-    ids = log.players["player"][log.player].fill_null("").to_list()
-    return [ids[log.row_start[team] : log.row_start[team + 1]] for team in range(log.teams.height)]
-
-
-def _in_luck_units(past: Outlook, log: MatchLog) -> Floats:
-    noise = np.add.reduceat(past.noise, log.team_start[:-1]) / np.diff(log.team_start)
-    unit = np.sqrt(2 * noise)[log.match_of_team()]
-    return np.asarray(past.model.sharpness * past.strength / unit)
+def rosters_in(log: MatchLog, match: int) -> list[Roster]:
+    """The players of each team of a match. The anonymous are empty names."""
+    starts = log.row_start[log.team_start[match] : log.team_start[match + 1] + 1]
+    ids = log.players["player"][log.player[starts[0] : starts[-1]]].fill_null("").to_list()
+    return [ids[start:stop] for start, stop in pairwise(starts - starts[0])]
 
 
 def _add_kill_rates(pool: Records, rosters: list[Roster], kills: KillModel, ids: pl.Series) -> None:
