@@ -15,7 +15,7 @@ from placings import Arena, Field, Format, Royale, compare_formats, read
 from tests.tournament import twin
 
 ROUNDS = 5
-PRESETS = {"algs": 100_000, "algs-match-point": 100_000, "fortnite-world-cup": 10_000}
+PRESETS = {"algs": 100_000, "algs-match-point": 100_000, "fortnite-world-cup": 20_000}
 
 
 def cases(field, format, runs):

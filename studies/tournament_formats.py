@@ -3,7 +3,7 @@
 Run as `python studies/tournament_formats.py [LOG]`. The log needs `event`, `kills`, and a `team`
 that lasts through an event. In each event of six games, a team's games 1, 3 and 5 are totalled, and
 so are its games 2, 4 and 6; the measure is the mean Spearman correlation between the two halves.
-Nothing in the field is fitted to it. The last two columns repeat the check on unseen events.
+No setting is fitted to it. The last two columns repeat the check on unseen events.
 """
 
 import argparse
