@@ -13,6 +13,7 @@ from placings.kernels import Floats, Ints, inline, kernel
 from placings.systems.lobby import Record, Records
 from placings.tournament.kills import Settings, exposure, usual_kills
 from placings.tournament.runs import DICE, Draw, Kernels, compile_field, keys
+from placings.tournament.scoring import number_above
 from placings.tournament.stage import MAX_TEAMS
 
 # Strengths are in units of one game's luck. A kill rate is exp(rate + slope × the error of the
@@ -91,12 +92,9 @@ def _places(tables: Record, strength: Floats, members: Ints, places: Ints) -> No
         tables.performance[index] = (
             strength[members[index]] + low + (position - knot) * (high - low)
         )
-    # Counting those ahead needs no branch, so it beats sorting at any size of lobby in use.
+    performance = tables.performance[: len(members)]
     for index in range(len(members)):
-        own, place = tables.performance[index], 1
-        for other in range(len(members)):
-            place += tables.performance[other] > own
-        places[index] = place
+        places[index] = 1 + number_above(performance, performance[index])
 
 
 @kernel

@@ -11,7 +11,7 @@ from placings.arena.chance import below, reseed, stream_key
 from placings.jobs import run_jobs
 from placings.kernels import Floats, Ints, inline, kernel
 from placings.systems.lobby import Record, Records
-from placings.tournament.scoring import Sheet, ahead, number_ahead, rank_stage, score_game, seat
+from placings.tournament.scoring import Sheet, ahead, highest_first, rank_stage, score_game, seat
 from placings.tournament.stage import MAX_GAMES, MAX_STAGES, MAX_TEAMS
 
 DICE = np.dtype((np.record, [("chance", np.uint64)]))  # all that the arena's generator needs
@@ -116,8 +116,9 @@ def _begin(plan: Plan, desk: Desk, strength: Floats) -> None:
             shuffle(desk.dice, sheet.order[group.start : group.stop])
     else:
         shuffle(desk.dice, sheet.order)
-    for team in range(len(strength)):
-        true_rank[team] = number_ahead(strength, team)
+    highest_first(strength, sheet.spare)
+    for rank, team in enumerate(sheet.spare):
+        true_rank[team] = rank
 
 
 @kernel

@@ -136,24 +136,38 @@ def ahead(stages: Records, one: Record, other: Record) -> Any:
 
 
 @inline
-def number_ahead(values: Floats, index: int) -> int:
-    """How many of `values` are higher than this one, or equal to it and earlier."""
-    own, number = values[index], 0
-    for other in range(len(values)):
-        number += (values[other] > own) | ((values[other] == own) & (other < index))
+def number_above(values: Floats, own: float) -> int:
+    """Counting needs no branch, so it ranks a lobby of any size in use faster than a sort."""
+    number = 0
+    for index in range(len(values)):
+        number += values[index] > own
     return number
+
+
+@kernel
+def highest_first(values: Floats, order: Ints) -> None:
+    """Fill `order` with the positions of `values`. Equal ones keep their order."""
+    empty = len(values)
+    for slot in range(len(values)):
+        order[slot] = empty
+    for index in range(len(values)):
+        slot = number_above(values, values[index])
+        while order[slot] != empty:
+            slot += 1
+        order[slot] = index
 
 
 @kernel
 def sort(sheet: Sheet, start: int, stop: int) -> None:
     """Put `order[start:stop]` best first. Teams that nothing separates keep their order."""
     order, teams, points = sheet.order, sheet.teams, sheet.spare_points[: stop - start]
-    # Counting by points needs no branch, and leaves little for the full comparison to move.
+    # Ordering by points first leaves little for the full comparison to move.
     for index in range(stop - start):
         sheet.spare[index] = order[start + index]
         points[index] = teams[order[start + index]].points
-    for index in range(stop - start):
-        order[start + number_ahead(points, index)] = sheet.spare[index]
+    highest_first(points, order[start:stop])
+    for index in range(start, stop):
+        order[index] = sheet.spare[order[index]]
     for last in range(start + 1, stop):
         team, hole = order[last], last
         while hole > start and ahead(sheet.stages, teams[team], teams[order[hole - 1]]):
