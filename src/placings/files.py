@@ -11,6 +11,12 @@ from typing import BinaryIO
 from placings.errors import PlacingsError
 
 PathLike = str | os.PathLike[str]
+SQLITE = b"SQLite format 3\0"  # how a league file begins
+
+
+def closed_pipe(error: OSError) -> bool:
+    """Whether the reader has gone. Polars reports that with no error number."""
+    return isinstance(error, BrokenPipeError) or "Broken pipe" in str(error)
 
 
 @contextmanager
@@ -22,6 +28,12 @@ def replacing(path: PathLike) -> Iterator[BinaryIO]:
                 yield file
             return
         target = Path(path).resolve()
+        if target.exists():
+            with target.open("rb") as old:
+                if old.read(len(SQLITE)) == SQLITE:
+                    raise PlacingsError(
+                        f"{path}: writing here would overwrite a league. Name another file."
+                    )
         draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
         try:
             with draft.open("wb") as file:
@@ -33,9 +45,9 @@ def replacing(path: PathLike) -> Iterator[BinaryIO]:
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
-    except BrokenPipeError:
-        raise
     except OSError as error:
+        if closed_pipe(error):
+            raise
         raise PlacingsError(
             f"{path}: cannot be written ({error.strerror or error}). "
             "Name a file in a folder that exists, can be written to and has room."

@@ -5,10 +5,10 @@ import os
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar, cast, overload
 
 import numba
 import numpy as np
@@ -26,15 +26,21 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
-def kernel(function: Function, allocates: bool = True) -> Function:
+@overload
+def kernel(function: Function, *, allocates: bool = True) -> Function: ...
+@overload
+def kernel(*, allocates: bool) -> Callable[[Function], Function]: ...
+def kernel(function: Any = None, *, allocates: bool = True) -> Any:
     """Compile on first call: serial, without the GIL, and with exact floating point.
 
     One that makes no arrays can say so, which spares it the counting of references to them.
     """
+    if function is None:
+        return partial(kernel, allocates=allocates)
     compiled = numba.njit(**_OPTIONS, _nrt=allocates)(function)
     if not numba.config.DISABLE_JIT:
-        compiled._cache = _KernelCache(cast(FunctionType, function))
-    return cast(Function, compiled)
+        compiled._cache = _KernelCache(function)
+    return compiled
 
 
 def inline(function: Function) -> Function:
@@ -43,6 +49,13 @@ def inline(function: Function) -> Function:
         function
     )
     return cast(Function, compiled)
+
+
+def bound(compiled: Any, *examples: object) -> Any:
+    """A kernel fixed to the types of `examples`, which spares working them out on every call."""
+    if numba.config.DISABLE_JIT:
+        return compiled
+    return compiled.compile(tuple(map(numba.typeof, examples)))
 
 
 def read_only(values: Any, dtype: DTypeLike) -> NDArray[Any]:

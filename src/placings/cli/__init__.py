@@ -3,15 +3,17 @@
 Commands import the library inside their functions, so that `--help` starts at once.
 """
 
+import gc
 import logging
 import os
 import sys
 from importlib import import_module
-from importlib.util import find_spec
+from typing import Annotated
 
 import typer
 
 from placings.errors import PlacingsError
+from placings.files import closed_pipe
 
 COMMANDS = (
     "check",
@@ -38,11 +40,10 @@ def _version(asked: bool) -> None:
         raise typer.Exit
 
 
-def _top(
-    version: bool = typer.Option(
-        False, "--version", callback=_version, is_eager=True, help="Print the version."
-    ),
-) -> None:
+_VERSION = typer.Option("--version", callback=_version, is_eager=True, help="Print the version.")
+
+
+def _top(version: Annotated[bool, _VERSION] = False) -> None:
     """From match results: who is good, which rating system to trust, and how much is luck."""
 
 
@@ -51,8 +52,6 @@ def _application(arguments: list[str]) -> typer.Typer:
         callback=_top, add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False
     )
     for name in arguments[:1] if arguments and arguments[0] in COMMANDS else COMMANDS:
-        if not find_spec(f"placings.cli.{name}"):
-            continue
         command = import_module(f"placings.cli.{name}").command
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name)
@@ -82,4 +81,18 @@ def main() -> None:
     """The `placings` program."""
     # No command multiplies large matrices, and starting BLAS threads costs time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    sys.exit(run(sys.argv[1:]))
+    # Imports make many objects and no garbage worth looking for.
+    gc.set_threshold(100_000)
+    try:
+        code = run(sys.argv[1:])
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        code = 130
+    except OSError as error:
+        code = 141 if closed_pipe(error) else 2
+        if code == 2:
+            print(f"error: {error}. Check the disk and the files named.", file=sys.stderr)
+        # What is still buffered has nowhere to go, and must not fail again on the way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    gc.freeze()  # or Python spends a tenth of a second on a last search through numba's objects
+    sys.exit(code)

@@ -83,7 +83,7 @@ def command(
     )
     table = comparison.per_match() if per_match else comparison.table()
     if style_of(style, out) == Style.table and not per_match:
-        table = _brief(table)
+        table = _brief(table.with_columns(table["system"].replace(comparison._short)))
     show(table, style, out, {"pairwise": 4, "±": 4, "log_loss": 4, "mae": 2})
     print("\n" + textwrap.fill(comparison.verdict(), 100, break_on_hyphens=False), file=sys.stderr)
     if tune:

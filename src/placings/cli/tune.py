@@ -8,7 +8,7 @@ from placings.cli.options import (
     SystemOption,
     ThreadsOption,
 )
-from placings.cli.rating import AsOfOption, log_and_system
+from placings.cli.rating import AsOfOption, read_for
 from placings.cli.reading import LogArgument, Reader, reads_logs
 
 
@@ -29,8 +29,8 @@ def command(
     from placings.cli.output import show, show_text, style_of
     from placings.evaluation.tuning import tune
 
-    log, chosen = log_and_system(reader, logs, system)
-    tuned = tune(log.until(as_of) if as_of else log, chosen, threads=threads, cluster=cluster)
+    log = read_for(reader, logs, [] if system is None else [system])
+    tuned = tune(log.until(as_of) if as_of else log, system, threads=threads, cluster=cluster)
     if style_of(style, out) == Style.table:
         show_text(f"{tuned}\n", out)
     else:

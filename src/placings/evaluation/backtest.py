@@ -37,14 +37,21 @@ class Backtest:
         return np.asarray(self.system._advance(self.system._start(), self.log).pool["rating"])
 
 
-def entrants(log: MatchLog, systems: Sequence[System | str] | None) -> dict[str, System]:
+def entrants(
+    log: MatchLog, systems: Sequence[System | str] | None, tune: bool
+) -> dict[str, System]:
     """The systems by the labels they go under. With none given, all that can rate `log`."""
-    if not systems:
-        own = [log.system] if log.system else []
-        every = [parse_system(name) for name in SYSTEMS if name != "column"]
-        systems = [*own, *(system for system in every if system._fits(log))]
-        systems = list({str(parse_system(system)): system for system in systems}.values())
     labelled: dict[str, System] = {}
+    if not systems:
+        every = {name: parse_system(name) for name in SYSTEMS if name != "column"}
+        if log.system and not tune:
+            own = parse_system(log.system)
+            labelled[own.key] = own
+            note(
+                f"{own.key} has the league's settings. If `league tune` chose them, it saw the "
+                "scored matches; --tune gives a fair test."
+            )
+        systems = [name for name, each in every.items() if each._fits(log) and name not in labelled]
     for given in [systems] if isinstance(systems, str | System) else systems:
         label, repeat = str(given), 1
         while label in labelled or label == "chance":

@@ -67,7 +67,7 @@ class Comparison:
             return "Every scored match is a tie, so no system can be told from another."
         lead = "predicts best: it puts" if rivals else "puts"
         words = [
-            f"{best['system']} {lead} {best['pairwise']:.1%} of pairs in the right order over "
+            f"{self._short[best['system']]} {lead} {best['pairwise']:.1%} of pairs in the right order over "
             f"{count(best['matches'], 'match')}, where chance gives 50%."
         ]
         if chance["verdict"] != WORSE:
@@ -76,7 +76,7 @@ class Comparison:
             (WORSE, "Its lead over {} is real."),
             (CLOSE, "Its lead over {} is too small to tell from noise."),
         ):
-            if names := [row["system"] for row in rivals if row["verdict"] == verdict]:
+            if names := [self._short[row["system"]] for row in rivals if row["verdict"] == verdict]:
                 listed = " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
                 words.append(sentence.format(listed))
         if self.cohort == "best":
@@ -128,6 +128,19 @@ class Comparison:
                 table = reliability(run.outlook, self.log, self.first, bins)
                 parts.append(table.select(pl.lit(label).alias("system"), pl.all()))
         return pl.concat(parts)
+
+    @cached_property
+    def _short(self) -> dict[str, str]:
+        """Each label as a sentence or a legend has room for it."""
+        keys = [system.key for system in self.systems.values()]
+        return {
+            label: label
+            if len(label) <= 32
+            else key
+            if keys.count(key) == 1
+            else f"{key} #{number}"
+            for number, (label, key) in enumerate(zip(self.systems, keys, strict=True), 1)
+        } | {CHANCE: CHANCE}
 
     @cached_property
     def _scores(self) -> dict[str, Records]:
@@ -224,7 +237,7 @@ def compare(
     first = first_scored(log, (0.5 if tune else 0) if start is None else start)
     if tune and not first:
         raise PlacingsError("Tuning needs matches before the scored ones. Give a later --start.")
-    labelled, earlier = entrants(log, systems), log.between(0, first)
+    labelled, earlier = entrants(log, systems, tune), log.between(0, first)
     with workers(threads, cluster) as executor:
         settled = {k: settle(system, earlier, tune, executor) for k, system in labelled.items()}
     with workers(threads) as executor:

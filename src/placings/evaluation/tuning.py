@@ -4,7 +4,7 @@ from placings.errors import note
 from placings.jobs import workers
 from placings.log import MatchLog
 from placings.systems.calibration import calibrate
-from placings.systems.registry import system_for
+from placings.systems.registry import DEFAULT, parse_system
 from placings.systems.system import System
 
 
@@ -19,7 +19,8 @@ def tune(
 
     Settings that were given stay as they are. `str` of the result can be pasted as a SYSTEM.
     """
-    chosen = system_for(log, system)
+    # A league spells out every setting, which would leave none to choose.
+    chosen = parse_system(system or (log.system or DEFAULT).partition(":")[0])
     chosen._check(log)
     if not chosen._free():
         note(f"{chosen.key} has no settings left to tune.")

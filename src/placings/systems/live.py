@@ -6,16 +6,16 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import Any
 
-import numba
 import numpy as np
 import polars as pl
 
 from placings.errors import PlacingsError, count, note
 from placings.files import PathLike
-from placings.kernels import read_only
+from placings.kernels import bound, read_only
 from placings.log.match_log import merge_players
 from placings.log.moments import Moment, to_datetime, to_day
 from placings.log.places import fill_places
+from placings.systems.directory import Directory
 from placings.systems.ratings import Ratings, Teams
 from placings.systems.replay import Columns, Trace, event_key
 from placings.systems.rosters import check_home, check_rosters, rosters_of
@@ -39,7 +39,7 @@ class Live:
                 "Use `ratings.update(log)`, or an online system such as royale."
             )
         self._known = state.players.drop_nulls("player")
-        self._index = {name: seat for seat, name in enumerate(self._known["player"].to_list())}
+        self._ids = Directory(self._known["player"].to_list())
         self._pool, self._now = state.pool[: self._known.height], state.now.copy()
         self._day, self._timed = state.day, state.timed if state.matches else None
         self._lock = threading.Lock()
@@ -49,10 +49,11 @@ class Live:
         self._make_room(128)
 
     def __len__(self) -> int:
-        return len(self._index)
+        return self._ids.size
 
     def __contains__(self, player: str) -> bool:
-        return player in self._index
+        with self._lock:
+            return self._ids.index(player) is not None
 
     def __repr__(self) -> str:
         return f"<Live ratings of {count(len(self), 'player')}, {self.system}>"
@@ -83,11 +84,10 @@ class Live:
             if seats > len(self._player):
                 self._make_room(2 * seats)
             try:
-                players: list[Any] = list(map(self._index.get, names))
+                strangers = self._ids.find(names, self._player) if size > 1 else 1
             except TypeError:  # something that is no name; the check below says what
-                players = [None]
-            strangers = None in players
-            if strangers or size < 2 or len(set(players)) < seats or not all(rosters):
+                strangers = 1
+            if strangers or len(set(names)) < seats or not all(rosters):
                 names = [name for roster in check_rosters(rosters) for name in roster]
             try:
                 self._rank[:size] = ranks
@@ -101,7 +101,8 @@ class Live:
             if extras != (1, None, None, None, None):
                 columns = self._with_extras(rosters, *extras)
             self._set_time(time, event)
-            self._player[:seats] = self._admit(names) if strangers else players
+            if strangers:
+                self._admit(names)
             self._team_start[1] = size
             self._row_start[1 : size + 1] = list(accumulate(map(len, rosters)))
             fill_places(columns.team_start, self._ranks, self._finish, self._place)
@@ -114,15 +115,15 @@ class Live:
     def rating(self, player: str) -> tuple[float | None, float | None]:
         """One player's rating and deviation; None where there is none."""
         with self._lock:
-            if player not in self._index:
+            if (index := self._ids.index(player)) is None:
                 raise PlacingsError(f"{player!r} has no rating yet. Test with `player in live`.")
-            rating, variance = self._pool[self._index[player]].item()[:2]
+            rating, variance = self._pool[index].item()[:2]
         return None if math.isnan(rating) else rating, variance**0.5 if variance >= 0 else None
 
     def ratings(self) -> Ratings:
         """A frozen copy of the ratings as they are now."""
         with self._lock:
-            names = pl.DataFrame({"player": list(self._index)}, schema={"player": pl.String})
+            names = pl.DataFrame({"player": self._ids.names()}, schema={"player": pl.String})
             players, (_, seats) = merge_players([self._known, names])
             pool = np.empty_like(self._pool[: len(names)])
             pool[seats] = self._pool[: len(names)]
@@ -137,9 +138,10 @@ class Live:
         """As `Ratings.predict`, at a cost that follows the size of the match."""
         rosters = check_rosters(rosters_of(teams)[0])
         with self._lock:
-            known = sorted(name for roster in rosters for name in roster if name in self._index)
-            pool = self._pool[[self._index[name] for name in known]]
-            players = pl.DataFrame({"player": known}, schema={"player": pl.String})
+            found = {name: self._ids.index(name) for roster in rosters for name in roster}
+            known = {name: index for name, index in sorted(found.items()) if index is not None}
+            pool = self._pool[list(known.values())]
+            players = pl.DataFrame({"player": list(known)}, schema={"player": pl.String})
             state = State(players, pool, self._now.copy())
         return Ratings(self.system, state, state, ()).predict(rosters, home=home, top=top)
 
@@ -164,21 +166,18 @@ class Live:
         self._desk = self.system._desk(self._now, seats, seats)
         self._trace = Trace.blank(before=seats, after=seats)
         self._before, self._after = self._trace.before[:, 0], self._trace.after[:, 0]
-        # Calling the compiled function itself spares working out these types for every match.
         arguments = (self._pool, self._columns, 0, 1, self._desk, self._trace)
-        self._replay = self.system._kernel().compile(tuple(map(numba.typeof, arguments)))
+        self._replay = bound(self.system._kernel(), *arguments)
 
-    def _admit(self, names: list[str]) -> list[int]:
-        """The players' indices. The anonymous sit past the end of the pool, for one match."""
-        index = self._index
-        if len(index) + len(names) > len(self._pool):
-            self._grow(len(index) + len(names))
-        known = len(index)
-        seats = [index.setdefault(name, len(index)) if name else -1 for name in names]
-        spare = iter(range(len(index), len(self._pool)))
-        fresh = len(index) - known + seats.count(-1)
-        self._pool[known : known + fresh] = self._newcomer
-        return [seat if seat >= 0 else next(spare) for seat in seats]
+    def _admit(self, names: list[str]) -> None:
+        """Seat a match with strangers. The anonymous sit past the end of the pool, just once."""
+        known, seats = len(self), self._player[: len(names)]
+        if known + len(names) > len(self._pool):
+            self._grow(known + len(names))
+        self._ids.add(names)
+        if anonymous := self._ids.find(names, self._player):
+            seats[seats < 0] = range(len(self), len(self) + anonymous)
+        self._pool[known : len(self) + anonymous] = self._newcomer
 
     def _set_time(self, time: Moment | None, event: str | None) -> None:
         if time is not None:

@@ -1,5 +1,6 @@
 """Check the teams that a caller names for one match."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import chain
@@ -11,6 +12,8 @@ import numpy as np
 
 from placings.errors import PlacingsError, count
 from placings.kernels import Floats
+
+_UNUSABLE = re.compile(r"[\0\ud800-\udfff]")
 
 
 def rosters_of(teams: Any) -> tuple[list[Sequence[str]], list[str]]:
@@ -26,9 +29,10 @@ def rosters_of(teams: Any) -> tuple[list[Sequence[str]], list[str]]:
 
 def player_id(name: object) -> str:
     """An id as the readers spell it. Empty means anonymous."""
-    if name is not None and not isinstance(name, str | Integral):
-        raise PlacingsError(f"{name!r} is not a player's id. Give text.")
-    return "" if name is None else normalize("NFC", str(name).strip())
+    text = "" if name is None else str(name).strip()
+    if not isinstance(name, str | Integral | None) or _UNUSABLE.search(text):
+        raise PlacingsError(f"{name!r} is not a player's id. Give ordinary text.")
+    return normalize("NFC", text)
 
 
 def check_rosters(rosters: Sequence[Sequence[object]]) -> list[list[str]]:

@@ -34,17 +34,14 @@ def write_report(comparison: Comparison, path: PathLike) -> None:
     """Write the verdict, the table, the paper's figure and a calibration plot to `path`."""
     curves, table = _curves(comparison), comparison.table()
     systems = table.filter(pl.col("system") != CHANCE)
-    names, verdict = _short_names(comparison), comparison.verdict()
-    for label in sorted(names, key=len, reverse=True):
-        verdict = verdict.replace(label, names[label])
     write_page(
         path,
         "report.html",
         title="Which rating system predicts best?",
         comparison=comparison,
         rows=table.to_dicts(),
-        names=names,
-        verdict=verdict,
+        names=_short_names(comparison),
+        verdict=comparison.verdict(),
         metrics=_METRICS,
         shares=_SHARES,
         best={
@@ -104,13 +101,8 @@ def _charts(comparison: Comparison, curves: pl.DataFrame) -> dict[str, Chart]:
 
 def _short_names(comparison: Comparison) -> dict[str, str]:
     """Each label as a legend has room for it. The report lists the settings in full."""
-    keys = [system.key for system in comparison.systems.values()]
-    names = [
-        label if len(label) <= 32 else key if keys.count(key) == 1 else f"{key} #{number}"
-        for number, (label, key) in enumerate(zip(comparison.systems, keys, strict=True), 1)
-    ]
-    shown = pl.select(printable(pl.lit(pl.Series([*names, CHANCE])))).to_series()
-    return dict(zip([*comparison.systems, CHANCE], shown, strict=True))
+    shown = pl.select(printable(pl.lit(pl.Series(list(comparison._short.values()))))).to_series()
+    return dict(zip(comparison._short, shown, strict=True))
 
 
 def _colour(colours: dict[str, str], columns: int) -> alt.Color:

@@ -67,7 +67,9 @@ class Royale(System):
         return math.nan, math.hypot(self._values["deviation"], self._values["form"])
 
     def model(self) -> Model:
-        return Model(race=self._values["race"], elimination=1 - self._values["race"])
+        # Real winners follow strength more closely than the blend that suits the whole order.
+        race = self._values["race"] ** 2
+        return Model(race=race, elimination=1 - race)
 
     def _aged(self, pool: Records, days: Floats) -> Floats:
         values = self._values

@@ -1,0 +1,42 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN = $(VENV)/bin
+BENCHMARKS = online whr arena tournament reading site commands
+
+.PHONY: demo test lint wheel benchmarks constraints
+
+demo: $(VENV)/.installed
+	$(BIN)/placings rate examples/season.csv --top 10
+	$(BIN)/placings compare examples/season.csv --tune --report report.html
+	@echo "Open report.html in a browser."
+
+test: $(VENV)/.dev
+	$(BIN)/pytest
+
+lint: $(VENV)/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+wheel: $(VENV)/.dev
+	$(BIN)/python .ci/check_wheel.py
+
+benchmarks: $(VENV)/.dev
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev,peers]"
+	for name in $(BENCHMARKS); do $(BIN)/python -m benchmarks.$$name || exit 1; done
+
+constraints:
+	$(BIN)/pip install --quiet --upgrade --upgrade-strategy eager --editable ".[dev,peers]"
+	$(BIN)/pip list --format freeze --exclude placings --exclude pip > constraints.txt
+
+$(BIN)/pip:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.installed: pyproject.toml constraints.txt | $(BIN)/pip
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable .
+	touch $@
+
+$(VENV)/.dev: pyproject.toml constraints.txt | $(BIN)/pip
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev]"
+	touch $@ $(VENV)/.installed

@@ -1,0 +1,130 @@
+"""rate, compare, tune, predict, balance and systems."""
+
+from pathlib import Path
+
+import polars as pl
+import pytest
+
+import placings
+from placings.systems.registry import SYSTEMS, parse_system
+from tests.logs import rows_of
+
+SEASON = Path(__file__).parents[2] / "examples/season.csv"
+ELO = ("--system", "elo")
+JSON = ("--format", "json")
+
+
+@pytest.fixture
+def games(tmp_path):
+    rows = rows_of({"ana": 1, "=1+1": 2}, {"ana": 1, "007": 2}, {"007": 1, "comma": 2})
+    rows.with_columns(pl.col("player").replace("comma", "Doe, J")).write_csv(tmp_path / "games.csv")
+    return tmp_path / "games.csv"
+
+
+def test_rate_prints_what_the_library_gives(cli):
+    rows = cli("rate", SEASON, *JSON).json()
+    table = placings.Royale().fit(placings.read(SEASON)).table()
+    assert list(rows[0]) == ["rank", "player", "rating", "deviation", "matches", "last_played"]
+    assert [(row["player"], row["rating"]) for row in rows] == table["player", "rating"].rows()
+    assert rows[0]["last_played"].endswith("Z")
+
+
+def test_top_min_matches_and_player_narrow_the_list_and_the_history(cli, games):
+    def players(*options):
+        return [row["player"] for row in cli("rate", games, *ELO, *JSON, *options).json()]
+
+    assert players("--top", 1) == ["ana"]
+    assert players("--min-matches", 2) == ["ana", "007"]
+    assert players("--history", "--player", "007") == ["007", "007"]
+    assert players("--before-each-match", "--top", 1) == ["ana", "ana"]
+    assert players("--as-of", "2025-01-01") == ["ana", "=1+1"]
+
+
+def test_its_own_output_serves_as_starting_ratings(cli, games, tmp_path):
+    assert cli("rate", games, *ELO, "--out", tmp_path / "list.csv").code == 0
+    assert "'=1+1" in (tmp_path / "list.csv").read_text()
+    options = ("--initial", tmp_path / "list.csv", "--before-each-match")
+    first = cli("rate", games, *ELO, *JSON, *options).json()[0]
+    assert first == {"match": "m0", "player": "=1+1", "rating": 1495.0, "deviation": None}
+
+
+def test_explain_and_plot(cli, games, tmp_path):
+    options = ("--explain", "ana", "--plot", tmp_path / "a.svg")
+    rows = cli("rate", games, *ELO, *JSON, *options).json()
+    assert (rows[0]["expected_rank"], rows[0]["place"], rows[0]["change"]) == (1.5, 1, 5)
+    assert "ana" in (tmp_path / "a.svg").read_text()
+
+
+def test_compare_leaves_out_what_cannot_rate_lobbies(cli):
+    outcome = cli("compare", SEASON, *JSON)
+    rows = outcome.json()
+    lobbies = set(SYSTEMS) - {"column", "glicko2", "rif-elo"}
+    assert {row["system"] for row in rows} == lobbies | {"chance"}
+    assert " ".join(list(rows[0])[:10]) == (
+        "system matches pairwise log_loss accuracy mae tau mrr ap ndcg"
+    )
+    assert "predicts best" in outcome.err
+    assert len(cli("compare", SEASON, *ELO, "--per-match", "--start", 0.5, *JSON).json()) == 120
+
+
+def test_tune_prints_a_system_to_paste(cli):
+    pasted = cli("tune", SEASON, *ELO).out.strip()
+    assert parse_system(pasted) == placings.tune(placings.read(SEASON), "elo") != placings.Elo()
+    assert cli("rate", SEASON, "--system", pasted).code == 0
+
+
+def test_a_league_is_compared_with_its_own_settings_and_can_still_be_tuned(cli, tmp_path):
+    placings.League.init(tmp_path / "a.league", "elo:k=77").add(placings.read(SEASON))
+    outcome = cli("compare", tmp_path / "a.league", *JSON)
+    assert "elo:k=77" in [row["settings"] for row in outcome.json()]
+    assert cli("tune", tmp_path / "a.league").out == cli("tune", SEASON, *ELO).out
+    kept = (tmp_path / "a.league").read_bytes()
+    assert cli("rate", SEASON, *ELO, "--out", tmp_path / "a.league").code == 2
+    assert (tmp_path / "a.league").read_bytes() == kept
+
+
+def test_predict_takes_names_with_commas(cli, games):
+    outcome = cli("predict", games, *ELO, *JSON, "--team", "Doe, J", "--team", "ana")
+    assert [row["win"] < 0.5 for row in outcome.json()] == [True, False]
+    assert "newcomer" not in outcome.err
+    quoted = cli("predict", games, *ELO, *JSON, "--team", '"Doe, J",007', "--team", "ana,anna")
+    assert quoted.json()[0]["team"] == '"Doe, J",007'
+    assert quoted.err.count("newcomer") == 1
+
+
+def test_balance_keeps_a_party(cli):
+    options = ("--players", "ana,bo,cy,di,ed,fay", "--teams", 3, "--party", "ana,fay")
+    rows = cli("balance", SEASON, *JSON, *options).json()
+    assert (rows[0]["team"], rows[0]["players"]) == (1, "ana,fay")
+    assert sum(row["win"] for row in rows) == pytest.approx(1)
+
+
+def test_systems_lists_settings_and_defaults(cli):
+    rows = {row["system"]: row["settings"] for row in cli("systems", *JSON).json()}
+    assert list(rows) == list(SYSTEMS)
+    assert rows["elo"].startswith("k=10,d=400")
+    assert "w2=19.3" in cli("systems").out
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ("rate --system elo:kk=1", "no setting 'kk'"),
+        ("rate --as-of yesterday", "not a date"),
+        ("rate --as-of 1999-01-01", "No match was played"),
+        ("rate --explain anna", "Did you mean 'ana'"),
+        ("rate --history --explain ana", "only one of"),
+        ("rate --plot chart.gif", ".svg"),
+        ("rate --out no/such/folder.csv", "cannot be written"),
+        ("rate --system glicko2", "two solo players"),
+        ("compare --system column:name=mmr", "mmr"),
+        ("predict --team ana", "two teams"),
+        ("predict --team ana, --team bo", "stray comma"),
+        ("predict --team ana --team bo --system previous-rank", "no chances"),
+    ],
+)
+def test_bad_requests_exit_2_with_the_cure(cli, arguments, words):
+    command, *options = arguments.split()
+    outcome = cli(command, SEASON, *options)
+    assert (outcome.code, outcome.out) == (2, "")
+    assert words in outcome.err
