@@ -9,7 +9,7 @@ half and scores the rest of that half. `chances` bins royale's chances on the se
 import sys
 from concurrent.futures import ProcessPoolExecutor
 from functools import cache
-from itertools import product
+from itertools import pairwise, product
 from multiprocessing import get_context
 
 import numpy as np
@@ -124,12 +124,12 @@ def chances() -> None:
     every, starts = apex.systems["royale"]._foresee(log), log.team_start[apex.first :]
     wins = [
         top_chances(type(every)(*(values[a:b] for values in every[:3]), every.model), 1)
-        for a, b in zip(starts[:-1], starts[1:], strict=True)
+        for a, b in pairwise(starts)
     ]
     teams = pl.DataFrame({"chance": np.concatenate(wins), "won": log.place[starts[0] :] == 1})
     edges = [0, 0.02, 0.04, 0.06, 0.09, 0.14, 1]
     rows = []
-    for low, high in zip(edges[:-1], edges[1:], strict=True):
+    for low, high in pairwise(edges):
         part = teams.filter(pl.col("chance").is_between(low, high, closed="left"))
         means = [f"{part[name].mean():.1%}" for name in ("chance", "won")]
         rows.append([f"{low:.0%} to {high:.0%}", f"{part.height:,}", *means])

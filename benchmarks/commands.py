@@ -1,7 +1,7 @@
 """The main commands from process start to exit, on the files in examples/.
 
-Cold is the first run with an empty kernel cache; warm is the least of five later runs. The yardstick
-is a process that only imports numba and Polars.
+Cold is the first run with an empty kernel cache; warm is the least of five later runs. The
+yardstick is a process that only imports numba and Polars.
 """
 
 import os

@@ -109,8 +109,8 @@ def test_trueskill_on_apex_scrims_scores_as_the_package_does(real_log):
 
 
 def test_plackett_luce_gives_tied_equals_the_mean_of_their_places():
-    apart = by_player(placings.PlackettLuce().fit(log_of(dict(a=1, b=2, c=3, d=4, e=5))))
-    tied = by_player(placings.PlackettLuce().fit(log_of(dict(a=1, b=1, c=3, d=3, e=3))))
+    apart = by_player(placings.PlackettLuce().fit(log_of({"a": 1, "b": 2, "c": 3, "d": 4, "e": 5})))
+    tied = by_player(placings.PlackettLuce().fit(log_of({"a": 1, "b": 1, "c": 3, "d": 3, "e": 3})))
     assert tied["a"] == pytest.approx((apart["a"] + apart["b"]) / 2)
     assert tied["c"] == pytest.approx((apart["c"] + apart["d"] + apart["e"]) / 3)
 

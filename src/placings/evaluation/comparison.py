@@ -67,8 +67,8 @@ class Comparison:
             return "Every scored match is a tie, so no system can be told from another."
         lead = "predicts best: it puts" if rivals else "puts"
         words = [
-            f"{self._short[best['system']]} {lead} {best['pairwise']:.1%} of pairs in the right order over "
-            f"{count(best['matches'], 'match')}, where chance gives 50%."
+            f"{self._short[best['system']]} {lead} {best['pairwise']:.1%} of pairs in the right "
+            f"order over {count(best['matches'], 'match')}, where chance gives 50%."
         ]
         if chance["verdict"] != WORSE:
             words.append("That is no better than chance, as far as this log can tell.")
