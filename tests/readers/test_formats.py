@@ -117,11 +117,12 @@ def test_json_matches_that_hold_teams(read):
         ('{"match":1,"player":"a","rank":1}\n\n{"match":1,"player":"b"}', "line 3: has no rank"),
         ("[1, 2]", "record 1: is not an object"),
         ("[]", "is empty"),
+        ('[{"\\ud800": "\\ud800"}]', "half of a"),
         ("[" * 100_000, "nested past the limit"),
         ('{"a":' * 40 + "1" + "}" * 40, "nested past the limit"),
         ('{"data": {"type": "match"}}', "not a whole PUBG match"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_bad_json(refusal, text, words):
     assert words in refusal(text, "results.json")

@@ -19,12 +19,17 @@ def content_ids(table: Table) -> Coded:
     ]
     content = _mix(_mix(_digest(table, shared) + sides[0]) + sides[1]) >> np.uint64(16)
     file = np.searchsorted(table.findings.starts, table.at, "right")
-    games = pl.DataFrame({"content": content, "file": file})
-    repeat = pl.int_range(1, pl.len() + 1).over("content", "file")
     digits = np.frombuffer(content.astype(">u8").tobytes().hex().encode(), "S16")
-    ids = "g" + pl.lit(pl.Series(digits)).cast(pl.String).str.slice(4)
-    ids += pl.when(repeat > 1).then("-" + repeat.cast(pl.String)).otherwise(pl.lit(""))
-    return Coded(games.select(ids).to_series(), np.arange(len(table), dtype=np.int32))
+    ids = "g" + pl.Series(digits).cast(pl.String).str.slice(4)
+    order = np.lexsort((content, file))
+    fresh = np.ones(len(order), bool)
+    fresh[1:] = (np.diff(content[order]) != 0) | (np.diff(file[order]) != 0)
+    if not fresh.all():
+        position = np.arange(len(order))
+        repeat = position - np.maximum.accumulate(position * fresh) + 1
+        again = order[~fresh]
+        ids.scatter(again, ids[again] + "-" + pl.Series(repeat[~fresh]).cast(pl.String))
+    return Coded(ids, np.arange(len(table), dtype=np.int32))
 
 
 def drop_mirror_images(table: Table, name: str) -> None:

@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any
 
 import polars as pl
@@ -14,7 +15,7 @@ from placings.readers.findings import Findings
 from placings.readers.headers import key
 from placings.readers.options import Options
 from placings.readers.pubg import is_pubg_match, pubg_rows
-from placings.readers.sheet import ROW, Sheet, empty, from_frame, unique_names
+from placings.readers.sheet import ROW, SAMPLE, Sheet, empty, sample_of, unique_names
 from placings.readers.sources import Stream
 
 Record = dict[str, Any]
@@ -23,6 +24,7 @@ _TEAMS = ("teams", "squads", "rosters", "sides")
 _ROWS = ("matches", "games", "races", "results", "standings", "rows", "records", "data", "items")
 # Numbers stay as written, so that ids keep their digits and mixed columns have one type.
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str)
+_NESTED = frozenset([dict, list])
 _SPACE = re.compile(r"[\s\ufeff]*")
 
 
@@ -31,40 +33,47 @@ def read_records(stream: Stream, options: Options, findings: Findings) -> Sheet:
     unit, records = "line", documents
     if len(documents) == 1:
         unit, records = "record", list(enumerate(_listed(documents[0][1]), 1))
-    columns: dict[str, list[str | None]] = {}
+    rows: list[Record] = []
     numbers: list[int] = []
     for number, record in records:
-        place = f"{stream.name}, {unit} {number}"
-        if not isinstance(record, dict):
-            raise PlacingsError(
-                f"{place}: is not an object. Write each row like "
-                '{"match": 1, "player": "ana", "rank": 2}.'
-            )
-        for row in pubg_rows(record, place) if is_pubg_match(record) else _rows(record, place):
-            for name, cell in row.items():
-                if name not in columns:
-                    columns[name] = []
-                    if len(columns) > limits.COLUMNS:
-                        unique_names(stream.name, list(columns))
-                cells = columns[name]
-                if len(cells) < len(numbers):
-                    cells += [None] * (len(numbers) - len(cells))
-                cells.append(cell if cell is None or type(cell) is str else json.dumps(cell))
-            numbers.append(number)
-    if not columns:
+        if isinstance(record, dict) and _NESTED.isdisjoint(map(type, record.values())):
+            rows.append(record)
+        else:
+            rows += _unnested(record, f"{stream.name}, {unit} {number}")
+        numbers += [number] * (len(rows) - len(numbers))
+    names = list(dict.fromkeys(chain.from_iterable(rows)))
+    if not names:
         raise empty(stream.name)
+    printable = [name.encode(errors="replace").decode() for name in names]
+    header = dict(zip(unique_names(stream.name, printable), names, strict=True))
+
+    def table(columns: list[str], stop: int | None = None) -> pl.DataFrame:
+        cells = {name: _column(rows[:stop], header[name], stream.name) for name in columns}
+        return pl.DataFrame({ROW: numbers[:stop], **cells})
+
+    sample = sample_of(table(list(header), SAMPLE))
+    return Sheet(stream.name, sample, lambda columns: iter([table(columns)]), unit)
+
+
+def _unnested(record: Any, place: str) -> Iterable[Record]:
+    if not isinstance(record, dict):
+        raise PlacingsError(
+            f"{place}: is not an object. Write each row like "
+            '{"match": 1, "player": "ana", "rank": 2}.'
+        )
+    return pubg_rows(record, place) if is_pubg_match(record) else _rows(record, place)
+
+
+def _column(rows: list[Record], name: str, file: str) -> pl.Series:
+    cells = [row.get(name) for row in rows]
+    if not {str, type(None)}.issuperset(map(type, cells)):
+        cells = [c if c is None or isinstance(c, str) else json.dumps(c) for c in cells]
     try:
-        table = [
-            pl.Series(name, cells, pl.String).extend_constant(None, len(numbers) - len(cells))
-            for name, cells in zip(
-                unique_names(stream.name, list(columns)), columns.values(), strict=True
-            )
-        ]
+        return pl.Series(cells, dtype=pl.String)
     except (UnicodeError, TypeError):
         raise PlacingsError(
-            f"{stream.name}: holds half of a \\u surrogate pair. Export it again as UTF-8."
+            f"{file}: holds half of a \\u surrogate pair. Export it again as UTF-8."
         ) from None
-    return from_frame(stream.name, pl.DataFrame([pl.Series(ROW, numbers), *table]), unit=unit)
 
 
 def _documents(name: str, text: str) -> list[tuple[int, Any]]:
@@ -121,9 +130,6 @@ def _holds_records(value: Any) -> bool:
 
 def _rows(record: Record, place: str, owner: str = "", depth: int = 1) -> Iterator[Record]:
     """A row for each innermost item, with the cells of all that hold it."""
-    if not owner and not {dict, list} & set(map(type, record.values())):
-        yield record
-        return
     cells, lists = _flatten(record, "", place, depth)
     known = [name for name in lists if key(name.split(".")[-1]) in _TEAMS + _PLAYERS + _ROWS]
     known.sort(key=lambda name: key(name.split(".")[-1]) in _PLAYERS)
