@@ -65,6 +65,14 @@ def test_the_log_is_not_overwritten(cli, clean):
     assert cli("check", clean, "--tidy", clean).code == 2 and clean.read_bytes() == before
 
 
+def test_a_league_keeps_its_system_when_filtered(cli, clean):
+    league = clean.with_name("club")
+    assert cli("league", "init", league, "--system", "elo:k=7").code == 0
+    assert cli("league", "add", league, clean).code == 0
+    log = placings.read(league, where={"match": 2})
+    assert len(log) == 1 and log.system == placings.read(league).system and "k=7" in log.system
+
+
 def test_a_csv_file_loads_no_other_reader(clean):
     script = "import sys, placings; placings.read(sys.argv[1]); print(*sys.modules)"
     run = subprocess.run([sys.executable, "-c", script, clean], capture_output=True, text=True)

@@ -1,4 +1,7 @@
+from unittest.mock import patch
+
 import polars as pl
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -21,15 +24,17 @@ def slow_rows(rows):
 seats = st.tuples(st.integers(0, 4), st.text("abé", min_size=1, max_size=2), st.integers(0, 3))
 
 
+@pytest.mark.parametrize("rows_a_job", [3, 1000])
 @given(st.lists(seats, min_size=1, max_size=40, unique_by=lambda seat: seat[:2]))
-def test_the_layout_agrees_with_plain_sorting(seats):
+def test_the_layout_agrees_with_plain_sorting(rows_a_job, seats):
     frame = pl.DataFrame(
         [
             {"match": str(m), "time": -m // 2, "team": str(t), "player": p, "rank": t + 1.0}
             for m, p, t in seats
         ]
     ).with_columns(pl.col("time").cast(pl.Datetime("us", "UTC")), kills=pl.int_range(pl.len()))
-    log = build_log(frame)
+    with patch("placings.log.build._JOB", rows_a_job):
+        log = build_log(frame)
     assert log.table().to_dicts() == slow_rows(frame.to_dicts())
     assert log.teams.height == frame.n_unique(["match", "team"])
     assert log.players["player"].to_list() == sorted(set(frame["player"]))

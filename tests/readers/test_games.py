@@ -72,7 +72,7 @@ def test_home_neutral_and_venue(read):
     header = "home_team,away_team,home_score,away_score,country,neutral\n"
     log = read(header + "b,a,1,0,b,FALSE\nb,a,1,0,c,TRUE\n")
     assert log.teams["home"].to_list() == [0, 1, 0, 0] and log.players.columns == ["player"]
-    assert "home" not in read("winner,loser\na,b\n").teams
+    assert "home" not in read("winner,loser,neutral\na,b,no\n").teams
 
 
 def test_a_column_for_each_side_can_be_kept(read):

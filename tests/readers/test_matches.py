@@ -66,6 +66,12 @@ def test_home_and_weight(read, refusal):
     assert "row 2: the weight -1 is negative" in refusal(text.format(-1, 1))
 
 
+@pytest.mark.parametrize("weight", ["1.125", "1,125"])
+def test_a_weight_has_no_thousands(read, weight):
+    log = read(f"match;player;rank;weight\n1;a;1;{weight}\n1;b;2;\n2;a;1;1\n2;b;2;1\n")
+    assert log.matches["weight"].to_list() == [1.125, 1]
+
+
 def test_too_many_teams(refusal):
     rows = "".join(f"1,p{i},{i + 1}\n" for i in range(limits.TEAMS + 1))
     assert "past the limit of 10,000 teams" in refusal("match,player,rank\n" + rows)

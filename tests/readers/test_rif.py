@@ -44,6 +44,12 @@ def test_the_rated_renju_games(read, encoding):
     assert len(log.notes) == 5
 
 
+def test_one_side_may_have_no_countries(read):
+    log = read(UTF8, where={"tournament": 1})
+    assert log.players["country"].to_list() == ["Estonia", None]
+    assert len(read(UTF8.replace('year="1965" month="7" rule="1"', 'rule="2"'))) == 2
+
+
 def test_gomoku_is_read_on_its_own(read, refusal):
     assert ids(read(UTF8, where={"category": "gomoku"})) == ["4"]
     assert "one at a time" in refusal(UTF8, where={"category": ["renju", "gomoku"]})

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from placings.jobs import run_jobs
 from placings.kernels import Floats, Ints, kernel, read_only
 from placings.log.coded import Coded, Mask
 from placings.log.match_log import MatchLog
@@ -14,6 +15,7 @@ from placings.log.places import sort_indices
 OF_MATCH = ("match", "time", "event", "weight", "round", "match_number")
 OF_TEAM = ("team", "rank", "home")
 OF_PLAYER = ("player", "name", "country")
+_JOB = 1 << 17  # rows that one thread sorts at a time
 
 
 class Grouped(NamedTuple):
@@ -137,10 +139,21 @@ class _Scratch(NamedTuple):
 def _seat(grouped: Grouped, team: Coded, player: Ints) -> Mask:
     """Sort each match's rows in place. Marks the rows that open a team, and the end."""
     largest = int(np.diff(grouped.start).max(initial=0))
-    lowest = np.empty(len(team.values), np.int32)
-    scratch = _Scratch(lowest, np.empty(largest), np.empty(largest, np.int32))
-    opens = np.ones(len(grouped.rows) + 1, bool)
-    _sort_rows(grouped, team.codes_or(-1), player, scratch, opens)
+    opens, teams = np.ones(len(grouped.rows) + 1, bool), team.codes_or(-1)
+
+    def sort(start: Ints) -> None:
+        lowest = np.empty(len(team.values), np.int32)
+        scratch = _Scratch(lowest, np.empty(largest), np.empty(largest, np.int32))
+        _sort_rows(Grouped(grouped.rows, start), teams, player, scratch, opens)
+
+    matches = len(grouped.start) - 1
+    if len(grouped.rows) <= _JOB:
+        sort(grouped.start)
+    else:
+        step = max(1, matches * _JOB // len(grouped.rows))
+        run_jobs(
+            sort, [grouped.start[m : m + step + 1] for m in range(0, matches, step)], "Sorting"
+        )
     return opens
 
 

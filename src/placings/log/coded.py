@@ -22,6 +22,7 @@ class Coded:
 
     values: pl.Series
     codes: Ints
+    unique: bool = False  # whether it is known that no value is there twice
 
     @staticmethod
     def of(column: pl.Series) -> "Coded":
@@ -44,18 +45,20 @@ class Coded:
         return Coded(pl.concat([part.values for part in parts]).rechunk(), np.concatenate(codes))
 
     def __getitem__(self, rows: Ints | Mask | slice) -> "Coded":
-        return Coded(self.values, self.codes[rows])
+        return Coded(self.values, self.codes[rows], self.unique)
 
     def at(self, row: int) -> Any:
         return self.values[int(self.codes[row])]
 
     def as_values(self, values: pl.Series) -> "Coded":
         """The same rows, with each value replaced by its counterpart in `values`."""
-        return Coded(values, self.codes)
+        return self if values is self.values else Coded(values, self.codes)
 
     def where(self, chosen: pl.Series) -> Mask:
         """For each row, whether its value is among those that `chosen` marks."""
         marks = chosen.fill_null(False).to_numpy()
+        if marks.sum() == 1:
+            return np.asarray(self.codes == np.int32(marks.argmax()))
         return marks[self.codes] if marks.any() else np.zeros(len(self.codes), bool)
 
     def empty(self) -> Mask:
@@ -66,10 +69,11 @@ class Coded:
 
     def distinct(self) -> "Coded":
         """With no value twice, so that equal codes mean equal values."""
-        merged = Coded.of(self.values)
-        if len(merged.values) == len(self.values):
+        if self.unique:
             return self
-        return Coded(merged.values, merged.codes[self.codes])
+        merged = Coded.of(self.values)
+        same = len(merged.values) == len(self.values)
+        return Coded(merged.values, self.codes if same else merged.codes[self.codes], unique=True)
 
     def used(self) -> "Coded":
         """Without the values that no row holds."""
@@ -82,6 +86,8 @@ class Coded:
 
     def codes_or(self, missing: int) -> Ints:
         """The codes, with `missing` for null."""
+        if not self.values.has_nulls():
+            return self.codes
         return np.where(self.empty(), np.int32(missing), self.codes)
 
 
@@ -89,7 +95,13 @@ class Coded:
 def _look_up(hashes: Ints, slots: Ints, known: int, codes: Ints, fresh: Ints) -> int:
     """Linear probing in `slots`, rows of (hash, code + 1). Returns how many values were new."""
     mask, found = len(slots) - 1, 0
+    # A first pass with no branches lets the processor wait for many slots at once.
     for row in range(len(hashes)):
+        slot = (hashes[row] >> 20) & mask
+        codes[row] = slots[slot, 1] * (slots[slot, 0] == hashes[row]) - 1
+    for row in range(len(hashes)):
+        if codes[row] >= 0:
+            continue
         slot = (hashes[row] >> 20) & mask
         while slots[slot, 1] and slots[slot, 0] != hashes[row]:
             slot = (slot + 1) & mask
@@ -107,13 +119,13 @@ class Encoder:
     Values are told apart by 64-bit hashes: among two million, the odds of a clash are 1 in 10⁷.
     """
 
-    _STEP = 1 << 16  # rows between checks that the table has room
+    _STEP = 1 << 14  # rows between checks that the table has room
 
     def __init__(self) -> None:
         self._slots = np.zeros((1, 2), np.int64)
         self._hashes: list[Ints] = []
         self._values: list[pl.Series] = []
-        self._codes: list[Ints] = []
+        self._codes = bytearray()  # which grows in place
         self._known = 0
 
     def add(self, batch: pl.Series) -> None:
@@ -127,13 +139,15 @@ class Encoder:
             self._known += found
             self._hashes.append(step[fresh[:found]])
             first.append(fresh[:found] + start)
-        values = batch.gather(np.concatenate(first))
-        # Gathered text points into its batch, and would keep all of it in memory.
-        self._values.append(values + "" if values.dtype == pl.String else values)
-        self._codes.append(codes)
+        if len(rows := np.concatenate(first)) or not self._values:
+            values = batch.gather(rows)
+            # Gathered text points into its batch, and would keep all of it in memory.
+            self._values.append(values + "" if values.dtype == pl.String else values)
+        self._codes += codes.data
 
     def finish(self) -> Coded:
-        return Coded(pl.concat(self._values).rechunk(), np.concatenate(self._codes))
+        codes = np.frombuffer(self._codes, np.int32)
+        return Coded(pl.concat(self._values).rechunk(), codes, unique=True)
 
     def _make_room(self, values: int) -> None:
         if 3 * values > 2 * len(self._slots):

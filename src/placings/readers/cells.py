@@ -70,7 +70,9 @@ def text(values: pl.Series, escaped: bool = False) -> pl.Series:
     clean = clean.str.replace_all("[ \xa0]+", " ").str.normalize("NFC").replace("", None)
     if escaped:
         clean = clean.str.replace(r"^'('* *[=+\-@\t\r])", "$1")
-    return values.clone().scatter(odd, values.gather(odd).to_frame("").select(clean).to_series())
+    before = values.gather(odd)
+    after = before.to_frame("text").select(clean).to_series()
+    return values if after.equals(before) else values.clone().scatter(odd, after)
 
 
 def folded(values: pl.Series) -> pl.Series:

@@ -119,12 +119,14 @@ class Conversion:
 
     def _numbers(self, role: str) -> None:
         written, kind = self.table[role].used(), role.partition("#")[0]
-        spare = role in self.layout.spare
+        spare, decimal = role in self.layout.spare, self.options.decimal
+        if role == "weight":  # which never runs to thousands
+            decimal = "comma" if cells.as_text(written.values).str.contains(",").any() else "point"
         try:
             values = cells.numbers(
                 written.values,
-                self.options.decimal,
-                ";" if role == "weight" and written.values.dtype == pl.String else self.separator,
+                decimal,
+                self.separator,
                 lambda why: None if spare else self._note(role, why),
             )
         except PlacingsError as error:

@@ -148,7 +148,7 @@ def _side_of(header: str) -> str:
 def _side_advantage(table: Table, layout: Layout) -> None:
     sides = [_side_of(layout.header(f"player#{seat}")) for seat in "12"]
     seat = next((n for n, side in enumerate(sides) if side in WITH_ADVANTAGE), None)
-    if seat is None and "neutral" not in table:
+    if seat is None and ("neutral" not in table or layout.winner_first):
         return
     home = np.ones(len(table), np.int32)
     if "neutral" in table:

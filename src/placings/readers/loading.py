@@ -6,13 +6,34 @@ import numpy as np
 import polars as pl
 
 from placings.errors import PlacingsError, did_you_mean
-from placings.log.coded import Encoder
+from placings.log.coded import Coded, Encoder
 from placings.readers import cells, headers
 from placings.readers.findings import Findings, quoted, some
-from placings.readers.layout import Layout
+from placings.readers.layout import KEPT, Layout
 from placings.readers.options import Options
 from placings.readers.sheet import ROW, Sheet
 from placings.readers.table import Table, joined
+
+
+class _Column:
+    """Text is coded. Fractions seldom repeat, so those that have a type are only collected."""
+
+    def __init__(self, role: str) -> None:
+        self._may_collect = role.startswith(KEPT) or role in ("damage", "score")
+        self._encoder = Encoder()
+        self._fractions: list[pl.Series] = []
+
+    def add(self, batch: pl.Series) -> None:
+        if self._may_collect and batch.dtype.is_float():
+            self._fractions.append(batch)
+        else:
+            self._encoder.add(batch)
+
+    def finish(self) -> Coded:
+        if not self._fractions:
+            return self._encoder.finish()
+        values = pl.concat(self._fractions).rechunk()
+        return Coded(values, np.arange(len(values), dtype=np.int32))
 
 
 def load(sheet: Sheet, layout: Layout, options: Options, findings: Findings) -> Table | None:
@@ -20,24 +41,24 @@ def load(sheet: Sheet, layout: Layout, options: Options, findings: Findings) -> 
     findings.open(sheet.name, sheet.unit)
     filters = _filters(sheet, layout, options)
     wanted = [header for names in layout.roles.values() for header in names]
-    encoders = {role: Encoder() for role in layout.roles}
-    places = []
+    encoders = {role: _Column(role) for role in layout.roles}
+    places = bytearray()
     for batch in sheet.batches(list(dict.fromkeys([*wanted, *filters]))):
         at = findings.locate(batch[ROW].to_numpy())
         if filters:
             chosen = np.logical_and.reduce([_is_one_of(batch[h], v) for h, v in filters.items()])
             batch, at = batch.filter(pl.Series(chosen)), at[chosen]
         if batch.height:
-            places.append(at)
+            places += at.data
             for role, names in layout.roles.items():
-                encoders[role].add(_column(batch, role, names))
+                encoders[role].add(_cells(batch, role, names))
     if not places:
         return None
     columns = {role: encoders.pop(role).finish() for role in layout.roles}
-    return Table(columns, np.concatenate(places), findings)
+    return Table(columns, np.frombuffer(places, np.int32), findings)
 
 
-def _column(batch: pl.DataFrame, role: str, names: tuple[str, ...]) -> pl.Series:
+def _cells(batch: pl.DataFrame, role: str, names: tuple[str, ...]) -> pl.Series:
     if len(names) > 1:
         parts = [cells.text(batch[name]) for name in names]
         if role != "time":
@@ -76,9 +97,7 @@ def _is_one_of(column: pl.Series, values: tuple[str, ...]) -> np.ndarray:
     def plain(text: pl.Series) -> pl.Series:
         return cells.folded(text).str.replace(r"^(-?\d+)[.,]0+$", "$1").fill_null("")
 
-    encoder = Encoder()
-    encoder.add(cells.as_text(column))
-    coded = encoder.finish()
+    coded = Coded.of(cells.as_text(column))
     return coded.where(
         plain(coded.values).is_in(plain(pl.Series(values, dtype=pl.String)).implode())
     )

@@ -18,6 +18,7 @@ from placings.readers.sources import Stream
 
 Element = dict[str, str]
 _CATEGORIES = {"renju": "1", "gomoku": "2", "1": "1", "2": "2"}
+_NOBODY = (None, None)
 _COLUMNS = {
     "match": "id",
     "time": "date",
@@ -80,8 +81,8 @@ def read_rif(stream: Stream, options: Options, findings: Findings) -> Sheet:
             skipped[why] += 1
         else:
             black, white = game.get("black", ""), game.get("white", "")
-            row = (number, game.get("id"), dates[game["tournament"]], game["tournament"])
-            row += (game.get("round"), game["bresult"])  # type: ignore[assignment]
+            event = game.get("tournament", "")
+            row = (number, game.get("id"), dates[event], event, game.get("round"), game["bresult"])
             sides = (black, *people.get(black, _NOBODY), white, *people.get(white, _NOBODY))
             rows.append((*row, *sides, rule.get("id")))
     for why, games in skipped.items():
@@ -93,11 +94,8 @@ def read_rif(stream: Stream, options: Options, findings: Findings) -> Sheet:
         )
     schema = {ROW: pl.UInt32, **dict.fromkeys([*_COLUMNS.values(), "rule"], pl.String)}
     frame = pl.DataFrame(rows, schema, orient="row")
-    roles = {role: (name,) for role, name in _COLUMNS.items() if frame[name].count()}
+    roles = {role: (name,) for role, name in _COLUMNS.items()}
     return from_frame(stream.name, frame, unit="game", settled=("category",), layout=roles)
-
-
-_NOBODY = (None, None)
 
 
 def _parse(stream: Stream, options: Options, findings: Findings) -> _Elements:
