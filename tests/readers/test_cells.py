@@ -67,6 +67,7 @@ def test_a_number_that_reads_two_ways_needs_the_option(read, refusal):
 def test_an_optional_number_may_be_missing_but_not_wrong(read, refusal):
     text = "match,player,rank,kills\n1,a,1,2\n1,b,2,{}\n"
     assert read(text.format("n/a")).rows["kills"].to_list() == [2, None]
+    assert read(text.format("DNF")).rows["kills"].to_list() == [2, None]
     assert "row 3: the kills 'lots' is not a number" in refusal(text.format("lots"))
 
 

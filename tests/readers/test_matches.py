@@ -49,6 +49,12 @@ def test_skip_bad_drops_whole_matches_and_counts_them(read):
     assert said(log, "Left out 4 bad matches")
 
 
+def test_a_bad_date_takes_its_own_week_with_it(read):
+    text = games("game,date", *((f"{n},2025-01-{day}", "a", "b") for day in (14, 21) for n in "12"))
+    log = read(text.replace("1,2025-01-21", "1,someday,c,3\n1,2025-01-21", 1), skip_bad=True)
+    assert list(match_keys(log.matches)) == ["2025-01-14/1", "2025-01-14/2", "2025-01-21/2"]
+
+
 def test_a_match_with_one_team_is_left_out(read, refusal, caplog):
     alone = "3,2025-02-04,x,di,1,0,0\n3,2025-02-04,x,ed,1,0,0\n"
     log = read(CLEAN + alone)

@@ -104,12 +104,8 @@ class Conversion:
         if "score" in self.table and not column.values.count():
             self._unused("rank", "it is empty")
             return
-        self._convert(
-            "rank",
-            cells.ranks(column.values),
-            "is not a number. Write a place such as 3, or DNF, DSQ or DNS.",
-            "Write a place such as 3, or DNF, DSQ or DNS.",
-        )
+        cure = "Write a place such as 3, or DNF, DSQ or DNS."
+        self._convert("rank", cells.ranks(column.values), f"is not a number. {cure}", cure)
         rank = self.table["rank"]
         self.table.leave_out(rank.where(rank.values == cells.ABSENT), "row", "marked DNS")
 
@@ -118,7 +114,7 @@ class Conversion:
         self._convert(role, values, f"is not 1 or 0. Correct it, or give --column {role}=.")
 
     def _numbers(self, role: str) -> None:
-        written, kind = self.table[role].used(), role.partition("#")[0]
+        written = self.table[role].used()
         spare, decimal = role in self.layout.spare, self.options.decimal
         if role == "weight":  # which never runs to thousands
             decimal = "comma" if cells.as_text(written.values).str.contains(",").any() else "point"
@@ -145,17 +141,26 @@ class Conversion:
             pass  # the course of the game, such as 6-4 6-2 or W/O
         elif unread and not values.count() and not _is_needed(role, self.layout):
             self._unused(role, "it holds no numbers")
+        elif role == "score" and "rank" not in self.table:
+            self._deciding_scores(values)
         else:
-            decides = role == "score" and "rank" not in self.table
-            cure = "Correct it." if decides or kind == "score" else "Correct it, or leave it empty."
-            if decides:
-                words = cells.ranks(written.values)
-                values = values.fill_null(-words.zip_with(words.is_infinite(), values))
-            absent = "Without a rank, every row needs one." if decides else None
-            self._convert(role, values, f"is not a number. {cure}", absent)
-            if decides:
-                gone = self.table[role].where(values == -cells.ABSENT)
-                self.table.leave_out(gone, "row", "marked DNS")
+            if unread and "#" not in role:  # DNF may stand in any column of results
+                unfinished = cells.ranks(written.values).is_infinite().arg_true()
+                self.table[role] = written.as_values(
+                    written.values.clone().scatter(unfinished, None)
+                )
+            self._convert(role, values, "is not a number. Correct it.")
+
+    def _deciding_scores(self, values: pl.Series) -> None:
+        """DNF becomes the lowest score there is."""
+        if values.has_nulls():
+            words = cells.ranks(self.table["score"].values)
+            values = values.fill_null(-words.zip_with(words.is_infinite(), values))
+        absent = "Without a rank, every row needs one."
+        self._convert("score", values, "is not a number. Correct it.", absent)
+        self.table.leave_out(
+            self.table["score"].where(values == -cells.ABSENT), "row", "marked DNS"
+        )
 
 
 def _is_typed(role: str) -> bool:

@@ -115,18 +115,21 @@ class Gathering:
         if not self._groups and self.options.where:
             raise nothing_chosen(self._empty[0], self.options)
         if not self._groups:
-            raise no_results(self._empty[0].name)
+            raise PlacingsError(
+                f"{self._empty[0].name}: has no results. Add rows of results under the header."
+            )
         if self._empty and not self.options.where:
             names = [sheet.name for sheet in self._empty]
             self.findings.note(f"There are no rows in {some(names)}.")
-        tables = {group.name: self._convert(group) for group in self._groups.values()}
-        timed = {"time" in table: name for name, table in tables.items() if len(table)}
+        tables = [(self._convert(group), group.name) for group in self._groups.values()]
+        tables = [(table, name) for table, name in tables if len(table)] or tables[:1]
+        timed = {"time" in table: name for table, name in tables}
         if len(timed) > 1:
             raise PlacingsError(
                 f"{timed[False]}: has no times, but {timed[True]} has, so their matches have no "
                 "order. Add a date column, or ignore all times with --column time=."
             )
-        return stack([table for table in tables.values() if len(table)] or [*tables.values()])
+        return stack([table for table, _ in tables])
 
     def _convert(self, group: _Alike) -> Table:
         table, layout = stack(group.tables), group.layout
@@ -162,7 +165,3 @@ class Gathering:
         style = shown.pop()
         self.findings.note(f"{group.name}: dates were read {style}, as in the other files.")
         return style
-
-
-def no_results(name: str) -> PlacingsError:
-    return PlacingsError(f"{name}: has no results under its header. Add rows of results.")

@@ -40,6 +40,7 @@ def find_matches(table: Table, options: Options, events: list[str]) -> Matches:
     if "time" in parts and parts["time"].has_nulls():
         # So that a row with a bad date takes its whole match with it under --skip-bad.
         time = pl.col("time").forward_fill().backward_fill()
+        parts = parts.with_columns(time.over("file", pl.col("match").rle_id()))
         parts = parts.with_columns(time.over("file", "match"))
     parts = parts.with_columns(own_key=match_keys(parts))
     if options.event_per_file:
