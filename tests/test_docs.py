@@ -28,7 +28,7 @@ def test_examples_run(page, cli, scratch):
     names = {}
     for number, (kind, name, code) in enumerate(BLOCK.findall(page.read_text())):
         if kind == "python":
-            (script := scratch / f"{page.stem}_{number}.py").write_text(code)
+            (script := scratch / (name or f"{page.stem}_{number}.py")).write_text(code)
             names = runpy.run_path(str(script), names)
         elif kind == "sh":
             for line in code.replace("\\\n", " ").splitlines():

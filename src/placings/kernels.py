@@ -39,12 +39,14 @@ def kernel(function: Any = None, *, allocates: bool = True) -> Any:
         return partial(kernel, allocates=allocates)
     compiled = numba.njit(**_OPTIONS, _nrt=allocates)(function)
     if not numba.config.DISABLE_JIT:
-        compiled._cache = _KernelCache(function)
+        compiled._cache = _KernelCache(function, repr(compiled.targetoptions))
     return compiled
 
 
 def inline(function: Function) -> Function:
     """A small kernel that only other kernels call: quicker to compile, and always inlined."""
+    if numba.extending.is_jitted(function):
+        return function
     compiled = numba.njit(**_OPTIONS, _nrt=True, no_cpython_wrapper=True, forceinline=True)(
         function
     )
@@ -65,11 +67,11 @@ def read_only(values: Any, dtype: DTypeLike) -> NDArray[Any]:
     return view
 
 
-def _names(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
+def _bodies(code: CodeType) -> Iterator[CodeType]:
+    yield code
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from _names(constant)
+            yield from _bodies(constant)
 
 
 def _ingredients(function: FunctionType, seen: set[FunctionType]) -> Iterator[bytes]:
@@ -77,15 +79,19 @@ def _ingredients(function: FunctionType, seen: set[FunctionType]) -> Iterator[by
     if function in seen:
         return
     seen.add(function)
-    yield _source(function.__code__.co_filename)
-    names = list(_names(function.__code__))
+    # The loaded code, not its file, which an upgrade may have replaced since it was imported.
+    names: list[str] = []
+    for code in _bodies(function.__code__):
+        constants = [value for value in code.co_consts if not isinstance(value, CodeType)]
+        yield code.co_code + repr((constants, code.co_names, function.__defaults__)).encode()
+        names += code.co_names
     used = [function.__globals__.get(name) for name in names]
     modules = [vars(value) for value in used if isinstance(value, ModuleType)]
     used += [module.get(name) for module in modules for name in names]
     used += [cell.cell_contents for cell in function.__closure__ or ()]
     for value in used:
         if isinstance(value, numba.core.dispatcher.Dispatcher):
-            yield value.py_func.__qualname__.encode()
+            yield f"{value.py_func.__qualname__}{value.targetoptions}".encode()
             yield from _ingredients(value.py_func, seen)
         elif isinstance(value, np.ndarray):
             yield value.tobytes()
@@ -93,11 +99,6 @@ def _ingredients(function: FunctionType, seen: set[FunctionType]) -> Iterator[by
             yield repr(value).encode()
         elif isinstance(value, type) and issubclass(value, tuple):
             yield repr(getattr(value, "_fields", ())).encode()
-
-
-@cache
-def _source(path: str) -> bytes:
-    return hashlib.sha256(Path(path).read_bytes()).digest()
 
 
 class _TemporaryLocator(caching.InTreeCacheLocator):  # type: ignore[misc]
@@ -129,12 +130,12 @@ class _KernelCache(caching.NullCache):  # type: ignore[misc]
     Each signature has files of its own, so processes that compile at once cannot mix them up.
     """
 
-    def __init__(self, function: FunctionType) -> None:
-        self._function = function
+    def __init__(self, function: FunctionType, options: str) -> None:
+        self._function, self._options = function, options
 
     @cached_property
     def _stamp(self) -> bytes:
-        parts = (_source(__file__), *_ingredients(self._function, set()))
+        parts = (self._options.encode(), *_ingredients(self._function, set()))
         return hashlib.sha256(b"\0".join(parts)).digest()
 
     def _entry(self, signature: Any, codegen: Any) -> tuple[Any, Any, Any]:

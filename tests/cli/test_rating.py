@@ -128,3 +128,16 @@ def test_bad_requests_exit_2_with_the_cure(cli, arguments, words):
     outcome = cli(command, SEASON, *options)
     assert (outcome.code, outcome.out) == (2, "")
     assert words in outcome.err
+
+
+def test_one_line_in_the_registry_gives_a_new_system_every_command(cli, monkeypatch, tmp_path):
+    monkeypatch.setitem(SYSTEMS, "surprise", "tests.systems.documented.Surprise")
+    monkeypatch.chdir(tmp_path)
+    assert "the largest move" in cli("systems").out
+    assert cli("tune", SEASON, "--system", "surprise:sharpness=3").out.startswith("surprise:step=")
+    assert cli("league", "init", "a.league", "--system", "surprise:step=0.3").code == 0
+    assert cli("league", "add", "a.league", SEASON).code == 0
+    direct = cli("rate", SEASON, "--system", "surprise:step=0.3", *JSON).json()
+    assert cli("rate", "a.league", *JSON).json() == direct
+    assert cli("site", "a.league", "--out", "site").code == 0
+    assert direct[0]["player"] in (tmp_path / "site/index.html").read_text()

@@ -11,13 +11,15 @@ from polars.testing import assert_frame_equal
 import placings
 from placings.systems.registry import SYSTEMS, parse_system
 from tests.logs import by_player, log_of, rows_of, season
+from tests.systems import documented
 
 EVERY = [parse_system("column:name=mmr" if name == "column" else name) for name in SYSTEMS]
+EVERY.append(documented.Surprise())
 # Calibration looks at the whole log, so royale takes part with its settings fixed.
 EVERY = [replace(system, **system._values) for system in EVERY]
 LEARNERS = [system for system in EVERY if system.key != "column"]
 LOBBIES = [system for system in LEARNERS if not system.duels_only]
-FORECASTERS = [system for system in LEARNERS if system.model()]
+FORECASTERS = [system for system in LEARNERS if system._model()]
 
 
 def over(systems):
@@ -35,7 +37,7 @@ def read(rows):
 
 
 def assert_close(left, right, system):
-    tolerance = 1e-8 if system.online else 1e-2
+    tolerance = 1e-8 if system._online else 1e-2
     assert_frame_equal(left, right, abs_tol=tolerance, rel_tol=0)
 
 
@@ -137,14 +139,14 @@ def test_a_log_without_times_goes_on_step_by_step(system):
 def test_as_of_cuts_the_log_and_never_narrows_a_deviation(system):
     log = read(rows_for(system))
     cut, dated = system.fit(log.until("2025-01-10")), system.fit(log, as_of="2025-01-10")
-    assert cut.state.matches == 27
+    assert cut._state.matches == 27
     assert by_player(dated, "matches") == by_player(cut, "matches")
     now, later = system.fit(log).table(), system.fit(log, as_of="2030-01-01").table()
     both = now.join(later, on="player").drop_nulls("deviation")
     assert (both["deviation_right"] >= both["deviation"]).all()
 
 
-@over([system for system in LEARNERS if system.online])
+@over([system for system in LEARNERS if system._online])
 def test_live_equals_fit(system):
     rows, live = rows_for(system), system.live()
     for match in rows.partition_by("match", maintain_order=True):
@@ -159,7 +161,7 @@ def test_live_equals_fit(system):
     assert_close(live.table(), system.fit(read(rows)).table(), system)
 
 
-@over([system for system in EVERY if system.online])
+@over([system for system in EVERY if system._online])
 def test_an_online_system_refuses_an_older_match(system):
     log = read(rows_for(system))
     with pytest.raises(placings.PlacingsError, match="league"):
@@ -242,12 +244,12 @@ def test_a_system_for_duels_refuses_lobbies(system):
 @over(FORECASTERS)
 def test_equal_teams_have_equal_chances_and_predicting_changes_nothing(system):
     ratings = system.fit(read(rows_for(system)))
-    kept, size = ratings.state.pool.tobytes(), 2 if system.duels_only else 7
+    kept, size = ratings._state.pool.tobytes(), 2 if system.duels_only else 7
     table = ratings.predict([[f"new{team}"] for team in range(size)])
     assert table["win"].to_list() == pytest.approx([1 / size] * size)
     assert table["expected_rank"].to_list() == pytest.approx([(size + 1) / 2] * size)
     ratings.predict([["p000"], ["p001"]])
-    assert ratings.state.pool.tobytes() == kept
+    assert ratings._state.pool.tobytes() == kept
 
 
 @over([system for system in FORECASTERS if not system.duels_only])
@@ -259,7 +261,7 @@ def test_a_far_stronger_team_nearly_always_wins(system):
     assert table["win"].sum() == pytest.approx(1)
 
 
-@over([system for system in EVERY if not system.model()])
+@over([system for system in EVERY if not system._model()])
 def test_a_system_without_chances_refuses_to_predict(system):
     log = read(rows_for(system))
     assert placings.compare(log, [system]).table()["log_loss"][0] is None

@@ -58,7 +58,7 @@ def test_glickmans_example():
     ratings = Glicko2().fit(log, initial=initial)
     assert by_player(ratings)["a"] == pytest.approx(1464.06, abs=0.01)
     assert by_player(ratings, "deviation")["a"] == pytest.approx(151.52, abs=0.01)
-    assert ratings.state.pool["volatility"][0] == pytest.approx(0.05999, abs=1e-5)
+    assert ratings._state.pool["volatility"][0] == pytest.approx(0.05999, abs=1e-5)
 
 
 @pytest.mark.parametrize(("period", "tau"), [(1, 0.5), (7, 0.5), (30, 1.2)])
@@ -81,4 +81,4 @@ def test_the_volatility_search_ends_after_extreme_upsets(gap, tau):
     history = ratings.history()
     assert history["rating"].is_finite().all() and (history["deviation"] > 0).all()
     assert history.filter(player="weak")["rating"][49] > 0
-    assert (ratings.state.pool["volatility"] <= 2).all()
+    assert (ratings._state.pool["volatility"] <= 2).all()

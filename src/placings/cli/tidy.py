@@ -27,7 +27,7 @@ def write_tidy(table: pl.DataFrame, path: Path) -> None:
             case ".parquet" | ".pq":
                 table.write_parquet(file)
             case ".json":
-                iso_times(table).write_json(file)
+                file.write(iso_times(table).write_json().encode())
             case ".jsonl" | ".ndjson":
                 iso_times(table).write_ndjson(file)
             case ".gz":

@@ -92,7 +92,7 @@ def backtest(
 
     def score(matches: range) -> Records:
         scores = score_orders(outlook.strength, log, matches, weights, seed)
-        if system.model():
+        if system._model():
             scores["log_loss"] = log_loss(outlook, log, matches.start, matches.stop)
         return scores
 

@@ -37,7 +37,7 @@ class Cohorts:
             return players
         # Players level with the last one are all in, so that names decide nothing.
         ratings = np.nan_to_num(final[players], nan=-np.inf)
-        return players[ratings >= np.sort(ratings)[-self.best_players]]
+        return np.asarray(players[ratings >= np.sort(ratings)[-self.best_players]])
 
 
 def earlier_matches(log: MatchLog) -> Ints:

@@ -124,7 +124,7 @@ class Comparison:
         schema = {"system": pl.String, "predicted": pl.Float64, "observed": pl.Float64}
         parts = [pl.DataFrame(schema=schema | {"pairs": pl.Int64})]
         for label, run in self._backtests.items():
-            if run.system.model():
+            if run.system._model():
                 table = reliability(run.outlook, self.log, self.first, bins)
                 parts.append(table.select(pl.lit(label).alias("system"), pl.all()))
         return pl.concat(parts)

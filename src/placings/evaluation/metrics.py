@@ -151,7 +151,7 @@ def score_orders(
         ndcg_weights(weights, teams),
     )
     # A match's key depends on its number alone, wherever scoring starts.
-    keys = np.random.PCG64(seed).advance(matches.start).random_raw(len(matches))
+    keys = np.random.PCG64(seed).advance(matches.start).random_raw(len(matches)).view(np.int64)
     out = np.full(len(matches), math.nan, SCORES)
     _score_matches(strength, log.team_start[matches.start :], log.place, keys, room, out)
     return out

@@ -38,7 +38,8 @@ def _fits(loads: Ints, players: int) -> Ints:
 
 def _any_split(sizes: Ints, teams: int) -> Ints:
     """Pack the parties by backtracking, the emptiest team first."""
-    players, dead_ends = int(sizes.sum()), set()
+    players = int(sizes.sum())
+    dead_ends: set[bytes] = set()
     paths: list[tuple[Ints, list[int]]] = [(np.zeros(teams, int), [])]
     while paths and len(dead_ends) < 50_000:
         loads, split = paths.pop()
@@ -93,7 +94,7 @@ def _neighbours(split: Ints, sizes: Ints, number: int, chance: np.random.Generat
     room = np.bincount(split, sizes)[a]
     splits[deal] = np.where(involved, np.where(filled <= room, a, b), split)
     deal[deal] = ~(filled == room).any(axis=1)  # a party would have been cut in two
-    return splits[~deal]
+    return np.asarray(splits[~deal])
 
 
 def _improved(
@@ -114,7 +115,7 @@ def _improved(
             score = unevenness(split[None])[0]
             continue
         # Changes to different teams hardly affect each other, so many are made at once.
-        joined, touched = split.copy(), set()
+        joined, touched = split.copy(), set[int]()
         for candidate in near[better]:
             moved = candidate != split
             if touched.isdisjoint(teams := set(split[moved].tolist())):

@@ -58,7 +58,7 @@ class _Trial(Generic[Kind]):
         sizes = np.diff(log.team_start)
         mean = np.add.reduceat(outlook.strength, log.team_start[:-1]) / sizes
         leads = outlook.strength - np.repeat(mean, sizes)
-        if system.model() is None:
+        if system._model() is None:
             # With no chances of its own, a system is scored by a logistic of its scaled strengths.
             noise = np.full_like(leads, 2 * leads.var() or 1)
             outlook = outlook._replace(doubt=np.zeros_like(leads), noise=noise, model=Model())
@@ -95,7 +95,7 @@ def calibrate(
                 return [trial(point) for point in points]
             return run_jobs(trial, points, "Trying settings", executor)
 
-        best = _search(scores, usual, system.firmness)
+        best = _search(scores, usual, system._firmness)
     values = trial.settled(best)._values
     return replace(
         system,

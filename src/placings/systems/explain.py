@@ -19,10 +19,10 @@ def explain(ratings: Ratings, player: str) -> pl.DataFrame:
     matches = np.searchsorted(log.team_start, teams, side="right") - 1
     first, last = log.team_start[matches], log.team_start[matches + 1]
     trace = Trace.blank(log.teams.height, len(log.player), len(log.player))
-    outlook = system._outlook(system._trace(ratings.start, log, trace))
-    if not system.online:
+    outlook = system._outlook(system._trace(ratings._start, log, trace))
+    if not system._online:
         note(f"These are {system.key}'s ratings as they stood then; later matches revise them.")
-    if system.model():
+    if system._model():
         expected = expected_places(outlook, teams, first, last)
     else:
         gaps = [

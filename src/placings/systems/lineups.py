@@ -26,7 +26,7 @@ _SUGGESTIONS = 10  # how many unknown names get a search for near matches
 
 def find_player(ratings: Ratings, name: str) -> int | None:
     """A player's index in the pool: by id, or else by a display name that only they have."""
-    players = ratings.state.players
+    players = ratings._state.players
     for column in ("player", "name"):
         if column in players and len(found := (players[column] == name).arg_true()) == 1:
             return int(found[0])
@@ -39,12 +39,12 @@ def known_player(ratings: Ratings, name: str) -> str:
         raise PlacingsError(
             f"{name!r} is not in the log.{near_names(ratings, name)} Give an id as it is written."
         )
-    return str(ratings.state.players["player"][found])
+    return str(ratings._state.players["player"][found])
 
 
 def near_names(ratings: Ratings, name: str) -> str:
     """A sentence that offers known names like `name`, if there are any."""
-    players = ratings.state.players
+    players = ratings._state.players
     known = pl.concat([players[key] for key in ("player", "name") if key in players]).drop_nulls()
     if len(known) > 20_000:  # too many to compare one by one
         lower, wanted = known.str.to_lowercase(), name.lower()
@@ -56,7 +56,7 @@ def near_names(ratings: Ratings, name: str) -> str:
 def named_rosters(ratings: Ratings, teams: Teams) -> list[list[str]]:
     """`teams` as checked lists of ids, with a note on those that have no rating."""
     rosters = check_rosters(rosters_of(teams)[0])
-    ids, unknown = ratings.state.players["player"], []
+    ids, unknown = ratings._state.players["player"], []
     names = [name for roster in rosters for name in roster if name]
     known = set(ids.filter(ids.is_in(names)))
     for roster in rosters:
@@ -75,7 +75,7 @@ def named_rosters(ratings: Ratings, teams: Teams) -> list[list[str]]:
 
 def _seated(ratings: Ratings, names: Sequence[str]) -> State:
     """A state whose pool is just `names`, in that order."""
-    state, pool = ratings.state, ratings.system._newcomers(len(names))
+    state, pool = ratings._state, ratings.system._newcomers(len(names))
     ids = state.players["player"]
     rows = ids.is_in(list(names)).arg_true()
     index = dict(zip(ids[rows], rows, strict=True))
@@ -87,13 +87,13 @@ def _seated(ratings: Ratings, names: Sequence[str]) -> State:
 def _outlooks(ratings: Ratings, state: State, seats: Ints, sizes: Ints, home: Floats) -> Outlook:
     """The outlook of many possible matches: `seats` and team `sizes` have one row for each."""
     system, (matches, teams) = ratings.system, sizes.shape
-    if system.model() is None:
+    if system._model() is None:
         raise PlacingsError(
             f"{system.key} gives no chances, so it cannot predict. Use royale, for instance."
         )
     if system.duels_only and seats.shape[1] > 2:
         raise PlacingsError(f"{system.key} is for two solo players only. Use royale or whr.")
-    day = ratings.as_of if ratings.as_of is not None else state.day + (not state.timed)
+    day = ratings._as_of if ratings._as_of is not None else state.day + (not state.timed)
     columns = Columns(
         team_start=read_only(np.arange(matches + 1) * teams, np.int64),
         row_start=read_only(offsets(sizes.ravel()), np.int64),

@@ -32,8 +32,8 @@ class Live:
     """
 
     def __init__(self, ratings: Ratings) -> None:
-        self.system, state = ratings.system, ratings.state
-        if not self.system.online or self.system._extra_columns():
+        self.system, state = ratings.system, ratings._state
+        if not self.system._online or self.system._extra_columns():
             raise PlacingsError(
                 f"{self.system.key} cannot rate one match at a time. "
                 "Use `ratings.update(log)`, or an online system such as royale."

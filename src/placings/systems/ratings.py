@@ -28,32 +28,32 @@ class Ratings:
     """Every player's rating under one system. Made by `System.fit` or `placings.load`."""
 
     system: "System"  # with the settings that were used, the calibrated ones too
-    state: State
-    start: State  # the state before `logs`; history is replayed from it when asked for
-    logs: tuple[MatchLog, ...]
-    as_of: float | None = None  # the day up to which idle players' deviations have grown
+    _state: State
+    _start: State  # the state before `_logs`; history is replayed from it when asked for
+    _logs: tuple[MatchLog, ...]
+    _as_of: float | None = None  # the day up to which idle players' deviations have grown
 
     def __repr__(self) -> str:
-        players = count(self.state.players["player"].count(), "player")
-        return f"<Ratings of {players} after {count(self.state.matches, 'match')}, {self.system}>"
+        players = count(self._state.players["player"].count(), "player")
+        return f"<Ratings of {players} after {count(self._state.matches, 'match')}, {self.system}>"
 
     @cached_property
     def log(self) -> MatchLog:
         """The matches behind these ratings."""
-        if not self.logs:
+        if not self._logs:
             raise PlacingsError("Live ratings keep no matches. For a history, use `fit` on a log.")
-        return join_logs(self.logs)
+        return join_logs(self._logs)
 
     def table(self, *, top: int | None = None, min_matches: int = 0) -> pl.DataFrame:
         """`rank player rating deviation matches last_played`, best first."""
         if top is not None and top < 0:
             raise PlacingsError(f"top is {top}. Give 0 or more.")
-        pool, variance = self.state.pool, self.state.pool["variance"]
-        if self.as_of is not None:
-            idle = np.nan_to_num(np.maximum(self.as_of - pool["day"], 0))
+        pool, variance = self._state.pool, self._state.pool["variance"]
+        if self._as_of is not None:
+            idle = np.nan_to_num(np.maximum(self._as_of - pool["day"], 0))
             variance = self.system._aged(pool, idle)
-        last_played = times(pool["day"], timed=True) if self.state.timed else None
-        table = self.state.players.with_columns(
+        last_played = times(pool["day"], timed=True) if self._state.timed else None
+        table = self._state.players.with_columns(
             rating=pl.Series(pool["rating"], nan_to_null=True),
             deviation=pl.Series(np.sqrt(variance), nan_to_null=True),
             matches=pool["matches"],
@@ -97,8 +97,8 @@ class Ratings:
         if not isinstance(log, MatchLog):
             raise PlacingsError(f"update takes a log, not {type(log).__name__}: use placings.read.")
         self.system._check(log)
-        state = self.system._advance(self.state, log)
-        return replace(self, state=state, logs=(*self.logs, log), as_of=None)
+        state = self.system._advance(self._state, log)
+        return replace(self, _state=state, _logs=(*self._logs, log), _as_of=None)
 
     def live(self) -> "Live":
         """A changeable copy, to which a game server adds one match at a time."""

@@ -73,7 +73,7 @@ def _seat(pool: Records, log: Columns, match: int, desk: Desk) -> None:
         team = desk.teams[index]
         team.start, team.stop = starts[index] - first, starts[index + 1] - first
         team.home = log.home[first_team + index] if len(log.home) else 0.0
-        team.doubt = team.noise = team.place = math.nan
+        team.doubt, team.noise, team.place = 0.0, math.nan, math.nan
     if len(log.given):
         for seat in range(len(seated)):
             desk.stats[seat].given = log.given[first + seat]
@@ -125,6 +125,7 @@ def _write_ratings(players: Records, out: Floats, first: int) -> None:
 @cache
 def compile_replay(expect: Step, update: Step) -> Any:
     """The walk with one system's kernels built into it."""
+    expect, update = inline(expect), inline(update)
 
     def replay(
         pool: Records, log: Columns, start: int, stop: int, desk: Desk, trace: Trace

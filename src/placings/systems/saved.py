@@ -37,12 +37,12 @@ def save(ratings: Ratings, path: PathLike) -> None:
         "version": VERSION,
         "system": describe(ratings.system),
         "uncalibrated": ratings.system._learned(),
-        "as_of": ratings.as_of,
+        "as_of": ratings._as_of,
     }
     with replacing(path) as file, ZipFile(file, "w") as archive:
-        index["state"] = _write_state(archive, "state", ratings.state)
-        if ratings.logs:
-            index["start"] = _write_state(archive, "start", ratings.start)
+        index["state"] = _write_state(archive, "state", ratings._state)
+        if ratings._logs:
+            index["start"] = _write_state(archive, "start", ratings._start)
             index["log"] = _write_log(archive, ratings.log)
         archive.writestr(ZipInfo(_INDEX), json.dumps(index, indent=1))
 

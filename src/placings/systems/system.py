@@ -46,8 +46,8 @@ class System:
     seat_fields: ClassVar[tuple[str, ...]] = ()  # the same for each player, in `lobby.stats`
     pool_fields: ClassVar[tuple[str, ...]] = ()  # kept in `lobby.now`, from 0
     duels_only: ClassVar[bool] = False  # whether it needs two solo players in every match
-    online: ClassVar[bool] = True  # whether a match never changes earlier ratings
-    firmness: ClassVar[float] = 0.25  # the precision of the prior on a setting; its range is 2
+    _online: ClassVar[bool] = True  # whether a match never changes earlier ratings
+    _firmness: ClassVar[float] = 0.25  # the precision of the prior on a setting; its range is 2
 
     def __new__(cls, *_: Any, **given: Any) -> Self:
         system = super().__new__(cls)
@@ -90,9 +90,9 @@ class System:
         day = None if as_of is None else to_day(to_datetime(as_of))
         return Ratings(system, system._advance(start, log), start, (log,), day)
 
-    def live(self) -> "Live":
-        """Ratings with no players yet, to which a game server adds one match at a time."""
-        start = self._start()
+    def live(self, *, initial: Any = None) -> "Live":
+        """Ratings to which a game server adds one match at a time. `initial` is as in `fit`."""
+        start = self._start(initial)
         return Ratings(self, start, start, ()).live()
 
     def before_each_match(self, log: MatchLog, *, initial: Any = None) -> pl.DataFrame:
@@ -119,7 +119,7 @@ class System:
         """A new player's rating and deviation. NaN means none, or that `expect` will set it."""
         return math.nan, math.nan
 
-    def model(self) -> Model | None:
+    def _model(self) -> Model | None:
         """How strengths become chances; None if they do not."""
         return Model(sharpness=self.sharpness) if hasattr(self, "sharpness") else None
 
@@ -141,8 +141,8 @@ class System:
 
     def _history(self, ratings: Ratings) -> pl.DataFrame:
         log = ratings.log
-        after = self._trace(ratings.start, log, Trace.blank(after=len(log.player))).after
-        day = self._days(ratings.start, log)[log.match_of_row()]
+        after = self._trace(ratings._start, log, Trace.blank(after=len(log.player))).after
+        day = self._days(ratings._start, log)[log.match_of_row()]
         return history_table(log.players["player"][log.player], day, after, log.timed)
 
     def _extra_columns(self) -> tuple[str, ...]:
@@ -247,7 +247,7 @@ class System:
             raise PlacingsError(f"The new matches {have}. Give a time for every match or for none.")
         if not log.timed:
             return log.day + state.matches
-        if self.online and log.day[0] < state.day:
+        if self._online and log.day[0] < state.day:
             raise too_old(f"Match {log.matches['match'][0]!r}", log.day[0], state.day)
         return log.day
 
@@ -277,7 +277,8 @@ class System:
         )
 
     def _desk(self, now: Records, teams: int, players: int) -> Desk:
-        values = self._values | self.constants() or {"none": 0.0}
+        # With a last field, numba cannot take a subclass's settings for those of its parent.
+        values = self._values | self.constants() | {"_end": 0.0}
         settings = np.array([tuple(values.values())], _record([], tuple(values)))
         team = _record(TEAM, self.team_fields)
         stats = np.full(players, math.nan, _record(STATS, self.seat_fields))
@@ -302,7 +303,7 @@ class System:
 
     def _outlook(self, trace: Trace) -> Outlook:
         strength, doubt, noise = trace.teams
-        return Outlook(strength, doubt, noise, self.model() or Model())
+        return Outlook(strength, doubt, noise, self._model() or Model())
 
     def _foresee(self, log: MatchLog, start: State | None = None) -> Outlook:
         """What was expected of every team of `log`, each from earlier matches only."""

@@ -144,7 +144,7 @@ class TrueSkill(System):
     def newcomer(self) -> tuple[float, float]:
         return self.mu, self.sigma
 
-    def model(self) -> Model:
+    def _model(self) -> Model:
         return Model(normal=True, sharpness=self.sharpness, race=0.0)
 
     def constants(self) -> dict[str, float]:

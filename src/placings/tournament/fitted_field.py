@@ -104,7 +104,7 @@ def fit_field(
     matches = [list(teams)] if teams else _recent_matches(log)
     today = [lineups.outlook(ratings, match) for match in matches]
     strength, doubt, noise = (np.concatenate([each[part] for each in today]) for part in range(3))
-    past = system._foresee(log, ratings.start)
+    past = system._foresee(log, ratings._start)
     model, unit = past.model, math.sqrt(2 * noise.mean())
     pool = np.zeros(len(strength), TEAM)
     pool["strength"] = model.sharpness * (strength - strength.mean()) / unit

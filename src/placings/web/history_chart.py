@@ -87,7 +87,7 @@ def history_layers(
     data: Any, colour: alt.Color, ratings: Ratings, band_opacity: Any
 ) -> alt.LayerChart:
     """Bands, lines and a dot at each line's end, from rows of `line time rating deviation`."""
-    if ratings.state.timed:
+    if ratings._state.timed:
         x = alt.X("time:T", title=None).scale(type="utc")
         x = x.axis(format=_DATES, tickCount={"expr": "max(3, width / 90)"})
     else:
@@ -96,7 +96,7 @@ def history_layers(
     scale = alt.Scale(zero=False, nice=False)
     y = alt.Y("rating:Q", title="Rating", scale=scale).axis(format="~f", tickCount=6)
     # An online rating stands still between matches; a whole-history one drifts.
-    shape: Any = "step-after" if ratings.system.online else "linear"
+    shape: Any = "step-after" if ratings.system._online else "linear"
     base = alt.Chart().encode(x, colour)
     # A newcomer's band is so wide that it would flatten every line, so the frame cuts it off.
     reach = (

@@ -147,7 +147,7 @@ def test_update_starts_from_the_last_solution(monkeypatch):
 
     monkeypatch.setattr(posterior.Posterior, "weigh", watched)
     first.update(log.between(299, 300))
-    solved = first.state.extra["node_rating"]
+    solved = first._state.extra["node_rating"]
     np.testing.assert_array_equal(points[0][: len(solved)], solved)
 
 

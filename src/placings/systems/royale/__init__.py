@@ -60,13 +60,13 @@ class Royale(System):
         *("settled", "log_sharpness", "kills_spread", "damage_spread", "score_spread"),
         *("kills_matches", "damage_matches", "score_matches"),
     )
-    firmness = 6.0
+    _firmness = 6.0
     expect, update = expect, update
 
     def newcomer(self) -> tuple[float, float]:
         return math.nan, math.hypot(self._values["deviation"], self._values["form"])
 
-    def model(self) -> Model:
+    def _model(self) -> Model:
         # Real winners follow strength more closely than the blend that suits the whole order.
         race = self._values["race"] ** 2
         return Model(race=race, elimination=1 - race)

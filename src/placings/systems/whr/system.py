@@ -44,7 +44,7 @@ class WHR(System):
     sharpness: float = sharpness_setting()
 
     key = "whr"
-    online = False
+    _online = False
     uses = ("weight", "home")
     player_fields = ("centre", "precision")  # of a starting rating, as in `Prior`
     team_fields = WORKINGS
@@ -111,7 +111,7 @@ class WHR(System):
         return trace
 
     def _history(self, ratings: Ratings) -> pl.DataFrame:
-        state = ratings.state
+        state = ratings._state
         rating, variance, player, day = (
             state.extra.get(f"node_{name}", np.zeros(1, int))[1:]  # without the side advantage
             for name in ("rating", "variance", "player", "day")

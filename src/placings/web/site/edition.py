@@ -36,7 +36,7 @@ class Edition:
     @cached_property
     def people(self) -> pl.DataFrame:
         """`number player label slug country` for everyone with a page."""
-        players = self.ratings.state.players.drop_nulls("player")
+        players = self.ratings._state.players.drop_nulls("player")
         country = printable(pl.col("country")) if "country" in players else pl.lit(None, pl.String)
         return players.select(
             "player",

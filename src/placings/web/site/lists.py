@@ -51,12 +51,12 @@ def rating_lists(ratings: Ratings, rules: Rules) -> tuple[RatingList, list[Ratin
     }
     lately = len(log) - recent_matches(ratings)
 
-    past = replace(ratings, state=ratings.start, as_of=None)
+    past = replace(ratings, _state=ratings._start, _as_of=None)
     year_ends, last_year, done = [], past.table(), 0
     year_of = {cut: year for year, cut in cuts.items()}
     with progress("Making the year-end lists", len(log)) as advance:
         for cut in sorted({*year_of, lately}):
-            past = replace(past, state=past.system._advance(past.state, log.between(done, cut)))
+            past = replace(past, _state=past.system._advance(past._state, log.between(done, cut)))
             advance(cut - done)
             done = cut
             if cut == lately:
@@ -83,13 +83,13 @@ def leaders(lists: list[RatingList], most: int) -> list[str]:
 
 def _today(ratings: Ratings) -> float:
     """The date of the site: never the day it is built, so the same log gives the same site."""
-    return max(ratings.state.day, -np.inf if ratings.as_of is None else ratings.as_of)
+    return max(ratings._state.day, -np.inf if ratings._as_of is None else ratings._as_of)
 
 
 def _listed(ratings: Ratings, day: float, earlier: pl.DataFrame, rules: Rules) -> pl.DataFrame:
     """The list on `day`, with the changes of those who have played since the table `earlier`."""
-    timed = ratings.state.timed
-    table = replace(ratings, as_of=day if timed else None).table()
+    timed = ratings._state.timed
+    table = replace(ratings, _as_of=day if timed else None).table()
     before = earlier.select("player", was="rating", had="matches")
     rating, played = pl.col("rating"), pl.col("matches") > pl.col("had").fill_null(0)
     ranked = ~pl.col("provisional") & ~pl.col("inactive")

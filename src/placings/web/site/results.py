@@ -31,10 +31,10 @@ def player_results(ratings: Ratings, teams: pl.DataFrame, history: pl.DataFrame)
     `number` is the player's row in the ratings. All anonymous players share the one after the last.
     """
     log, rows = ratings.log, len(ratings.log.player)
-    named = ratings.state.players["player"].drop_nulls()
+    named = ratings._state.players["player"].drop_nulls()
     ids = log.players["player"]
     number = np.where(ids.is_null(), len(named), named.search_sorted(ids.fill_null("")))
-    trace = ratings.system._trace(ratings.start, log, Trace.blank(before=rows, after=rows))
+    trace = ratings.system._trace(ratings._start, log, Trace.blank(before=rows, after=rows))
     team = log.team_of_row()
     results = teams[team].with_columns(
         number=number.astype(np.int32)[log.player],
@@ -44,7 +44,7 @@ def player_results(ratings: Ratings, teams: pl.DataFrame, history: pl.DataFrame)
         deviation=pl.Series(np.sqrt(trace.after[:, 1]), nan_to_null=True),
         change=pl.Series(trace.after[:, 0] - trace.before[:, 0], nan_to_null=True),
     )
-    if ratings.system.online:
+    if ratings.system._online:
         return results
     # Later matches revise such a rating. Show today's view of it, as the chart does.
     return (
