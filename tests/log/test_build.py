@@ -40,6 +40,13 @@ def test_the_layout_agrees_with_plain_sorting(rows_a_job, seats):
     assert log.players["player"].to_list() == sorted(set(frame["player"]))
 
 
+def test_names_that_begin_alike_in_a_match_of_hundreds():
+    names = [f"{start}{n * 7 % 100}" for n in range(100) for start in ("", "account.", "ééééé")]
+    with patch("placings.log.build._JOB", 10):
+        log = build_log(pl.DataFrame({"match": "1", "player": [None, *names], "rank": 1.0}))
+    assert log.table()["player"].to_list() == [*sorted(names), None]
+
+
 def test_a_solo_is_called_after_the_player_unless_a_team_is():
     rows = {"match": "1", "team": ["b", None, None], "player": ["a", "b", "c"], "rank": 1.0}
     assert build_log(pl.DataFrame(rows)).teams["team"].to_list() == ["b", "solo 0002", "c"]

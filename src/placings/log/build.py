@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from placings.jobs import run_jobs
-from placings.kernels import Floats, Ints, kernel, read_only
+from placings.kernels import Floats, Ints, inline, kernel, read_only
 from placings.log.coded import Coded, Mask
 from placings.log.match_log import MatchLog
 from placings.log.places import sort_indices
@@ -15,6 +15,7 @@ from placings.log.places import sort_indices
 OF_MATCH = ("match", "time", "event", "weight", "round", "match_number")
 OF_TEAM = ("team", "rank", "home")
 OF_PLAYER = ("player", "name", "country")
+_FEW = 128  # rows of a match
 _JOB = 1 << 17  # rows that one thread sorts at a time
 
 
@@ -97,7 +98,7 @@ def _number_players(
     ids = columns["player"]
     present = np.zeros(len(ids.values), bool)
     present[ids.codes[match >= 0]] = True
-    order = ids.values.arg_sort().to_numpy()
+    order = _alphabetical(ids.values)
     order = order[(present & ids.values.is_not_null().to_numpy())[order]]
     number = np.zeros(len(ids.values), np.int32)
     number[order] = np.arange(len(order))
@@ -112,6 +113,19 @@ def _number_players(
             latest[player[known]] = columns[name].codes[known]
             players[name] = columns[name].values.gather(pl.Series(latest).replace(-1, None))
     return pl.DataFrame(players).rechunk(), player
+
+
+def _alphabetical(names: pl.Series) -> Ints:
+    """Millions of names sort far faster by their first eight bytes, and only ties as text."""
+    if len(names) <= _JOB:
+        return names.arg_sort().to_numpy()
+    start = (names.fill_null("").str.head(8) + "\0" * 8).cast(pl.Binary).bin.head(8)
+    keys = start.bin.reinterpret(dtype=pl.UInt64, endianness="big").to_numpy()
+    order = np.argsort(keys)
+    same = np.diff(keys[order]) == 0
+    tied = np.flatnonzero(np.append(same, False) | np.append(False, same))
+    order[tied] = order[tied][names.gather(order[tied]).arg_sort().to_numpy()]
+    return order
 
 
 def _order_anonymous(
@@ -174,12 +188,25 @@ def _sort_rows(grouped: Grouped, team: Ints, player: Ints, scratch: _Scratch, op
         for seat, row in enumerate(rows):
             leader = lowest[team[row]] if team[row] >= 0 else player[row]
             order[seat], keys[seat] = seat, leader * (most + 1.0) + player[row]
-        sort_indices(order, keys)
+        if len(rows) <= _FEW:
+            _sort_by_counting(order, keys)
+        else:
+            sort_indices(order, keys)
         for seat in range(len(rows)):
             order[seat] = rows[order[seat]]
         for seat in range(len(rows)):
             row = rows[seat] = order[seat]
             opens[first + seat] = seat == 0 or team[row] < 0 or team[row] != team[rows[seat - 1]]
+
+
+@inline
+def _sort_by_counting(order: Ints, keys: Floats) -> None:
+    """Quadratic, but with no branches to guess, so the quickest way for a lobby."""
+    for item in range(len(order)):
+        key, before = keys[item], 0
+        for other in range(len(order)):
+            before += (keys[other] < key) | ((keys[other] == key) & (other < item))
+        order[before] = item
 
 
 def _name_solos(team: pl.Series, player: pl.Series, team_start: Ints) -> pl.Series:
