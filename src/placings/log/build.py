@@ -82,12 +82,19 @@ def lay_out(matches: pl.DataFrame, match: Ints, columns: dict[str, Coded]) -> Ma
     row_start = np.flatnonzero(opens)
     team_start = np.searchsorted(row_start, grouped.start)
     first = rows[row_start[:-1]]
-    teams = {name: columns.pop(name)[first].series() for name in OF_TEAM if name in columns}
+    names = [name for name in OF_TEAM if name in columns]
+    names += [name for name in columns if name not in (*OF_TEAM, *OF_PLAYER)]
+
+    def gather(name: str) -> pl.Series:
+        return columns.pop(name)[first if name in OF_TEAM else rows].series()
+
+    gathered = map(gather, names) if len(rows) <= _JOB else run_jobs(gather, names, "Sorting")
+    ordered = dict(zip(names, gathered, strict=True))
+    teams = {name: ordered.pop(name) for name in OF_TEAM if name in ordered}
     if teams["team"].has_nulls():
         solos = players["player"].gather(player[row_start[:-1]])
         teams["team"] = _name_solos(teams["team"], solos, team_start)
-    others = [name for name in columns if name not in OF_PLAYER]
-    results = pl.DataFrame({name: columns.pop(name)[rows].series() for name in others})
+    results = pl.DataFrame(ordered)
     return MatchLog(matches, pl.DataFrame(teams), results, players, team_start, row_start, player)
 
 

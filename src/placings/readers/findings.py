@@ -54,7 +54,8 @@ class Findings:
 
     def locate(self, rows: Ints) -> Ints:
         """The `at` of rows of the file that was opened last."""
-        at = rows.astype(np.int32) + np.int32(self.starts[-1])
+        at = rows.astype(np.int32)
+        at += self.starts[-1]
         self._end = max(self._end, int(at.max(initial=0)) + 1)
         return at
 
