@@ -141,3 +141,41 @@ def test_one_line_in_the_registry_gives_a_new_system_every_command(cli, monkeypa
     assert cli("rate", "a.league", *JSON).json() == direct
     assert cli("site", "a.league", "--out", "site").code == 0
     assert direct[0]["player"] in (tmp_path / "site/index.html").read_text()
+
+
+def test_the_verdict_follows_a_text_table_and_stays_out_of_data(cli, tmp_path):
+    text = cli("compare", SEASON, *ELO, "--tune")
+    assert "pairs in the right order" in text.out
+    assert "Tuned:\n  elo:k=" in text.out
+    assert "right order" not in text.err
+    data = cli("compare", SEASON, *ELO, "--format", "csv")
+    assert (data.csv().height, "right order" in data.err) == (2, True)
+    cli("compare", SEASON, *ELO, "--out", tmp_path / "scores.txt")
+    assert "right order" in (tmp_path / "scores.txt").read_text()
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "compare --report",
+        "compare --charts",
+        "compare --out",
+        "rate --plot",
+        "rate --out",
+        "tune --out",
+        "predict --team a --team b --out",
+        "balance --players a,b --out",
+    ],
+)
+def test_a_bad_destination_is_refused_before_the_log_is_read(cli, games, arguments):
+    command, *options = arguments.split()
+    outcome = cli(command, "absent.csv", *options, games / "under-a-file.html")
+    assert outcome.code == 2
+    assert "under-a-file.html: cannot be" in outcome.err
+
+
+def test_a_command_that_fails_leaves_its_destination_as_it_was(cli, tmp_path):
+    (tmp_path / "old.html").write_text("kept")
+    options = ("--report", tmp_path / "old.html", "--out", tmp_path / "new.csv")
+    assert cli("compare", "absent.csv", *options).code == 2
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("old.html", "kept")]

@@ -26,8 +26,9 @@ def command(
     out: OutOption = None,
 ) -> None:
     """Split players into teams that are as even as possible."""
-    from placings.cli.output import show
+    from placings.cli.output import check_writable, show
 
+    check_writable(out)
     log, chosen = log_and_system(reader, logs, system)
     ratings = chosen.fit(log, initial=initial, as_of=as_of)
     names = [name for text in players for name in names_in(text, ratings)]

@@ -1,6 +1,5 @@
 """`placings compare`."""
 
-import sys
 import textwrap
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -30,7 +29,7 @@ def command(
     reader: Reader,
     system: Annotated[
         list[str] | None,
-        Option(metavar="SYSTEM", help="Once for each system. By default, all that fit the log."),
+        Option(metavar="SYSTEM", help="Once for each system. By default, all that suit the log."),
     ] = None,
     start: Annotated[
         float | None, Option(help="Score from this share of the log on: 0, or 0.5 with --tune.")
@@ -63,11 +62,16 @@ def command(
     out: OutOption = None,
 ) -> None:
     """Backtest rating systems, and say which predicts best."""
-    from placings.cli.output import show, style_of
+    from placings.cli.output import check_writable, show, style_of
     from placings.evaluation.cohorts import Cohorts
     from placings.evaluation.comparison import compare
 
     cohorts = Cohorts(best_players, best_matches, frequent_matches)
+    if charts:
+        from placings.web.report import make_folder
+
+        make_folder(charts)
+    check_writable(out, report, charts and charts / "metrics.svg")
     log = read_for(reader, logs, system or [])
     comparison = compare(
         log.until(as_of) if as_of else log,
@@ -84,10 +88,10 @@ def command(
     table = comparison.per_match() if per_match else comparison.table()
     if style_of(style, out) == Style.table and not per_match:
         table = _brief(table.with_columns(table["system"].replace(comparison._short)))
-    show(table, style, out, {"pairwise": 4, "±": 4, "log_loss": 4, "mae": 2})
-    print("\n" + textwrap.fill(comparison.verdict(), 100, break_on_hyphens=False), file=sys.stderr)
+    words = textwrap.fill(comparison.verdict(), 100, break_on_hyphens=False)
     if tune:
-        print("\nTuned:", *comparison.systems.values(), sep="\n  ", file=sys.stderr)
+        words += "\n  ".join(["\n\nTuned:", *map(str, comparison.systems.values())])
+    show(table, style, out, {"pairwise": 4, "±": 4, "log_loss": 4, "mae": 2}, words)
     if report or charts:
         from placings.web.report import save_charts, write_report
 

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -14,10 +14,23 @@ from placings.files import replacing
 from placings.spreadsheet import iso_times, write_csv
 
 
+class _Rehearsed(Exception):
+    """Ends a trial write, so that nothing is replaced."""
+
+
 def style_of(style: Style | None, out: Path | None) -> Style:
     """The style that was asked for, or else the one that the file's ending names."""
     ending = out.suffix.lower().lstrip(".") if out else ""
     return style or (Style(ending) if ending in ("csv", "json") else Style.table)
+
+
+def check_writable(*paths: Path | None) -> None:
+    """Refuse, before any long work, a file that could not be written after it."""
+    for path in filter(None, paths):
+        if path.exists() and not (path.is_file() or path.is_dir()):
+            continue  # opening a pipe would wait for its reader, and closing it would end them
+        with suppress(_Rehearsed), replacing(path):
+            raise _Rehearsed
 
 
 def show(
@@ -25,8 +38,12 @@ def show(
     style: Style | None = None,
     out: Path | None = None,
     decimals: Mapping[str, int] | None = None,
+    words: str = "",
 ) -> None:
-    """Write `table` to `out` or stdout. `decimals` (3 by default) only affects the text style."""
+    """Write `table` to `out` or stdout. `decimals` (3 by default) only affects the text style.
+
+    `words` follow a text table. Beside CSV or JSON, which they would spoil, they go to stderr.
+    """
     table = table.with_columns(pl.col(pl.Float32, pl.Float64).fill_nan(None))
     with _destination(out) as file:
         match style_of(style, out):
@@ -36,6 +53,9 @@ def show(
                 file.write(iso_times(table).write_json().encode() + b"\n")
             case Style.table:
                 file.write(_text(iso_times(table), decimals or {}).encode())
+                file.write(f"\n{words}\n".encode() if words else b"")
+    if words and (out or style_of(style, out) != Style.table):
+        print(words, file=sys.stderr)
 
 
 def show_text(text: str, out: Path | None) -> None:

@@ -25,8 +25,9 @@ def command(
     out: OutOption = None,
 ) -> None:
     """Each team's chance to win, and the place to expect."""
-    from placings.cli.output import show
+    from placings.cli.output import check_writable, show
 
+    check_writable(out)
     log, chosen = log_and_system(reader, logs, system)
     ratings = chosen.fit(log, initial=initial, as_of=as_of)
     table = ratings.predict([names_in(text, ratings) for text in team], home=home, top=top)

@@ -42,7 +42,7 @@ def command(
     """Rate every player."""
     import polars as pl
 
-    from placings.cli.output import show, style_of
+    from placings.cli.output import check_writable, show, style_of
     from placings.systems.lineups import known_player
 
     if history + before_each_match + (explain is not None) > 1:
@@ -52,6 +52,7 @@ def command(
         from placings.web.pages import check_chart_path, save_chart
 
         check_chart_path(plot)
+    check_writable(out, plot)
     log, chosen = log_and_system(reader, logs, system)
     narrowed = bool(top or min_matches or player)
     if not before_each_match or narrowed or plot:

@@ -26,9 +26,10 @@ def command(
     """Find the settings that predict best, and print them as a SYSTEM to paste."""
     import polars as pl
 
-    from placings.cli.output import show, show_text, style_of
+    from placings.cli.output import check_writable, show, show_text, style_of
     from placings.evaluation.tuning import tune
 
+    check_writable(out)
     log = read_for(reader, logs, [] if system is None else [system])
     tuned = tune(log.until(as_of) if as_of else log, system, threads=threads, cluster=cluster)
     if style_of(style, out) == Style.table:

@@ -61,15 +61,20 @@ def report_charts(comparison: Comparison) -> dict[str, Chart]:
 
 def save_charts(comparison: Comparison, folder: PathLike) -> None:
     """Write each of the report's charts into `folder`, as SVG and as PNG."""
+    make_folder(folder)
+    for name, chart in report_charts(comparison).items():
+        for kind in ("svg", "png"):
+            save_chart(chart, Path(folder) / f"{name}.{kind}")
+
+
+def make_folder(folder: PathLike) -> None:
+    """Make the folder for `save_charts`. Call it before long work, to fail early."""
     try:
         Path(folder).mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise PlacingsError(
             f"{folder}: cannot be made ({error.strerror}). Name a folder that can be written to."
         ) from error
-    for name, chart in report_charts(comparison).items():
-        for kind in ("svg", "png"):
-            save_chart(chart, Path(folder) / f"{name}.{kind}")
 
 
 def _curves(comparison: Comparison) -> pl.DataFrame:
