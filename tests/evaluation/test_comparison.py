@@ -118,8 +118,34 @@ def test_tuning_keeps_what_was_given_and_sees_only_the_earlier_matches(log):
         ({"cohort": "worst"}, "one of all"),
         ({"cohort": "frequent", "cohorts": placings.Cohorts(frequent_matches=999)}, "is empty"),
         ({"ndcg": "top0"}, "NDCG"),
+        ({"ndcg": 10}, "NDCG"),
     ],
 )
 def test_bad_options_are_refused(log, options, words):
     with pytest.raises(placings.PlacingsError, match=words):
         placings.compare(log, ["elo"], **options).table()
+
+
+def test_a_bare_compare_leaves_whr_out_of_a_huge_log_and_says_so(log, monkeypatch, caplog):
+    monkeypatch.setattr("placings.evaluation.backtest._OFFLINE_ROWS", len(log.player) - 1)
+    assert "whr" not in placings.compare(log).systems
+    assert "whr is left out" in caplog.text
+    assert "whr" in placings.compare(log, ["whr"]).systems
+
+
+def test_a_column_that_runs_the_wrong_way_is_called_worse_than_chance():
+    rows = season().with_columns(mmr=-pl.col("player").str.slice(1).cast(int))
+    verdict = placings.compare(placings.read(rows, keep=["mmr"]), "column:name=mmr").verdict()
+    assert "worse than chance" in verdict
+
+
+def test_nobody_predicts_best_on_one_match(log):
+    assert "predicts best" not in placings.compare(log.between(0, 1), ["elo", "glicko"]).verdict()
+
+
+@pytest.mark.parametrize("number", [0, -1, 2.5])
+def test_bins_and_points_are_whole_numbers(log, number):
+    comparison = placings.compare(log, ["elo"])
+    for method in (comparison.calibration, comparison.curves):
+        with pytest.raises(placings.PlacingsError, match="whole number"):
+            method(number)

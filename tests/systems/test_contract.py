@@ -278,3 +278,48 @@ def test_settings_are_frozen_checked_and_travel_as_text(system):
         for bad in float("nan"), float("inf"), "many":
             with pytest.raises(placings.PlacingsError, match=name):
                 replace(system, **{name: bad})
+
+
+@over([system for system in EVERY if "weight" in system.uses])
+def test_a_weight_that_would_overflow_is_refused(system):
+    log = placings.read(rows_of({"ana": 1, "bo": 2}).with_columns(weight=1e200))
+    with pytest.raises(placings.PlacingsError, match=r"'m0' has the weight 1e\+200"):
+        system.fit(log)
+
+
+DUELS = rows_of({"a": 1, "b": 2}, {"b": 1, "c": 2}, {"a": 1, "c": 2})
+EDGES = {
+    "one match": DUELS[:2],
+    "no times": DUELS.drop("time"),
+    "all tie": DUELS.with_columns(rank=1),
+    "anonymous": DUELS.with_columns(pl.col("player").replace("c", "")),
+    "no weight": DUELS.with_columns(weight=0),
+    "heavy": DUELS.with_columns(weight=1e9),
+}
+
+
+@over(LEARNERS)
+@pytest.mark.parametrize("edge", EDGES)
+def test_an_awkward_log_is_rated_tuned_and_scored(system, edge):
+    log = placings.read(EDGES[edge])
+    ratings = placings.tune(log, type(system)()).fit(log)
+    ratings = ratings.update(placings.read(DUELS).between(0, 0))
+    assert np.isfinite(by_player(ratings)["a"])
+    assert by_player(ratings)["a"] == pytest.approx(
+        ratings.history().filter(player="a")["rating"][-1]
+    )
+    assert ratings.explain("a").height == by_player(ratings, "matches")["a"]
+    scores = placings.compare(log, [system]).per_match()
+    assert scores.height == 2 * len(log)
+    assert scores["pairwise"].null_count() == (scores.height if edge == "all tie" else 0)
+
+
+def test_ratings_are_not_taken_for_a_table_of_starting_ratings():
+    log = placings.read(DUELS)
+    with pytest.raises(placings.PlacingsError, match=r"ratings\.table"):
+        placings.Elo().fit(log, initial=placings.Elo().fit(log))
+
+
+def test_settings_that_break_the_arithmetic_are_refused():
+    with pytest.raises(placings.PlacingsError, match="milder settings"):
+        placings.Royale(deviation=1e12).fit(placings.read(season(stats=True)))

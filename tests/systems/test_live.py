@@ -1,5 +1,6 @@
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 from polars.testing import assert_frame_equal
 
@@ -80,3 +81,9 @@ def test_what_a_system_cannot_use_is_noted_once(caplog):
     for _ in range(3):
         live.add(["ana", "bo"], [1, 2], weight=2)
     assert caplog.text.count("cannot use `weight`") == 1
+
+
+def test_arrays_serve_as_lists():
+    lists = {"teams": [["a", "b"], ["c", "d"]], "ranks": [2, 1], "kills": [[0, 1], [4, 2]]}
+    arrays = {name: np.array(values) for name, values in lists.items()}
+    assert placings.Royale().live().add(**arrays) == placings.Royale().live().add(**lists)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import cached_property
+from numbers import Real
 
 import numpy as np
 
@@ -21,6 +22,7 @@ from placings.systems.registry import SYSTEMS, parse_system
 from placings.systems.system import System
 
 _PAIRS_A_JOB = 4_000_000
+_OFFLINE_ROWS = 500_000  # past this, an offline system takes longer than all the others together
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,12 +40,13 @@ class Backtest:
 
 
 def entrants(
-    log: MatchLog, systems: Sequence[System | str] | None, tune: bool
+    log: MatchLog, systems: Sequence[System | str] | System | None, tune: bool
 ) -> dict[str, System]:
-    """The systems by the labels they go under. With none given, all that can rate `log`."""
+    """The systems by the labels they go under. With none given, the usual ones."""
     labelled: dict[str, System] = {}
-    if not systems:
-        every = {name: parse_system(name) for name in SYSTEMS if name != "column"}
+    if isinstance(systems, str | System | type):
+        systems = [systems]
+    if systems is None or not (systems := list(systems)):
         if log.system and not tune:
             own = parse_system(log.system)
             labelled[own.key] = own
@@ -51,8 +54,8 @@ def entrants(
                 f"{own.key} has the league's settings. If `league tune` chose them, it saw the "
                 "scored matches; --tune gives a fair test."
             )
-        systems = [name for name, each in every.items() if each._fits(log) and name not in labelled]
-    for given in [systems] if isinstance(systems, str | System) else systems:
+        systems = _usual(log, without=list(labelled))
+    for given in systems:
         label, repeat = str(given), 1
         while label in labelled or label == "chance":
             repeat += 1
@@ -62,13 +65,26 @@ def entrants(
     return labelled
 
 
+def _usual(log: MatchLog, without: Sequence[str]) -> list[str]:
+    """The registered systems that can rate `log`, and can do it quickly."""
+    names = []
+    for name in SYSTEMS:
+        if name in ("column", *without) or not (system := parse_system(name))._fits(log):
+            continue
+        if system._online or len(log.player) <= _OFFLINE_ROWS:
+            names.append(name)
+        else:
+            note(f"{name} is left out: it is slow on a log this large. `--system {name}` runs it.")
+    return names
+
+
 def first_scored(log: MatchLog, start: float) -> int:
     """The number of the first match that is scored."""
-    if isinstance(start, bool) or not isinstance(start, int | float) or not 0 <= start < 1:
+    if isinstance(start, bool) or not isinstance(start, Real) or not 0 <= start < 1:
         raise PlacingsError(f"start is {start!r}. Give a share from 0 to below 1, such as 0.5.")
     if not len(log):
         raise PlacingsError("The log has no matches, so there is nothing to score.")
-    return min(math.floor(round(start * len(log), 6)), len(log) - 1)
+    return min(math.floor(round(float(start) * len(log), 6)), len(log) - 1)
 
 
 def settle(system: System, earlier: MatchLog, tune: bool, executor: Executor) -> System:

@@ -1,13 +1,12 @@
 """The three set-ups of Dehpanah et al. (2021): all matches, the best players, the frequent."""
 
 from dataclasses import dataclass, fields
-from numbers import Integral
 
 import numpy as np
 
-from placings.errors import PlacingsError
 from placings.kernels import Floats, Ints
 from placings.log import MatchLog
+from placings.systems.settings import check_whole
 
 COHORTS = ("all", "best", "frequent")
 
@@ -22,9 +21,7 @@ class Cohorts:
 
     def __post_init__(self) -> None:
         for field in fields(self):
-            value = getattr(self, field.name)
-            if not isinstance(value, Integral) or value < 1:
-                raise PlacingsError(f"{field.name} is {value!r}. Give a whole number from 1.")
+            check_whole(field.name, getattr(self, field.name), 1)
 
     def threshold(self, cohort: str) -> int:
         return self.best_matches if cohort == "best" else self.frequent_matches

@@ -24,7 +24,9 @@ from placings.evaluation.reliability import reliability
 from placings.jobs import workers
 from placings.kernels import Floats, Ints
 from placings.log import MatchLog
+from placings.log.match_log import check_log
 from placings.systems.lobby import Records
+from placings.systems.settings import check_whole
 from placings.systems.system import System
 
 CHANCE = "chance"
@@ -65,12 +67,15 @@ class Comparison:
         best, *rivals, chance = self._table.iter_rows(named=True)
         if best["pairwise"] is None:
             return "Every scored match is a tie, so no system can be told from another."
-        lead = "predicts best: it puts" if rivals else "puts"
+        lead = "predicts best" if chance["verdict"] == WORSE else "scores highest"
+        lead = f"{lead}: it puts" if rivals else "puts"
         words = [
             f"{self._short[best['system']]} {lead} {best['pairwise']:.1%} of pairs in the right "
             f"order over {count(best['matches'], 'match')}, where chance gives 50%."
         ]
-        if chance["verdict"] != WORSE:
+        if chance["verdict"] == BETTER:
+            words.append("That is worse than chance. Is a higher rating the better one?")
+        elif chance["verdict"] == CLOSE:
             words.append("That is no better than chance, as far as this log can tell.")
         for verdict, sentence in (
             (WORSE, "Its lead over {} is real."),
@@ -99,6 +104,7 @@ class Comparison:
         For `all`, `step` is the number of the last match in each of `points` stretches. For the
         others it counts each player's own matches from 1. An empty cohort has no rows.
         """
+        check_whole("points", points, 1)
         log, parts = self.log, []
         rows = log.row_start[log.team_start]
         new = (np.add.reduceat(self._earlier == 0, rows[:-1]) / np.diff(rows))[self.first :]
@@ -121,6 +127,7 @@ class Comparison:
 
     def calibration(self, bins: int = 10) -> pl.DataFrame:
         """`system predicted observed pairs`: how often pairs given each chance came out so."""
+        check_whole("bins", bins, 1)
         schema = {"system": pl.String, "predicted": pl.Float64, "observed": pl.Float64}
         parts = [pl.DataFrame(schema=schema | {"pairs": pl.Int64})]
         for label, run in self._backtests.items():
@@ -223,16 +230,16 @@ def compare(
     threads: int | None = None,
     cluster: str | None = None,
 ) -> Comparison:
-    """Backtest `systems` on `log`; by default, every system that can rate it.
+    """Backtest `systems` on `log`; by default all that can rate it, less `whr` on a huge log.
 
     Matches are scored from the share `start` of the log on (0, or 0.5 with `tune`). Whatever is
     tuned or calibrated sees only the matches before that. `ndcg` names NDCG's weights: `log`,
     `linear` or such as `top10`. `seed` breaks ties. Tuning runs on `threads` or on `cluster`.
     """
+    check_log(log, "compare")
     if cohort not in COHORTS:
         raise PlacingsError(f"cohort is {cohort!r}. Give one of {', '.join(COHORTS)}.")
-    if not isinstance(seed, int | np.integer) or seed < 0:
-        raise PlacingsError(f"seed is {seed!r}. Give a whole number from 0.")
+    check_whole("seed", seed, 0)
     ndcg_weights(ndcg, 2)
     first = first_scored(log, (0.5 if tune else 0) if start is None else start)
     if tune and not first:

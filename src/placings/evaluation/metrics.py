@@ -20,7 +20,7 @@ _EQUAL = 1e-12  # strengths this close, relative to the largest, differ only by 
 
 def ndcg_weights(kind: str, teams: int) -> Floats:
     """The weight of each finishing position. `linear` is −i here, to which N + 1 is added."""
-    position = np.arange(1.0, teams + 1)
+    position, kind = np.arange(1.0, teams + 1), str(kind)
     top = kind.removeprefix("top").lstrip(" :=-")
     if kind == "log":
         return np.asarray(1 / np.log2(position + 1))

@@ -3,6 +3,7 @@
 from placings.errors import note
 from placings.jobs import workers
 from placings.log import MatchLog
+from placings.log.match_log import check_log
 from placings.systems.calibration import calibrate
 from placings.systems.registry import DEFAULT, parse_system
 from placings.systems.system import System
@@ -19,6 +20,7 @@ def tune(
 
     Settings that were given stay as they are. `str` of the result can be pasted as a SYSTEM.
     """
+    check_log(log, "tune")
     # A league spells out every setting, which would leave none to choose.
     chosen = parse_system(system or (log.system or DEFAULT).partition(":")[0])
     chosen._check(log)

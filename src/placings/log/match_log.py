@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from numbers import Integral
 
 import numpy as np
 import polars as pl
@@ -101,7 +102,14 @@ class MatchLog:
         return table.select(*first, pl.exclude(first))
 
     def between(self, start: int, stop: int) -> "MatchLog":
-        """The matches from number `start` up to `stop`, with only the players in them."""
+        """The matches from number `start` up to `stop`, as in a slice, and only their players."""
+        if not isinstance(start, Integral) or not isinstance(stop, Integral):
+            raise PlacingsError(
+                f"between takes whole match numbers, not {start!r} and {stop!r}. "
+                "To cut at a date, use `until`."
+            )
+        start, stop, _ = slice(start, stop).indices(len(self))
+        stop = max(start, stop)
         if (start, stop) == (0, len(self)):
             return self
         teams = slice(int(self.team_start[start]), int(self.team_start[stop]))
@@ -135,6 +143,15 @@ class MatchLog:
         return self.between(0, kept)
 
 
+def check_log(log: object, taker: str) -> None:
+    """Refuse a frame or a path where a log is needed."""
+    if not isinstance(log, MatchLog):
+        raise PlacingsError(
+            f"{taker} takes a log, not a {type(log).__name__}. "
+            "Make one from a path or a frame with placings.read."
+        )
+
+
 def merge_players(tables: Sequence[pl.DataFrame]) -> tuple[pl.DataFrame, list[Ints]]:
     """One sorted table of players, and where the rows of each given table went in it.
 
@@ -157,6 +174,7 @@ def merge_players(tables: Sequence[pl.DataFrame]) -> tuple[pl.DataFrame, list[In
 
 def join_logs(logs: Sequence[MatchLog]) -> MatchLog:
     """The matches of `logs` as one log, in the order of time and otherwise as given."""
+    logs = [log for log in logs if len(log)] or logs[:1]
     if len(logs) == 1:
         return logs[0]
     players, moved = merge_players([log.players for log in logs])

@@ -19,11 +19,14 @@ def to_datetime(moment: Moment, whole_day: bool = False) -> datetime:
             raise PlacingsError(
                 f"{text!r} is not a date. Write it like 2025-01-31 or 2025-01-31T18:30:00Z."
             ) from None
-    if not isinstance(moment, date):
+    if not isinstance(moment, date) or moment != moment:  # pandas' NaT passes for a datetime
         raise PlacingsError(f"{moment!r} is not a date. Give a datetime or text like 2025-01-31.")
     if not isinstance(moment, datetime):
         return datetime.combine(moment, time.max if whole_day else time.min, UTC)
-    return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    try:
+        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    except OverflowError:
+        raise PlacingsError(f"{moment} is not a date in UTC. Give a year from 2 to 9998.") from None
 
 
 def to_day(moment: datetime) -> float:

@@ -52,6 +52,7 @@ class _Trial(Generic[Kind]):
         values = {k: details[k].from_unit(u) for k, u in zip(self.names, units, strict=True)}
         return replace(self.system, **values)
 
+    @np.errstate(invalid="ignore")  # wild settings give a loss of NaN, which the search rejects
     def __call__(self, units: Floats) -> _Score:
         system, log = self.settled(units), self.log
         outlook = system._foresee(log, self.start)

@@ -17,6 +17,7 @@ from placings.log.match_log import offsets
 from placings.systems.ratings import Ratings, Teams
 from placings.systems.replay import NOTHING, Columns, Trace
 from placings.systems.rosters import check_home, check_rosters, player_id, rosters_of
+from placings.systems.settings import check_whole
 from placings.systems.state import State
 
 MOST_TEAMS = 2_000
@@ -119,8 +120,7 @@ def outlook(ratings: Ratings, rosters: Sequence[Sequence[str]], home: int | None
 def predict(ratings: Ratings, teams: Teams, home: int | None, top: int) -> pl.DataFrame:
     from placings.forecast.chances import expected_places, top_chances
 
-    if not isinstance(top, Integral) or top < 1:
-        raise PlacingsError(f"top is {top!r}. Give a number of places, 1 or more.")
+    check_whole("top", top, 1)
     rosters = named_rosters(ratings, teams)
     if (size := len(rosters)) > MOST_TEAMS:
         raise PlacingsError(f"{size:,} teams are too many to predict. Give {MOST_TEAMS:,} at most.")
@@ -144,6 +144,7 @@ def balance(
     from placings.forecast.chances import top_chances
     from placings.forecast.splits import fairest
 
+    check_whole("seed", seed, 0)
     given = [player_id(name) for name in rosters_of(players)[1]]
     if not isinstance(teams, Integral) or not 2 <= teams <= len(given) <= MOST_TEAMS:
         raise PlacingsError(

@@ -16,11 +16,12 @@ from placings.log.match_log import merge_players
 from placings.log.moments import Moment, to_datetime, to_day
 from placings.log.places import fill_places
 from placings.systems.directory import Directory
+from placings.systems.mistakes import kernel_mistakes
 from placings.systems.ratings import Ratings, Teams
 from placings.systems.replay import Columns, Trace, event_key
 from placings.systems.rosters import check_home, check_rosters, rosters_of
-from placings.systems.state import State
-from placings.systems.system import too_old
+from placings.systems.settings import LARGEST
+from placings.systems.state import State, too_old
 
 Stats = Sequence[float | Sequence[float | None] | None] | None
 
@@ -96,10 +97,9 @@ class Live:
                 sound = False
             if not sound:
                 raise PlacingsError(f"ranks is {ranks!r}. Give a number for each of {size} teams.")
-            extras = (weight, home, kills, damage, score)
             columns = self._columns
-            if extras != (1, None, None, None, None):
-                columns = self._with_extras(rosters, *extras)
+            if weight != 1 or home is not None or not (kills is damage is score is None):
+                columns = self._with_extras(rosters, weight, home, kills, damage, score)
             self._set_time(time, event)
             if strangers:
                 self._admit(names)
@@ -167,7 +167,8 @@ class Live:
         self._trace = Trace.blank(before=seats, after=seats)
         self._before, self._after = self._trace.before[:, 0], self._trace.after[:, 0]
         arguments = (self._pool, self._columns, 0, 1, self._desk, self._trace)
-        self._replay = bound(self.system._kernel(), *arguments)
+        with kernel_mistakes(self.system.key):
+            self._replay = bound(self.system._kernel(), *arguments)
 
     def _admit(self, names: list[str]) -> None:
         """Seat a match with strangers. The anonymous sit past the end of the pool, just once."""
@@ -198,8 +199,8 @@ class Live:
     def _with_extras(
         self, rosters: Sequence[Sequence[str]], weight: float, home: int | None, *stats: Stats
     ) -> Columns:
-        if not isinstance(weight, int | float | np.number) or not 0 <= weight < math.inf:
-            raise PlacingsError(f"weight is {weight!r}. Give a number that is 0 or more.")
+        if not isinstance(weight, int | float | np.number) or not 0 <= weight <= LARGEST:
+            raise PlacingsError(f"weight is {weight!r}. Give a number, 0 or more, up to 1e12.")
         given: dict[str, Any] = {"weight": [weight]} if weight != 1 else {}
         if home is not None:
             given["home"] = check_home(home, len(rosters))

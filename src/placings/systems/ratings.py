@@ -12,8 +12,9 @@ from placings.errors import PlacingsError, count
 from placings.files import PathLike
 from placings.kernels import Floats
 from placings.log import MatchLog
-from placings.log.match_log import join_logs
+from placings.log.match_log import check_log, join_logs
 from placings.log.moments import DAY
+from placings.systems.settings import check_whole
 from placings.systems.state import State
 
 if TYPE_CHECKING:
@@ -46,8 +47,7 @@ class Ratings:
 
     def table(self, *, top: int | None = None, min_matches: int = 0) -> pl.DataFrame:
         """`rank player rating deviation matches last_played`, best first."""
-        if top is not None and top < 0:
-            raise PlacingsError(f"top is {top}. Give 0 or more.")
+        check_whole("top", top or 0, 0)
         pool, variance = self._state.pool, self._state.pool["variance"]
         if self._as_of is not None:
             idle = np.nan_to_num(np.maximum(self._as_of - pool["day"], 0))
@@ -75,9 +75,9 @@ class Ratings:
         return explain(self, player)
 
     def predict(self, teams: Teams, *, home: int | None = None, top: int = 3) -> pl.DataFrame:
-        """`team win top expected_rank` for a match of `teams`, in the order given.
+        """`team win expected_rank top_3` for a match of `teams`, in the order given.
 
-        `home` is the number, from 1, of the team with the side advantage. The column `top` is the
+        `home` is the number, from 1, of the team with the side advantage. The last column is the
         chance of one of the first `top` places.
         """
         from placings.systems.lineups import predict
@@ -94,8 +94,7 @@ class Ratings:
 
     def update(self, log: MatchLog) -> "Ratings":
         """New ratings after the matches of `log` as well, under the same settings."""
-        if not isinstance(log, MatchLog):
-            raise PlacingsError(f"update takes a log, not {type(log).__name__}: use placings.read.")
+        check_log(log, "update")
         self.system._check(log)
         state = self.system._advance(self._state, log)
         return replace(self, _state=state, _logs=(*self._logs, log), _as_of=None)

@@ -2,13 +2,15 @@
 
 import hashlib
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
+import polars as pl
 
 from placings.kernels import Floats, Ints, inline, kernel, read_only
+from placings.log import MatchLog
 from placings.systems.lobby import Lobby, Record, Records
 
 Step = Callable[[Record, Lobby], None]
@@ -59,6 +61,33 @@ class Desk(NamedTuple):
 def event_key(name: str) -> int:
     """A number for an event that is the same in every log and process."""
     return int.from_bytes(hashlib.blake2b(name.encode(), digest_size=8).digest(), signed=True)
+
+
+def columns_of(log: MatchLog, uses: Sequence[str], player: Ints, days: Floats) -> Columns:
+    """`log` for the walk, with the optional columns that a system `uses`."""
+    parts = {"weight": log.matches, "home": log.teams}
+    used: dict[str, Any] = {
+        name: read_only(parts.get(name, log.rows)[name].to_numpy(), np.float64)
+        for name in uses
+        if name != "event" and name in parts.get(name, log.rows)
+    }
+    event = np.floor(days).astype(np.int64)
+    if "event" in uses and "event" in log.matches:
+        names = log.matches["event"]
+        keys = {name: event_key(name) for name in names.drop_nulls().unique()}
+        if keys:
+            keyed = names.replace_strict(keys, return_dtype=pl.Int64)
+            event = keyed.fill_null(pl.Series(event)).to_numpy()
+    return Columns(
+        log.team_start,
+        log.row_start,
+        read_only(player, np.int32),
+        read_only(days, np.float64),
+        read_only(event, np.int64),
+        log.finish,
+        log.place,
+        **used,
+    )
 
 
 @inline
@@ -122,10 +151,18 @@ def _write_ratings(players: Records, out: Floats, first: int) -> None:
             out[first + seat, 1] = players[seat].variance
 
 
+def _compiled(step: Step) -> Step:
+    """A plain function is a user's own, in which a wrong index must not reach other memory."""
+    compiled: Any = inline(step)
+    if compiled is not step:
+        compiled.targetoptions["boundscheck"] = True
+    return cast(Step, compiled)
+
+
 @cache
 def compile_replay(expect: Step, update: Step) -> Any:
     """The walk with one system's kernels built into it."""
-    expect, update = inline(expect), inline(update)
+    expect, update = _compiled(expect), _compiled(update)
 
     def replay(
         pool: Records, log: Columns, start: int, stop: int, desk: Desk, trace: Trace

@@ -1,8 +1,7 @@
 """The contract that every rating system keeps."""
 
 import math
-from dataclasses import dataclass, fields, replace
-from functools import cached_property
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
@@ -10,15 +9,16 @@ import polars as pl
 
 from placings.errors import PlacingsError, note
 from placings.forecast.outlook import Model, Outlook
-from placings.kernels import Floats, Ints, read_only
+from placings.kernels import Floats, Ints
 from placings.log import MatchLog
-from placings.log.match_log import merge_players
-from placings.log.moments import Moment, from_day, to_datetime, to_day
+from placings.log.match_log import check_log, merge_players
+from placings.log.moments import Moment, to_datetime, to_day
 from placings.progress import progress
 from placings.systems.lobby import NOW, PLAYER, STATS, TEAM, Records
+from placings.systems.mistakes import check_class, check_outlook, check_ratings, kernel_mistakes
 from placings.systems.ratings import Ratings, history_table
-from placings.systems.replay import Columns, Desk, Step, Trace, compile_replay, event_key
-from placings.systems.settings import Setting, setting
+from placings.systems.replay import Columns, Desk, Step, Trace, columns_of, compile_replay
+from placings.systems.settings import LARGEST, Settings, setting
 from placings.systems.state import State
 
 if TYPE_CHECKING:
@@ -34,10 +34,9 @@ def sharpness_setting() -> Any:
 
 
 @dataclass(frozen=True, kw_only=True)
-class System:
+class System(Settings):
     """A rating system: frozen settings, and the two kernels that `lobby.py` describes."""
 
-    key: ClassVar[str]  # its name on the command line
     expect: ClassVar[Step]
     update: ClassVar[Step]
     uses: ClassVar[tuple[str, ...]] = ()  # of weight, home, event, kills, damage and score
@@ -49,28 +48,9 @@ class System:
     _online: ClassVar[bool] = True  # whether a match never changes earlier ratings
     _firmness: ClassVar[float] = 0.25  # the precision of the prior on a setting; its range is 2
 
-    def __new__(cls, *_: Any, **given: Any) -> Self:
-        system = super().__new__(cls)
-        named = frozenset(name for name, value in given.items() if value is not None)
-        object.__setattr__(system, "_given", named)
-        return system
-
     def __post_init__(self) -> None:
-        for field in fields(self):
-            value, details = getattr(self, field.name), field.metadata.get("setting")
-            if details and not (value is None and field.default is None):
-                value = details.checked(value, f"{self.key}: {field.name}")
-                object.__setattr__(self, field.name, value)
-
-    def __str__(self) -> str:
-        """The system as the command line takes it, with the settings that are not the defaults."""
-        values = [(f.name, getattr(self, f.name), f.default) for f in fields(self)]
-        changed = [
-            f"{name}={repr(value).removesuffix('.0') if isinstance(value, float) else value}"
-            for name, value, default in values
-            if value != default
-        ]
-        return f"{self.key}:{','.join(changed)}" if changed else self.key
+        check_class(type(self))
+        super().__post_init__()
 
     # For users
 
@@ -80,15 +60,16 @@ class System:
         `initial` is a file or frame of `player`, `rating` and maybe `deviation` to start from.
         With `as_of`, later matches are left out and the deviations of idle players have grown.
         """
-        if not isinstance(log, MatchLog):
-            raise PlacingsError(f"fit takes a log, not a {type(log).__name__}: use placings.read.")
+        check_log(log, "fit")
         if as_of is not None:
             log = log.until(as_of)
         start = self._start(initial)
         self._check(log)
         system = self._calibrated(log, start)
         day = None if as_of is None else to_day(to_datetime(as_of))
-        return Ratings(system, system._advance(start, log), start, (log,), day)
+        state = system._advance(start, log)
+        check_ratings(system, state.pool)
+        return Ratings(system, state, start, (log,), day)
 
     def live(self, *, initial: Any = None) -> "Live":
         """Ratings to which a game server adds one match at a time. `initial` is as in `fit`."""
@@ -97,6 +78,7 @@ class System:
 
     def before_each_match(self, log: MatchLog, *, initial: Any = None) -> pl.DataFrame:
         """Each player's rating going into each match, from earlier matches only."""
+        check_log(log, "before_each_match")
         self._check(log)
         if self._learned():
             note(
@@ -159,8 +141,16 @@ class System:
                 "Use royale or whr, which rate teams and lobbies."
             )
         weights = log.matches.get_column("weight", default=None)
-        if "weight" not in self.uses and weights is not None and (weights != 1).any():
+        if weights is None or (weights == 1).all():
+            return
+        if "weight" not in self.uses:
             note(f"{self.key} cannot use `weight`, so every match counts once. royale and whr can.")
+        elif (weights > LARGEST).any():
+            match, weight = log.matches.filter(weights > LARGEST)["match", "weight"].row(0)
+            raise PlacingsError(
+                f"Match {match!r} has the weight {weight:g}, which is too large to work with. "
+                "Scale the weights so that an ordinary match has 1."
+            )
 
     def _advance(self, state: State, log: MatchLog, trace: Trace | None = None) -> State:
         """The state after `log` as well, writing down what `trace` has room for."""
@@ -180,25 +170,6 @@ class System:
 
     # Shared machinery
 
-    @classmethod
-    def _settings(cls) -> dict[str, Setting]:
-        return {f.name: f.metadata["setting"] for f in fields(cls) if "setting" in f.metadata}
-
-    @cached_property
-    def _values(self) -> dict[str, float]:
-        """Every numeric setting, with the usual value for one that has not been learned."""
-        values = {name: getattr(self, name) for name in self._settings()}
-        return {k: s.usual if values[k] is None else values[k] for k, s in self._settings().items()}
-
-    def _learned(self) -> list[str]:
-        """The settings that are left for calibration."""
-        return [name for name in self._settings() if getattr(self, name) is None]
-
-    def _free(self) -> list[str]:
-        """The settings that tuning may choose: those with a range that the user did not give."""
-        given = vars(self)["_given"]
-        return [name for name, s in self._settings().items() if s.tune and name not in given]
-
     def _fits(self, log: MatchLog) -> bool:
         return not self.duels_only or log.largest[1] <= 2
 
@@ -214,6 +185,11 @@ class System:
         now["day"] = math.nan
         if initial is None:
             return State(pl.DataFrame(schema={"player": pl.String}), self._newcomers(0), now)
+        if isinstance(initial, Ratings | MatchLog):
+            raise PlacingsError(
+                f"initial is a {type(initial).__name__}. Give a file or a frame of players and "
+                "ratings, such as `ratings.table()`."
+            )
         from placings.readers.initial import read_initial
 
         given = read_initial(initial).sort("player")
@@ -239,51 +215,19 @@ class System:
         return replace(state, players=merged, pool=pool, now=state.now.copy()), new
 
     def _days(self, state: State, log: MatchLog) -> Floats:
-        """The days of `log`'s matches, checked to follow on from `state`."""
-        if not state.matches or not len(log):
-            return log.day
-        if log.timed != state.timed:
-            have = "have times and the earlier ones do not" if log.timed else "have no times"
-            raise PlacingsError(f"The new matches {have}. Give a time for every match or for none.")
-        if not log.timed:
-            return log.day + state.matches
-        if self._online and log.day[0] < state.day:
-            raise too_old(f"Match {log.matches['match'][0]!r}", log.day[0], state.day)
-        return log.day
+        return state.days_of(log, in_order=self._online)
 
     def _columns(self, log: MatchLog, player: Ints, days: Floats) -> Columns:
-        parts = {"weight": log.matches, "home": log.teams}
-        used: dict[str, Any] = {
-            name: read_only(parts.get(name, log.rows)[name].to_numpy(), np.float64)
-            for name in self.uses
-            if name != "event" and name in parts.get(name, log.rows)
-        }
-        event = np.floor(days).astype(np.int64)
-        if "event" in self.uses and "event" in log.matches:
-            names = log.matches["event"]
-            keys = {name: event_key(name) for name in names.drop_nulls().unique()}
-            if keys:
-                keyed = names.replace_strict(keys, return_dtype=pl.Int64)
-                event = keyed.fill_null(pl.Series(event)).to_numpy()
-        return Columns(
-            log.team_start,
-            log.row_start,
-            read_only(player, np.int32),
-            read_only(days, np.float64),
-            read_only(event, np.int64),
-            log.finish,
-            log.place,
-            **used,
-        )
+        return columns_of(log, self.uses, player, days)
 
     def _desk(self, now: Records, teams: int, players: int) -> Desk:
         # With a last field, numba cannot take a subclass's settings for those of its parent.
         values = self._values | self.constants() | {"_end": 0.0}
         settings = np.array([tuple(values.values())], _record([], tuple(values)))
-        team = _record(TEAM, self.team_fields)
+        seated = np.zeros(teams, _record(TEAM, self.team_fields))
+        seated["strength"] = math.nan
         stats = np.full(players, math.nan, _record(STATS, self.seat_fields))
-        seats = self._newcomers(players)
-        return Desk(settings, now, np.zeros(teams, team), np.zeros(teams, team), seats, stats)
+        return Desk(settings, now, seated, seated.copy(), self._newcomers(players), stats)
 
     def _kernel(self) -> Any:
         return compile_replay(type(self).expect, type(self).update)
@@ -296,27 +240,21 @@ class System:
         desk, replay = self._desk(state.now, teams, players), self._kernel()
         total, step = len(columns.day), max(1, _CHUNK // (20 + players + teams * teams // 4))
         trace = trace or Trace.blank()
-        with progress(f"Rating with {self.key}", total) as advance:
+        with progress(f"Rating with {self.key}", total) as advance, kernel_mistakes(self.key):
             for start in range(0, total, step):
                 replay(state.pool, columns, start, min(start + step, total), desk, trace)
                 advance(step)
 
     def _outlook(self, trace: Trace) -> Outlook:
         strength, doubt, noise = trace.teams
-        return Outlook(strength, doubt, noise, self._model() or Model())
+        outlook = Outlook(strength, doubt, noise, self._model() or Model())
+        check_outlook(self.key, outlook, chances=self._model() is not None)
+        return outlook
 
     def _foresee(self, log: MatchLog, start: State | None = None) -> Outlook:
         """What was expected of every team of `log`, each from earlier matches only."""
         trace = Trace.blank(teams=log.teams.height)
         return self._outlook(self._trace(start or self._start(), log, trace))
-
-
-def too_old(what: str, day: float, last: float) -> PlacingsError:
-    return PlacingsError(
-        f"{what} was played at {from_day(day):%Y-%m-%d %H:%M:%S}, before the last one rated "
-        f"({from_day(last):%Y-%m-%d %H:%M:%S}). Fit the whole log again, or keep results in a "
-        "league file (`placings league`), which puts a late one in its place."
-    )
 
 
 def _record(common: list[tuple[str, str]], own: tuple[str, ...]) -> np.dtype[np.void]:
