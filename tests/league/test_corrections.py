@@ -110,3 +110,34 @@ def test_two_who_met_are_never_one_player(league):
 def test_a_merge_that_makes_no_sense_is_refused(league, old, new, undo, message):
     with unchanged(league, message):
         league.merge(old, new, undo=undo)
+
+
+def test_a_merge_into_a_new_name_is_a_rename(league, caplog):
+    before = league.ratings().table()
+    league.merge("bo", " Bo  Li ")
+    assert "Nobody has played as 'Bo Li'" in caplog.text
+    renamed = before.with_columns(before["player"].replace("bo", "Bo Li"))
+    assert league.ratings().table().sort("player").equals(renamed.sort("player"))
+    with unchanged(league):
+        league.add(duels(*GAMES))
+    league.merge("Bo Li", "Li")
+    league.add(duels(("8", "2025-01-20", "bo", "cy"), ("9", "2025-01-20", "Bo  Li", "cy")))
+    played = before.filter(player="bo")["matches"].item()
+    assert league.ratings().table().filter(player="Li")["matches"].item() == played + 2
+
+
+def test_a_misspelt_merge_is_pointed_out_and_can_be_undone(league, caplog):
+    league.merge("Ana", "anna")
+    assert "Did you mean 'ana'?" in caplog.text
+    league.merge("Ana", "anna", undo=True)
+    assert_rates_as(league, *GAMES)
+
+
+def test_a_shown_name_stands_for_its_player_and_is_never_taken_for_a_new_one(league):
+    games = ("7", "2025-01-20", "101", "102"), ("8", "2025-01-20", "103", "104")
+    league.add(duels(*games, name=["Di Sample", "Ed Sample", "D. Sample", "Ed Sample"]))
+    with unchanged(league, "2 players are called 'Ed Sample'. Give an id: '102', '104'"):
+        league.merge("bo", "Ed Sample")
+    league.merge("D. Sample", "Di Sample")
+    assert league.ratings().table().filter(player="101")["matches"].item() == 2
+    assert league.corrections()["subject", "detail"].rows() == [("103", "into 101")]

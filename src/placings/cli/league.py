@@ -89,10 +89,10 @@ def void(
 def merge(
     file: FileArgument,
     old: Annotated[str, Argument(metavar="OLD", help="The name to drop.")],
-    new: Annotated[str, Argument(metavar="NEW", help="The name to keep.")],
+    new: Annotated[str, Argument(metavar="NEW", help="The name to keep, or a new one.")],
     undo: UndoOption = False,
 ) -> None:
-    """Make two names one player, in past and future results."""
+    """Make two names one player, or rename one, in past and future results."""
     _open(file).merge(old, new, undo=undo)
 
 

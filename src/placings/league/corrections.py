@@ -8,6 +8,7 @@ import polars as pl
 
 from placings.errors import PlacingsError, did_you_mean, note
 from placings.league.versions import first_few
+from placings.readers.cells import text
 from placings.readers.league import Change, Ledger
 from placings.systems.rosters import player_id
 
@@ -52,14 +53,14 @@ def _named_match(ledger: Ledger, name: str, undo: bool) -> tuple[int, str]:
 
 def merging(ledger: Ledger, old: str, new: str, undo: bool) -> list[Change]:
     """The change that makes `old` a former name of `new`, or with `undo` a player again."""
-    old, new = player_id(old), player_id(new)
-    known = set(ledger.rows["player"].drop_nulls().unique())
-    for name in (old, new):
-        if name not in known:
-            raise PlacingsError(
-                f"There is no player {name!r} in the league.{did_you_mean(name, sorted(known))} "
-                "Give two names that have both played."
-            )
+    known = _names(ledger)
+    old, new = _named_player(ledger, old, known), _named_player(ledger, new, known)
+    if old not in known or not new:
+        name = new if old in known else old
+        raise PlacingsError(
+            f"There is no player {name!r} in the league.{did_you_mean(name, known)} "
+            "Give a player's id or name, then the one that they are to have."
+        )
     if old == new:
         raise PlacingsError(f"Both names are {old!r}. Give the one to drop, then the one to keep.")
     if undo:
@@ -70,14 +71,43 @@ def merging(ledger: Ledger, old: str, new: str, undo: bool) -> list[Change]:
             )
         return [{"action": "undo merge", "old": old, "new": ledger.merges[old]}]
     if ledger.name_of(old) == ledger.name_of(new):
-        note(f"{old!r} and {new!r} are one player already, called {ledger.name_of(new)!r}.")
+        note(
+            f"{old!r} and {new!r} are one player already, called {ledger.name_of(new)!r}. "
+            "`league merge --undo` brings back a former name."
+        )
         return []
     if old in ledger.merges:
         raise PlacingsError(
             f"{old!r} has been merged into {ledger.merges[old]!r}. "
             f"Merge {ledger.name_of(old)!r} instead, or take that back with --undo."
         )
+    if new not in known:
+        others = [name for name in known if name != old]
+        note(
+            f"Nobody has played as {new!r}, so this is a rename; --undo takes it back."
+            + did_you_mean(new, others)
+        )
     return [{"action": "merge", "old": old, "new": new}]
+
+
+def _named_player(ledger: Ledger, name: str, known: Sequence[str]) -> str:
+    """The id that `name` is, or is shown for. A new one is spelled as a sheet would give it."""
+    name = player_id(name)
+    if name not in known:
+        name = text(pl.Series([name])).item() or ""
+    found = [] if name in known else ledger.display().filter(name=name)["player"].to_list()
+    if len(found) > 1:
+        raise PlacingsError(
+            f"{len(found):,} players are called {name!r}. Give an id: "
+            f"{first_few([repr(player) for player in found])}."
+        )
+    return str(found[0]) if found else name
+
+
+def _names(ledger: Ledger) -> list[str]:
+    """Every name that has played, or that a player was given."""
+    played = ledger.rows["player"].drop_nulls().unique()
+    return sorted({*played, *ledger.merges, *ledger.merges.values()})
 
 
 def record(changes: Sequence[Change]) -> pl.DataFrame:

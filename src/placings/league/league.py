@@ -127,7 +127,10 @@ class League:
             note(f"Match {change['key']!r} {'counts again' if undo else 'is void'}.")
 
     def merge(self, old: str, new: str, *, undo: bool = False) -> None:
-        """Count the matches of `old`, past and future, as those of `new`; or take that back."""
+        """Count the matches of `old`, past and future, as those of `new`; or take that back.
+
+        If nobody has played as `new`, this renames `old`.
+        """
         with self._editing() as (database, ledger):
             changes = merging(ledger, old, new, undo)
             after = ledger.after(changes)
