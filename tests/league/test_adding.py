@@ -70,6 +70,16 @@ def test_add_says_who_moved_most(league):
     assert moved.filter(player="bo").row(0)[1:4] == pytest.approx((1484, 1484 + upset, upset))
 
 
+def test_a_newcomers_change_is_from_where_the_system_placed_them(tmp_path):
+    league = placings.League.init(tmp_path / "royale.league")
+    league.add(season(matches=60))
+    moved = league.add(duels(("x", "2025-02-01", "ana", "bo")))
+    placed = league.system.before_each_match(placings.read(league.path)).filter(player="ana")
+    _, before, rating, change, *_ = moved.row(by_predicate=pl.col("player") == "ana")
+    assert before is None and rating < league.ratings().table()["rating"].mean()
+    assert change == pytest.approx(rating - placed["rating"].item()) and change > 0
+
+
 def test_other_content_is_refused_with_the_whole_sheet_unless_replacing(league, caplog):
     wrong = duels(("1", MONDAY, "ana", "bo"))
     right = duels(("1", MONDAY, "bo", "ana"), ("2", MONDAY, "cy", "di"))
