@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
+from polars.testing import assert_frame_equal
 
 import placings
 from tests.league.sheets import duels, unchanged
@@ -62,3 +63,20 @@ def test_it_goes_on(league):
         league.add(duels(("1", "2025-01-06", "Ana", "bo"), ("2", "2025-01-06", "ana", "cy")))
     moved = league.add(duels(("1", "2025-03-03", "Ana", "李")))
     assert dict(moved["player", "rating"].rows()) == {"ana": 1532, "李": 1500}
+
+
+def test_a_royale_league_replays_to_the_ratings_that_version_1_saved(tmp_path):
+    """A tuned league with every column that royale uses, and its ratings as they were then."""
+    here = Path(__file__).parent
+    league = placings.League(shutil.copy(here / "version_1_royale.league", tmp_path))
+    saved = placings.load(here.parent / "systems/version_1_royale.ratings")
+    assert saved.system == league.system and saved.system.form == 50
+    assert len(saved.log) == 24 and set(saved.system.uses) <= set(league.export().columns)
+    assert_frame_equal(league.ratings().table(), saved.table(), rel_tol=1e-9)
+
+    teams = [["p1", "p4"], ["p9"], ["p2", "p6"]]
+    assert_frame_equal(league.ratings().predict(teams), saved.predict(teams), rel_tol=1e-9)
+    later = duels(("x", "2025-06-01", "p9", "new"), ("y", "2025-06-02", "p2", "p4"))
+    league.add(later)
+    went_on = saved.update(placings.read(later))
+    assert_frame_equal(league.ratings().table(), went_on.table(), rel_tol=1e-9)
