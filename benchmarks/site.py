@@ -2,8 +2,10 @@
 
 The log is 1, 3 and 10 copies of apex_scrims (or of the file named on the command line), played side
 by side by separate players, so that matches, players and events all grow. Each is built into an
-empty folder by `placings.build_site` with the default system, in a process of its own and with
-kernels already compiled. The time covers calibrating, the backtest and every page, but not reading.
+empty folder by `placings.build_site`, in a process of its own that has built a tiny site before.
+The system is royale with stored settings, as in a league's weekly build. One more row shows a plain
+log, on which royale first calibrates itself. The time covers rating, the backtest and every page,
+but not reading.
 The front page is index.html with the styles and scripts that it loads before a reader searches;
 the search index loads after that. Both are given gzipped as well, as a host would send them.
 """
@@ -24,7 +26,7 @@ import polars as pl
 import placings
 
 APEX = Path(__file__).resolve().parents[2] / "shared/data/logs/apex_scrims.csv.gz"
-COPIES = (1, 3, 10)
+BUILDS = ((1, False), (3, False), (10, False), (1, True))  # copies, and whether to calibrate
 
 
 def copied(log: placings.MatchLog, copies: int) -> placings.MatchLog:
@@ -38,21 +40,23 @@ def kilobytes(files: list[Path]) -> str:
     return f"{plain / 1e3:,.0f} ({packed / 1e3:,.0f})"
 
 
-def measure(source: Path, copies: int) -> str:
+def measure(source: Path, copies: int, calibrate: bool) -> str:
     logging.disable()
     original = placings.read(source)
     log = copied(original, copies)
     with tempfile.TemporaryDirectory() as scratch:
-        placings.build_site(original.between(0, min(len(original), 60)), Path(scratch, "warm"))
+        system = None if calibrate else placings.League.init(Path(scratch, "league")).system
+        tiny = original.between(0, min(len(original), 12))
+        placings.build_site(tiny, Path(scratch, "warm"), system=system)
         clock, processor = time.perf_counter(), time.process_time()
-        front = placings.build_site(log, Path(scratch, "site"))
+        front = placings.build_site(log, Path(scratch, "site"), system=system)
         clock, processor = time.perf_counter() - clock, time.process_time() - processor
         site = front.parent
         sizes = [path.stat().st_size for path in site.rglob("*") if path.is_file()]
         assets = re.findall(r'"(assets/[^"]+)"', front.read_text("utf-8"))
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
         cells = (
-            f"{copies}×",
+            f"{copies}×" + (", calibrating" if calibrate else ""),
             f"{len(log.player):,}",
             f"{log.players.height:,}",
             f"{clock:.1f}",
@@ -75,9 +79,9 @@ def main() -> None:
         "| Front page, kB (gzip) | Search index, kB (gzip) |"
     )
     print("|---" + "|--:" * 9 + "|")
-    for copies in COPIES:
+    for build in BUILDS:
         with ProcessPoolExecutor(1, get_context("spawn")) as process:
-            print(process.submit(measure, source, copies).result(), flush=True)
+            print(process.submit(measure, source, *build).result(), flush=True)
 
 
 if __name__ == "__main__":
