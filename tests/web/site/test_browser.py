@@ -104,3 +104,12 @@ def test_pages_fit_a_phone_and_follow_dark_mode(site, page):
         assert page.evaluate("document.documentElement.scrollWidth") <= 340, path
         expect(page.locator("body")).to_have_css("background-color", "rgb(21, 24, 28)")
     assert page.problems == []
+
+
+def test_long_names_never_break_a_year_in_two(season, tmp_path, page):
+    rows = season().with_columns(name="a-driver-with-a-long-name-" + pl.col("player"))
+    placings.build_site(placings.read(rows), tmp_path, system="plackett-luce")
+    page.set_viewport_size({"width": 360, "height": 800})
+    page.goto((tmp_path / "history.html").as_uri())
+    year = page.get_by_role("link", name="2021", exact=True)
+    assert year.evaluate("link => link.getClientRects().length") == 1

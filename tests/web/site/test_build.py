@@ -182,3 +182,11 @@ def test_one_match_makes_a_site_and_a_note(season, tmp_path, caplog):
     assert "too few" in pages["about.html"].text
     assert "Nobody is ranked yet" in caplog.text
     assert "elo has no deviations" in caplog.text
+
+
+def test_a_match_heading_gives_its_id_only_if_that_says_more(tmp_path):
+    rows = {"match": ["1"] * 3 + ["final"] * 3, "player": [*"abcabc"], "rank": [1, 2, 3] * 2}
+    log = placings.read(pl.DataFrame(rows).with_columns(event=pl.lit("cup")))
+    placings.build_site(log, tmp_path, system="elo")
+    text = Page(tmp_path / f"events/{slug('cup')}.html").text
+    assert "Match 1 #1 Place" in text and "Match 2 final · #2 Place" in text
