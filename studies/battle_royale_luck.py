@@ -79,8 +79,8 @@ def figure_4(stage_3):
 
 def series_figure(series):
     curves = pl.concat(
-        each.per_length().with_columns(design=pl.lit(name)) for name, each in series.items()
-    ).rename({"has_led": "has led at some point", "leads": "leads at the end"})
+        each.leads().with_columns(design=pl.lit(name)) for name, each in series.items()
+    ).rename({"best_has_led": "has led at some point", "best_leads": "leads at the end"})
     data = curves.unpivot(["has led at some point", "leads at the end"], index=["design", "games"])
     return (
         alt.Chart(data, width=620, height=320)

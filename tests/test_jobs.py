@@ -118,7 +118,7 @@ def test_a_large_function_is_sent_once_and_without_a_warning(cluster):
     [
         lambda arena, **where: arena.simulate(3000, seed=3, **where).per_match(),
         lambda arena, **where: arena.sweep({"squad": [1, 4], "penalty": [0, 1]}, 900, **where),
-        lambda arena, **where: arena.repeat(games=50, runs=40, **where).per_length(),
+        lambda arena, **where: arena.repeat(games=50, runs=40, **where).leads(),
         lambda arena, **where: arena.season(1500, **where),
     ],
     ids=["simulate", "sweep", "repeat", "season"],

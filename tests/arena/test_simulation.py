@@ -162,7 +162,7 @@ def test_bad_settings_are_refused(settings, message):
         (lambda arena: arena.sweep({"mode": ["swiss"]}), "knockout or round-robin"),
         (lambda arena: arena.sweep({"players": range(200), "squad": range(200)}), "40,000 designs"),
         (lambda arena: arena.repeat(runs=0), "runs is 0"),
-        (lambda arena: arena.repeat(2, 2).table([1]), "chance is 1"),
+        (lambda arena: arena.repeat(2, 2).table([1]), "certainty is 1"),
         (lambda arena: arena.season(pool=99), "pool is 99"),
         (lambda arena: arena.season(10**7), "at most 500,000 games"),
     ],

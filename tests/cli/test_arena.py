@@ -57,9 +57,9 @@ def test_repeated_games_are_drawn_on_an_offline_page(cli, tmp_path, page):
     chart = tmp_path / "series.html"
     found = cli(
         *("arena", "--repeat", "--skills", "0.2,0.6", "--games", 2, "--runs", 500),
-        *("--chance", 0.6, "--chance", 0.99, "--chart", chart, "--format", "json"),
+        *("--certainty", 0.6, "--certainty", 0.99, "--chart", chart, "--format", "json"),
     )
-    assert [row["fixed_length"] for row in found.json()] == [1, None]
+    assert [row["games_needed"] for row in found.json()] == [1, None]
     assert "more than 2 games" in found.err
     page.goto(chart.as_uri())
     page.get_by_text("leads at the end").wait_for()
@@ -88,7 +88,7 @@ def test_a_season_can_be_read_back(cli, tmp_path, name):
         ("--sweep players=2 --repeat", "do not go together"),
         ("--chart a.svg", "--chart needs --sweep or --repeat"),
         ("--newcomers 0", "--newcomers needs --log"),
-        ("--repeat --chance 90", "chance is 90"),
+        ("--repeat --certainty 90", "certainty is 90"),
         ("--log absent/a.csv --games 1", "cannot be written"),
         ("--log a.csv --newcomers 2", "newcomers is 2"),
     ],

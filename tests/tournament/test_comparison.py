@@ -62,7 +62,7 @@ def test_a_certainty_out_of_reach_is_empty_and_noted(caplog):
     )
     assert result.table()["games_needed"].to_list() == [None]
     assert "500 games are not enough" in caplog.text
-    assert result.leads()["game"].max() == 500
+    assert result.leads()["games"].max() == 500
 
 
 def test_ties_that_nothing_breaks_and_groups_go_by_lot():

@@ -5,12 +5,11 @@ on how games are shared out among threads or machines.
 """
 
 from enum import IntEnum
-from numbers import Integral
 
 import numpy as np
 
+from placings.arena import checks
 from placings.arena.state import Game
-from placings.errors import PlacingsError
 from placings.kernels import inline
 
 _GAMMA = np.uint64(0x9E3779B97F4A7C15)
@@ -26,9 +25,8 @@ class Stream(IntEnum):
 
 def stream_key(seed: int, stream: Stream = Stream.GAMES) -> np.uint64:
     """The key that kernels take in place of a user's seed, which may be of any size."""
-    if isinstance(seed, bool) or not isinstance(seed, Integral) or seed < 0:
-        raise PlacingsError(f"seed is {seed!r}. Give a whole number from 0 up.")
-    return np.uint64(np.random.SeedSequence([stream, int(seed)]).generate_state(1, np.uint64)[0])
+    sequence = np.random.SeedSequence([stream, checks.seed(seed)])
+    return np.uint64(sequence.generate_state(1, np.uint64)[0])
 
 
 @inline

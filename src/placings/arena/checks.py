@@ -1,7 +1,8 @@
 """Refuse a bad setting at once, in the same words everywhere."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from numbers import Integral, Real
+from typing import Any
 
 from placings.errors import PlacingsError, did_you_mean
 
@@ -16,6 +17,24 @@ def number(name: str, value: object, least: float = 0, most: float = 1) -> float
     if isinstance(value, Real) and not isinstance(value, bool) and least <= float(value) <= most:
         return float(value)
     raise PlacingsError(f"{name} is {value!r}. Give a number from {least:g} to {most:g}.")
+
+
+def certainty(value: object) -> float:
+    if isinstance(value, Real) and 0 < float(value) < 1:
+        return float(value)
+    raise PlacingsError(f"certainty is {value!r}. Give a number between 0 and 1, such as 0.9.")
+
+
+def seed(value: object) -> int:
+    if isinstance(value, Integral) and not isinstance(value, bool) and int(value) >= 0:
+        return int(value)
+    raise PlacingsError(f"seed is {value!r}. Give a whole number from 0 up.")
+
+
+def listed(name: str, value: object, example: str) -> list[Any]:
+    if isinstance(value, str | Mapping) or not isinstance(value, Iterable):
+        raise PlacingsError(f"{name} is {value!r}. Give a list, like {example}.")
+    return list(value)
 
 
 def switch(name: str, value: object) -> bool:

@@ -1,7 +1,6 @@
 """Repeat games with the same players, ranked by mean place, and see when the best one leads."""
 
-import math
-from collections.abc import Sequence
+from collections.abc import Iterable
 from concurrent.futures import Executor
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
@@ -11,11 +10,11 @@ import polars as pl
 
 from placings.arena import checks
 from placings.arena.chance import stream_key
+from placings.arena.estimates import games_to_reach, mean_error
 from placings.arena.game import play_games
 from placings.arena.simulation import MAX_GAMES, MAX_ROWS, Design, games_in_a_job, squad_skills
 from placings.arena.skills import draw_skills
 from placings.arena.state import new_game
-from placings.errors import PlacingsError
 from placings.jobs import run_jobs
 from placings.kernels import Floats, Ints
 
@@ -23,6 +22,8 @@ if TYPE_CHECKING:
     from placings.arena.settings import Arena
 
 MAX_LENGTH = 100_000
+CERTAINTIES = (0.5, 0.9)
+_LENGTHS = {"until_first_lead": "best_has_led", "games_needed": "best_leads"}
 
 
 class _Leg(NamedTuple):
@@ -58,51 +59,36 @@ class Series:
     seed: int
     _leaders: Ints = field(repr=False)
 
-    def per_length(self) -> pl.DataFrame:
+    def leads(self) -> pl.DataFrame:
         """For each number of games, the chance that the best player has led, and leads now.
 
-        `has_led` asks for a lead held alone. In `leads`, a lead shared by k counts as 1/k.
+        `best_has_led` asks for a lead held alone. In `best_leads`, one shared by k counts as 1/k.
         """
-        runs, games = self._leaders.shape
         shares = np.where(self._leaders, 1 / np.maximum(self._leaders, 1), 0)
         has_led = np.logical_or.accumulate(self._leaders == 1, axis=1)
-        columns: dict[str, Ints | Floats] = {"games": np.arange(1, games + 1)}
-        for name, values in (("has_led", has_led), ("leads", shares)):
-            columns[name] = values.mean(axis=0)
-            columns[f"{name}_se"] = values.std(axis=0) / (math.sqrt(runs - 1) or math.nan)
+        columns: dict[str, Ints | Floats] = {"games": np.arange(shares.shape[1]) + 1}
+        for name, values in (("best_has_led", has_led), ("best_leads", shares)):
+            columns |= {name: values.mean(axis=0), f"{name}_se": mean_error(values)}
         return pl.DataFrame(columns).fill_nan(None)
 
-    def table(self, chances: Sequence[float] = (0.5, 0.9)) -> pl.DataFrame:
-        """The games needed for each chance, or null where the series were too short for it.
+    def table(self, certainty: float | Iterable[float] = CERTAINTIES) -> pl.DataFrame:
+        """The games needed for each certainty, or null where the series were too short for it.
 
         `until_first_lead` stops as soon as the best player leads, as the paper does.
-        `fixed_length` is what an organiser needs, who cannot know when to stop.
+        `games_needed` is the fixed length that an organiser needs, who cannot know when to stop.
         """
-        curves, runs = self.per_length(), len(self._leaders)
+        curves, runs = self.leads(), len(self._leaders)
         rows = []
-        for chance in [check_chance(chance) for chance in chances]:
-            row: dict[str, float | None] = {"chance": chance}
-            noise = math.sqrt(chance * (1 - chance) / runs)
-            for name, curve in (("until_first_lead", "has_led"), ("fixed_length", "leads")):
-                early, row[name], late = (
-                    _games_to_reach(curves[curve], chance + shift) for shift in (-noise, 0, noise)
+        for each in certainty if isinstance(certainty, Iterable) else [certainty]:
+            row: dict[str, float | None] = {"certainty": (wanted := checks.certainty(each))}
+            for name, curve in _LENGTHS.items():
+                row[name], row[f"{name}_se"] = games_to_reach(
+                    curves[curve].to_numpy(), wanted, runs
                 )
-                row[f"{name}_se"] = (late - early) / 2 if late and early else None
             rows.append(row)
-        lengths = dict.fromkeys(("until_first_lead", "fixed_length"), pl.Int64)
+        lengths = dict.fromkeys(_LENGTHS, pl.Int64)
         errors = dict.fromkeys((f"{name}_se" for name in lengths), pl.Float64)
-        return pl.DataFrame(rows, schema={"chance": pl.Float64, **lengths, **errors})
-
-
-def _games_to_reach(curve: pl.Series, chance: float) -> int | None:
-    reached = (curve >= chance).arg_true()
-    return reached[0] + 1 if len(reached) else None
-
-
-def check_chance(chance: float) -> float:
-    if checks.number("chance", chance) in (0, 1):
-        raise PlacingsError(f"chance is {chance}. Give a number between 0 and 1, such as 0.9.")
-    return float(chance)
+        return pl.DataFrame(rows, schema={"certainty": pl.Float64, **lengths, **errors})
 
 
 def repeat(arena: "Arena", games: int, runs: int, seed: int, executor: Executor) -> Series:

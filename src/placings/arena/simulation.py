@@ -11,6 +11,7 @@ import polars as pl
 
 from placings.arena import checks
 from placings.arena.chance import stream_key
+from placings.arena.estimates import mean_error
 from placings.arena.game import play_games
 from placings.arena.modes import MODES, ROYALE
 from placings.arena.skills import draw_skills
@@ -91,12 +92,10 @@ def summarise(scores: Sequence[Floats]) -> pl.DataFrame:
     """A row for each design. What is not defined, such as the error of one game, is null."""
     rows = []
     for spearman, best_wins in (design.T for design in scores):
-        games = len(spearman)
-        root = math.sqrt(games - 1) or math.nan
         low, high = np.quantile(spearman, [0.2, 0.8])
         row = {"spearman": spearman.mean(), "spearman_p20": low, "spearman_p80": high}
-        row |= {"best_wins": best_wins.mean(), "spearman_se": spearman.std() / root}
-        rows.append(row | {"best_wins_se": best_wins.std() / root, "games": games})
+        row |= {"best_wins": best_wins.mean(), "spearman_se": mean_error(spearman)}
+        rows.append(row | {"best_wins_se": mean_error(best_wins), "games": len(spearman)})
     return pl.DataFrame(rows).fill_nan(None)
 
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
     from placings.arena import Arena
 
-_DECIMALS = {"spearman_se": 4, "best_wins_se": 4, "until_first_lead_se": 1, "fixed_length_se": 1}
+_DECIMALS = {"spearman_se": 4, "best_wins_se": 4, "until_first_lead_se": 1, "games_needed_se": 1}
 
 
 def _rule(text: str, *names: str, metavar: str | None = None) -> Any:
@@ -71,8 +71,9 @@ def command(
         bool, _task("Keep the same players: how many games until the best leads?", "--repeat")
     ] = False,
     runs: Annotated[int | None, _task("Series to play; 1,000 by default.", metavar="N")] = None,
-    chance: Annotated[
-        list[float] | None, _task("That the best leads; 0.5 and 0.9 by default.", metavar="P")
+    certainty: Annotated[
+        list[float] | None,
+        _task("How often the best should lead; 0.5 and 0.9 by default.", metavar="P"),
     ] = None,
     chart: Annotated[
         Path | None, _task("Draw a sweep or --repeat as .svg, .png or .html.", metavar="FILE")
@@ -111,7 +112,7 @@ def command(
     if sweep:
         table = _sweep(arena, parse_sweeps(sweep), chart, run)
     elif repeat:
-        table = _repeat(arena, chance or [0.5, 0.9], chart, run | _given(runs=runs))
+        table = _repeat(arena, certainty, chart, run | _given(runs=runs))
     elif per_player:
         table = arena.simulate(**run).per_player()
     else:
@@ -135,7 +136,7 @@ def _check_mix(given: set[str]) -> None:
     ]
     if len(tasks) > 1:
         raise PlacingsError(f"{flags(tasks, 'and')} do not go together. Give one of them.")
-    needs = {"runs": ["repeat"], "chance": ["repeat"], "chart": ["sweep", "repeat"]}
+    needs = {"runs": ["repeat"], "certainty": ["repeat"], "chart": ["sweep", "repeat"]}
     for name, hosts in (needs | {"pool": ["log"], "newcomers": ["log"]}).items():
         if name in given and given.isdisjoint(hosts):
             raise PlacingsError(f"--{name} needs {flags(hosts, 'or')}.")
@@ -167,20 +168,21 @@ def _sweep(
 
 
 def _repeat(
-    arena: "Arena", chances: list[float], chart: Path | None, run: dict[str, Any]
+    arena: "Arena", certainty: list[float] | None, chart: Path | None, run: dict[str, Any]
 ) -> "pl.DataFrame":
-    from placings.arena.series import check_chance
+    from placings.arena import checks
+    from placings.arena.series import CERTAINTIES
 
-    chances = [check_chance(chance) for chance in chances]
+    wanted = [checks.certainty(each) for each in certainty or CERTAINTIES]
     if chart:
         from placings.web import arena_charts, pages
 
         pages.check_chart_path(chart)
     series = arena.repeat(**run)
-    table, curves = series.table(chances), series.per_length()
+    table, curves = series.table(wanted), series.leads()
     if chart:
         pages.save_chart(arena_charts.series_chart(curves), chart, "Repeated games")
-    if table["fixed_length"].has_nulls():
+    if table["games_needed"].has_nulls():
         note(f"An empty length is more than {count(len(curves), 'game')}. Raise --games to see it.")
     return table
 

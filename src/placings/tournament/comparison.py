@@ -1,6 +1,5 @@
 """Put formats side by side on one field."""
 
-import math
 import os
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -13,6 +12,7 @@ import numpy as np
 import polars as pl
 
 from placings.arena import Arena, checks
+from placings.arena.estimates import games_to_reach, mean_error, share_error
 from placings.errors import PlacingsError, note
 from placings.files import PathLike
 from placings.jobs import workers
@@ -20,9 +20,9 @@ from placings.kernels import Floats
 from placings.systems.lobby import Records
 from placings.tournament.field import Field
 from placings.tournament.format import Format, as_format
-from placings.tournament.runs import MAX_RUNS, Entrants, Plan, checked_seed, play_runs
+from placings.tournament.runs import MAX_RUNS, Entrants, Plan, play_runs
 from placings.tournament.scoring import new_sheet
-from placings.tournament.stage import MAX_TEAMS, listed
+from placings.tournament.stage import MAX_TEAMS
 
 HORIZONS = (20, 100, 500)  # games to play, in turn, in search of a certainty
 
@@ -51,7 +51,7 @@ class FormatComparison:
     runs: int
     seed: int
     certainty: float | None
-    swept: str | None
+    _swept: str | None
     _trials: tuple[Trial, ...]
 
     def __repr__(self) -> str:
@@ -74,10 +74,12 @@ class FormatComparison:
             row |= {"teams": trial.teams, "top": trial.top}
             spread = np.quantile(games, [0, 0.1, 0.9, 1], method="inverted_cdf").tolist()
             row |= zip(("games_min", "games_p10", "games_p90", "games_max"), spread, strict=True)
-            row |= {f"{name}_se": _standard_error(values) for name, values in measures.items()}
+            row |= {f"{name}_se": mean_error(values) for name, values in measures.items()}
             rows.append(row | self._games_needed(trial))
         table = pl.DataFrame(rows, infer_schema_length=None).fill_nan(None)
-        return table.with_columns(pl.col("^games_needed$").cast(pl.Int64))
+        return table.with_columns(
+            pl.col("^games_needed$").cast(pl.Int64), pl.col("^games_needed_se$").cast(pl.Float64)
+        )
 
     def titles(self) -> pl.DataFrame:
         """Each team's chance of the title. Teams that change from run to run go by `true_rank`."""
@@ -103,7 +105,7 @@ class FormatComparison:
             raise PlacingsError("Leads are only counted for a certainty. Give one, like 0.5.")
         return pl.concat(
             self._shares(
-                trial, {"game": np.arange(len(trial.leads)) + 1}, "best_leads", trial.leads
+                trial, {"games": np.arange(len(trial.leads)) + 1}, "best_leads", trial.leads
             )
             for trial in self._trials
             if trial.leads is not None
@@ -113,25 +115,11 @@ class FormatComparison:
         columns = {name: shares, f"{name}_se": share_error(shares, self.runs)}
         return pl.DataFrame(trial.label | by | columns)
 
-    def _games_needed(self, trial: Trial) -> dict[str, float]:
+    def _games_needed(self, trial: Trial) -> dict[str, float | None]:
         if self.certainty is None or trial.leads is None:
             return {}
-        # The error is half the way between reaching one standard error less and one more.
-        error = share_error(self.certainty, self.runs)
-        early, games, late = (
-            min(np.flatnonzero(trial.leads >= self.certainty + shift) + 1.0, default=math.nan)
-            for shift in (-error, 0, error)
-        )
-        spread = games - early if math.isnan(late) else (late - early) / 2
-        return {"games_needed": games, "games_needed_se": spread}
-
-
-def share_error(share: Any, runs: int) -> Any:
-    return np.sqrt(share * (1 - share) / runs)
-
-
-def _standard_error(values: Floats) -> float:
-    return float(values.std(ddof=1) / math.sqrt(len(values))) if len(values) > 1 else math.nan
+        games, error = games_to_reach(trial.leads, self.certainty, self.runs)
+        return {"games_needed": games, "games_needed_se": error}
 
 
 def compare_formats(
@@ -154,10 +142,9 @@ def compare_formats(
     best team needs to lead that often. `sweep` is one rule with the values to try.
     """
     runs = checks.whole("runs", runs, 1, MAX_RUNS)
-    seed = checked_seed(seed)
+    seed = checks.seed(seed)
     top = None if top is None else checks.whole("top", top, 1, MAX_TEAMS)
-    if certainty is not None:
-        certainty = checks.number("certainty", certainty, 0.001, 0.999)
+    certainty = None if certainty is None else checks.certainty(certainty)
     field = field if isinstance(field, Field) else Field(Arena() if field is None else field)
     said: set[str] = set()
     entries = [
@@ -183,7 +170,8 @@ def variants(
     """Each format with each value of the swept rule, and the columns that tell them apart."""
     single = isinstance(given, Format | str | os.PathLike)
     formats = [
-        as_format(each) for each in ([given] if single else listed("formats", given, "['algs']"))
+        as_format(each)
+        for each in ([given] if single else checks.listed("formats", given, "['algs']"))
     ]
     if not formats:
         raise PlacingsError(
@@ -201,7 +189,7 @@ def variants(
     if not isinstance(sweep, Mapping) or len(sweep) != 1:
         raise PlacingsError(f"sweep is {sweep!r}. Give one rule, like {{'kill_points': [0, 1]}}.")
     [(rule, values)] = sweep.items()
-    values = listed(rule, values, "[0, 1, 2]")
+    values = checks.listed(rule, values, "[0, 1, 2]")
     if not values or not all(isinstance(value, Real) for value in values):
         raise PlacingsError(f"The sweep of {rule} is {values!r}. Give numbers, like 0, 1 and 2.")
     # `games` is already the column of the games that were played.

@@ -16,7 +16,7 @@ from placings.systems.registry import system_for
 from placings.tournament.arena_field import ArenaField
 from placings.tournament.fitted_field import FittedField, fit_field
 from placings.tournament.format import Format
-from placings.tournament.runs import Entrants, batches, checked_seed, play_games
+from placings.tournament.runs import Entrants, batches, play_games
 from placings.tournament.stage import MAX_GAMES, MAX_TEAMS
 
 _MOST_ROWS = 100_000_000
@@ -57,7 +57,7 @@ class Field:
         entrants, _ = self._kind.entrants(None, None, 1)
         checks.whole("The number of teams", entrants.teams, 2, MAX_TEAMS)
         runs = checks.whole("runs", runs, 1, _MOST_ROWS // (games * entrants.teams))
-        play = partial(play_games, entrants, games, checked_seed(seed))
+        play = partial(play_games, entrants, games, checks.seed(seed))
         played = run_jobs(play, batches(entrants, games, runs), "Games")
         strength, places, kills = map(np.concatenate, zip(*played, strict=True))
         run, game, team = np.indices(places.shape, np.int32).reshape(3, -1)

@@ -10,6 +10,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any, Self
 
+from placings.arena import checks
 from placings.errors import PlacingsError, count, did_you_mean
 from placings.files import PathLike
 from placings.tournament.stage import (
@@ -20,7 +21,6 @@ from placings.tournament.stage import (
     RULES,
     STAGE_KEYS,
     Stage,
-    listed,
     refuse_unknown,
 )
 
@@ -193,7 +193,7 @@ def _blaming(source: str) -> Iterator[None]:
 
 
 def _checked_stages(given: object) -> tuple[dict[str, Any], ...]:
-    stages = listed("stages", given, "tables headed [[stages]]")
+    stages = checks.listed("stages", given, "tables headed [[stages]]")
     if len(stages) > MAX_STAGES:
         raise PlacingsError(f"stages has {len(stages)} stages. Give at most {MAX_STAGES}.")
     checked = []

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from placings.arena import checks
+from placings.arena.estimates import share_error
 from placings.errors import PlacingsError, count, note
 from placings.files import PathLike
 from placings.jobs import workers
@@ -14,11 +15,10 @@ from placings.log import MatchLog
 from placings.systems.registry import system_for
 from placings.systems.system import System
 from placings.tournament import scoring
-from placings.tournament.comparison import share_error
 from placings.tournament.events import Event, Game, choose_event, read_event
 from placings.tournament.fitted_field import Roster, fit_field
 from placings.tournament.format import Format, as_format
-from placings.tournament.runs import MAX_RUNS, Plan, checked_seed, play_runs
+from placings.tournament.runs import MAX_RUNS, Plan, play_runs
 from placings.tournament.stage import MAX_GAMES, MAX_TEAMS
 
 _LONG_FINAL = 12  # games, where a match point sets no limit
@@ -47,7 +47,7 @@ def standings(
             f"standings takes a log, not a {type(log).__name__}: use placings.read."
         )
     format = as_format(format) if games is None else as_format(format).changed({"games": games})
-    runs, seed = checks.whole("runs", runs, 1, MAX_RUNS), checked_seed(seed)
+    runs, seed = checks.whole("runs", runs, 1, MAX_RUNS), checks.seed(seed)
     rater = None if system is None else system_for(log, system)
     room = sum(stage.groups * (stage.games or MAX_GAMES) for stage in format._stages())
     usual = sum(stage.groups * (stage.games or _LONG_FINAL) for stage in format._stages())

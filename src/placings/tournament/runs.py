@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from placings.arena.chance import below, reseed, stream_key
+from placings.arena.chance import below, reseed
 from placings.jobs import run_jobs
 from placings.kernels import Floats, Ints, inline, kernel
 from placings.systems.lobby import Record, Records
@@ -77,11 +77,6 @@ class Desk(NamedTuple):
     true_rank: Ints
     outcomes: Records
     leads: Ints  # in how many runs the best team led after each game of the last stage
-
-
-def checked_seed(seed: int) -> int:
-    stream_key(seed)  # refuses a bad one
-    return int(seed)
 
 
 def keys(seed: int) -> Any:

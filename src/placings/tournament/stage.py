@@ -1,6 +1,6 @@
 """The rules of one stage, and the check of each key that a format can have."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import date
 from functools import partial
@@ -85,14 +85,8 @@ def _text(key: str, value: object) -> str:
     return str(value)
 
 
-def listed(key: str, value: object, example: str) -> list[Any]:
-    if isinstance(value, str | Mapping) or not isinstance(value, Iterable):
-        raise PlacingsError(f"{key} is {value!r}. Give a list, like {example}.")
-    return list(value)
-
-
 def _points(key: str, value: object) -> tuple[float, ...]:
-    points = listed(key, value, "[10, 6, 5]")
+    points = checks.listed(key, value, "[10, 6, 5]")
     if len(points) > MAX_TEAMS:
         raise PlacingsError(f"{key} has {len(points):,} places. Give at most {MAX_TEAMS:,}.")
     return tuple(
@@ -102,7 +96,7 @@ def _points(key: str, value: object) -> tuple[float, ...]:
 
 
 def _tie_breaks(key: str, value: object) -> tuple[str, ...]:
-    names = listed(key, value, '["wins", "kills"]')
+    names = checks.listed(key, value, '["wins", "kills"]')
     return tuple(
         dict.fromkeys(
             checks.choice(f"{key}.{number}", name, TIE_BREAKS)

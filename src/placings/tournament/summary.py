@@ -36,11 +36,11 @@ def overview(result: FormatComparison) -> pl.DataFrame:
     """The main table, without the columns that say nothing here."""
     table = with_errors(result.table())
     spread = pl.format("{}–{}", "games_p10", "games_p90").alias("games_p10–p90")
-    columns: list[Any] = ["format", *[result.swept] * bool(result.swept), "teams", "games"]
+    columns: list[Any] = ["format", *[result._swept] * bool(result._swept), "teams", "games"]
     columns += [spread] * bool((table["games_min"] < table["games_max"]).any())
     columns += ["best_wins", *["gain"] * (len(table) > 1), "spearman", "top", "top_qualify"]
     columns += ["all_qualify", *["games_needed"] * ("games_needed" in table)]
-    return _plain_sweep(table.select(columns), result.swept)
+    return _plain_sweep(table.select(columns), result._swept)
 
 
 def titles_side_by_side(result: FormatComparison) -> pl.DataFrame:
@@ -61,9 +61,9 @@ def titles_side_by_side(result: FormatComparison) -> pl.DataFrame:
 
 def label(result: FormatComparison) -> pl.Expr:
     """A row's format, with the value of the rule that is swept."""
-    if not result.swept:
+    if not result._swept:
         return pl.col("format")
-    return pl.format("{}, {}={}", "format", pl.lit(result.swept), _short(result.swept))
+    return pl.format("{}, {}={}", "format", pl.lit(result._swept), _short(result._swept))
 
 
 def _short(name: str) -> pl.Expr:

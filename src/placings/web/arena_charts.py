@@ -11,7 +11,14 @@ _MEASURES = {
     "spearman": ("Spearman, with 20th to 80th percentiles", "~f"),
     "best_wins": ("The best player wins, ± 2 standard errors", "%"),
 }
-_CURVES = {"has_led": "has led at some point", "leads": "leads at the end"}
+_CURVES = {"best_has_led": "has led at some point", "best_leads": "leads at the end"}
+
+
+def band(name: str) -> dict[str, pl.Expr]:
+    """`low` and `high`, two standard errors on either side of the column `name`."""
+    value, error = pl.col(name), 2 * pl.col(f"{name}_se").fill_null(0)
+    least = -1 if name == "spearman" else 0  # all else that is drawn is a share
+    return {"low": (value - error).clip(least, 1), "high": (value + error).clip(least, 1)}
 
 
 def _joined(table: pl.DataFrame, names: Sequence[str]) -> pl.Series:
@@ -27,8 +34,7 @@ def sweep_chart(table: pl.DataFrame, options: Sequence[str]) -> Chart:
         design=_joined(table, others) if others else pl.lit(""),
         spearman_low="spearman_p20",
         spearman_high="spearman_p80",
-        best_wins_low=(pl.col("best_wins") - 2 * pl.col("best_wins_se")).clip(0, 1),
-        best_wins_high=(pl.col("best_wins") + 2 * pl.col("best_wins_se")).clip(0, 1),
+        **{f"best_wins_{end}": edge for end, edge in band("best_wins").items()},
     )
     base = alt.Chart(data, width=min(700, max(300, 12 * len(data))), height=280).encode(
         alt.X("value:N", title=first, sort=None).axis(labelAngle=0, labelOverlap=True),
@@ -50,16 +56,10 @@ def sweep_chart(table: pl.DataFrame, options: Sequence[str]) -> Chart:
     return alt.hconcat(*panels)
 
 
-def series_chart(per_length: pl.DataFrame) -> Chart:
+def series_chart(leads: pl.DataFrame) -> Chart:
     """The chance that the best player leads, against the length of a series."""
     data = pl.concat(
-        per_length.select(
-            "games",
-            measure=pl.lit(label),
-            chance=name,
-            low=(pl.col(name) - 2 * pl.col(f"{name}_se")).clip(0, 1),
-            high=(pl.col(name) + 2 * pl.col(f"{name}_se")).clip(0, 1),
-        )
+        leads.select("games", measure=pl.lit(label), chance=name, **band(name))
         for name, label in _CURVES.items()
     )
     # On a log scale, 200 lengths to each power of ten are as good as all of them.

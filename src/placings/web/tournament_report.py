@@ -11,6 +11,7 @@ from placings.tournament import summary
 from placings.tournament.comparison import FormatComparison
 from placings.tournament.format import Format
 from placings.tournament.stage import Stage
+from placings.web.arena_charts import band
 from placings.web.names import printable
 from placings.web.pages import Chart, write_page
 
@@ -21,8 +22,7 @@ _LEGEND = alt.Legend(columns=3, title=None, symbolOpacity=1)
 
 def _banded(table: pl.DataFrame, name: str, **columns: pl.Expr) -> pl.DataFrame:
     """`name` as `value`, with two standard errors on either side."""
-    value, error = pl.col(name), 2 * pl.col(f"{name}_se").fill_null(0)
-    chosen = table.select(**columns, value=value, low=value - error, high=value + error)
+    chosen = table.select(**columns, value=name, **band(name))
     return chosen.with_columns(printable(pl.col("format")))
 
 
@@ -47,10 +47,10 @@ def main_chart(result: FormatComparison) -> Chart:
 def _panels(result: FormatComparison) -> list[Any]:
     table, panels = result.table(), []
     for name, (title, style) in _MEASURES.items():
-        if result.swept:
-            data = _banded(table, name, format=pl.col("format"), x=pl.col(result.swept))
+        if result._swept:
+            data = _banded(table, name, format=pl.col("format"), x=pl.col(result._swept))
             whole = (data["x"] % 1 == 0).all()
-            x = alt.X("x:Q", title=result.swept).scale(zero=False).axis(tickMinStep=int(whole))
+            x = alt.X("x:Q", title=result._swept).scale(zero=False).axis(tickMinStep=int(whole))
             panels.append(_curves(data, x, title, style, points=True))
             continue
         title = f"{title}, ± 2 errors"
@@ -65,7 +65,7 @@ def _panels(result: FormatComparison) -> list[Any]:
 
 
 def _leads_chart(result: FormatComparison) -> Chart:
-    data = _banded(result.leads(), "best_leads", format=summary.label(result), x=pl.col("game"))
+    data = _banded(result.leads(), "best_leads", format=summary.label(result), x=pl.col("games"))
     x = alt.X("x:Q", title="Games").scale(type="log", nice=False)
     goal = alt.Chart(pl.DataFrame({"value": [result.certainty]})).mark_rule(strokeDash=[4, 4])
     curves = _curves(data, x, "The best team leads", "%", points=False)
@@ -119,7 +119,7 @@ def write_report(result: FormatComparison, path: PathLike) -> None:
         result=result,
         verdict=summary.verdict(result),
         overview=overview.drop(_QUALIFYING),
-        qualifying=overview.select("format", *filter(None, [result.swept]), *_QUALIFYING),
+        qualifying=overview.select("format", *filter(None, [result._swept]), *_QUALIFYING),
         titles=summary.titles_side_by_side(result),
         panels=_panels(result),
         lengths_chart=_lengths_chart(result),
