@@ -56,6 +56,15 @@ def test_games_needed_for_a_certainty():
     assert found["games_needed"] == 5
 
 
+def test_a_certainty_met_at_the_end_of_a_search_still_has_an_error():
+    format = Format(points=[1], games=1, tie_breaks=[])
+    leads = compare_formats(format, DUEL, certainty=0.6, runs=400).leads()["best_leads"]
+    assert len(leads) == 20
+    result = compare_formats(format, DUEL, certainty=leads.max(), runs=400)
+    assert result.leads()["best_leads"].max() > leads.max() + 0.02
+    assert result.table()["games_needed_se"][0] > 0
+
+
 def test_a_certainty_out_of_reach_is_empty_and_noted(caplog):
     result = compare_formats(
         Format(points=[1], games=1), Field(Arena(skills=[1, 1])), certainty=0.9, runs=200

@@ -221,10 +221,12 @@ def _leads(
         plan = Plan(new_sheet([*early, series], entrants.teams), 0, False, 1, horizon)
         label = f"{format.name} over {horizon} games"
         shares: Floats = play_runs(entrants, plan, runs, seed, label, executor)[1] / runs
-        if shares.max() >= certainty:
-            return shares
-    note(
-        f"{format.name}: {horizon} games are not enough for a certainty of {certainty:g}. "
-        f"After them the best team leads {shares[-1]:.1%} of the time."
-    )
+        # A standard error past the goal, or the error of games_needed would be cut short.
+        if shares.max() >= min(certainty + share_error(certainty, runs), 1):
+            break
+    if shares.max() < certainty:
+        note(
+            f"{format.name}: {horizon} games are not enough for a certainty of {certainty:g}. "
+            f"After them the best team leads {shares[-1]:.1%} of the time."
+        )
     return shares

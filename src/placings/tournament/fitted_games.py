@@ -97,7 +97,7 @@ def _places(tables: Record, strength: Floats, members: Ints, places: Ints) -> No
         places[index] = 1 + number_above(performance, performance[index])
 
 
-@kernel
+@kernel(allocates=False)
 def _lay_curve(tables: Record, settings: Settings, teams: int) -> None:
     tables.teams, tables.usual, exposed = teams, 0.0, 1e-12
     for place in range(teams, 0, -1):

@@ -97,7 +97,7 @@ def shuffle(dice: Record, items: Ints) -> None:
         items[last], items[other] = items[other], items[last]
 
 
-@kernel
+@kernel(allocates=False)
 def _begin(plan: Plan, desk: Desk, strength: Floats) -> None:
     """Reset the sheet, draw lots, and rank the teams by their true strength."""
     sheet, true_rank = desk.sheet, desk.true_rank
@@ -116,7 +116,7 @@ def _begin(plan: Plan, desk: Desk, strength: Floats) -> None:
         true_rank[team] = rank
 
 
-@kernel
+@kernel(allocates=False)
 def _best_leads(desk: Desk, members: Ints) -> bool:
     sheet, leader = desk.sheet, members[0]
     for member in members:
@@ -125,7 +125,7 @@ def _best_leads(desk: Desk, members: Ints) -> bool:
     return bool(desk.true_rank[leader] == 0)
 
 
-@kernel
+@kernel(allocates=False)
 def _conclude(desk: Desk, top: int, outcome: Record) -> None:
     order, teams = desk.sheet.order, len(desk.true_rank)
     gaps = qualified = 0
@@ -170,7 +170,7 @@ def compile_field(play: Callable[..., None]) -> Kernels:
                     seat(sheet, stage + 1, min(rules.advance * rules.groups, still_in))
             _conclude(desk, plan.top, desk.outcomes[row])
 
-    return Kernels(kernel(tournaments), kernel(games))
+    return Kernels(kernel(tournaments, allocates=False), kernel(games, allocates=False))
 
 
 def play_runs(

@@ -67,7 +67,7 @@ def _units(points: float | None) -> float:
     return math.inf if points is None else round(points * UNIT)
 
 
-@kernel
+@kernel(allocates=False)
 def score_game(
     rules: Record, group: Record, teams: Records, members: Ints, places: Ints, kills: Floats
 ) -> None:
@@ -118,7 +118,7 @@ def _measure(team: Record, tie_break: int) -> Any:
     return -float(team.last_place)
 
 
-@kernel
+@kernel(allocates=False)
 def ahead(stages: Records, one: Record, other: Record) -> Any:
     """Whether `one` ranks strictly above `other`."""
     if one.stage != other.stage:
@@ -144,7 +144,7 @@ def number_above(values: Floats, own: float) -> int:
     return number
 
 
-@kernel
+@kernel(allocates=False)
 def highest_first(values: Floats, order: Ints) -> None:
     """Fill `order` with the positions of `values`. Equal ones keep their order."""
     empty = len(values)
@@ -157,7 +157,7 @@ def highest_first(values: Floats, order: Ints) -> None:
         order[slot] = index
 
 
-@kernel
+@kernel(allocates=False)
 def sort(sheet: Sheet, start: int, stop: int) -> None:
     """Put `order[start:stop]` best first. Teams that nothing separates keep their order."""
     order, teams, points = sheet.order, sheet.teams, sheet.spare_points[: stop - start]
@@ -176,7 +176,7 @@ def sort(sheet: Sheet, start: int, stop: int) -> None:
         order[hole] = team
 
 
-@kernel
+@kernel(allocates=False)
 def rank_stage(sheet: Sheet, stage: int) -> None:
     """Rank the teams still in: all the groups' winners, then their runners-up, and so on."""
     groups = sheet.groups[: sheet.stages[stage].groups]
@@ -189,7 +189,7 @@ def rank_stage(sheet: Sheet, stage: int) -> None:
         sort(sheet, 0, groups[-1].stop)
 
 
-@kernel
+@kernel(allocates=False)
 def enter(team: Record, stage: int, carry: float) -> None:
     """Bring a team into `stage`. Its tie-breaks come along if any of its points do."""
     team.stage, team.position, team.champion = stage, 0, 0
@@ -199,7 +199,7 @@ def enter(team: Record, stage: int, carry: float) -> None:
         team.best_game, team.best_place = -math.inf, np.iinfo(np.int32).max
 
 
-@kernel
+@kernel(allocates=False)
 def seat(sheet: Sheet, stage: int, teams: int) -> None:
     """Start `stage` with the first `teams` of the order, dealt to its groups as 1 2 3 3 2 1."""
     rules, seated = sheet.stages[stage], 0
