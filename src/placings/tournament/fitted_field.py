@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain, pairwise
 
 import numpy as np
@@ -33,6 +33,7 @@ class FittedField:
     pool: Records  # the teams of `matches`, one after another
     model: Model
     kills: Settings | None
+    _by_size: dict[int, tuple[Lobbies, bool]] = field(default_factory=dict)  # slow to fill
 
     def __str__(self) -> str:
         if self.names:
@@ -58,7 +59,9 @@ class FittedField:
             lobbies = Lobbies(np.arange(teams)[None], np.zeros(1, np.int64))
         else:
             teams = (lobby or int(np.median(self._sizes))) * groups
-            lobbies, copies = self._lobbies(teams)
+            if teams not in self._by_size:
+                self._by_size[teams] = self._lobbies(teams)
+            lobbies, copies = self._by_size[teams]
             remarks += self._mismatch(teams, copies)
         if squad not in (None, round(self._squad)):
             remarks.append(f"its teams of {squad} give way to the log's, of {round(self._squad)}")

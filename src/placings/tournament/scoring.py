@@ -164,7 +164,8 @@ def sort(sheet: Sheet, start: int, stop: int) -> None:
     # Ordering by points first leaves little for the full comparison to move.
     for index in range(stop - start):
         sheet.spare[index] = order[start + index]
-        points[index] = teams[order[start + index]].points
+        # Less than a unit apart, as equal values are slow to order.
+        points[index] = teams[order[start + index]].points - index * (1 / MAX_TEAMS)
     highest_first(points, order[start:stop])
     for index in range(start, stop):
         order[index] = sheet.spare[order[index]]
