@@ -118,3 +118,21 @@ def test_standings(cli, tmp_path):
     assert pl.DataFrame(under_way.json())["title"].sum() == pytest.approx(1)
     assert "not over after 1 game" in under_way.err
     assert "after is 3" in cli("standings", "algs", path, "--after", 3).err
+
+
+@pytest.mark.parametrize("line", ["standings night.csv algs", "tournament algs night.csv"])
+def test_a_log_in_the_place_of_a_format_is_told_where_it_goes(cli, line):
+    found = cli(*line.split())
+    assert found.code == 2
+    assert "night.csv: this is a log" in found.err
+
+
+def test_a_score_sheet_of_whole_teams(cli, tmp_path):
+    sheet = tmp_path / "night.csv"
+    rows = ["1,Owls,1,8", "1,Foxes,2,3", "1,Bears,3,0", "2,Owls,3,1", "2,Foxes,1,6", "2,Bears,2,4"]
+    sheet.write_text("\n".join(["Game,Team,Placement,Kills", *rows]))
+    found = cli(
+        "standings", "algs", sheet, "--column", "player=team", "--games", 2, "--format=json"
+    )
+    table = [(row["team"], row["points"]) for row in found.json()]
+    assert table == [("Foxes", 9 + 3 + 12 + 6), ("Owls", 12 + 8 + 7 + 1), ("Bears", 7 + 9 + 4)]

@@ -24,6 +24,8 @@ from placings.tournament.stage import (
     refuse_unknown,
 )
 
+_LOG_ENDINGS = (".csv", ".tsv", ".gz", ".parquet", ".xlsx", ".json", ".league")
+
 
 @dataclass(frozen=True, kw_only=True)
 class Format:
@@ -93,6 +95,11 @@ class Format:
             return cls.preset(source)
         path = Path(source)
         with _blaming(str(path)):
+            if path.suffix.lower() in _LOG_ENDINGS:
+                raise PlacingsError(
+                    "this is a log, where a preset or a TOML file should be. Write "
+                    "`standings FORMAT LOG`, or `tournament FORMAT --field LOG`."
+                )
             try:
                 return cls.parse(path.read_text("utf-8-sig"), path.stem)
             except FileNotFoundError:

@@ -27,8 +27,8 @@ def _banded(table: pl.DataFrame, name: str, **columns: pl.Expr) -> pl.DataFrame:
 
 
 def _curves(data: pl.DataFrame, x: alt.X, title: str, style: str, points: bool) -> Any:
-    title = f"{title}, ± 2 errors"
-    base = alt.Chart(data, width=400, height=260).encode(
+    title = f"{title}, ± 2 standard errors"
+    base = alt.Chart(data, width=400, height=290).encode(
         x, alt.Color("format:N", sort=None, legend=_LEGEND)
     )
     tooltip = ["format:N", "x:Q", alt.Tooltip("value:Q", format=".3f")]
@@ -53,7 +53,7 @@ def _panels(result: FormatComparison) -> list[Any]:
             x = alt.X("x:Q", title=result._swept).scale(zero=False).axis(tickMinStep=int(whole))
             panels.append(_curves(data, x, title, style, points=True))
             continue
-        title = f"{title}, ± 2 errors"
+        title = f"{title}, ± 2 standard errors"
         names = alt.Axis(title=None, ticks=False, labelLimit=220, labelPadding=6)
         base = alt.Chart(_banded(table, name, format=pl.col("format")), width=300).encode(
             alt.Y("format:N", sort=None, axis=names),
@@ -79,7 +79,7 @@ def _lengths_chart(result: FormatComparison) -> Chart | None:
         return None
     bars = alt.Chart(varying, width=260, height=130).mark_bar()
     chart: Chart = bars.encode(
-        alt.X("length:O", title="Games").axis(labelAngle=0, labelOverlap=True),
+        alt.X("length:O", title="Games").axis(labelAngle=0, labelOverlap=True, labelSeparation=4),
         alt.Y("share:Q", title="Share of runs").axis(format="%"),
         alt.Facet("format:N", title=None, sort=None, columns=3),
         tooltip=["length:O", alt.Tooltip("share:Q", format=".1%")],
