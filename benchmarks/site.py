@@ -17,7 +17,7 @@ import resource
 import sys
 import tempfile
 import time
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -52,7 +52,7 @@ def measure(source: Path, copies: int, calibrate: bool) -> str:
         front = placings.build_site(log, Path(scratch, "site"), system=system)
         clock, processor = time.perf_counter() - clock, time.process_time() - processor
         site = front.parent
-        sizes = [path.stat().st_size for path in site.rglob("*") if path.is_file()]
+        sizes = {path: path.stat().st_size for path in site.rglob("*") if path.is_file()}
         assets = re.findall(r'"(assets/[^"]+)"', front.read_text("utf-8"))
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
         cells = (
@@ -63,10 +63,13 @@ def measure(source: Path, copies: int, calibrate: bool) -> str:
             f"{processor:.1f}",
             f"{peak / (1e6 if sys.platform == 'darwin' else 1e3):,.0f}",
             f"{len(sizes):,}",
-            f"{sum(sizes) / 1e6:,.0f}",
+            f"{sum(sizes.values()) / 1e6:,.0f}",
             kilobytes([front, *(site / name for name in assets)]),
             kilobytes([site / "data/list-current.js"]),
         )
+        # On some disks, deleting the files one by one takes longer than building them.
+        with ThreadPoolExecutor(8) as threads:
+            threads.map(Path.unlink, sizes)
     return f"| {' | '.join(cells)} |"
 
 
