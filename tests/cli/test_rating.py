@@ -179,3 +179,18 @@ def test_a_command_that_fails_leaves_its_destination_as_it_was(cli, tmp_path):
     options = ("--report", tmp_path / "old.html", "--out", tmp_path / "new.csv")
     assert cli("compare", "absent.csv", *options).code == 2
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("old.html", "kept")]
+
+
+@pytest.mark.parametrize(
+    ("name", "read"), [("list.parquet", pl.read_parquet), ("list.csv.gz", pl.read_csv)]
+)
+def test_a_file_is_of_the_kind_that_its_ending_names(cli, tmp_path, name, read):
+    assert cli("rate", SEASON, *ELO, "--out", tmp_path / name).code == 0
+    assert (tmp_path / name).read_bytes().startswith((b"PAR1", b"\x1f\x8b"))
+    expected = placings.Elo().fit(placings.read(SEASON)).table()
+    assert read(tmp_path / name)["player", "rating"].equals(expected["player", "rating"])
+
+
+@pytest.mark.parametrize("command", ["rate", "rate --before-each-match", "compare", "tune"])
+def test_an_empty_date_does_not_pass_for_none(cli, command):
+    assert "not a date" in cli(*command.split(), SEASON, *ELO, "--as-of", "").err

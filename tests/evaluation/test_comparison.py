@@ -149,3 +149,19 @@ def test_bins_and_points_are_whole_numbers(log, number):
     for method in (comparison.calibration, comparison.curves):
         with pytest.raises(placings.PlacingsError, match="whole number"):
             method(number)
+
+
+def test_the_verdict_says_when_log_loss_prefers_another_system():
+    log = placings.read(season(ties=False))
+    timid, sound = "trueskill:sharpness=0.01", "trueskill"
+    assert "log loss, which judges chances, trueskill is" in (
+        placings.compare(log, [timid, sound]).verdict()
+    )
+    assert "log loss" not in placings.compare(log, [sound, timid]).verdict()
+
+
+def test_tuning_says_when_it_keeps_the_defaults(log, caplog):
+    placings.tune(log, "elo")
+    assert not caplog.text
+    assert placings.tune(log_of({"ana": 1, "bo": 2}), "elo") == placings.Elo()
+    assert "clearly better" in caplog.text

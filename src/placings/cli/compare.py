@@ -74,7 +74,7 @@ def command(
     check_writable(out, report, charts and charts / "metrics.svg")
     log = read_for(reader, logs, system or [])
     comparison = compare(
-        log.until(as_of) if as_of else log,
+        log if as_of is None else log.until(as_of),
         system,
         start=start,
         tune=tune,

@@ -1,10 +1,11 @@
-"""Print a table as text, CSV or JSON."""
+"""Print a table as text, CSV or JSON, or write it as Parquet."""
 
+import gzip
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
 import polars as pl
 from rich.cells import cell_len
@@ -13,6 +14,9 @@ from placings.cli.options import Style
 from placings.files import replacing
 from placings.spreadsheet import iso_times, write_csv
 
+# Parquet and gzip hold the rows and columns of CSV.
+_STYLES = {".json": Style.json} | dict.fromkeys((".csv", ".gz", ".parquet", ".pq"), Style.csv)
+
 
 class _Rehearsed(Exception):
     """Ends a trial write, so that nothing is replaced."""
@@ -20,8 +24,11 @@ class _Rehearsed(Exception):
 
 def style_of(style: Style | None, out: Path | None) -> Style:
     """The style that was asked for, or else the one that the file's ending names."""
-    ending = out.suffix.lower().lstrip(".") if out else ""
-    return style or (Style(ending) if ending in ("csv", "json") else Style.table)
+    return style or _STYLES.get(_ending(out), Style.table)
+
+
+def _ending(out: Path | None) -> str:
+    return out.suffix.lower() if out else ""
 
 
 def check_writable(*paths: Path | None) -> None:
@@ -47,6 +54,8 @@ def show(
     table = table.with_columns(pl.col(pl.Float32, pl.Float64).fill_nan(None))
     with _destination(out) as file:
         match style_of(style, out):
+            case Style.csv if style is None and _ending(out) in (".parquet", ".pq"):
+                table.write_parquet(file)
             case Style.csv:
                 write_csv(table, file)
             case Style.json:
@@ -68,7 +77,11 @@ def show_text(text: str, out: Path | None) -> None:
 def _destination(out: Path | None) -> Iterator[BinaryIO]:
     sys.stdout.flush()
     with replacing(out) if out else nullcontext(sys.stdout.buffer) as file:
-        yield file
+        if _ending(out) == ".gz":
+            with gzip.GzipFile("", "wb", 6, file, mtime=0) as packed:
+                yield cast(BinaryIO, packed)
+        else:
+            yield file
         file.flush()
 
 

@@ -63,7 +63,9 @@ def command(
             listed = listed.filter(pl.col("player").is_in(ids))
         table = listed = listed[:top]
     if before_each_match:
-        table = chosen.before_each_match(log.until(as_of) if as_of else log, initial=initial)
+        table = chosen.before_each_match(
+            log if as_of is None else log.until(as_of), initial=initial
+        )
     elif history:
         table = ratings.history()
     if explain is not None:

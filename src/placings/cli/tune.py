@@ -31,7 +31,9 @@ def command(
 
     check_writable(out)
     log = read_for(reader, logs, [] if system is None else [system])
-    tuned = tune(log.until(as_of) if as_of else log, system, threads=threads, cluster=cluster)
+    tuned = tune(
+        log if as_of is None else log.until(as_of), system, threads=threads, cluster=cluster
+    )
     if style_of(style, out) == Style.table:
         show_text(f"{tuned}\n", out)
     else:

@@ -84,6 +84,10 @@ class Comparison:
             if names := [self._short[row["system"]] for row in rivals if row["verdict"] == verdict]:
                 listed = " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
                 words.append(sentence.format(listed))
+        losses = self._table.drop_nulls("log_loss")
+        surest = losses.sort("log_loss", maintain_order=True)["system"].first()
+        if chance["verdict"] == WORSE and surest not in (best["system"], CHANCE):
+            words.append(f"By log loss, which judges chances, {self._short[str(surest)]} is first.")
         if self.cohort == "best":
             words.append("The best players are chosen with hindsight, which flatters every system.")
         return " ".join(words)

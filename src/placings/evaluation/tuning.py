@@ -27,4 +27,7 @@ def tune(
     if not chosen._free():
         note(f"{chosen.key} has no settings left to tune.")
     with workers(threads, cluster) as executor:
-        return calibrate(chosen, chosen._free(), log, chosen._start(), executor)
+        tuned = calibrate(chosen, chosen._free(), log, chosen._start(), executor)
+    if chosen._free() and tuned._values == chosen._values:
+        note(f"{chosen.key}: no settings near the defaults predict these matches clearly better.")
+    return tuned
