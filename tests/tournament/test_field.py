@@ -130,3 +130,18 @@ def test_what_cannot_be_a_field():
         Field(placings.PreviousRank().fit(made_up.season()))
     with pytest.raises(PlacingsError, match="twice"):
         Field(made_up.ratings(), [["a"], ["a"]])
+
+
+def test_a_size_of_arena_that_the_format_overrules_is_noted(caplog):
+    for arena in (Arena(), Arena(players=60, squad=3)):
+        compare_formats("algs", Field(arena), runs=1)
+    assert "in place of" not in caplog.text
+    compare_formats("algs", Field(Arena(players=30, squad=2)), runs=1)
+    assert "algs: it has players=60, in place of the arena's 30." in caplog.text
+    assert "algs: it has squad=3, in place of the arena's 2." in caplog.text
+
+
+@pytest.mark.parametrize(("settings", "noted"), [({}, True), ({"beta": 9.0}, False)])
+def test_a_field_from_untuned_settings_is_noted(caplog, settings, noted):
+    Field(placings.TrueSkill(**settings).fit(made_up.season()))
+    assert ("placings tune" in caplog.text) == noted

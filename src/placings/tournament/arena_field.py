@@ -102,4 +102,10 @@ class ArenaField:
                 f"lobby × groups × squad makes {players:,} players. "
                 f"The arena takes at most {MAX_PLAYERS:,}."
             )
-        return ArenaEntrants(replace(self.arena, players=players, squad=squad)), []
+        # A size that is not the default was asked for, so it is not dropped in silence.
+        remarks = [
+            f"it has {name}={size}, in place of the arena's {getattr(self.arena, name)}"
+            for name, size in (("players", players // groups), ("squad", squad))
+            if getattr(self.arena, name) not in (size, getattr(Arena(), name))
+        ]
+        return ArenaEntrants(replace(self.arena, players=players, squad=squad)), remarks

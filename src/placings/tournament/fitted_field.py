@@ -2,18 +2,19 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from itertools import chain, pairwise
 
 import numpy as np
 import polars as pl
 
-from placings.errors import PlacingsError, count
+from placings.errors import PlacingsError, count, note
 from placings.forecast.outlook import Model
 from placings.log import MatchLog
 from placings.systems import lineups
 from placings.systems.lobby import Records
 from placings.systems.ratings import Ratings
+from placings.systems.royale import Royale
 from placings.tournament.doubt import doubt_factor, luck_unit
 from placings.tournament.fitted_games import TEAM, FittedEntrants, Lobbies
 from placings.tournament.kills import KillModel, Settings, fit_kills
@@ -107,6 +108,12 @@ def fit_field(
     matches = [list(teams)] if teams else _recent_matches(log)
     today = [lineups.outlook(ratings, match) for match in matches]
     strength, doubt, noise = (np.concatenate([each[part] for each in today]) for part in range(3))
+    untuned = all(getattr(system, each.name) == each.default for each in fields(system))
+    if untuned and not isinstance(system, Royale):
+        note(
+            f"{system.key}'s defaults may be far from this log's amount of luck. "
+            "Give the settings that `placings tune` finds, or use royale."
+        )
     past = system._foresee(log, ratings._start)
     model, unit = past.model, math.sqrt(2 * noise.mean())
     pool = np.zeros(len(strength), TEAM)
