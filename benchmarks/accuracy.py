@@ -121,7 +121,7 @@ def chances() -> None:
         rows[2].append(f"{bins['pairs'].min():,}")
     print_table(["Mean gap, ten bins", *LOGS], rows)
     log, apex = real("apex_scrims"), comparisons["apex_scrims"]
-    every, starts = apex.systems["royale"]._foresee(log), log.team_start[apex.first :]
+    every, starts = apex.systems["royale"]._foresee(log), log.team_start[apex._first :]
     wins = [
         top_chances(type(every)(*(values[a:b] for values in every[:3]), every.model), 1)
         for a, b in pairwise(starts)

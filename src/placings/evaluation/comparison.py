@@ -38,15 +38,15 @@ class Comparison:
     """How well each system predicted a log. Made by `placings.compare`."""
 
     log: MatchLog
-    first: int  # the number of the first scored match, from 0
-    tuned: bool
-    cohort: str  # the one that `table` and `verdict` are about
-    cohorts: Cohorts
+    _first: int  # the number of the first scored match, from 0
+    _tuned: bool
+    _cohort: str  # the one that `table` and `verdict` are about
+    _cohorts: Cohorts
     _backtests: Mapping[str, Backtest]
     _chance: Records
 
     def __repr__(self) -> str:
-        scored = count(len(self.log) - self.first, "match")
+        scored = count(len(self.log) - self._first, "match")
         return f"<Comparison of {count(len(self.systems), 'system')} on {scored}>"
 
     @property
@@ -88,13 +88,13 @@ class Comparison:
         surest = losses.sort("log_loss", maintain_order=True)["system"].first()
         if chance["verdict"] == WORSE and surest not in (best["system"], CHANCE):
             words.append(f"By log loss, which judges chances, {self._short[str(surest)]} is first.")
-        if self.cohort == "best":
+        if self._cohort == "best":
             words.append("The best players are chosen with hindsight, which flatters every system.")
         return " ".join(words)
 
     def per_match(self) -> pl.DataFrame:
         """Every metric for each system and scored match of the cohort."""
-        matches = self.log.matches[self.first :].select(pl.col("^(match|time)$"))
+        matches = self.log.matches[self._first :].select(pl.col("^(match|time)$"))
         return pl.concat(
             pl.DataFrame(scores)
             .select(pl.lit(label).alias("system"), *matches, pl.all().fill_nan(None))
@@ -111,13 +111,13 @@ class Comparison:
         check_whole("points", points, 1)
         log, parts = self.log, []
         rows = log.row_start[log.team_start]
-        new = (np.add.reduceat(self._earlier == 0, rows[:-1]) / np.diff(rows))[self.first :]
+        new = (np.add.reduceat(self._earlier == 0, rows[:-1]) / np.diff(rows))[self._first :]
         for cohort in COHORTS:
             for label, scores in self._scores.items():
                 match, step = self._sample(cohort, label)
                 if cohort == "all":
                     ends = np.unique(np.linspace(0, len(match), points + 1).astype(int))
-                    step = ends[np.searchsorted(ends, match, side="right")] + self.first
+                    step = ends[np.searchsorted(ends, match, side="right")] + self._first
                 parts.append(
                     pl.DataFrame(scores[match])
                     .with_columns(step=pl.Series(step, dtype=pl.Int64), new_players=new[match])
@@ -136,7 +136,7 @@ class Comparison:
         parts = [pl.DataFrame(schema=schema | {"pairs": pl.Int64})]
         for label, run in self._backtests.items():
             if run.system._model():
-                table = reliability(run.outlook, self.log, self.first, bins)
+                table = reliability(run.outlook, self.log, self._first, bins)
                 parts.append(table.select(pl.lit(label).alias("system"), pl.all()))
         return pl.concat(parts)
 
@@ -167,25 +167,27 @@ class Comparison:
         """A cohort's scored matches, from `first`, once for each member, and their own counts."""
         log = self.log
         if cohort == "all":
-            every = np.arange(len(log) - self.first)
+            every = np.arange(len(log) - self._first)
             return every, every
         # Chance has no ratings, so it takes the first system's best players.
         run = self._backtests.get(label) or next(iter(self._backtests.values()))
         member = np.zeros(log.players.height, bool)
         final = run.final_ratings if cohort == "best" else None
-        member[self.cohorts.members(cohort, log, final)] = True
-        rows = np.flatnonzero(member[log.player] & (self._earlier < self.cohorts.threshold(cohort)))
-        match = np.searchsorted(log.row_start[log.team_start], rows, side="right") - 1 - self.first
+        member[self._cohorts.members(cohort, log, final)] = True
+        rows = np.flatnonzero(
+            member[log.player] & (self._earlier < self._cohorts.threshold(cohort))
+        )
+        match = np.searchsorted(log.row_start[log.team_start], rows, side="right") - 1 - self._first
         return match[match >= 0], self._earlier[rows][match >= 0] + 1
 
     def _weight(self, label: str) -> Floats:
-        matches = self._sample(self.cohort, label)[0]
+        matches = self._sample(self._cohort, label)[0]
         if not len(matches):
-            enough = self.cohorts.threshold(self.cohort)
+            enough = self._cohorts.threshold(self._cohort)
             raise PlacingsError(
-                f"The cohort {self.cohort!r} is empty: no player with more than "
+                f"The cohort {self._cohort!r} is empty: no player with more than "
                 f"{count(enough, 'match')} has one of their first {enough} among the scored ones. "
-                f"Lower --{self.cohort}-matches or --start."
+                f"Lower --{self._cohort}-matches or --start."
             )
         return np.bincount(matches, minlength=len(self._chance)).astype(np.float64)
 

@@ -46,7 +46,7 @@ def _sort_by(teams: Ints, values: Floats, sign: float, room: _Room) -> None:
     """A stable sort of `teams` by `sign × values`."""
     order = room.order[: len(teams)]
     for i in range(len(teams)):
-        order[i], room.keys[i] = i, sign * values[teams[i]]
+        room.keys[i] = sign * values[teams[i]]
     sort_indices(order, room.keys)
     for i in range(len(teams)):
         order[i] = teams[order[i]]
@@ -76,7 +76,7 @@ def _score_order(predicted: Floats, room: _Room, out: Record) -> None:
     for i in range(size):
         error = abs(predicted[i] - i)
         weight = room.weights[i] + (size + 1 if room.weights[i] < 0 else 0)
-        gains[i], order[i] = 1 / (1 + error), i
+        gains[i] = 1 / (1 + error)
         hits += error == 0
         errors += error
         reciprocal += gains[i]

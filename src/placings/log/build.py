@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from placings.jobs import run_jobs
-from placings.kernels import Floats, Ints, inline, kernel, read_only
+from placings.kernels import Floats, Ints, kernel, read_only
 from placings.log.coded import Coded, Mask
 from placings.log.match_log import MatchLog
 from placings.log.places import sort_indices
@@ -15,7 +15,6 @@ from placings.log.places import sort_indices
 OF_MATCH = ("match", "time", "event", "weight", "round", "match_number")
 OF_TEAM = ("team", "rank", "home")
 OF_PLAYER = ("player", "name", "country")
-_FEW = 128  # rows of a match
 _JOB = 1 << 17  # rows that one thread sorts at a time
 
 
@@ -194,26 +193,13 @@ def _sort_rows(grouped: Grouped, team: Ints, player: Ints, scratch: _Scratch, op
                 lowest[team[row]] = min(lowest[team[row]], player[row])
         for seat, row in enumerate(rows):
             leader = lowest[team[row]] if team[row] >= 0 else player[row]
-            order[seat], keys[seat] = seat, leader * (most + 1.0) + player[row]
-        if len(rows) <= _FEW:
-            _sort_by_counting(order, keys)
-        else:
-            sort_indices(order, keys)
+            keys[seat] = leader * (most + 1.0) + player[row]
+        sort_indices(order, keys)
         for seat in range(len(rows)):
             order[seat] = rows[order[seat]]
         for seat in range(len(rows)):
             row = rows[seat] = order[seat]
             opens[first + seat] = seat == 0 or team[row] < 0 or team[row] != team[rows[seat - 1]]
-
-
-@inline
-def _sort_by_counting(order: Ints, keys: Floats) -> None:
-    """Quadratic, but with no branches to guess, so the quickest way for a lobby."""
-    for item in range(len(order)):
-        key, before = keys[item], 0
-        for other in range(len(order)):
-            before += (keys[other] < key) | ((keys[other] == key) & (other < item))
-        order[before] = item
 
 
 def _name_solos(team: pl.Series, player: pl.Series, team_start: Ints) -> pl.Series:

@@ -4,11 +4,23 @@ import numpy as np
 
 from placings.kernels import Floats, Ints, inline, kernel
 
+_FEW = 128
+
 
 @inline
 def sort_indices(order: Ints, keys: Floats) -> None:
-    """Sort `order` in place by `keys[order]`, then by itself. Shell sort: lobbies are small."""
-    gap = 1
+    """Fill `order` with the indices from 0, sorted by `keys` and then by themselves."""
+    if len(order) <= _FEW:
+        # Quadratic, but with no branches to guess, so the quickest way for a lobby.
+        for item in range(len(order)):
+            key, before = keys[item], 0
+            for other in range(len(order)):
+                before += (keys[other] < key) | ((keys[other] == key) & (other < item))
+            order[before] = item
+        return
+    for item in range(len(order)):
+        order[item] = item
+    gap = 1  # Shell's sort
     while gap < len(order) // 4:
         gap = 3 * gap + 1
     while gap:
@@ -27,8 +39,6 @@ def fill_places(team_start: Ints, rank: Floats, finish: Ints, place: Floats) -> 
     for match in range(len(team_start) - 1):
         first, last = team_start[match], team_start[match + 1]
         order, ranks = finish[first:last], rank[first:last]
-        for team in range(len(order)):
-            order[team] = team
         sort_indices(order, ranks)
         start = 0
         while start < len(order):
