@@ -121,7 +121,8 @@ def test_a_newcomer_starts_near_their_lobby_and_teammates():
     initial = pl.DataFrame({"player": ["ace", "b", "c"], "rating": [2400.0, 1800, 1800]})
     before = FIXED.before_each_match(log_of({"ace x": 1, "b y": 2, "c": 3}), initial=initial)
     start = dict(before["player", "rating"].rows())
-    lobby = 1350 + 0.6 * (2000 - 1350)
+    base = 1500 - 150 * 100 / 112
+    lobby = base + 0.6 * (2000 - base)
     assert (start["x"], start["y"]) == pytest.approx((lobby + 0.5 * 400, lobby - 0.5 * 200))
 
 

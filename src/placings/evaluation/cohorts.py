@@ -23,13 +23,13 @@ class Cohorts:
         for field in fields(self):
             check_whole(field.name, getattr(self, field.name), 1)
 
-    def threshold(self, cohort: str) -> int:
+    def _threshold(self, cohort: str) -> int:
         return self.best_matches if cohort == "best" else self.frequent_matches
 
-    def members(self, cohort: str, log: MatchLog, final: Floats | None) -> Ints:
+    def _members(self, cohort: str, log: MatchLog, final: Floats | None) -> Ints:
         """The players of `best`, by their `final` ratings, or those of `frequent`."""
         played = np.bincount(log.player, minlength=log.players.height)
-        players = np.flatnonzero(played > self.threshold(cohort))
+        players = np.flatnonzero(played > self._threshold(cohort))
         if final is None or len(players) <= self.best_players:
             return players
         # Players level with the last one are all in, so that names decide nothing.

@@ -173,9 +173,9 @@ class Comparison:
         run = self._backtests.get(label) or next(iter(self._backtests.values()))
         member = np.zeros(log.players.height, bool)
         final = run.final_ratings if cohort == "best" else None
-        member[self._cohorts.members(cohort, log, final)] = True
+        member[self._cohorts._members(cohort, log, final)] = True
         rows = np.flatnonzero(
-            member[log.player] & (self._earlier < self._cohorts.threshold(cohort))
+            member[log.player] & (self._earlier < self._cohorts._threshold(cohort))
         )
         match = np.searchsorted(log.row_start[log.team_start], rows, side="right") - 1 - self._first
         return match[match >= 0], self._earlier[rows][match >= 0] + 1
@@ -183,7 +183,7 @@ class Comparison:
     def _weight(self, label: str) -> Floats:
         matches = self._sample(self._cohort, label)[0]
         if not len(matches):
-            enough = self._cohorts.threshold(self._cohort)
+            enough = self._cohorts._threshold(self._cohort)
             raise PlacingsError(
                 f"The cohort {self._cohort!r} is empty: no player with more than "
                 f"{count(enough, 'match')} has one of their first {enough} among the scored ones. "

@@ -9,7 +9,8 @@ import math
 from placings.kernels import inline
 from placings.systems.lobby import Lobby, Record, members, team_sums
 
-CENTRE = 1500.0
+CENTRE = 1500.0  # where a log's first players stand, on average, after `_REGULAR` matches
+_REGULAR = 100
 SCALE = 400 / math.log(10)  # a lead of this many points gives odds of e to 1
 YEAR = 365.25
 
@@ -50,7 +51,7 @@ def _place_newcomers(settings: Record, lobby: Lobby) -> None:
     When a log begins everybody is new to it, though not to the game. So the handicap counts only
     as far as the pool has `settled`: the recent share of players who were not new.
     """
-    base = CENTRE - settings.growth
+    base = CENTRE - settings.growth * _REGULAR / (_REGULAR + settings.growth_matches)
     level = _mean_of_known(lobby, 0, len(lobby.players), base)
     start = base + settings.lobby * (level - base) - lobby.now.settled * settings.handicap
     for team in lobby.teams:
