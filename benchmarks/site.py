@@ -24,8 +24,9 @@ from pathlib import Path
 import polars as pl
 
 import placings
+from benchmarks.lobbies import REAL_LOGS
 
-APEX = Path(__file__).resolve().parents[2] / "shared/data/logs/apex_scrims.csv.gz"
+APEX = REAL_LOGS / "apex_scrims.csv.gz"
 BUILDS = ((1, False), (3, False), (10, False), (1, True))  # copies, and whether to calibrate
 
 

@@ -16,7 +16,9 @@ from placings import cli
 from placings.web.serve.app import create_app
 
 PINNED = Path(__file__).with_name("public.txt")
-MADE = tuple(getattr(placings, name) for name in "System Cohorts Arena Format Field League".split())
+MADE = tuple(
+    getattr(placings, name) for name in ["System", "Cohorts", "Arena", "Format", "Field", "League"]
+)
 
 
 def arguments(function):
@@ -33,7 +35,8 @@ def members(kind):
         yield f"{kind.__name__}{arguments(kind.__init__)}"
     if issubclass(kind, placings.System) and kind is not placings.System:
         return
-    names = {*vars(kind), *vars(kind).get("__annotations__", ())}
+    ours = [vars(base) for base in kind.__mro__ if base.__module__.startswith("placings")]
+    names = {name for base in ours for name in (*base, *base.get("__annotations__", ()))}
     names -= (
         {field.name for field in fields(kind)} if made_by_users and is_dataclass(kind) else set()
     )

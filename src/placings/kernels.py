@@ -164,6 +164,14 @@ class _KernelCache(caching.NullCache):  # type: ignore[misc]
                 file.save(key, place.reduce(compiled))
 
 
+def cache_folder() -> Path | None:
+    """Where kernels are kept, for other things that are slow to make; None if there is nowhere."""
+    try:
+        return Path(_Locators(cache_folder).locator.get_cache_path())
+    except RuntimeError:
+        return None
+
+
 @cache
 def _say_compiling() -> None:
     note("Compiling kernels for this machine. This takes a few seconds and happens once.")

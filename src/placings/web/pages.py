@@ -1,7 +1,9 @@
 """Render pages that work offline, and save charts."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import cache
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +14,7 @@ from markupsafe import Markup
 
 from placings.errors import PlacingsError, count
 from placings.files import PathLike, replacing
+from placings.kernels import cache_folder
 
 Chart = alt.Chart | alt.LayerChart | alt.FacetChart | alt.VConcatChart | alt.HConcatChart
 # Told apart by readers with any common colour blindness, on light and dark backgrounds.
@@ -21,11 +24,23 @@ COLOURS = (
 )
 
 
+def _bundle() -> str:
+    """Bundling takes two seconds, so the result is kept beside the kernels."""
+    folder = cache_folder()
+    kept = folder and folder / f"vega-{version('vl-convert-python')}.js"
+    if kept and kept.is_file():
+        return kept.read_bytes().decode()
+    script = vl_convert.javascript_bundle()  # type: ignore[call-arg,unused-ignore]
+    if kept:
+        with suppress(PlacingsError), replacing(kept) as file:
+            file.write(script.encode())
+    return script
+
+
 @cache
 def vega_script() -> Markup:
     """Vega, Vega-Lite and vegaEmbed as one script that is safe inside a <script> element."""
-    script = vl_convert.javascript_bundle()  # type: ignore[call-arg,unused-ignore]
-    return Markup(script.replace("</script", r"<\/script").replace("<!--", r"<\!--"))
+    return Markup(_bundle().replace("</script", r"<\/script").replace("<!--", r"<\!--"))
 
 
 def chart_spec(chart: Chart) -> dict[str, Any]:
