@@ -174,4 +174,4 @@ def cache_folder() -> Path | None:
 
 @cache
 def _say_compiling() -> None:
-    note("Compiling kernels for this machine. This takes a few seconds and happens once.")
+    note("Compiling kernels for this machine. This happens once, and can take a minute.")
