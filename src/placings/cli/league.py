@@ -136,9 +136,9 @@ def corrections(file: FileArgument, style: FormatOption = None, out: OutOption =
 
 
 def _open(file: Path, out: Path | None = None) -> "League":
+    from placings.cli.output import check_writable
     from placings.league import League
 
     league = League(file)
-    if out and out.exists() and out.samefile(file):
-        raise PlacingsError(f"--out {out} would overwrite the league. Name another file.")
+    check_writable(out)
     return league

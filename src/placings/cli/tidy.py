@@ -1,12 +1,13 @@
 """Write a tidy log to a file of the kind that its ending names."""
 
-import gzip
 from pathlib import Path
 
 import polars as pl
 
+from placings.cli.options import Style
+from placings.cli.output import show, style_of
 from placings.files import replacing
-from placings.spreadsheet import iso_times, write_csv
+from placings.spreadsheet import iso_times
 
 
 def whole_numbers(table: pl.DataFrame) -> pl.DataFrame:
@@ -22,16 +23,8 @@ def whole_numbers(table: pl.DataFrame) -> pl.DataFrame:
 def write_tidy(table: pl.DataFrame, path: Path) -> None:
     """Parquet, JSON, JSON lines or gzipped CSV by the ending of `path`, and otherwise CSV."""
     table = whole_numbers(table)
-    with replacing(path) as file:
-        match path.suffix.lower():
-            case ".parquet" | ".pq":
-                table.write_parquet(file)
-            case ".json":
-                file.write(iso_times(table).write_json().encode())
-            case ".jsonl" | ".ndjson":
-                iso_times(table).write_ndjson(file)
-            case ".gz":
-                with gzip.GzipFile("", "wb", 6, file, mtime=0) as packed:
-                    write_csv(table, packed)  # type: ignore[arg-type]
-            case _:
-                write_csv(table, file)
+    if path.suffix.lower() in (".jsonl", ".ndjson"):
+        with replacing(path) as file:
+            iso_times(table).write_ndjson(file)
+    else:
+        show(table, Style.csv if style_of(None, path) == Style.table else None, path)

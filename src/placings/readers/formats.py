@@ -2,6 +2,7 @@
 
 import re
 
+from placings.files import SQLITE
 from placings.readers.decoding import opening
 from placings.readers.findings import Findings
 from placings.readers.options import Options
@@ -10,7 +11,7 @@ from placings.readers.sources import Stream
 
 
 def is_league(stream: Stream) -> bool:
-    return stream.head.startswith(b"SQLite format 3\0")
+    return stream.head.startswith(SQLITE)
 
 
 def sheets_of(stream: Stream, options: Options, findings: Findings) -> list[Sheet]:

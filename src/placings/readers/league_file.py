@@ -9,7 +9,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from placings.errors import PlacingsError, note
-from placings.files import PathLike
+from placings.files import SQLITE, PathLike
 
 APPLICATION_ID = int.from_bytes(b"PLCG")
 VERSION = 1
@@ -94,7 +94,7 @@ def _check_header(path: PathLike) -> None:
         raise PlacingsError(
             f"{path}: cannot be read ({error.strerror}). Name a league file that you may read."
         ) from error
-    if not header.startswith(b"SQLite format 3\0"):
+    if not header.startswith(SQLITE):
         raise PlacingsError(
             f"{path}: this is not a league file. Name one that `placings league init` made; "
             "in league commands it comes first."
