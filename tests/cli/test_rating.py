@@ -194,3 +194,22 @@ def test_a_file_is_of_the_kind_that_its_ending_names(cli, tmp_path, name, read):
 @pytest.mark.parametrize("command", ["rate", "rate --before-each-match", "compare", "tune"])
 def test_an_empty_date_does_not_pass_for_none(cli, command):
     assert "not a date" in cli(*command.split(), SEASON, *ELO, "--as-of", "").err
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "check LOG --tidy LOG",
+        "rate LOG --out LOG",
+        "compare LOG --report LOG",
+        "tune LOG --out LOG",
+        "predict LOG --team ana --team 007 --out LOG",
+        "standings algs LOG --out LOG",
+        "tournament algs --field LOG --report LOG",
+    ],
+)
+def test_no_command_writes_over_its_log(cli, games, arguments):
+    kept = games.read_bytes()
+    outcome = cli(*(games if word == "LOG" else word for word in arguments.split()))
+    assert (outcome.code, games.read_bytes()) == (2, kept)
+    assert "is the log itself" in outcome.err

@@ -25,13 +25,7 @@ def command(
 
     from placings.cli.output import show
     from placings.cli.tidy import write_tidy
-    from placings.errors import PlacingsError
 
-    for target in filter(None, (tidy, out)):
-        if target.is_file() and any(Path(s).is_file() and target.samefile(s) for s in sources):
-            raise PlacingsError(
-                f"{target}: is the log itself, which would be lost. Name a new file."
-            )
     log = reader.read(sources, explain=True)
     if tidy:
         write_tidy(log.table(), tidy)

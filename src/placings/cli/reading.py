@@ -2,8 +2,9 @@
 
 import inspect
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import wraps
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
@@ -25,8 +26,9 @@ def _option(flag: str, text: str, metavar: str | None = None) -> Any:
 
 @dataclass(frozen=True)
 class Reader:
-    """Reads logs with the user's options. Each field is an option of the command line."""
+    """Reads logs with the user's options. Each field but the first is an option."""
 
+    written: tuple[Path, ...] = field(default=(), compare=False)  # the command's output files
     where: Annotated[
         list[str] | None,
         _option("--where", "Keep only these rows. Repeat it for more values.", "COLUMN=VALUE"),
@@ -60,12 +62,22 @@ class Reader:
         from placings.readers.options import Options
         from placings.readers.reading import read_with
 
+        for target in filter(Path.is_file, self.written):
+            if any(Path(source).is_file() and target.samefile(source) for source in sources):
+                raise PlacingsError(
+                    f"{target}: is the log itself, which would be lost. Name a new file."
+                )
         pairs: dict[str, Any] = {
             "where": _pairs(self.where, "--where", "party_size=2"),
             "columns": _pairs(self.columns, "--column", "rank=Finish"),
         }
-        options = Options(**vars(self) | pairs, keep=tuple(keep))
+        given = {name: getattr(self, name) for name in _OPTIONS}
+        options = Options(**given | pairs, keep=tuple(keep))
         return read_with(sources, options, Findings(explain))
+
+
+_OPTIONS = {k: p for k, p in inspect.signature(Reader).parameters.items() if k != "written"}
+_OUTPUTS = ("out", "tidy", "report", "plot", "chart")  # the parameters that name a file to write
 
 
 def _pairs(given: list[str] | None, flag: str, example: str) -> dict[str, tuple[str, ...]]:
@@ -81,14 +93,14 @@ def _pairs(given: list[str] | None, flag: str, example: str) -> dict[str, tuple[
 def reads_logs(command: Callable[..., None]) -> Callable[..., None]:
     """Give a command the reading options, handed to it as its parameter `reader`."""
     own = [p for p in inspect.signature(command).parameters.values() if p.name != "reader"]
-    shared = inspect.signature(Reader).parameters
 
     @wraps(command)
     def with_reader(**given: Any) -> None:
-        reader = Reader(**{name: given.pop(name) for name in shared})
+        written = tuple(given[name] for name in _OUTPUTS if given.get(name))
+        reader = Reader(written, **{name: given.pop(name) for name in _OPTIONS})
         command(reader=reader, **given)
 
-    parameters = [p.replace(kind=p.KEYWORD_ONLY) for p in (*own, *shared.values())]
+    parameters = [p.replace(kind=p.KEYWORD_ONLY) for p in (*own, *_OPTIONS.values())]
     with_reader.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     with_reader.__annotations__ = {p.name: p.annotation for p in parameters}
     return with_reader
