@@ -55,9 +55,9 @@ def log_and_system(
 
 def names_in(text: str, ratings: "Ratings") -> list[str]:
     """The names in one CSV row. A whole known name needs no quotes, even with a comma in it."""
+    from placings.log.names import player_id
     from placings.ratings.names import find_player
     from placings.ratings.ratings import snapshot_of
-    from placings.ratings.rosters import player_id
 
     if find_player(snapshot_of(ratings), player_id(text)) is not None:
         return [text]

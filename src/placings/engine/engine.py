@@ -12,7 +12,7 @@ from placings.engine.columns import numbers, results_of
 from placings.engine.lobby import NOW, PLAYER, TEAM
 from placings.engine.offsets import OffsetColumn, link, with_groups
 from placings.engine.replay import NO_LINKS, Columns, Trace, Workspace, columns_of, compile_replay
-from placings.engine.settings import LARGEST, values_of
+from placings.engine.settings import values_of
 from placings.engine.spec import SystemSpec
 from placings.engine.state import State
 from placings.engine.validation import check_forecast, check_ratings, kernel_errors
@@ -21,8 +21,10 @@ from placings.forecast.pairs import Forecast, NoiseModel
 from placings.kernels import Floats, Ints, Records, read_only, record
 from placings.log import MatchLog
 from placings.log.league_rules import Reset
-from placings.log.match_log import STATISTICS, merge_players
+from placings.log.limits import LARGEST
+from placings.log.match_log import merge_players
 from placings.log.places import places
+from placings.log.statistics import STATISTICS
 from placings.progress import progress
 
 _CHUNK = 4_000_000  # rows and pairs between two chances to show progress and hear Ctrl-C

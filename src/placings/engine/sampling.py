@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from placings.kernels import Floats
 from placings.log import MatchLog
-from placings.log.match_log import offsets
+from placings.log.runs import run_starts
 
 BUDGET = 400_000  # rows, plus an eighth of the pairs
 _ORDINARY = 128  # teams in a lobby that needs no thinning
@@ -56,7 +56,7 @@ def thinned(log: MatchLog, chosen: NDArray[np.bool_]) -> MatchLog:
         teams=log.teams.filter(chosen),
         rows=log.rows.filter(rows) if log.rows.width else log.rows,
         players=log.players[present],
-        team_start=offsets(np.add.reduceat(chosen, log.team_start[:-1], dtype=np.int64)),
-        row_start=offsets(np.diff(log.row_start)[chosen]),
+        team_start=run_starts(np.add.reduceat(chosen, log.team_start[:-1], dtype=np.int64)),
+        row_start=run_starts(np.diff(log.row_start)[chosen]),
         player=player,
     )

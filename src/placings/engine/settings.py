@@ -8,8 +8,7 @@ from numbers import Real
 from typing import Any, ClassVar, TypeVar
 
 from placings.errors import PlacingsError
-
-LARGEST = 1e12  # squares and products of settings and weights must stay finite
+from placings.log.limits import LARGEST
 
 
 class Tunable(float):

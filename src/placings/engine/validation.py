@@ -13,7 +13,7 @@ from numba.core.errors import NumbaError, UnsupportedBytecodeError
 from placings.errors import PlacingsError, did_you_mean
 from placings.forecast.pairs import Forecast
 from placings.kernels import Records
-from placings.log.match_log import STATISTICS
+from placings.log.statistics import STATISTICS
 
 _USUAL = ("weight", "home", "event", *STATISTICS)
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")

@@ -9,7 +9,7 @@ import polars as pl
 from placings.errors import PlacingsError, count, did_you_mean, note
 from placings.league.ledger import Change, Ledger
 from placings.log.identity import section
-from placings.ratings.rosters import player_id
+from placings.log.names import player_id
 from placings.readers.diagnostics import some
 from placings.readers.values.text import trimmed
 

@@ -25,8 +25,8 @@ from placings.league.states import keep_up
 from placings.league.zones import change_zone
 from placings.log import MatchLog
 from placings.log.moments import Moment
+from placings.log.names import player_id
 from placings.ratings.ratings import Ratings
-from placings.ratings.rosters import player_id
 from placings.ratings.system import System
 from placings.readers.options import Options
 from placings.systems.registry import ONLINE_DEFAULT, parse_system

@@ -1,4 +1,4 @@
-"""The match log: immutable columns and offsets, checked once and sorted by time."""
+"""The match log: immutable columns, checked once and sorted by time."""
 
 from placings.log.match_log import MatchLog
 

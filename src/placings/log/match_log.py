@@ -16,8 +16,7 @@ from placings.log.identity import local_date
 from placings.log.league_rules import Reset, Tiers
 from placings.log.moments import DAY, Moment, to_datetime, to_day
 from placings.log.places import places
-
-STATISTICS = ("kills", "damage", "score")  # the results, beside the rank, that need no setting
+from placings.log.runs import items_of_runs, run_starts
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -248,14 +247,14 @@ def join_logs(logs: Sequence[MatchLog]) -> MatchLog:
     row_counts = np.concatenate([np.diff(log.row_start) for log in logs])
     if "time" in matches and not matches["time"].is_sorted():
         order = np.argsort(matches["time"].to_numpy(), kind="stable")
-        team_order = spans(team_counts, order)
-        row_order = spans(row_counts, team_order)
+        team_order = items_of_runs(team_counts, order)
+        row_order = items_of_runs(row_counts, team_order)
         matches, teams, player = matches[order], teams[team_order], player[row_order]
         rows = rows[row_order] if rows.width else rows
         team_counts, row_counts = team_counts[order], row_counts[team_order]
+    team_start, row_start = run_starts(team_counts), run_starts(row_counts)
     return MatchLog(
-        *(matches, teams, rows, players, offsets(team_counts), offsets(row_counts), player),
-        **brought_by(logs),
+        matches, teams, rows, players, team_start, row_start, player, **brought_by(logs)
     )
 
 
@@ -270,16 +269,3 @@ def brought_by(logs: Sequence[MatchLog]) -> dict[str, Any]:
         "tiers": next((log.tiers for log in logs if log.tiers), None),
         "about": next((log.about for log in logs if log.about), {}),
     }
-
-
-def offsets(counts: Ints) -> Ints:
-    """Where each of consecutive runs of `counts` items starts, and where the last one stops."""
-    return np.concatenate([[0], np.cumsum(counts, dtype=np.int64)])
-
-
-def spans(counts: Ints, order: Ints) -> Ints:
-    """The items of consecutive runs, with the runs taken in `order`."""
-    shift = offsets(counts)[order] - offsets(counts[order])[:-1]
-    items = np.repeat(shift.astype(np.int32), counts[order])
-    items += np.arange(len(items), dtype=np.int32)
-    return items

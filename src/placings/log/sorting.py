@@ -8,7 +8,7 @@ import numpy as np
 from placings.jobs import run_jobs
 from placings.kernels import Ints, kernel, read_only
 from placings.log.encoded import Encoded
-from placings.log.match_log import offsets, spans
+from placings.log.runs import items_of_runs, run_starts
 
 BATCH = 1 << 15  # rows that are sorted at a time, within the processor's cache
 
@@ -68,4 +68,4 @@ def group_rows(match: Ints, matches: int) -> Grouped:
     of_run, lengths = match[runs], np.diff(runs, append=len(match))
     order = np.argsort(of_run, kind="stable")[np.count_nonzero(of_run < 0) :]
     sizes = np.bincount(of_run + 1, lengths, matches + 1)[1:]
-    return Grouped(spans(lengths, order), offsets(sizes.astype(np.int64)))
+    return Grouped(items_of_runs(lengths, order), run_starts(sizes.astype(np.int64)))

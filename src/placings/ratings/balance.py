@@ -14,10 +14,11 @@ from placings.forecast.annealing import Parties
 from placings.forecast.chances import top_chances
 from placings.forecast.splits import fairest
 from placings.kernels import Floats, Ints
-from placings.log.match_log import offsets
+from placings.log.names import player_id
+from placings.log.runs import run_starts
 from placings.ratings.names import named_rosters
 from placings.ratings.predict import MOST_TEAMS, forecast_alone, forecast_lineups, forecast_match
-from placings.ratings.rosters import Teams, as_row, player_id, rosters_of
+from placings.ratings.rosters import Teams, as_row, rosters_of
 from placings.ratings.snapshot import Snapshot
 
 
@@ -48,7 +49,7 @@ def balance(
 
     # A system may place newcomers by their teammates, so they have no value of their own.
     new, alone = np.isnan(state[0].pool["rating"]), forecast_alone(snapshot, state).strength
-    values, first = np.where(new, 0, alone - alone.mean()), offsets(sizes)[:-1]
+    values, first = np.where(new, 0, alone - alone.mean()), run_starts(sizes)[:-1]
     summed = Parties(sizes, np.add.reduceat(new, first), np.add.reduceat(values, first))
     split, exact = fairest(summed, int(teams), strengths, seed)
     if not exact:

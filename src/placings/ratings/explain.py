@@ -5,7 +5,8 @@ import polars as pl
 
 from placings.errors import note
 from placings.forecast.chances import expected_places
-from placings.log.match_log import STATISTICS, column_of
+from placings.log.match_log import column_of
+from placings.log.statistics import STATISTICS
 from placings.ratings.names import known_player
 from placings.ratings.rosters import as_row
 from placings.ratings.snapshot import Snapshot

@@ -13,7 +13,7 @@ from placings.forecast.lobbies import lobbies_of
 from placings.forecast.pairs import PROBIT, Forecast
 from placings.forecast.wins import win_chances
 from placings.kernels import Floats, read_only
-from placings.log.match_log import offsets
+from placings.log.runs import run_starts
 from placings.ratings.names import near_names
 from placings.ratings.predict import MOST_TEAMS, forecast_alone, forecast_lineups
 from placings.ratings.snapshot import Snapshot
@@ -58,7 +58,7 @@ def matchmake(
     seated = snapshot.seated(_ids(snapshot, rows["player"]).to_list())
     alone = forecast_alone(snapshot, seated)
     size = rows["ticket"].rle().struct.field("len").to_numpy().astype(np.int64)
-    first, tickets = offsets(size)[:-1], len(size)
+    first, tickets = run_starts(size)[:-1], len(size)
     total = np.add.reduceat(alone.strength, first)
     waited = np.maximum.reduceat(rows["waited"].to_numpy(), first)
     turn = np.lexsort((np.random.default_rng(seed).random(tickets), -waited)).argsort()
@@ -67,7 +67,7 @@ def matchmake(
 
     placed = np.flatnonzero(lobby >= 0)
     placed = placed[np.argsort(lobby[placed], kind="stable")]
-    start = offsets(np.unique(lobby[placed], return_counts=True)[1])
+    start = run_starts(np.unique(lobby[placed], return_counts=True)[1])
     if squad > 1:
         parties = Parties(size[placed], np.zeros_like(placed), total[placed])
         summed = Strengths(np.ones((squad + 1, 1)), np.zeros((squad + 1, 1)))

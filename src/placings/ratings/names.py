@@ -7,7 +7,8 @@ from unicodedata import normalize
 import polars as pl
 
 from placings.errors import PlacingsError, count, did_you_mean, note
-from placings.ratings.rosters import Teams, check_rosters, player_id, rosters_of
+from placings.log.names import player_id
+from placings.ratings.rosters import Teams, check_rosters, rosters_of
 from placings.ratings.snapshot import Snapshot
 from placings.readers.diagnostics import some
 

@@ -12,7 +12,7 @@ from placings.errors import PlacingsError, note
 from placings.forecast.chances import expected_places, top_chances
 from placings.forecast.pairs import Forecast
 from placings.kernels import Floats, Ints, read_only
-from placings.log.match_log import offsets
+from placings.log.runs import run_starts
 from placings.ratings.names import named_rosters
 from placings.ratings.rosters import Teams, as_row, check_home
 from placings.ratings.snapshot import Snapshot
@@ -39,7 +39,7 @@ def forecast_lineups(
     day = snapshot.as_of if snapshot.as_of is not None else state.day + (not state.timed)
     columns = Columns(
         team_start=read_only(np.arange(matches + 1) * teams, np.int64),
-        row_start=read_only(offsets(sizes.ravel()), np.int64),
+        row_start=read_only(run_starts(sizes.ravel()), np.int64),
         player=read_only(seats.ravel(), np.int32),
         day=read_only(np.full(matches, np.fmax(np.nan_to_num(day), state.day)), np.float64),
         event=read_only(np.full(matches, _NO_EVENT), np.int64),

@@ -6,14 +6,13 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import chain
-from numbers import Integral
 from typing import Any
-from unicodedata import normalize
 
 import numpy as np
 
 from placings.errors import PlacingsError, count
 from placings.kernels import Floats
+from placings.log.names import player_id
 
 Teams = Sequence[str | Sequence[str]]
 UNUSABLE = re.compile(r"[\0\ud800-\udfff]")
@@ -28,14 +27,6 @@ def rosters_of(teams: Any) -> tuple[list[Sequence[str]], list[str]]:
     except TypeError:
         pass
     raise PlacingsError(f"teams is {teams!r}. Give lists of names, like [['ana', 'bo'], ['cy']].")
-
-
-def player_id(name: object) -> str:
-    """An id as the readers spell it. Empty means anonymous."""
-    text = "" if name is None else str(name).strip()
-    if not isinstance(name, str | Integral | None) or UNUSABLE.search(text):
-        raise PlacingsError(f"{name!r} is not a player's id. Give ordinary text.")
-    return normalize("NFC", text)
 
 
 def check_rosters(rosters: Sequence[Sequence[object]]) -> list[list[str]]:

@@ -22,8 +22,8 @@ from placings.files import PathLike, replacing
 from placings.kernels import Records
 from placings.log import MatchLog
 from placings.log.league_rules import Reset, Tiers
-from placings.log.match_log import STATISTICS
 from placings.log.moments import to_datetime
+from placings.log.statistics import STATISTICS
 from placings.ratings.snapshot import Snapshot
 
 FORMAT = "placings ratings"

@@ -9,7 +9,7 @@ import polars as pl
 from placings.errors import PlacingsError, did_you_mean
 from placings.log.build import KEPT
 from placings.log.encoded import Encoded, Encoder
-from placings.log.match_log import STATISTICS
+from placings.log.statistics import STATISTICS
 from placings.readers.diagnostics import Diagnostics, quoted, some
 from placings.readers.options import Options
 from placings.readers.raw_table import ROW, RawTable

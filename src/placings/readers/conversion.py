@@ -7,7 +7,7 @@ import polars as pl
 from placings.errors import PlacingsError
 from placings.log.build import KEPT
 from placings.log.encoded import Encoded
-from placings.log.match_log import STATISTICS
+from placings.log.statistics import STATISTICS
 from placings.readers import limits
 from placings.readers.diagnostics import Cure, quoted
 from placings.readers.junk_rows import drop_other_rows, fill_merged_cells, share_merged_statistics

@@ -7,7 +7,7 @@ import polars as pl
 
 from placings.errors import count
 from placings.log.encoded import Encoded, Mask
-from placings.log.match_log import STATISTICS
+from placings.log.statistics import STATISTICS
 from placings.readers.diagnostics import quoted
 from placings.readers.schema.schema import GAME, Schema
 from placings.readers.table import ORIGIN, Table

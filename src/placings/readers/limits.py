@@ -1,10 +1,9 @@
 """Limits on input, far above real use, so that a broken file is refused at once."""
 
 from placings.errors import PlacingsError
+from placings.log import limits as of_a_match
 
-TEAMS = 10_000  # in one match
-PLAYERS = 100_000  # in one match
-FIELD = 1_000  # characters in a cell that is used
+TEAMS, PLAYERS, FIELD = of_a_match.TEAMS, of_a_match.PLAYERS, of_a_match.FIELD
 LINE = 1 << 20  # bytes in a line of a table
 COLUMNS = 20_000
 SEATS = 100  # players in one row

@@ -11,7 +11,8 @@ from placings.errors import PlacingsError, count
 from placings.files import SQLITE
 from placings.log.build import KEPT, OF_MATCH, OF_PLAYER, OF_TEAM
 from placings.log.encoded import Encoded
-from placings.log.match_log import STATISTICS, MatchLog
+from placings.log.match_log import MatchLog
+from placings.log.statistics import STATISTICS
 from placings.readers.columns import load, nothing_chosen
 from placings.readers.conversion import Conversion
 from placings.readers.diagnostics import CurableError, Cure, Diagnostics, some

@@ -11,9 +11,10 @@ import polars as pl
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
+from placings.log.names import player_id
 from placings.ratings.contexts import Context
 from placings.ratings.ratings import Ratings, part_of
-from placings.ratings.rosters import player_id, rosters_of
+from placings.ratings.rosters import rosters_of
 from placings.readers.values.text import trimmed
 from placings.service.access import Access
 from placings.service.bodies import Balance, Matchmake, Page, Predict

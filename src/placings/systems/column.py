@@ -12,7 +12,7 @@ from placings.engine.state import State
 from placings.errors import PlacingsError, count, note
 from placings.kernels import Floats, Ints, Record, inline
 from placings.log import MatchLog
-from placings.log.match_log import STATISTICS
+from placings.log.statistics import STATISTICS
 from placings.ratings.system import System
 
 

@@ -9,8 +9,8 @@ from unicodedata import is_normalized
 import polars as pl
 
 from placings.engine.columns import YES_OR_NO, label
-from placings.engine.settings import LARGEST
 from placings.errors import PlacingsError
+from placings.log.limits import LARGEST
 from placings.ratings.rosters import UNUSABLE
 from placings.readers import limits
 from placings.readers.diagnostics import quoted

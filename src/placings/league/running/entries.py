@@ -19,9 +19,9 @@ from placings.kernels import Floats, Ints, read_only
 from placings.league.ledger import DISPLAY, OF_MATCH, PENALTY, USUAL, Ledger
 from placings.league.running.cells import are_numbers, number
 from placings.league.running.posted import Entry
-from placings.log.match_log import offsets
 from placings.log.moments import microseconds
 from placings.log.places import places
+from placings.log.runs import run_starts
 from placings.ratings.live.timeline import Match
 from placings.readers.diagnostics import quoted
 
@@ -134,7 +134,7 @@ class Entries:
 def _shape(sizes: tuple[int, ...]) -> tuple[Ints, Ints, Ints, Floats]:
     """The sizes, where the match's teams and their rows start, and no team at home."""
     counts = np.array(sizes)
-    return counts, read_only((0, len(sizes)), np.int64), offsets(counts), np.zeros(len(sizes))
+    return counts, read_only((0, len(sizes)), np.int64), run_starts(counts), np.zeros(len(sizes))
 
 
 def _value(name: str, value: Any) -> Any:

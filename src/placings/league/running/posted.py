@@ -15,8 +15,8 @@ from placings.errors import PlacingsError, count
 from placings.league.ledger import DISPLAY, OF_MATCH, PENALTY, Ledger
 from placings.league.running.cells import are_numbers, number, numbers, texts
 from placings.log.identity import SECTIONS
-from placings.log.match_log import STATISTICS
 from placings.log.moments import to_datetime
+from placings.log.statistics import STATISTICS
 from placings.readers import limits
 from placings.readers.diagnostics import quoted
 from placings.readers.schema.headers import NAMES, key

@@ -11,7 +11,7 @@ import polars as pl
 
 from placings.league.ledger import ENTRY, USUAL, Ledger
 from placings.log.identity import SECTIONS
-from placings.log.match_log import STATISTICS
+from placings.log.statistics import STATISTICS
 from placings.readers.diagnostics import some
 from placings.readers.formats.pgn import NO_NAME
 from placings.readers.values.text import as_text

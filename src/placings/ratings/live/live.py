@@ -13,21 +13,23 @@ import polars as pl
 from typing_extensions import TypeVar
 
 from placings.engine.replay import Columns, Trace, event_key
-from placings.engine.settings import LARGEST
 from placings.engine.validation import kernel_errors
 from placings.errors import PlacingsError, count, note
 from placings.files import PathLike
 from placings.kernels import bound, read_only
-from placings.log.match_log import STATISTICS, merge_players
+from placings.log.limits import LARGEST
+from placings.log.match_log import merge_players
 from placings.log.moments import Moment, from_day
+from placings.log.names import player_id
 from placings.log.places import fill_places
+from placings.log.statistics import STATISTICS
 from placings.ratings import saved
 from placings.ratings.contexts import Context, context_columns, resolve
 from placings.ratings.live.clock import Clock
 from placings.ratings.live.columns import Rosters, by_player, numbers
 from placings.ratings.live.offsets import LiveOffsets
 from placings.ratings.live.player_index import PlayerIndex
-from placings.ratings.rosters import Teams, check_home, check_rosters, player_id, rosters_of
+from placings.ratings.rosters import Teams, check_home, check_rosters, rosters_of
 from placings.ratings.snapshot import Snapshot
 
 Stats = Sequence[float | Sequence[float | None] | None] | None

@@ -11,7 +11,7 @@ import polars as pl
 from placings.errors import PlacingsError
 from placings.log import MatchLog
 from placings.log.build import KEPT
-from placings.log.match_log import STATISTICS
+from placings.log.statistics import STATISTICS
 from placings.readers.diagnostics import Diagnostics, quoted, some
 from placings.readers.loading import LeagueReader, Loader
 from placings.readers.options import Options

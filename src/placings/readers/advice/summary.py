@@ -3,7 +3,7 @@
 import polars as pl
 
 from placings.log import MatchLog
-from placings.log.match_log import STATISTICS
+from placings.log.statistics import STATISTICS
 from placings.readers.diagnostics import quoted, some
 
 _TEAMS = 6

@@ -10,6 +10,7 @@ from typing import Any
 import polars as pl
 
 from placings.errors import PlacingsError
+from placings.log.statistics import TOTALS, per_member
 from placings.readers import limits
 from placings.readers.decoding import whole_text
 from placings.readers.formats.pubg import is_pubg_match, pubg_rows
@@ -22,7 +23,7 @@ ENDINGS = ("json", "jsonl", "ndjson")
 Record = dict[str, Any]
 _PLAYERS = ("players", "members", "participants", "roster", "lineup", "drivers")
 _TEAMS = ("teams", "squads", "rosters", "sides")
-_SHARED = {name for role in ("kills", "damage") for step in NAMES[role] for name in step}
+_TOTALS = {name: role for role in TOTALS for step in NAMES[role] for name in step}
 _ROWS = ("matches", "games", "races", "results", "standings", "rows", "records", "data", "items")
 # Numbers stay as written, so that ids keep their digits and mixed columns have one type.
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str)
@@ -178,9 +179,10 @@ def _rows(record: Record, place: str, owner: str = "", depth: int = 1) -> Iterat
         yield cells
         return
     if owner == "team" and kind in _PLAYERS:
-        for name in filter(lambda name: key(name) in _SHARED, cells):
+        for name in filter(lambda name: key(name) in _TOTALS, cells):
             with suppress(TypeError, ValueError):  # what is no number is refused later, as it is
-                cells[name] = repr(float(cells[name]) / len(lists[inner]))
+                role, total = _TOTALS[key(name)], float(cells[name])
+                cells[name] = repr(per_member(role, total, len(lists[inner])))
     child = "team" if kind in _TEAMS else "player" if kind in _PLAYERS else ""
     for number, item in enumerate(lists[inner], 1):
         if isinstance(item, list):

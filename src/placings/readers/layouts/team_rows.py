@@ -5,7 +5,8 @@ import polars as pl
 
 from placings.kernels import Ints
 from placings.log.encoded import Encoded
-from placings.log.match_log import STATISTICS, offsets
+from placings.log.runs import run_starts
+from placings.log.statistics import TOTALS, per_member
 from placings.readers.diagnostics import quoted
 from placings.readers.schema.headers import key
 from placings.readers.schema.matcher import Matcher
@@ -14,8 +15,6 @@ from placings.readers.schema.schema import Schema
 from placings.readers.table import Table
 from placings.readers.values.names import LISTED, between_names
 from placings.readers.values.text import trimmed
-
-_SHARED = [name for name in STATISTICS if name != "score"]  # among the players of a team
 
 
 def recognise(matcher: Matcher) -> bool:
@@ -28,7 +27,7 @@ def recognise(matcher: Matcher) -> bool:
         if matcher.one_player_a_row():
             return False
         if seats := matcher.seats():
-            matcher.take_seats(seats, ["player", "name", *_SHARED, "country", *matcher.kept])
+            matcher.take_seats(seats, ["player", "name", *TOTALS, "country", *matcher.kept])
         elif matcher.candidates("players") and not matcher.candidates("player"):
             matcher.take("players")
         else:
@@ -43,7 +42,7 @@ def expand(table: Table, schema: Schema) -> None:
 
 def split_teams(table: Table, schema: Schema, between: str | None = None) -> None:
     """Turn each team into a row for each of its players."""
-    totals = [role for role in _SHARED if role in table and f"{role}#1" not in table]
+    totals = [role for role in TOTALS if role in table and f"{role}#1" not in table]
     if "name#1" not in table:
         # The team's name would pass for its players'.
         named = table.columns.pop("name", None)
@@ -72,7 +71,8 @@ def split_teams(table: Table, schema: Schema, between: str | None = None) -> Non
     table.drop(unseated & ~alone)
     row = table.columns.pop("row").codes
     for role in totals:
-        table[role] = Encoded.of(table[role].series() / pl.Series(np.maximum(size, 1)[row]))
+        members = pl.Series(np.maximum(size, 1)[row])
+        table[role] = Encoded.of(per_member(role, table[role].series(), members))
         header = quoted(schema.header(role))
         table.diagnostics.note(
             f"{schema.name}: a team's {header} is shared equally among its players."
@@ -105,4 +105,4 @@ def split_names(table: Table, role: str, between: str, schema: Schema) -> Ints:
     table.take(np.repeat(np.arange(len(table)), sizes))
     player = Encoded.of(names.explode(empty_as_null=True))
     table["player"] = player.as_values(trimmed(player.values))
-    return (np.arange(len(table)) - np.repeat(offsets(sizes)[:-1], sizes)).astype(np.int32)
+    return (np.arange(len(table)) - np.repeat(run_starts(sizes)[:-1], sizes)).astype(np.int32)

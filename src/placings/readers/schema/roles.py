@@ -3,7 +3,7 @@
 import re
 
 from placings.log.build import KEPT, OF_MATCH, OF_PLAYER, OF_TEAM
-from placings.log.match_log import STATISTICS
+from placings.log.statistics import STATISTICS
 from placings.readers.diagnostics import Cure, quoted
 from placings.readers.options import Options
 from placings.readers.schema.headers import NAMES, find, is_usual, key

@@ -2,9 +2,10 @@
 
 import polars as pl
 
+from placings.log.names import tidy_column
+
 MISSING = ["", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "-", "–", "—", "\\n", "<na>"]
 _PER_DAY = {"day": 1, "ms": 864e5, "us": 864e8, "ns": 864e11}
-_INVISIBLE = "\ufeff\u200b\u200e\u200f"
 
 
 def in_calendar(values: pl.Series) -> pl.Series:
@@ -36,21 +37,14 @@ def as_text(values: pl.Series) -> pl.Series:
 
 
 def trimmed(values: pl.Series, escaped: bool = False) -> pl.Series:
-    """Trimmed, in Unicode's composed form, and null if blank.
+    """Any column as text, spelled by the rule for names, and null if blank.
 
     `escaped` takes off the apostrophe that keeps a spreadsheet from running a cell.
     """
-    values = as_text(values)
-    odd = values.str.contains(r"^$|^[ ']| $|  |[^ -~]").arg_true()
-    if odd.is_empty():
-        return values
-    clean = pl.first().str.replace_all(rf"^[\s{_INVISIBLE}]+|[\s{_INVISIBLE}]+$", "")
-    clean = clean.str.replace_all("[ \xa0]+", " ").str.normalize("NFC").replace("", None)
-    if escaped:
-        clean = clean.str.replace(r"^'('* *[=+\-@\t\r])", "$1")
-    before = values.gather(odd)
-    after = before.to_frame("text").select(clean).to_series()
-    return values if after.equals(before) else values.clone().scatter(odd, after)
+    values = tidy_column(as_text(values))
+    if escaped and values.str.starts_with("'").any():
+        return values.str.replace(r"^'('* *[=+\-@\t\r])", "$1")
+    return values
 
 
 def folded(values: pl.Series) -> pl.Series:

@@ -9,7 +9,8 @@ from placings.engine.columns import numbers, whose
 from placings.engine.offsets import OffsetColumn, labels_of
 from placings.errors import PlacingsError, count, note
 from placings.log import MatchLog
-from placings.log.match_log import STATISTICS, column_of
+from placings.log.match_log import column_of
+from placings.log.statistics import STATISTICS
 from placings.systems.royale.evidence import WILD
 
 _FEW = 20  # matches, in which every context may well be new

@@ -14,7 +14,7 @@ from placings.engine.state import State
 from placings.forecast.pairs import NoiseModel
 from placings.kernels import Floats, Ints, Records
 from placings.log import MatchLog
-from placings.log.match_log import STATISTICS
+from placings.log.statistics import STATISTICS
 from placings.systems.royale.checks import check_columns, note_typos
 from placings.systems.royale.evidence import MEMORY, STATISTIC
 from placings.systems.royale.prior import CENTRE, SCALE, YEAR

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 from placings.engine.plackett_luce import LIKELIHOOD_FIELDS
 from placings.engine.settings import column_setting, named_columns, per_column, setting, values_of
 from placings.errors import PlacingsError
-from placings.log.match_log import STATISTICS
+from placings.log.statistics import STATISTICS
 from placings.ratings.system import System
 from placings.systems.royale.engine import RoyaleEngine
 from placings.systems.royale.prior import SEAT_FIELDS

@@ -7,7 +7,7 @@ import polars as pl
 
 from placings.kernels import Floats, Ints, Records, bound, kernel, read_only, record
 from placings.log import MatchLog
-from placings.log.match_log import offsets
+from placings.log.runs import run_starts
 
 _SHOWN = 8
 _MEETINGS = record((name, "i4") for name in ("other", "played", "wins", "draws"))
@@ -65,7 +65,7 @@ def most_met(
         log.place,
         read_only(teams["won"], np.int32),
         read_only(log.team_of_row()[latest_first], np.int64),
-        offsets(np.bincount(number, minlength=players)),
+        run_starts(np.bincount(number, minlength=players)),
     )
     slots, met = np.zeros(players, np.int32), np.zeros(players, _MEETINGS)
     found = np.zeros((players, _SHOWN), _MEETINGS)

@@ -1,0 +1,18 @@
+"""Runs of consecutive items, such as each match's teams or each team's rows."""
+
+import numpy as np
+
+from placings.kernels import Ints
+
+
+def run_starts(lengths: Ints) -> Ints:
+    """Where each run starts, and where the last one stops."""
+    return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
+
+
+def items_of_runs(lengths: Ints, order: Ints) -> Ints:
+    """The numbers of all the items, with the runs taken in `order`."""
+    shift = run_starts(lengths)[order] - run_starts(lengths[order])[:-1]
+    items = np.repeat(shift.astype(np.int32), lengths[order])
+    items += np.arange(len(items), dtype=np.int32)
+    return items
