@@ -15,9 +15,8 @@ import polars as pl
 
 import placings
 from benchmarks.lobbies import cpu_seconds, print_table
-from placings.engine.replay import NOTHING
 from placings.forecast.wins import win_chances
-from placings.ratings.predict import forecast_lineups
+from placings.ratings.answers.lineups import Lineups
 from placings.ratings.ratings import snapshot_of
 
 # teams, squad, tickets a second, the shares of tickets of 1, 2, … players
@@ -52,7 +51,7 @@ class Crowd:
         snapshot, teams = snapshot_of(self.ratings), len(lobbies[0])
         seats = np.arange(len(names)).reshape(len(lobbies), -1)
         sizes = np.full((len(lobbies), teams), seats.shape[1] // teams)
-        forecast = forecast_lineups(snapshot, snapshot.seated(names), seats, sizes, NOTHING)
+        forecast = Lineups(snapshot, names).forecast(seats, sizes)
         wins = win_chances(forecast, np.arange(len(lobbies) + 1) * teams)
         return wins.reshape(-1, teams).max(axis=1).mean()
 

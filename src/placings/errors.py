@@ -7,6 +7,8 @@ from difflib import get_close_matches
 from importlib import import_module
 from types import ModuleType
 
+_QUOTED = 70  # characters of a cell in a message, which then fits on a line of a terminal
+
 
 class PlacingsError(ValueError):
     """Bad input or a bad setting. The message says what was found, where, and what to do."""
@@ -32,6 +34,18 @@ def count(number: int, singular: str, plural: str | None = None) -> str:
     """`1 match`, `2,000 matches`, `3 teams`."""
     plural = plural or singular + ("es" if singular.endswith(("ch", "s")) else "s")
     return f"{number:,} {singular if number == 1 else plural}"
+
+
+def quoted(value: object) -> str:
+    """A cell as it may stand in a message: short, and with no control characters."""
+    text = "" if value is None else f"{value:g}" if isinstance(value, float) else str(value)
+    return repr(text if len(text) <= _QUOTED else text[: _QUOTED - 3] + "...")
+
+
+def some(names: Sequence[str], most: int = 3, between: str = ", ") -> str:
+    """`a, b, c and 4 more`."""
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return between.join(names[:most]) + more
 
 
 def in_words(names: Sequence[str]) -> str:

@@ -6,7 +6,7 @@ import pytest
 
 import placings
 from placings import Elo, Royale
-from placings.engine import sampling
+from placings.engine.calibration import sampling
 from placings.engine.settings import values_of
 from tests.logs import season
 from tests.systems.pools import lobbies, with_turnover

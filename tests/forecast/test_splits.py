@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import placings
-from placings.ratings.predict import forecast_lineups
+from placings.ratings.answers.lineups import Lineups
 from placings.ratings.ratings import snapshot_of
 from tests.logs import log_of
 
@@ -76,7 +76,7 @@ def lowest_spread(ratings, names, firsts):
     seats = np.array([[*team, *{*range(len(names))} - {*team}] for team in firsts])
     sizes = np.array([[len(team), len(names) - len(team)] for team in firsts])
     snapshot = snapshot_of(ratings)
-    forecast = forecast_lineups(snapshot, snapshot.seated(names), seats, sizes, [])
+    forecast = Lineups(snapshot, names).forecast(seats, sizes)
     return forecast.strength.reshape(-1, 2).var(axis=1).min()
 
 

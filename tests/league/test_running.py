@@ -9,9 +9,9 @@ from polars.testing import assert_frame_equal
 
 import placings
 from placings import League, PlacingsError
+from placings.engine.rater import timeline
 from placings.league import states
 from placings.league.running import RunningLeague, memory
-from placings.ratings.live import timeline
 from tests.league.sheets import duels, season, unchanged
 
 NOON = datetime(2025, 3, 1, 12, tzinfo=UTC)
@@ -66,7 +66,7 @@ def lobbies(number, teams=4, size=2, seed=0):
 
 def assert_serves_its_file(running, **options):
     expected = League(running.path).ratings().table(**options)
-    assert_frame_equal(running.live.table(**options), expected, rel_tol=1e-9)
+    assert_frame_equal(running.ratings().table(**options), expected, rel_tol=1e-9)
     return expected
 
 
@@ -105,7 +105,7 @@ def test_it_serves_the_replay_of_its_file_at_every_moment(system, tmp_path, cram
     if system == STUDIO:
         assert_serves_its_file(running, context="duo")
         teams = [["p5", "p6"], ["p7", "new"]]
-        assert_frame_equal(running.live.predict(teams), league.ratings().predict(teams))
+        assert_frame_equal(running.ratings().predict(teams), league.ratings().predict(teams))
     running.close()
 
 
@@ -151,7 +151,7 @@ def test_the_id_alone_names_a_match(league):
             duel("b", map="x"),
         ]
         for outcome, why in zip(
-            running.post(others), ["time", "rank", "teams", "map"], strict=True
+            running.post(others), ["time", "rank of ana", "ana out, cy in", "map"], strict=True
         ):
             assert outcome.status == "conflict" and why in outcome.reason
     assert_frame_equal(league.export(), before)
@@ -190,7 +190,7 @@ def team(*players, **more):
         (team("a", event="cup"), "Put it on the match"),
         (team("a", home=3), "home"),
         (team({"player": "a", "kills": "many"}), "kills is 'many'"),
-        (team({"player": "a", "kills": float("nan")}), "kills is 'nan'"),
+        (team({"player": "a", "kills": float("inf")}), "kills is 'inf'"),
         (team({"player": "a", "damage": 10**400}), "damage is"),
     ],
 )

@@ -150,7 +150,7 @@ def test_version_1_migrates_whole_at_its_first_change(old):
     assert_frame_equal(old.export(), before)
     assert_frame_equal(old.corrections()[:-1], record)
     with RunningLeague(old.path) as running:
-        assert_frame_equal(running.live.table(), old.ratings().table())
+        assert_frame_equal(running.ratings().table(), old.ratings().table())
 
 
 @pytest.mark.slow

@@ -15,6 +15,11 @@ SQUADS = placings.read(season(120, stats=True))
 ROYALE = placings.tune(SQUADS.between(0, 10), "royale")
 
 
+def tier_of(shown, matches):
+    reached = sum(shown >= threshold for threshold in TIERS.thresholds)
+    return TIERS.names[reached] if matches >= TIERS.placement else None
+
+
 def reset_on(day, log, pull=0.3):
     return replace(log, resets=(*log.resets, Reset(f"S{day}", START + timedelta(day), pull)))
 
@@ -97,7 +102,7 @@ def test_shown_never_falls_after_a_first_place_nor_rises_after_a_last():
                 overruled += shown[player] == last[player]
         last = shown
         assert table["tier"].to_list() == [
-            TIERS.of(*row) for row in table["shown", "matches"].rows()
+            tier_of(*row) for row in table["shown", "matches"].rows()
         ]
         if stop == 1:
             assert (table["shown"] < table["rating"] - 100).all()

@@ -23,7 +23,7 @@ def test_a_league_and_saved_ratings_give_what_they_gave(tmp_path):
     assert saved.log.timezone == log.timezone == "America/Chicago"
     assert log.about["title"] == "Sample league" and log.about["former_names"] == {"p9": "nine"}
     with RunningLeague(league.path) as running:
-        served = running.live.table()
+        served = running.ratings().table()
     for table in league.ratings().table(), saved.update(log.between(24, 99)).table(), served:
         found = table.select("player", "rating", "deviation", "shown", "tier").rows()
         assert {player: values for player, *values in found} == {

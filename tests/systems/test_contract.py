@@ -22,7 +22,7 @@ EVERY.append(documented.Surprise())
 EVERY = [replace(system, **values_of(system)) for system in EVERY]
 LEARNERS = [system for system in EVERY if system.key != "column"]
 LOBBIES = [system for system in LEARNERS if not system.duels_only]
-FORECASTERS = [system for system in LEARNERS if engine_of(system).noise_model]
+FORECASTERS = [system for system in LEARNERS if engine_of(system).model.noise_model]
 
 
 def over(systems):
@@ -40,7 +40,7 @@ def read(rows):
 
 
 def assert_close(left, right, system):
-    tolerance = 1e-8 if engine_of(system).online else 1e-2
+    tolerance = 1e-8 if engine_of(system).model.online else 1e-2
     assert_frame_equal(left, right, abs_tol=tolerance, rel_tol=0)
 
 
@@ -149,7 +149,7 @@ def test_as_of_cuts_the_log_and_never_narrows_a_deviation(system):
     assert (both["deviation_right"] >= both["deviation"]).all()
 
 
-@over([system for system in LEARNERS if engine_of(system).online])
+@over([system for system in LEARNERS if engine_of(system).model.online])
 def test_live_equals_fit(system):
     rows, live = rows_for(system), system.live()
     for match in rows.partition_by("match", maintain_order=True):
@@ -164,7 +164,7 @@ def test_live_equals_fit(system):
     assert_close(live.table(), system.fit(read(rows)).table(), system)
 
 
-@over([system for system in EVERY if engine_of(system).online])
+@over([system for system in EVERY if engine_of(system).model.online])
 def test_an_online_system_refuses_an_older_match(system):
     log = read(rows_for(system))
     with pytest.raises(placings.PlacingsError, match="league"):
@@ -264,7 +264,7 @@ def test_a_far_stronger_team_nearly_always_wins(system):
     assert table["win"].sum() == pytest.approx(1)
 
 
-@over([system for system in EVERY if not engine_of(system).noise_model])
+@over([system for system in EVERY if not engine_of(system).model.noise_model])
 def test_a_system_without_chances_refuses_to_predict(system):
     log = read(rows_for(system))
     assert placings.compare(log, [system]).table()["log_loss"][0] is None

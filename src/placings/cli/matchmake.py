@@ -37,7 +37,7 @@ def command(
 ) -> None:
     """Make full, even lobbies from a queue of solos and parties."""
     from placings.cli.output import show
-    from placings.ratings.matchmake import checked_queue, matchmake
+    from placings.ratings.answers.matchmake import checked_queue, matchmake
     from placings.ratings.ratings import snapshot_of
 
     rows = checked_queue(queue, teams, squad)

@@ -67,8 +67,9 @@ def command(
     import polars as pl
 
     from placings.cli.output import show, style_of
+    from placings.ratings.answers.leaderboard import leaderboard
+    from placings.ratings.answers.peaks import PROVISIONAL
     from placings.ratings.names import known_player
-    from placings.ratings.peaks import PROVISIONAL
     from placings.ratings.ratings import snapshot_of
     from placings.systems.registry import DEFAULT, ONLINE_DEFAULT
 
@@ -93,7 +94,7 @@ def command(
     if not before_each_match or narrowed or plot:
         ratings = chosen.fit(log, initial=initial, as_of=as_of)
         snapshot = snapshot_of(ratings).within(context)
-        listed = snapshot.table(None, min_matches, active_days, snapshot.engine.listed)
+        listed = leaderboard(snapshot, None, min_matches, active_days, snapshot.model.listed)
         if player:
             ids = [known_player(snapshot, name) for name in player]
             listed = listed.filter(pl.col("player").is_in(ids))
@@ -139,8 +140,8 @@ def _refuse(view: str | None, others: dict[str, object]) -> None:
 def _annotated(
     reader: Reader, logs: list[str], system: str | None, initial: Path | None
 ) -> "pl.DataFrame":
-    from placings.engine import engine_of
-    from placings.ratings.annotate import added_columns
+    from placings.engine import model_of
+    from placings.ratings.answers.annotate import added_columns
     from placings.ratings.system import trace_ahead
     from placings.readers.diagnostics import Diagnostics
     from placings.readers.origins import read_origins
@@ -151,18 +152,19 @@ def _annotated(
     origins = read_origins(logs, options, Diagnostics(), read_league)
     chosen = system_for(origins.log, system, ONLINE_DEFAULT)
     tracer = partial(trace_ahead, chosen, initial)
-    return origins.table.hstack(added_columns(engine_of(chosen), origins, tracer))
+    return origins.table.hstack(added_columns(model_of(chosen), origins, tracer))
 
 
 def _with_status(table: "pl.DataFrame", snapshot: "Snapshot") -> "pl.DataFrame":
     """Mark those who have stopped playing, and those with few matches among regulars."""
     import polars as pl
 
-    from placings.ratings.peaks import PROVISIONAL
+    from placings.ratings.answers.leaderboard import idle_for
+    from placings.ratings.answers.peaks import PROVISIONAL
 
     state, few = snapshot.state, pl.col("matches") < PROVISIONAL
     ids = state.players["player"]
-    idle = ids.filter(snapshot.idle_for(_ACTIVE_DAYS)) if state.timed else ids.clear()
+    idle = ids.filter(idle_for(snapshot, _ACTIVE_DAYS)) if state.timed else ids.clear()
     status = (
         pl.when(pl.col("player").is_in(idle.implode()))
         .then(pl.lit("inactive"))

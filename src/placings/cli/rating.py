@@ -34,10 +34,10 @@ ContextOption = Annotated[
 
 def columns_for(systems: Sequence["str | System"]) -> list[str]:
     """The columns that `systems` need. A bad system is refused before any log is read."""
-    from placings.engine import engine_of
+    from placings.engine import model_of
     from placings.systems.registry import parse_system
 
-    return [name for system in systems for name in engine_of(parse_system(system)).extra_columns]
+    return [name for system in systems for name in model_of(parse_system(system)).extra_columns]
 
 
 def read_for(reader: Reader, logs: Sequence[str], systems: Sequence[str]) -> "MatchLog":

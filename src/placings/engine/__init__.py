@@ -1,9 +1,11 @@
-"""What every rating system is built on: settings, state, the replay and calibration.
+"""What every rating system is built on.
 
-Other packages run a system through `engine_of(system)`, whose `Engine` declares the interface:
-`start`, `advance`, `trace` and `forecast`.
+A system is its settings, two kernels (`lobby.py`) and a `Model`. `rater/` applies matches and soft
+resets to ratings, by the compiled walk in `replay.py`. `Engine` runs a system over whole logs, and
+`calibration/` chooses its settings.
 """
 
-from placings.engine.engine import Engine, engine_of
+from placings.engine.engine import Engine, RevisingEngine, engine_of
+from placings.engine.model import Model, model_of
 
-__all__ = ["Engine", "engine_of"]
+__all__ = ["Engine", "Model", "RevisingEngine", "engine_of", "model_of"]

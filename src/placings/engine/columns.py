@@ -1,4 +1,4 @@
-"""The further columns of a log that a system names: as numbers, or as labels."""
+"""The further columns of a log that a system names: as numbers, with errors that find the row."""
 
 import math
 from collections.abc import Sequence
@@ -9,9 +9,12 @@ import polars as pl
 from placings.errors import PlacingsError, did_you_mean
 from placings.kernels import Floats, read_only
 from placings.log import MatchLog
+from placings.log.cells import YES_OR_NO
 from placings.log.match_log import column_of
 
-YES_OR_NO = dict.fromkeys(("true", "yes", "y"), "1") | dict.fromkeys(("false", "no", "n"), "0")
+# Rows of the matrix of statistics that are filled at a time. With a handful of columns they take
+# some hundreds of kB, and so stay in the processor's cache from one column to the next.
+_BLOCK = 8192
 
 
 def required(log: MatchLog, name: str) -> pl.Series:
@@ -26,9 +29,10 @@ def required(log: MatchLog, name: str) -> pl.Series:
 
 def whose(log: MatchLog, row: int) -> str:
     """A row of a log, in words that find it in a file that has no ids of its own."""
-    starts = log.row_start[log.team_start]
-    number = int(np.searchsorted(starts, row, "right")) - 1
-    match, seat = log.between(number, number + 1), int(row - starts[number])
+    first_rows = log.row_start[log.team_start]
+    number = int(np.searchsorted(first_rows, row, "right")) - 1
+    match = log.between(number, number + 1)
+    seat = int(row - first_rows[number])
     names = match.players["player"].gather(match.player).fill_null("an anonymous player")
     clues = [f"on {match.dates()[0]}"] if log.timed else []
     if match.teams.height == 2:
@@ -56,18 +60,8 @@ def results_of(log: MatchLog, statistics: Sequence[str]) -> Floats:
     """The matrix of rows by `statistics`, NaN where unknown; with no rows if none is known."""
     known = {name: numbers(log, name) for name in statistics if column_of(log, name) is not None}
     results = np.empty((len(log.player) if known else 0, len(statistics)))
-    for first in range(0, len(results), 8192):  # in blocks, which stay in the processor's cache
+    for first in range(0, len(results), _BLOCK):
+        rows = slice(first, first + _BLOCK)
         for column, name in enumerate(statistics):
-            block = known[name][first : first + 8192] if name in known else math.nan
-            results[first : first + 8192, column] = block
+            results[rows, column] = known[name][rows] if name in known else math.nan
     return read_only(results, np.float64)
-
-
-def label(value: object) -> str | None:
-    """A mode, a club or a level as text, the same whether it came as text or as a number."""
-    if value is None or value != value:
-        return None
-    if isinstance(value, bool | np.bool_):
-        return str(value).lower()
-    whole = isinstance(value, float | np.floating) and float(value).is_integer()
-    return str(int(value) if whole else value).strip() or None  # type: ignore[call-overload]

@@ -31,9 +31,11 @@ class Lobby(NamedTuple):
     players: Records
     stats: Records  # beside `players`: a field for each statistic, NaN where it is not known
     now: Record  # this match, the count of earlier ones, and the system's pool-wide memory
-    results: Floats  # the statistics as a matrix, players × columns; `expect` sees no rows
+    # For a model that `reads_matrix`, in place of those fields: players × statistics, so that one
+    # compiled kernel serves any columns. `expect` sees no rows.
+    results: Floats
     first: int  # the row of the log that the first player has
-    own: Any  # the arrays that the system's engine adds
+    own: Any  # the arrays that the system's model adds
 
 
 @inline

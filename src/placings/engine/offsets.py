@@ -1,23 +1,28 @@
 """Ratings that are added to a player's own: theirs in one context, a group's, a level of bots'."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Literal, NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
 import polars as pl
 
-from placings.engine.columns import label, required
+from placings.engine.columns import required
 from placings.kernels import Ints, Records, record
 from placings.log import MatchLog
+from placings.log.cells import label
 from placings.log.encoded import Encoded
+from placings.log.match import Match
 
-# `seats` and `teams` count its holders during a match.
+# `seats` and `teams` count its holders during a match. `day` is NaN until a match touches it.
 OFFSET = record([], ("offset", "variance", "day", "matches", "seats", "teams"))
-HABIT_MATCHES = 2.0  # added to both counts behind a habit, so that it starts at 1
+# Added to both counts behind a habit, so that it starts at 1 and a first match does not decide it.
+HABIT_MATCHES = 2.0
 KEYS = dict.fromkeys(("column", "player", "value"), pl.String)
-_HUMAN = ("0", "false", "no", "n", "none", "human")
+Key = tuple[str, str, str]  # as `KEYS`; the player is empty for an offset that is shared
+_HUMAN = ("0", "false", "no", "n", "none", "human")  # what a column of bots' levels says of people
 
 
 class OffsetColumn(NamedTuple):
@@ -29,90 +34,101 @@ class OffsetColumn(NamedTuple):
     days: float  # in which an offset fades to 1/e
     habit: float = 0  # times the log of the share of a player's matches that were in a context
 
-    def label(self, value: object) -> str | None:
-        """None where the value means no offset."""
-        text = label(value)
-        return None if self.kind == "bots" and str(text).lower() in _HUMAN else text
+    def labels(self, values: Iterable[object]) -> list[str | None]:
+        """Values of this column as text, with None where one means no offset."""
+        texts = [label(value, self.name) for value in values]
+        if self.kind == "bots":
+            return [None if text and text.lower() in _HUMAN else text for text in texts]
+        return texts
+
+    def key(self, player: str, value: str | None) -> Key | None:
+        """The offset that a player with this label has, if any."""
+        if value is None:
+            return None
+        if self.kind != "context":
+            return self.name, "", value
+        return (self.name, player, value) if player else None
 
 
 class Offsets(NamedTuple):
     """One entry for each offset that a match has touched."""
 
-    keys: pl.DataFrame  # `player` is empty for one that is shared
+    keys: pl.DataFrame
     records: Records
 
     @classmethod
     def blank(cls) -> "Offsets":
         return cls(pl.DataFrame(schema=KEYS), unseen(0))
 
-    def found(self, keys: pl.DataFrame) -> pl.Series:
-        """The entry of each of `keys`, or null."""
-        ours = self.keys.with_row_index()
-        return keys.join(ours, on=list(KEYS), how="left", maintain_order="left")["index"]
-
     def taken(self, keys: pl.DataFrame) -> "Offsets":
         """A copy of the entries of `keys`, with unseen ones for those that are not here."""
-        entry = self.found(keys)
-        records, known = unseen(keys.height), entry.is_not_null().to_numpy()
-        records[known] = self.records[entry.drop_nulls().to_numpy()]
+        entries, records = entries_of(keys, self.keys), unseen(keys.height)
+        records[entries >= 0] = self.records[entries[entries >= 0]]
         return Offsets(keys, records)
 
 
 def unseen(number: int) -> Records:
+    """Offsets that no match has touched."""
     records = np.zeros(number, OFFSET)
     records["day"] = math.nan
     return records
 
 
-# Calibration replays one log many times.
-_encoded: WeakKeyDictionary[MatchLog, dict[object, tuple[pl.DataFrame, Ints]]] = WeakKeyDictionary()
+def entries_of(wanted: pl.DataFrame, known: pl.DataFrame) -> Ints:
+    """For each of the keys `wanted`, its row among those `known`, or −1."""
+    if known.is_empty():
+        return np.full(wanted.height, -1)
+    found = wanted.join(known.with_row_index(), on=list(KEYS), how="left", maintain_order="left")
+    return found["index"].cast(pl.Int64).fill_null(-1).to_numpy(writable=True)
 
 
 def labels_of(log: MatchLog, column: OffsetColumn) -> Encoded:
     """Each row's value as a label."""
     values = Encoded.of(required(log, column.name))
-    return values.as_values(pl.Series(map(column.label, values.values), dtype=pl.String)).distinct()
+    return values.as_values(pl.Series(column.labels(values.values), dtype=pl.String)).distinct()
+
+
+# Calibration replays one log many times, so its keys are kept for as long as it is.
+_keys: WeakKeyDictionary[MatchLog, dict[tuple[str, str], tuple[pl.DataFrame, Ints]]]
+_keys = WeakKeyDictionary()
 
 
 def keys_of(log: MatchLog, column: OffsetColumn) -> tuple[pl.DataFrame, Ints]:
     """The distinct keys of a column, which hold a null where there is no offset; and each row's."""
-    known = _encoded.setdefault(log, {})
-    if column[:2] not in known:
-        values = labels_of(log, column)
-        value, codes = values.values, values.codes
+    known = _keys.setdefault(log, {})
+    if (column.name, column.kind) not in known:
+        labels = labels_of(log, column)
+        value, of_row = labels.values, labels.codes
         player = pl.repeat("", len(value), eager=True)
         if column.kind == "context":
-            pairs = Encoded.of(pl.Series(log.player.astype(np.int64) * len(value) + codes))
+            # One number stands for each pair of a player and a value.
+            pairs = Encoded.of(pl.Series(log.player.astype(np.int64) * len(value) + of_row))
             player = log.players["player"].gather(pairs.values // len(value))
-            value, codes = value.gather(pairs.values % len(value)), pairs.codes
+            value, of_row = value.gather(pairs.values % len(value)), pairs.codes
         keys = pl.DataFrame({"column": column.name, "player": player, "value": value}, KEYS)
-        known[column[:2]] = keys, codes
-    return known[column[:2]]
+        known[column.name, column.kind] = keys, of_row
+    return known[column.name, column.kind]
 
 
-def link(offsets: Offsets, columns: Sequence[OffsetColumn], log: MatchLog) -> tuple[Offsets, Ints]:
-    """A copy of `offsets` with those of `log` too; and for each row and column its entry, or −1."""
-    links = np.empty((len(log.player), len(columns)), np.int32)
-    for number, column in enumerate(columns):
-        keys, codes = keys_of(log, column)
-        entry = np.full(keys.height, -1)
-        if offsets.keys.height:
-            entry = offsets.found(keys).cast(pl.Int64).fill_null(-1).to_numpy().copy()
-        new = (entry < 0) & (keys["player"].is_not_null() & keys["value"].is_not_null()).to_numpy()
-        entry[new] = offsets.keys.height + np.arange(new.sum())
-        records = np.concatenate([offsets.records, unseen(int(new.sum()))], dtype=OFFSET)
-        offsets = Offsets(pl.concat([offsets.keys, keys.filter(new)]), records)
-        links[:, number] = entry[codes]
-    return offsets, links
-
-
-def with_groups(log: MatchLog, columns: Sequence[OffsetColumn]) -> pl.DataFrame:
-    """`log.players`, with the group that each had last."""
-    players = log.players
+def people_in(match: Match, columns: Sequence[OffsetColumn]) -> Sequence[str]:
+    """A match's players, without the names of bots."""
     for column in columns:
-        if column.kind == "group":
-            keys, codes = keys_of(log, column)
-            last = np.zeros(players.height, np.int32)
-            last[log.player] = codes
-            players = players.with_columns(keys["value"].gather(last).alias(column.name))
-    return players
+        if column.kind == "bots" and (values := match.column(column.name)):
+            levels = zip(match.players, column.labels(values), strict=True)
+            return ["" if level else name for name, level in levels]
+    return match.players
+
+
+def with_bots_anonymous(log: MatchLog, columns: Sequence[OffsetColumn]) -> MatchLog:
+    """`log` without the names of bots, who are in no list."""
+    levels = next((column for column in columns if column.kind == "bots"), None)
+    if levels is None or not len(log):
+        return log
+    is_bot = ~labels_of(log, levels).empty()
+    bots = int(is_bot.sum())
+    people, person_of_row = np.unique(log.player[~is_bot], return_inverse=True)
+    player = np.empty(len(is_bot), np.int32)
+    player[~is_bot] = person_of_row
+    player[is_bot] = len(people) + np.arange(bots)
+    players = pl.concat([log.players[people], log.players.clear(bots)])
+    return replace(log, players=players.rechunk(), player=player)

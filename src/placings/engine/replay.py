@@ -1,50 +1,91 @@
-"""The one walk through a log: note each team's strength, then show the result and update."""
+"""The one compiled walk through matches: note each team's strength, show the result, update."""
 
-import hashlib
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
-import polars as pl
 
 from placings.engine.lobby import Lobby
-from placings.kernels import Floats, Ints, Record, Records, inline, kernel, read_only
+from placings.kernels import Floats, Ints, Record, Records, inline, kernel, read_only, record
 from placings.log import MatchLog
-from placings.log.moments import local_days
 
 Step = Callable[[Record, Lobby], None]
-NOTHING = read_only([], np.float64)
 NO_LINKS = np.empty((0, 0), np.int32)
-NO_RESULTS = read_only(np.empty((0, 0)), np.float64)
+GUEST = -1  # the seat of one who is rated as a newcomer, and then forgotten
 
 
 class Columns(NamedTuple):
-    """A log as read-only arrays. One that is empty is absent, or unused by the system."""
+    """Matches as arrays, laid out as in a log. One that is empty is absent, or is not used."""
 
-    team_start: Ints
-    row_start: Ints
-    player: Ints  # indices into the pool
-    day: Floats
-    event: Ints
-    finish: Ints  # empty: predict only, and leave the pool as it is
-    place: Floats = NOTHING
-    weight: Floats = NOTHING
-    home: Floats = NOTHING
-    results: Floats = NO_RESULTS  # rows × statistics
+    team_start: Ints = read_only([], np.int64)
+    row_start: Ints = read_only([], np.int64)
+    seat: Ints = read_only([], np.int32)  # for each row, its player's index in the pool, or GUEST
+    day: Floats = read_only([], np.float64)
+    event: Ints = read_only([], np.int64)
+    finish: Ints = read_only([], np.int32)  # empty: predict only, and leave the pool as it is
+    place: Floats = read_only([], np.float64)
+    weight: Floats = read_only([], np.float64)
+    home: Floats = read_only([], np.float64)
+    results: Floats = read_only(np.empty((0, 0)), np.float64)  # rows × statistics
+
+    @classmethod
+    def of(cls, **arrays: Any) -> "Columns":
+        """With each array in the type of its default, which the compiled walk takes on trust."""
+        types = cls._field_defaults
+        return cls(**{name: read_only(arrays[name], types[name].dtype) for name in arrays})
+
+
+class Batch(NamedTuple):
+    """Matches whose players have their seats, ready for the walk."""
+
+    columns: Columns
+    largest: tuple[int, int]  # the most teams and the most players in any one of them
+    logged_place: Floats  # as the teams finished, while `columns.place` may put quitters last
+    links: Ints = NO_LINKS  # rows × offset columns: each row's entry among the offsets, or −1
+    log: MatchLog | None = None  # if they come from one
+
+    @property
+    def matches(self) -> int:
+        return len(self.columns.day)
+
+    def rows_of(self, start: int, stop: int) -> slice:
+        """The rows of the matches from `start` up to `stop`."""
+        team_start, row_start = self.columns.team_start, self.columns.row_start
+        return slice(row_start[team_start[start]], row_start[team_start[stop]])
+
+
+NO_MATCHES = Batch(Columns(), (0, 0), Columns().place)
+
+# `rating` and `variance` are what a player takes into a match, after any ageing. `origin` is their
+# rating in the list until then, or for one who had none, what they take into the match.
+_BEFORE = record([], ("rating", "variance", "origin"))
+_AFTER = record([], ("rating", "variance"))
 
 
 class Trace(NamedTuple):
     """What a walk writes down. An empty array is not filled."""
 
     teams: Floats  # strength, doubt and noise before the match: 3 × teams
-    before: Floats  # rating and variance before the match: rows × 2
-    after: Floats  # the same after it
+    before: Records  # for each row
+    after: Records
 
     @classmethod
     def blank(cls, teams: int = 0, before: int = 0, after: int = 0) -> "Trace":
-        return cls(np.empty((3, teams)), np.empty((before, 2)), np.empty((after, 2)))
+        return cls(np.empty((3, teams)), np.empty(before, _BEFORE), np.empty(after, _AFTER))
+
+    def of_rows(self, rows: Any) -> "Trace":
+        """With only some of the rows: a slice of them, or their numbers."""
+        return Trace(self.teams, self.before[rows], self.after[rows])
+
+    def changes(self) -> Floats:
+        """For each row, how far the match moved the player in the list.
+
+        With any soft resets, a player's changes so add up to their rating. NaN for one who had no
+        rating before the match, not even a starting one, or who has none after it.
+        """
+        return np.asarray(self.after["rating"] - self.before["origin"])
 
 
 class Workspace(NamedTuple):
@@ -53,59 +94,51 @@ class Workspace(NamedTuple):
     settings: Records
     now: Records
     teams: Records
-    ranked: Records
+    ranked: Records  # the teams again, in finishing order
     players: Records
     stats: Records
-    shown: Floats  # `stats` as a matrix, whose first columns show the results; or no columns
+    stats_cells: Floats  # `stats` as a matrix; with no columns, if it is not to show the results
     own: Any  # see `Lobby.own`
 
 
-def event_key(name: str) -> int:
-    """A number for an event that is the same in every log and process."""
-    return int.from_bytes(hashlib.blake2b(name.encode(), digest_size=8).digest(), signed=True)
-
-
-def columns_of(log: MatchLog, uses: Sequence[str], player: Ints, days: Floats) -> Columns:
-    """`log` for the walk, with the weights, sides and events that a system `uses`."""
-    used = {
-        name: read_only(table[name].to_numpy(), np.float64)
-        for name, table in (("weight", log.matches), ("home", log.teams))
-        if name in uses and name in table
-    }
-    event = local_days(days, log.timezone if log.timed else "UTC").astype(np.int64)
-    if "event" in uses and "event" in log.matches:
-        names = log.matches["event"]
-        keys = {name: event_key(name) for name in names.drop_nulls().unique()}
-        if keys:
-            keyed = names.replace_strict(keys, return_dtype=pl.Int64)
-            event = keyed.fill_null(pl.Series(event)).to_numpy()
-    return Columns(
-        log.team_start,
-        log.row_start,
-        read_only(player, np.int32),
-        read_only(days, np.float64),
-        read_only(event, np.int64),
-        log.finish,
-        log.place,
-        **used,
-    )
-
-
 # The helpers take no single record, as numba would take one system's for the start of another's.
+# An unsigned index spares the test for a negative one.
 
 
 @inline
-def _open_match(log: Columns, match: int, teams: Records, memory: Records) -> None:
+def _pool_index(pool: Records, seat: int) -> Any:
+    """Every guest is read from the pool's last record, which is a newcomer's."""
+    return min(np.uint32(seat), np.uint32(len(pool) - 1))
+
+
+@inline
+def _open_match(log: Columns, match: int, teams: Records, now: Records) -> None:
     """Show what is known before a match."""
-    first_team, now = log.team_start[match], memory[0]
+    first_team = log.team_start[match]
     starts = log.row_start[first_team:]
     for index in range(len(teams)):
         team = teams[index]
         team.start, team.stop = starts[index] - starts[0], starts[index + 1] - starts[0]
         team.home = log.home[first_team + index] if len(log.home) else 0.0
         team.doubt, team.noise, team.place = 0.0, math.nan, math.nan
-    now.day, now.event = log.day[match], log.event[match]
-    now.weight = log.weight[match] if len(log.weight) else 1.0
+    now[0].day, now[0].event = log.day[match], log.event[match]
+    now[0].weight = log.weight[match] if len(log.weight) else 1.0
+
+
+@inline
+def _note_before(players: Records, pool: Records, seats: Ints, out: Records) -> None:
+    for row in range(len(players)):
+        listed = pool[_pool_index(pool, seats[row])].rating
+        out[row].rating, out[row].variance = players[row].rating, players[row].variance
+        out[row].origin = players[row].rating if math.isnan(listed) else listed
+
+
+@inline
+def _note_strengths(teams: Records, out: Floats, first_team: int) -> None:
+    for index in range(len(teams)):
+        out[0, first_team + index] = teams[index].strength
+        out[1, first_team + index] = teams[index].doubt
+        out[2, first_team + index] = teams[index].noise
 
 
 @inline
@@ -117,34 +150,33 @@ def _rank(teams: Records, finish: Ints, place: Floats, ranked: Records) -> None:
 
 
 @inline
-def _put_back(players: Records, pool: Records, seated: Ints, day: float) -> None:
-    for seat in range(len(seated)):
-        index = np.uint32(seated[seat])
-        pool[index] = players[seat]
-        pool[index].day = day
-        pool[index].matches += 1
+def _show_results(results: Floats, cells: Floats) -> None:
+    for column in range(min(results.shape[1], cells.shape[1])):
+        for row in range(len(results)):
+            cells[row, column] = results[row, column]
 
 
 @inline
-def _show(results: Floats, shown: Floats) -> None:
-    for column in range(min(results.shape[1], shown.shape[1])):
-        for seat in range(len(results)):
-            shown[seat, column] = results[seat, column]
+def _hide_results(results: Floats, cells: Floats) -> None:
+    for column in range(min(results.shape[1], cells.shape[1])):
+        for row in range(len(results)):
+            cells[row, column] = math.nan
 
 
 @inline
-def _hide(results: Floats, shown: Floats) -> None:
-    for column in range(min(results.shape[1], shown.shape[1])):
-        for seat in range(len(results)):
-            shown[seat, column] = math.nan
+def _note_after(players: Records, out: Records) -> None:
+    for row in range(len(players)):
+        out[row].rating, out[row].variance = players[row].rating, players[row].variance
 
 
 @inline
-def _write_ratings(players: Records, out: Floats, first: int) -> None:
-    if len(out):
-        for seat in range(len(players)):
-            out[first + seat, 0] = players[seat].rating
-            out[first + seat, 1] = players[seat].variance
+def _put_back(players: Records, pool: Records, seats: Ints, day: float) -> None:
+    for row in range(len(seats)):
+        if seats[row] != GUEST:
+            index = np.uint32(seats[row])
+            pool[index] = players[row]
+            pool[index].day = day
+            pool[index].matches += 1
 
 
 def _compiled(step: Step) -> Step:
@@ -164,26 +196,29 @@ def compile_replay(expect: Step, update: Step) -> Any:
         for match in range(start, stop):
             first_team, last_team = log.team_start[match], log.team_start[match + 1]
             first, last = log.row_start[first_team], log.row_start[last_team]
-            teams, seated = workspace.teams[: last_team - first_team], log.player[first:last]
-            players, stats = workspace.players[: len(seated)], workspace.stats[: len(seated)]
-            for seat in range(len(seated)):
-                players[seat] = pool[np.uint32(seated[seat])]
+            teams, seats = workspace.teams[: last_team - first_team], log.seat[first:last]
+            players, stats = workspace.players[: len(seats)], workspace.stats[: len(seats)]
+            for row in range(len(seats)):
+                players[row] = pool[_pool_index(pool, seats[row])]
+
             _open_match(log, match, teams, workspace.now)
             expect(settings, Lobby(teams, players, stats, now, log.results[:0], first, own))
-            _write_ratings(players, trace.before, first)
-            for index in range(len(teams) if trace.teams.shape[1] else 0):
-                trace.teams[0, first_team + index] = teams[index].strength
-                trace.teams[1, first_team + index] = teams[index].doubt
-                trace.teams[2, first_team + index] = teams[index].noise
-            if len(log.finish):
-                ranked, results = workspace.ranked[: len(teams)], log.results[first:last]
-                _rank(teams, log.finish[first_team:], log.place[first_team:], ranked)
-                _show(results, workspace.shown)
-                update(settings, Lobby(ranked, players, stats, now, results, first, own))
-                _hide(results, workspace.shown)
-                _write_ratings(players, trace.after, first)
-                _put_back(players, pool, seated, now.day)
-                now.matches += 1
+            if len(trace.before):
+                _note_before(players, pool, seats, trace.before[first:])
+            if trace.teams.shape[1]:
+                _note_strengths(teams, trace.teams, first_team)
+            if not len(log.finish):
+                continue
+
+            ranked, results = workspace.ranked[: len(teams)], log.results[first:last]
+            _rank(teams, log.finish[first_team:], log.place[first_team:], ranked)
+            _show_results(results, workspace.stats_cells)
+            update(settings, Lobby(ranked, players, stats, now, results, first, own))
+            _hide_results(results, workspace.stats_cells)
+            if len(trace.after):
+                _note_after(players, trace.after[first:])
+            _put_back(players, pool, seats, now.day)
+            now.matches += 1
 
     # numba tells compiled functions apart by name, on disk and when it links them.
     homes = f"{expect.__module__}.{expect.__name__}.{update.__module__}.{update.__name__}"

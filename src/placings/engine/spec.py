@@ -13,7 +13,8 @@ from placings.engine.validation import check_class
 class SystemSpec(Settings):
     """The side of a system that the engine reads. `lobby.py` describes the two kernels.
 
-    A system that needs more than kernels names a subclass of `Engine`: `class A(System, engine=B)`.
+    A system that needs more than kernels names a subclass of `Model`: `class A(System, model=B)`.
+    One that revises earlier ratings names a `RevisingEngine` too.
     """
 
     expect: ClassVar[Step]
@@ -24,10 +25,14 @@ class SystemSpec(Settings):
     seat_fields: ClassVar[tuple[str, ...]] = ()  # the same for each player, in `lobby.stats`
     pool_fields: ClassVar[tuple[str, ...]] = ()  # kept in `lobby.now`, from 0
     duels_only: ClassVar[bool] = False  # whether it needs two solo players in every match
+    _model: ClassVar[Any] = None
     _engine: ClassVar[Any] = None
 
-    def __init_subclass__(cls, engine: type | None = None, **others: Any) -> None:
+    def __init_subclass__(
+        cls, model: type | None = None, engine: type | None = None, **others: Any
+    ) -> None:
         super().__init_subclass__(**others)
+        cls._model = model or cls._model
         cls._engine = engine or cls._engine
 
     def __post_init__(self) -> None:
@@ -46,7 +51,8 @@ class SystemSpec(Settings):
 def class_with_key(key: str) -> type[Any] | None:
     """The imported system of this name: ours if there is one, and else a user's latest."""
     kinds = SystemSpec.__subclasses__()
-    for kind in kinds:
+    for kind in kinds:  # the list grows as it is read, and so takes in every descendant
         kinds += kind.__subclasses__()
-    named = [kind for kind in reversed(kinds) if vars(kind).get("key") == key]
-    return min(named, key=lambda kind: not kind.__module__.startswith("placings."), default=None)
+    latest_first = [kind for kind in reversed(kinds) if vars(kind).get("key") == key]
+    ours = [kind for kind in latest_first if kind.__module__.startswith("placings.")]
+    return next(iter(ours or latest_first), None)

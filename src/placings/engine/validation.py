@@ -1,8 +1,6 @@
 """Put into words what is wrong with a system that a user wrote or set up."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import Field
 from difflib import get_close_matches
 from typing import Any
@@ -15,6 +13,13 @@ from placings.forecast.pairs import Forecast
 from placings.kernels import Records
 from placings.log.statistics import STATISTICS
 
+KERNEL_ERRORS = (NumbaError, UnsupportedBytecodeError, KeyError, IndexError)
+# How like a usual column a name must be to count as a slip, by difflib's ratio: `kill` for `kills`
+# has 0.89, while a column of one's own such as `skill` has 0.8.
+_MISSPELLED = 0.88
+# Judgements, in Elo points. No honest rating period moves a player by the first, and no pool is as
+# wide as the second: chess spans under 3,000 from a beginner to the champion.
+_WILD_MOVE, _WILD_SPREAD = 1500, 5000
 _USUAL = ("weight", "home", "event", *STATISTICS)
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 
@@ -33,7 +38,9 @@ def check_class(kind: Any) -> None:
         if isinstance(text := getattr(kind, part), str):
             raise PlacingsError(f"{name}.{part} is one text. Give a tuple, such as ({text!r},).")
     for column in kind.uses:
-        misspelled = column not in _USUAL and get_close_matches(str(column), _USUAL, cutoff=0.88)
+        misspelled = column not in _USUAL and get_close_matches(
+            str(column), _USUAL, cutoff=_MISSPELLED
+        )
         if misspelled or not str(column).isidentifier():
             raise PlacingsError(
                 f"{name} uses {column!r}.{did_you_mean(str(column), _USUAL)} A system can use "
@@ -41,33 +48,30 @@ def check_class(kind: Any) -> None:
             )
 
 
-@contextmanager
-def kernel_errors(key: str) -> Iterator[None]:
-    """Cut numba's pages about a kernel down to the mistake and its line."""
-    try:
-        yield
-    except (NumbaError, UnsupportedBytecodeError) as error:
-        text = _COLOUR.sub("", str(error))
-        lines = [line.strip() for line in text.splitlines()]
-        what = next(line for line in lines if line and not line.startswith("Failed in"))
-        what = re.sub(r"(?:Record|Lobby)\(.*", "record", what)
-        where = re.search(r'File "(.+?)", line (\d+)', text)
-        raise PlacingsError(
-            f"{key} cannot be compiled{f' at {where[1]}, line {where[2]}' if where else ''}: "
-            f"{what.rstrip('.:')}. `expect` and `update` can use numbers, arrays, the system's "
-            "numeric settings, the fields that it declares, and functions under @numba.njit."
-        ) from error
-    except KeyError as error:  # how numba refuses a field that a record lacks
-        raise PlacingsError(
+def explained(error: Exception, key: str) -> PlacingsError:
+    """One of `KERNEL_ERRORS`, with numba's pages about it cut down to the mistake and its line."""
+    if isinstance(error, KeyError):  # how numba refuses a field that a record lacks
+        return PlacingsError(
             f"{key} uses the field {error}, which its record does not have. Check the spelling, "
             "or declare it: as a `setting`, or in `player_fields`, `team_fields`, `seat_fields` "
             "or `pool_fields`."
-        ) from error
-    except IndexError as error:
-        raise PlacingsError(
+        )
+    if isinstance(error, IndexError):
+        return PlacingsError(
             f"{key} reads past the end of an array in `expect` or `update`. "
             "Indices count from 0, and a team's players are those from `start` to below `stop`."
-        ) from error
+        )
+    text = _COLOUR.sub("", str(error))
+    lines = [line.strip() for line in text.splitlines()]
+    what = next(line for line in lines if line and not line.startswith("Failed in"))
+    what = re.sub(r"(?:Record|Lobby)\(.*", "record", what).rstrip(".:")
+    place = re.search(r'File "(.+?)", line (\d+)', text)
+    where = f" at {place[1]}, line {place[2]}" if place else ""
+    return PlacingsError(
+        f"{key} cannot be compiled{where}: {what}. `expect` and `update` can use numbers, arrays, "
+        "the system's numeric settings, the fields that it declares, and functions under "
+        "@numba.njit."
+    )
 
 
 def check_ratings(system: object, pool: Records) -> None:
@@ -98,7 +102,8 @@ def check_forecast(key: str, forecast: Forecast, chances: bool) -> None:
 
 def runs_away(pool: Records, opening: str) -> bool:
     """Whether games rated in a batch, from the ratings in the field `opening`, have overshot."""
-    rating = pool["rating"][pool["matches"] > 0]
-    moved = np.abs(rating - pool[opening][pool["matches"] > 0])
+    played = pool[pool["matches"] > 0]
+    rating = played["rating"]
+    moved = np.abs(rating - played[opening])
     spread = np.fmax.reduce(rating, initial=-np.inf) - np.fmin.reduce(rating, initial=np.inf)
-    return bool((moved > 1500).any() or spread > 5000)
+    return bool((moved > _WILD_MOVE).any() or spread > _WILD_SPREAD)

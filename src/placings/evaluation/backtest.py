@@ -9,8 +9,9 @@ from numbers import Real
 
 import numpy as np
 
-from placings.engine import engine_of
+from placings.engine import engine_of, model_of
 from placings.engine.calibration import calibrate
+from placings.engine.model import too_large_for
 from placings.engine.settings import tunable, unlearned
 from placings.errors import PlacingsError, note
 from placings.evaluation.metrics import SCORES, chance_scores, score_orders
@@ -65,7 +66,7 @@ def entrants(log: MatchLog, systems: Systems | System | None, tune: bool) -> dic
             repeat += 1
             label = f"{name} ({repeat})"
         labelled[label] = parse_system(given)
-        engine_of(labelled[label]).check(log)
+        model_of(labelled[label]).check(log)
     return labelled
 
 
@@ -73,9 +74,9 @@ def _default(log: MatchLog, without: Sequence[str]) -> list[str]:
     """The registered systems that can rate `log`, and can do it quickly."""
     names = []
     for name in SYSTEMS:
-        if name in ("column", *without) or not (engine := engine_of(parse_system(name))).fits(log):
+        if name in ("column", *without) or too_large_for(system := parse_system(name), log):
             continue
-        if engine.online or len(log.player) <= _OFFLINE_ROWS:
+        if model_of(system).online or len(log.player) <= _OFFLINE_ROWS:
             names.append(name)
         else:
             note(f"{name} is left out: it is slow on a log this large. `--system {name}` runs it.")
@@ -115,7 +116,7 @@ def backtest(
 
     def score(matches: range) -> Records:
         scores = score_orders(forecast.strength, log, matches, weights, seed)
-        if engine.noise_model:
+        if engine.model.noise_model:
             scores["log_loss"] = log_loss(forecast, log, matches.start, matches.stop)
         return scores
 

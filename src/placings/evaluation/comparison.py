@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from placings import checks
-from placings.engine import engine_of
+from placings.engine import model_of
 from placings.errors import PlacingsError, count, in_words
 from placings.evaluation.backtest import (
     Backtest,
@@ -155,7 +155,7 @@ class Comparison:
         schema = {"system": pl.String, "predicted": pl.Float64, "observed": pl.Float64}
         parts = [pl.DataFrame(schema=schema | {"pairs": pl.Int64})]
         for label, run in self._backtests.items():
-            if engine_of(run.system).noise_model:
+            if model_of(run.system).noise_model:
                 table = reliability(run.forecast, self.log, self._setup.first, bins)
                 parts.append(table.select(pl.lit(label).alias("system"), pl.all()))
         return pl.concat(parts)

@@ -42,7 +42,7 @@ def tune(
             }
         )
     engine = engine_of(chosen)
-    engine.check(log)
+    engine.model.check(log)
     if not tunable(chosen):
         note(f"{chosen.key} has no settings left to tune.")
     with workers(threads, cluster) as executor:

@@ -2,45 +2,51 @@
 
 import dataclasses
 import sqlite3
+from collections.abc import Sequence
 from typing import Any
 
 import polars as pl
 
-from placings.engine import engine_of
+from placings.engine import Engine, engine_of, model_of
 from placings.engine.columns import required
-from placings.errors import note
+from placings.engine.offsets import with_bots_anonymous
+from placings.engine.state import State
+from placings.errors import note, some
 from placings.files import PathLike
 from placings.league import index
 from placings.league.checks import check_fit, check_matches, doubts
 from placings.league.database import append
-from placings.league.ledger import Ledger, read_head, read_league, record_changes
-from placings.league.movers import NOBODY, movers, whole_state, with_first_ratings
+from placings.league.ledger import Change, Ledger, read_head, read_league, record_changes
+from placings.league.movers import NOBODY, FirstRatings, movers
 from placings.league.settings import advice, system_of
 from placings.league.sheets.intake import sort_out
-from placings.league.sheets.sheet import player_entries, result_entries, sheet_of
+from placings.league.sheets.sheet import Sheet, player_entries, result_entries, sheet_of
 from placings.league.states import States
 from placings.league.zones import change_zone
 from placings.log import MatchLog
 from placings.log.moments import Moment
-from placings.readers.diagnostics import Diagnostics, some
+from placings.readers.diagnostics import Diagnostics
 from placings.readers.options import Options
 from placings.readers.reading import read_with
 from placings.readers.schema.headers import key
 
-RECENT = 20_000  # rows of the last matches, beside which a sheet's values are judged
+# Rows of the last matches, beside which a sheet's values are judged. A judgement: enough to show
+# what is usual, and read in a small part of the time that the program takes to start.
+RECENT = 20_000
+_LISTED = 12  # unused columns that a note spells out, which fill about a line
 
 
 def read_sheet(path: PathLike, source: Any, options: Options) -> MatchLog:
     """Read in the league's time zone, with its system's columns, and name those left unused."""
     ledger, diagnostics = read_head(path), Diagnostics()
-    keep = (*engine_of(system_of(ledger, path)).extra_columns, *options.keep)
+    keep = (*model_of(system_of(ledger, path)).extra_columns, *options.keep)
     zone = options.timezone or ledger.chosen.get("timezone")
     options = dataclasses.replace(options, keep=keep, timezone=zone)
     log = read_with(source, options, diagnostics, read_league)
     filters = set(map(key, options.where))
     if unused := [name for name in dict.fromkeys(diagnostics.unused) if key(name) not in filters]:
         note(
-            f"Not used: the {'column' if len(unused) == 1 else 'columns'} {some(unused, 12)}. "
+            f"Not used: the {'column' if len(unused) == 1 else 'columns'} {some(unused, _LISTED)}. "
             "--column ROLE=HEADER gives one a role, and --keep HEADER stores it as it is."
         )
     return log
@@ -55,53 +61,93 @@ def add_sheet(
     event: str | None,
 ) -> tuple[pl.DataFrame, list[str]]:
     """Returns who moved most, and the notes. After an error, the caller must roll back."""
-    ledger, told = Ledger.head(database), []
-    if log.timezone != ledger.timezone and "timezone" not in ledger.chosen:
-        told = change_zone(database, log.timezone, log.matches.get_column("time", default=None))
-        ledger = Ledger.head(database)
-    elif log.timed and log.timezone == "UTC" != ledger.timezone:
-        told = [
-            f"The matches were read in UTC, and the league is in {ledger.timezone}. If their times "
+    notes = _settle_zone(database, log)
+    head = Ledger.head(database)
+    system = system_of(head, path)
+    engine = engine_of(system)
+    if not head.length:  # a later sheet may lack a column, but the first shows what it is called
+        for name in engine.model.extra_columns:
+            required(log, name)
+
+    sheet = sheet_of(log, head, date, event)
+    before = Ledger.read(
+        database, _entries_near(database, sheet, head) if engine.model.online else None
+    )
+    intake = sort_out(before, sheet, replace)
+    notes += intake.notes(before)
+    sheet, changes = intake.entries(before, sheet)
+    after = before.after(changes, **sheet._asdict())
+    if sheet.results.is_empty():
+        if not after.display().equals(before.display()):
+            _store(database, sheet, changes, after)
+            notes.append("Names and countries were brought up to date.")
+        return NOBODY, notes
+
+    check_matches(after)
+    check_fit(system, log)
+    in_view = after.log()
+    engine.model.check(in_view)
+    in_view = with_bots_anonymous(in_view, engine.model.offset_columns)
+
+    # It is rated before the commit, so that a league never holds what it cannot rate.
+    firsts = FirstRatings()
+    if engine.model.online:
+        states = States(database, before, engine)
+        mark = states.replay(states.last())
+        then = states.finished(mark)
+        earliest = _store(database, sheet, changes, after)
+        states, earlier_states = States(database, after, engine), states
+        if not (earliest > mark.position and states.rates_like(earlier_states)):
+            mark = states.last()
+        now = states.finished(states.replay(mark, watch=firsts.watch))
+    else:
+        then = _solved(engine, before)
+        _store(database, sheet, changes, after)
+        now = engine.advance(engine.start(), in_view)
+        firsts.of_whole(engine, in_view)
+    engine.model.review(now, in_view)
+
+    names = after.display().select("player", "name")
+    moved = movers(then, now, firsts, names if names["name"].count() else names.drop("name"))
+    notes += advice(after, now.matches, system, path)
+    return moved, notes + doubts(before, then.players["player"], sheet)
+
+
+def _settle_zone(database: sqlite3.Connection, log: MatchLog) -> list[str]:
+    """A league with no time zone takes the first that a sheet brings. Returns the notes."""
+    league = Ledger.head(database)
+    if log.timezone != league.timezone and "timezone" not in league.chosen:
+        return change_zone(database, log.timezone, log.matches.get_column("time", default=None))
+    if log.timed and log.timezone == "UTC" and league.timezone != "UTC":
+        return [
+            f"The matches were read in UTC, and the league is in {league.timezone}. If their times "
             "name no zone, read them in that one, and add them with --replace."
         ]
-    engine = engine_of(system := system_of(ledger, path))
-    for name in () if ledger.length else engine.extra_columns:
-        required(log, name)
-    sheet, numbers = sheet_of(log, ledger, date, event), None
-    if engine.online:
-        times = sheet.results["time"].dt.epoch("us").drop_nulls().unique()
-        numbers = index.near(database, sheet.results["match"], times)
-        numbers += [match.entry for match in index.latest(database, RECENT)]
-    ledger = Ledger.read(database, numbers)
-    intake = sort_out(ledger, sheet, replace)
-    sheet, changes = intake.entries(ledger, sheet)
-    after, notes = ledger.after(changes, **sheet._asdict()), told + intake.notes(ledger)
-    if not sheet.results.height and after.display().equals(ledger.display()):
-        return NOBODY, notes
-    if sheet.results.height:
-        check_matches(after)
-        check_fit(system, log)
-        engine.check(checked := after.log())
-    if engine.online:
-        states = States(database, ledger, engine)
-        mark = states.replay(states.last())
+    return []
+
+
+def _entries_near(database: sqlite3.Connection, sheet: Sheet, league: Ledger) -> list[int]:
+    """Those that may be the same as a match of the sheet, and the most recent ones."""
+    times = sheet.results["time"].drop_nulls().unique()
+    bare_dates = times.dt.convert_time_zone(league.timezone).dt.date().unique()
+    instants = [*times.dt.epoch("us"), *(league.midnight(day) for day in bare_dates)]
+    near = index.near(database, sheet.results["match"], instants)
+    return near + [match.entry for match in index.latest(database, RECENT)]
+
+
+def _store(
+    database: sqlite3.Connection, sheet: Sheet, changes: Sequence[Change], after: Ledger
+) -> index.Position:
+    """Returns the earliest position that changed."""
     append(database, "results", result_entries(sheet))
     append(database, "players", player_entries(sheet))
     record_changes(database, changes)
-    if not sheet.results.height:
-        return NOBODY, [*notes, "Names and countries were brought up to date."]
-    earliest = index.update(database, after, sheet.results["serial"].to_list())
-    rated = engine.anonymised(checked)
-    # Rated before the commit, so that a league never holds what it cannot rate.
-    if engine.online:
-        then, later = states.finished(mark), States(database, after, engine)
-        goes_on = earliest > mark.position and later.rates_like(states)
-        now = later.finished(later.replay(mark if goes_on else later.last()))
-    else:
-        then = whole_state(engine, ledger)
-        now = with_first_ratings(engine, engine.advance(engine.start(), rated), rated)
-    engine.review(now, rated)
-    names = after.display().select("player", "name")
-    moved = movers(then, now, names if names["name"].count() else names.drop("name"))
-    notes += advice(after, now.matches, system, path)
-    return moved, notes + doubts(ledger, then.players["player"], sheet)
+    return index.update(database, after, sheet.results["serial"].to_list())
+
+
+def _solved(engine: Engine, ledger: Ledger) -> State:
+    """After every match of `ledger`, for a system that has no saved states."""
+    if ledger.counted.is_empty():
+        return engine.start()
+    log = with_bots_anonymous(ledger.log(), engine.model.offset_columns)
+    return engine.advance(engine.start(), log)

@@ -2,10 +2,9 @@
 
 from datetime import UTC, datetime, timedelta
 
-import numpy as np
 import polars as pl
 
-from placings.engine import engine_of
+from placings.engine.model import too_large_for
 from placings.errors import PlacingsError, count
 from placings.league.ledger import ENTRY, Ledger
 from placings.league.sheets.sheet import Sheet
@@ -17,28 +16,35 @@ from placings.readers.matches.names import alike_but_for_case
 def check_matches(ledger: Ledger) -> None:
     """Refuse a mix of matches with and without times, and a player who is in a match twice."""
     matches = ledger.counted.sort(ENTRY)
-    if ledger.resets and matches["time"].has_nulls():
-        raise PlacingsError(
-            f"Match {matches['key'][-1]!r} has no time, and the league's seasons start at one. "
-            "Give the sheet a time column, or add it with --date DATE."
-        )
-    if 0 < matches["time"].null_count() < matches.height:
-        if matches["time"][-1] is None:
-            raise PlacingsError(
-                f"Match {matches['key'][-1]!r} has no time, and the league's matches have. "
-                "Give the sheet a time column, or add it with --date DATE."
-            )
-        raise PlacingsError(
-            f"Match {matches['key'][-1]!r} has a time, and the league's matches have none. Leave "
-            "the times out; or export the league, give it a time column and start a new one."
-        )
+    _check_times(matches, needed=bool(ledger.resets))
     if shared := matches.filter(pl.struct("key", "match").is_duplicated())["key"].first():
         raise PlacingsError(
             f"In {ledger.timezone}, two matches would both be {shared!r}. "
             "Void one, and add it again with another id."
         )
-    if not ledger.merges:
+    if ledger.merges:
+        _check_merges(ledger, matches)
+
+
+def _check_times(matches: pl.DataFrame, needed: bool) -> None:
+    """`matches` are in the order of adding, so the last is the one to blame."""
+    untimed = matches["time"].null_count()
+    if not untimed or (untimed == matches.height and not needed):
         return
+    last = matches["key"][-1]
+    if needed or matches["time"][-1] is None:
+        why = "seasons start at one" if needed else "matches have"
+        raise PlacingsError(
+            f"Match {last!r} has no time, and the league's {why}. "
+            "Give the sheet a time column, or add it with --date DATE."
+        )
+    raise PlacingsError(
+        f"Match {last!r} has a time, and the league's matches have none. Leave the times out; or "
+        "export the league, give it a time column and start a new one."
+    )
+
+
+def _check_merges(ledger: Ledger, matches: pl.DataFrame) -> None:
     rows = ledger.rows.select(ENTRY, "player", written="player").drop_nulls()
     rows = ledger.renamed(rows).join(matches.select(ENTRY, "key"), on=ENTRY)
     twice = rows.filter(pl.struct(ENTRY, "player").is_duplicated()).sort(pl.all())
@@ -53,13 +59,17 @@ def check_matches(ledger: Ledger) -> None:
 
 def check_fit(system: System, log: MatchLog) -> None:
     """Refuse a lobby in a league whose system rates only games of two."""
-    if not engine_of(system).fits(log):
-        sizes = np.diff(log.row_start[log.team_start])
+    if match := too_large_for(system, log):
         raise PlacingsError(
-            f"{system.key} rates games of two solo players only, and match "
-            f"{log.matches['match'][int(np.argmax(sizes > 2))]!r} has more. To keep such matches, "
-            "change the league's system: `placings league tune FILE --system royale`."
+            f"{system.key} rates games of two solo players only, and match {match!r} has more. To "
+            "keep such matches, change the league's system: `placings league tune FILE --system "
+            "royale`."
         )
+
+
+def latest_time() -> datetime:
+    """Anything later lies in the future, whatever zone it was meant in."""
+    return datetime.now(UTC) + timedelta(days=1)
 
 
 def doubts(ledger: Ledger, known: pl.Series, sheet: Sheet) -> list[str]:
@@ -69,14 +79,15 @@ def doubts(ledger: Ledger, known: pl.Series, sheet: Sheet) -> list[str]:
     merged = pl.Series([*ledger.merges, *ledger.merges.values()], dtype=pl.String)
     known = pl.concat([known.drop_nulls(), merged]).unique()
     new = written.filter(~written.is_in(known.implode()))
-    near = known.filter(known.str.to_lowercase().is_in(new.str.to_lowercase().implode()))
-    twins = new.filter(new.str.to_lowercase().is_in(near.str.to_lowercase().implode()))
-    if alike := alike_but_for_case(pl.concat([near, twins])):
+    new_in_lower_case = new.str.to_lowercase()
+    known_twins = known.filter(known.str.to_lowercase().is_in(new_in_lower_case.implode()))
+    new_twins = new.filter(new_in_lower_case.is_in(known_twins.str.to_lowercase().implode()))
+    if alike := alike_but_for_case(pl.concat([known_twins, new_twins])):
         notes.append(
             f"Names that differ only in case are different players: {alike}. "
             "If they are one player, join them with `league merge`."
         )
-    future = sheet.results.filter(pl.col("time") > datetime.now(UTC) + timedelta(days=1))
+    future = sheet.results.filter(pl.col("time") > latest_time())
     if future.height:
         notes.append(
             f"The date of {count(future.height, 'match')} is in the future, such as "

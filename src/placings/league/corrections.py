@@ -11,7 +11,6 @@ from placings.league.ledger import Change, Ledger
 from placings.log.identity import section
 from placings.log.names import player_id
 from placings.readers.diagnostics import some
-from placings.readers.values.text import trimmed
 
 _RECORD: dict[str, Any] = {"time": pl.Datetime("us", "UTC")}
 _RECORD |= dict.fromkeys(("action", "subject", "detail"), pl.String)
@@ -22,7 +21,8 @@ def voiding(ledger: Ledger, matches: Sequence[str], reason: str | None, undo: bo
     changes = []
     reason = reason and reason.encode(errors="replace").decode()  # a terminal may send any bytes
     for serial, key in dict(_named_match(ledger, name, undo) for name in matches).items():
-        if (serial in ledger.void) == undo:
+        is_void = serial in ledger.void
+        if is_void == undo:
             action = "undo void" if undo else "void"
             changes.append({"action": action, "serial": serial, "key": key, "detail": reason})
         else:
@@ -37,8 +37,8 @@ def _named_match(ledger: Ledger, name: str, undo: bool) -> tuple[int, str]:
     if found.is_empty():
         short = pl.col("key").str.strip_prefix(section(matches))  # without season and division
         found = matches.filter((pl.col("match") == name) | (short == name))
-        open_to_it = found.filter(pl.col("serial").is_in(list(ledger.void)) == undo)
-        found = open_to_it if open_to_it.height else found
+        would_change = found.filter(pl.col("serial").is_in(list(ledger.void)) == undo)
+        found = would_change if would_change.height else found
     if found.is_empty():
         near = did_you_mean(name, matches["key" if "/" in name else "match"].unique().sort())
         raise PlacingsError(
@@ -93,10 +93,8 @@ def merging(ledger: Ledger, old: str, new: str, undo: bool) -> list[Change]:
 
 
 def _named_player(ledger: Ledger, name: str, known: Sequence[str]) -> str:
-    """The id that `name` is, or is shown for. A new one is spelled as a sheet would give it."""
+    """The id that `name` is, or is shown for."""
     name = player_id(name)
-    if name not in known:
-        name = trimmed(pl.Series([name])).item() or ""
     found = [] if name in known else ledger.display().filter(name=name)["player"].to_list()
     if len(found) > 1:
         raise PlacingsError(
@@ -116,32 +114,40 @@ def record(changes: Sequence[Change]) -> pl.DataFrame:
     """`time action subject detail` for each correction, oldest first."""
     lines, system = [], changes[0]["system"]
     for change in changes:
-        if "key" in change:
-            subject, detail = change["key"], change["detail"]
-        elif "old" in change:
-            subject = change["old"]
-            detail = f"{'into' if change['action'] == 'merge' else 'from'} {change['new']}"
-        elif "season" in change:
-            subject = change["season"]
-            detail = (
-                f"from {change['start']}, pull {change['pull']:g}" if "pull" in change else None
-            )
-        elif "tiers" in change:
-            subject, detail = "none", None
-            if tiers := change["tiers"]:
-                bounded = zip(tiers["names"][1:], tiers["thresholds"], strict=True)
-                subject = " ".join([tiers["names"][0], *(f"{k}={v:g}" for k, v in bounded)])
-                detail = f"after {count(tiers['placement'], 'placement match')}"
-        elif change["action"] == "set":
-            subject = ", ".join(change["set"])
-            detail = ", ".join("none" if v is None else str(v) for v in change["set"].values())
-        elif change["action"] == "tune":
-            subject, detail = change["system"]["name"], _new_settings(system, change["system"])
-            system = change["system"]
-        else:
-            continue
-        lines.append((datetime.fromisoformat(change["time"]), change["action"], subject, detail))
+        if change["action"] not in ("init", "add"):
+            time = datetime.fromisoformat(change["time"])
+            lines.append((time, change["action"], *_described(change, system)))
+        system = change.get("system", system)
     return pl.DataFrame(lines, _RECORD, orient="row")
+
+
+def _described(change: Change, system: dict[str, Any]) -> tuple[str, str | None]:
+    """The subject and the detail of a change that was made under `system`."""
+    match change["action"]:
+        case "merge":
+            return change["old"], f"into {change['new']}"
+        case "undo merge":
+            return change["old"], f"from {change['new']}"
+        case "season":
+            return change["season"], f"from {change['start']}, pull {change['pull']:g}"
+        case "undo season":
+            return change["season"], None
+        case "tiers":
+            return _described_tiers(change["tiers"])
+        case "set":
+            values = ("none" if value is None else str(value) for value in change["set"].values())
+            return ", ".join(change["set"]), ", ".join(values)
+        case "tune":
+            return change["system"]["name"], _new_settings(system, change["system"])
+    return change["key"], change["detail"]  # a match was replaced or voided, or counts again
+
+
+def _described_tiers(tiers: dict[str, Any] | None) -> tuple[str, str | None]:
+    if tiers is None:
+        return "none", None
+    lowest, *others = tiers["names"]
+    bounded = (f"{name}={at:g}" for name, at in zip(others, tiers["thresholds"], strict=True))
+    return " ".join([lowest, *bounded]), f"after {count(tiers['placement'], 'placement match')}"
 
 
 def _new_settings(old: dict[str, Any], new: dict[str, Any]) -> str:

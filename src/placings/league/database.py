@@ -17,7 +17,17 @@ from placings.files import SQLITE, PathLike
 APPLICATION_ID = int.from_bytes(b"PLCG")
 VERSION = 2
 TABLES = ("changes", "results", "players")  # which are only ever added to
-PATIENCE = 30.0  # seconds to wait for another program to let go of the file
+
+# These are judgements, in seconds.
+PATIENCE = 30.0  # to wait for another program to let go of the file
+_NOTICEABLE = 2.0  # after which the user is told of the wait
+_BETWEEN_TRIES = 0.001  # as a busy service lets go only for a moment
+_LONGEST_LOG = 64 << 20  # bytes that a write-ahead log is cut back to, after a large commit
+_ROWS_A_STATEMENT = 32  # with six columns, well within the 999 values that any SQLite takes
+
+# From SQLite's file format: the length of the header, and where two of its fields stand.
+_HEADER, _USER_VERSION, _APPLICATION_ID = 100, slice(60, 64), slice(68, 72)
+_PRIMARY_CODE = 0xFF  # the part of an extended result code that says what kind of error it is
 
 # Closing a file drops all of a process's locks on it, SQLite's too. So threads take turns, and
 # only SQLite opens a file that is held.
@@ -40,7 +50,7 @@ def transaction(path: PathLike, write: bool = False) -> Iterator[sqlite3.Connect
             with _within(database, path, write):
                 yield database
             if write:
-                _leave_log(database)
+                _end_write_ahead_log(database)
 
 
 class HeldFile:
@@ -57,8 +67,9 @@ class HeldFile:
             _held.append(self._real)
         try:
             with _explaining(path):
-                for pragma in "journal_mode = WAL", "journal_size_limit = 67108864", "user_version":
-                    _patiently(self._database, f"PRAGMA {pragma}", path)
+                _patiently(self._database, "PRAGMA journal_mode = WAL", path)
+                _patiently(self._database, f"PRAGMA journal_size_limit = {_LONGEST_LOG}", path)
+                _patiently(self._database, "PRAGMA user_version", path)  # a read makes the log
         except BaseException:
             self.close()
             raise
@@ -81,7 +92,7 @@ class HeldFile:
 
     def close(self) -> None:
         """Leave one plain file. If another program has it open, the last to close it does."""
-        _leave_log(self._database)
+        _end_write_ahead_log(self._database)
         self._database.close()
         with suppress(ValueError):
             _held.remove(self._real)
@@ -153,7 +164,8 @@ def append(
 ) -> None:
     """Add entries to the end of `table`, whose next number is `first` if that is known."""
     numbered = enumerate(contents, first or length(database, table) + 1)
-    insert(database, table, ((n, text, zlib.crc32(text.encode(), n)) for n, text in numbered))
+    rows = ((number, text, zlib.crc32(text.encode(), number)) for number, text in numbered)
+    insert(database, table, rows)
 
 
 def insert(
@@ -161,8 +173,9 @@ def insert(
 ) -> None:
     """Several rows a statement, since each statement lets another thread have its turn."""
     rows = iter(rows)
-    while some := list(islice(rows, 32)):
-        values = ",".join([f"({','.join('?' * len(some[0]))})"] * len(some))
+    while some := list(islice(rows, _ROWS_A_STATEMENT)):
+        one_row = ",".join("?" * len(some[0]))
+        values = ",".join([f"({one_row})"] * len(some))
         database.execute(f"{verb} INTO {table} VALUES {values}", [*chain(*some)])
 
 
@@ -172,7 +185,7 @@ def _check_header(path: PathLike) -> None:
         return
     try:
         with Path(path).open("rb") as file:
-            header = file.read(100)
+            header = file.read(_HEADER)
     except FileNotFoundError:
         raise PlacingsError(
             f"{path}: there is no such league file. Check the name, "
@@ -187,14 +200,14 @@ def _check_header(path: PathLike) -> None:
             f"{path}: this is not a league file. Name one that `placings league init` made; "
             "in league commands it comes first."
         )
-    if len(header) < 100:
+    if len(header) < _HEADER:
         raise _explained(path, sqlite3.DatabaseError("it is cut short"))
-    if int.from_bytes(header[68:72]) != APPLICATION_ID:
+    if int.from_bytes(header[_APPLICATION_ID]) != APPLICATION_ID:
         raise PlacingsError(
             f"{path}: this is an SQLite database, but not a league file. Name one that "
             "`placings league init` made, or export this one's results as CSV."
         )
-    if (version := int.from_bytes(header[60:64])) > VERSION:
+    if (version := int.from_bytes(header[_USER_VERSION])) > VERSION:
         raise PlacingsError(
             f"{path}: this league file has format version {version}, and this placings reads "
             f"up to version {VERSION}. Upgrade placings to use it."
@@ -217,7 +230,7 @@ def _connect(path: PathLike) -> sqlite3.Connection:
     return database
 
 
-def _leave_log(database: sqlite3.Connection) -> None:
+def _end_write_ahead_log(database: sqlite3.Connection) -> None:
     """Unless another program has the file open, end the mode that a read-only folder forbids."""
     with suppress(sqlite3.Error):
         database.execute("PRAGMA journal_mode = DELETE")
@@ -255,14 +268,14 @@ def _patiently(database: sqlite3.Connection, statement: str, path: PathLike) -> 
             waited = time.monotonic() - started
             if _code(error) != sqlite3.SQLITE_BUSY or waited > PATIENCE:
                 raise
-            if waited > 2 and not said:
+            if waited > _NOTICEABLE and not said:
                 note(f"Waiting for another program to finish with {path}.")
                 said = True
-            time.sleep(0.001)  # a busy service lets go only for a moment
+            time.sleep(_BETWEEN_TRIES)
 
 
 def _code(error: Exception) -> int:
-    return getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
+    return getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & _PRIMARY_CODE
 
 
 def _explained(path: PathLike, error: Exception) -> StorageError:

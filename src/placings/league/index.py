@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 import polars as pl
 
+from placings.engine.rater.timeline import Position as Position
 from placings.league.database import VERSION, insert
 from placings.league.ledger import ENTRY, Ledger
 
-Position = tuple[int, int]  # in the order of play: microseconds since 1970 (or 0), and the serial
+# In a league without times, every position has the time 0. These are SQLite's widest integers.
 START: Position = (-(2**63), 0)
 END: Position = (2**63 - 1, 0)
 _TABLES = """
@@ -38,6 +39,10 @@ class Indexed(NamedTuple):
     entry: int
     size: int  # its rows
 
+    @property
+    def position(self) -> Position:
+        return self.time, self.serial
+
 
 def migrate(database: sqlite3.Connection) -> None:
     """Bring a file up to this format version, inside the caller's transaction."""
@@ -61,7 +66,10 @@ def update(database: sqlite3.Connection, ledger: Ledger, serials: list[int]) -> 
     last = pl.col(ENTRY) == pl.col(ENTRY).max().over("serial")
     lines = changed.sort(ENTRY).select(
         pl.col("time").dt.epoch("us").fill_null(0),
-        *("serial", ENTRY, "len", "match"),
+        "serial",
+        ENTRY,
+        "len",
+        "match",
         counts=last & ~pl.col("serial").is_in(list(ledger.void)),
     )
     return enter(database, lines.rows())
@@ -70,7 +78,7 @@ def update(database: sqlite3.Connection, ledger: Ledger, serials: list[int]) -> 
 def enter(
     database: sqlite3.Connection, lines: list[tuple[int, int, int, int, str, bool]]
 ) -> Position:
-    """Write rows of the index, and forget the saved states that they outdate."""
+    """Write rows of the table `matches`, and forget the saved states that they outdate."""
     insert(database, "matches", lines, "REPLACE")
     earliest = min((line[:2] for line in lines), default=END)
     database.execute("DELETE FROM states WHERE (time, serial) >= (?, ?)", earliest)
@@ -123,5 +131,6 @@ def _walk(
     with closing(database.execute(query, (*start, *stop))) as found:
         for match in map(Indexed._make, found):
             yield match
-            if (rows := rows - match.size) <= 0:
+            rows -= match.size
+            if rows <= 0:
                 return

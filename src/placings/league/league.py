@@ -8,7 +8,7 @@ from typing import Any, cast
 
 import polars as pl
 
-from placings.engine import engine_of
+from placings.engine import model_of
 from placings.engine.stored import restore
 from placings.errors import PlacingsError, note
 from placings.files import PathLike
@@ -130,10 +130,9 @@ class League:
             undo: Count them again.
         """
         with self._editing() as database:
-            numbers = [n for name in matches for n in index.named(database, player_id(name))]
-            ledger = Ledger.read(
-                database, numbers + [m.entry for m in index.latest(database, RECENT)]
-            )
+            named = [entry for name in matches for entry in index.named(database, player_id(name))]
+            recent = [match.entry for match in index.latest(database, RECENT)]
+            ledger = Ledger.read(database, named + recent)
             changes = voiding(ledger, matches, reason, undo)
             after = ledger.after(changes)
             if undo and changes:
@@ -158,9 +157,10 @@ class League:
             after = ledger.after(changes)
             check_matches(after)
             record_changes(database, changes)
-        if changes:
-            now = after.name_of(changes[0]["old"])
-            note(f"{old!r} is {'a player of their own again' if undo else f'now {now!r}'}.")
+        if changes and undo:
+            note(f"{old!r} is a player of their own again.")
+        elif changes:
+            note(f"{old!r} is now {after.name_of(changes[0]['old'])!r}.")
 
     def season(
         self, name: str, *, date: Moment | None = None, pull: float = 0.3, undo: bool = False
@@ -176,14 +176,18 @@ class League:
         name = plain(name) or ""
         with self._editing() as database:
             ledger = Ledger.read(database, [match.entry for match in index.latest(database, 1)])
-            if not undo:
+            if undo:
+                changes = taking_back(ledger, name)
+            else:
                 check_online(system_of(ledger, self.path), "soft resets")
-            changes = taking_back(ledger, name) if undo else starting(ledger, name, date, pull)
+                changes = starting(ledger, name, date, pull)
             record_changes(database, changes)
-        if undo or not changes:
-            note(f"The soft reset for {name!r} {'is taken back' if undo else 'was made already'}.")
-        else:
+        if undo:
+            note(f"The soft reset for {name!r} is taken back.")
+        elif changes:
             note(f"For {name!r}, ratings go {pull:.0%} of the way to the mean on {date}.")
+        else:
+            note(f"The soft reset for {name!r} was made already.")
 
     def tiers(self, tiers: Mapping[str, float | None] | None, *, placement: int = 5) -> None:
         """Give players a shown rating and a tier, in the list, on the site and in the service.
@@ -218,7 +222,7 @@ class League:
         given = choices(timezone, title, rules)
         with self._editing() as database:
             ledger = Ledger.head(database)
-            new = {k: v for k, v in given.items() if v != ledger.chosen.get(k)}
+            new = {name: value for name, value in given.items() if value != ledger.chosen.get(name)}
             notes = change_zone(database, new.pop("timezone")) if "timezone" in new else []
             record_changes(database, [{"action": "set", "set": new}] if new else [])
         for line in notes:
@@ -243,7 +247,7 @@ class League:
         with self._editing() as database:
             check_fit(tuned, self._log(Ledger.read(database)))
             record_changes(database, [change])
-        if ledger.tiers and not engine_of(tuned).online:
+        if ledger.tiers and not model_of(tuned).online:
             note(f"{tuned.key} has no shown ratings, so the league's tiers are not in use.")
         elif ledger.tiers:
             note("Ratings may have shifted. See that the tiers' thresholds still suit them.")

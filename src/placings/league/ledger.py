@@ -4,7 +4,7 @@ import json
 import sqlite3
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from functools import cached_property
 from typing import Any
 
@@ -14,13 +14,14 @@ from placings.engine import Engine, engine_of
 from placings.engine.stored import restore
 from placings.errors import PlacingsError
 from placings.files import PathLike
+from placings.league import migration
 from placings.league.database import append, entries, length, transaction
 from placings.log import MatchLog
 from placings.log.build import KEPT, build_log
-from placings.log.identity import SECTIONS, match_keys
+from placings.log.identity import match_keys
 from placings.log.league_rules import Reset, Tiers
+from placings.log.moments import microseconds, to_datetime
 from placings.readers.matches.order import shown_ids
-from placings.readers.values.text import as_text as as_cells
 
 Change = dict[str, Any]
 ENTRY = " entry"  # a result's number; readers trim names, so no column of a sheet is called this
@@ -82,7 +83,8 @@ class Ledger:
         stored = length(database, "results")
         if not changes or stored < sum(change.get("results", 0) for change in changes):
             raise sqlite3.DatabaseError("entries are missing")
-        return cls(changes, *_results([], [], changes), _decode([], _OF_PLAYER), stored)
+        no_results, no_rows = _results([], [], changes)
+        return cls(changes, no_results, no_rows, _decode([], _OF_PLAYER), stored)
 
     @classmethod
     def read(cls, database: sqlite3.Connection, numbers: Sequence[int] | None = None) -> "Ledger":
@@ -94,7 +96,8 @@ class Ledger:
 
     def holding(self, database: sqlite3.Connection, numbers: Sequence[int] | None) -> "Ledger":
         """The ledger with those results in place of its own."""
-        numbers = numbers and sorted(set(numbers))
+        if numbers is not None:
+            numbers = sorted(set(numbers))
         stored = entries(database, "results", numbers)
         results, rows = _results(stored, numbers or range(1, len(stored) + 1), self.changes)
         if "timezone" in self.chosen:  # which may have been another when the keys were written
@@ -141,18 +144,26 @@ class Ledger:
 
     @cached_property
     def tiers(self) -> Tiers | None:
-        last = next((c["tiers"] for c in reversed(self.changes) if "tiers" in c), None)
-        return last and Tiers(tuple(last["names"]), tuple(last["thresholds"]), last["placement"])
+        given = [change["tiers"] for change in self.changes if "tiers" in change]
+        if not given or (last := given[-1]) is None:
+            return None
+        return Tiers(tuple(last["names"]), tuple(last["thresholds"]), last["placement"])
 
     @cached_property
     def chosen(self) -> dict[str, Any]:
         """The time zone, the title and the rules, as far as the keeper has set them."""
-        latest = {k: v for change in self.changes for k, v in change.get("set", {}).items()}
+        latest: dict[str, Any] = {}
+        for change in self.changes:
+            latest |= change.get("set", {})
         return {name: value for name, value in latest.items() if value is not None}
 
     @property
     def timezone(self) -> str:
         return str(self.chosen.get("timezone", "UTC"))
+
+    def midnight(self, day: date) -> int:
+        """The time that a bare date stands for, in microseconds since 1970."""
+        return microseconds(to_datetime(day, timezone=self.timezone))
 
     @cached_property
     def void(self) -> set[int]:
@@ -206,38 +217,38 @@ class Ledger:
 
     def table(self) -> pl.DataFrame:
         """One row for each player in each match that counts. A solo's `team` is null."""
-        # These three were further columns of numbers before they were roles, and still are too.
-        earlier = [name for name in (*SECTIONS, "penalty") if name in self.rows]
-        rows = self.renamed(self.rows).rename({name: KEPT + name for name in earlier})
+        also_roles = [name for name in migration.ONCE_COLUMNS if name in self.rows]
+        rows = self.renamed(self.rows).rename({name: KEPT + name for name in also_roles})
         table = self.counted.select(ENTRY, *OF_MATCH).join(rows, on=ENTRY, maintain_order="left")
         table = table.drop(ENTRY).rename({PENALTY: "penalty"}, strict=False)
-        for name in (name for name in earlier if name in table and table[name].count()):
-            known = table[KEPT + name]
-            known = (
-                known.cast(pl.Float64, strict=False).abs() if name == "penalty" else as_cells(known)
-            )
-            table = table.with_columns(table[name].fill_null(known))
+        table = migration.with_roles_filled(table)
         table = table.join(self.display(), on="player", how="left", maintain_order="left")
         # The system's columns stay, though a few matches on their own may leave them empty.
-        needed = ("match", *BASIC, *(self.engine.extra_columns if self.engine else ()))
-        table = table.with_columns(
-            pl.lit(None, pl.Float64).alias(n) for n in needed if n not in table
+        needed = ("match", *BASIC, *(self.engine.model.extra_columns if self.engine else ()))
+        absent = [name for name in needed if name not in table]
+        table = table.with_columns(pl.lit(None, pl.Float64).alias(name) for name in absent)
+        table = table.select(
+            column for column in table if column.count() or column.name.removeprefix(KEPT) in needed
         )
-        table = table.select(c for c in table if c.name.removeprefix(KEPT) in needed or c.count())
-        return table.with_columns(pl.col(c).fill_null(USUAL[c]) for c in USUAL if c in table)
+        return table.with_columns(
+            pl.col(name).fill_null(usual) for name, usual in USUAL.items() if name in table
+        )
 
     def log(self) -> MatchLog:
         """The matches that count, of which there must be one or more."""
-        log = build_log(self.table())
         about = {
             "title": self.chosen.get("title"),
             "rules": {name: self.chosen[name] for name in RULES if name in self.chosen},
             "former_names": self.former_names,
         }
-        # Not dataclasses.replace, which would work out all places again.
-        vars(log).update(system=as_text(self.settled["system"]), timezone=self.timezone)
-        vars(log).update(about=about, resets=self.resets, tiers=self.tiers)
-        return log
+        return build_log(
+            self.table(),
+            system=as_text(self.settled["system"]),
+            timezone=self.timezone,
+            resets=self.resets,
+            tiers=self.tiers,
+            about=about,
+        )
 
 
 def as_text(system: Mapping[str, Any]) -> str:
@@ -247,7 +258,10 @@ def as_text(system: Mapping[str, Any]) -> str:
 
 
 def _columns(changes: Sequence[Change]) -> dict[str, str]:
-    return BASIC | {k: v for change in changes for k, v in change.get("columns", {}).items()}
+    columns = dict(BASIC)
+    for change in changes:
+        columns |= change.get("columns", {})
+    return columns
 
 
 def _results(

@@ -1,7 +1,7 @@
 """Who moved most between two states of a league."""
 
 import math
-from dataclasses import replace
+from collections.abc import Sequence
 
 import numpy as np
 import polars as pl
@@ -9,8 +9,7 @@ import polars as pl
 from placings.engine import Engine
 from placings.engine.replay import Trace
 from placings.engine.state import State
-from placings.league.ledger import Ledger
-from placings.league.states import FIRST
+from placings.league.index import Indexed
 from placings.log import MatchLog
 
 NOBODY = pl.DataFrame(
@@ -25,46 +24,58 @@ NOBODY = pl.DataFrame(
 )
 
 
-def movers(then: State, now: State, names: pl.DataFrame) -> pl.DataFrame:
+class FirstRatings:
+    """What each player took into their first match among those that are rated."""
+
+    def __init__(self) -> None:
+        self._parts = [pl.DataFrame(schema={"player": pl.String, "first": pl.Float64})]
+
+    def watch(self, matches: Sequence[Indexed], log: MatchLog, trace: Trace) -> None:
+        """Note those of one stretch of a replay."""
+        first = np.empty(log.players.height)
+        first[log.player[::-1]] = trace.before["origin"][::-1]  # of several, the last one stays
+        self._parts.append(log.players.select("player", first=pl.Series(first, nan_to_null=True)))
+
+    def of_whole(self, engine: Engine, log: MatchLog) -> None:
+        """Note those of a whole league, under a system that has no replay."""
+        start = engine.system.newcomer()[0]
+        if math.isnan(start):  # it places newcomers by their company
+            self.watch(
+                [], log, engine.trace(engine.start(), log, Trace.blank(before=len(log.player)))
+            )
+        else:
+            self._parts.append(log.players.select("player", first=float(start)))
+
+    def table(self) -> pl.DataFrame:
+        """`player first`."""
+        return pl.concat(self._parts).unique("player", keep="first")
+
+
+def movers(then: State, now: State, firsts: FirstRatings, names: pl.DataFrame) -> pl.DataFrame:
     """Those whose rating or count of matches changed, the largest change first.
 
-    A newcomer has no `before`. Their change is from the rating that they took into their first
-    match, or from the league's mean if they had none.
+    A newcomer has no `before`. As in `Trace.changes`, their change is from the rating that they
+    took into their first match, and they have none if they had none.
     """
     before = _listed(then).select("player", before="rating", played="matches")
-    origin = pl.coalesce("before", pl.col(FIRST).fill_nan(None), pl.col("rating").mean())
+    rating = pl.col("rating")
     return (
         _listed(now)
         .join(before, on="player", how="left", maintain_order="left")
-        .with_columns(change=pl.col("rating") - origin)
-        .filter((pl.col("change") != 0) | pl.col("matches").ne_missing(pl.col("played")))
-        .sort(
-            pl.col("change").abs(), "rating", descending=True, nulls_last=True, maintain_order=True
+        .filter(
+            rating.ne_missing(pl.col("before")) | pl.col("matches").ne_missing(pl.col("played"))
         )
+        .join(firsts.table(), on="player", how="left", maintain_order="left")
+        .with_columns(change=rating - pl.coalesce("before", "first"))
+        .sort(pl.col("change").abs(), rating, descending=True, nulls_last=True, maintain_order=True)
         .select(NOBODY.columns)
         .join(names, on="player", how="left", maintain_order="left")
     )
 
 
-def whole_state(engine: Engine, ledger: Ledger) -> State:
-    """After every match of `ledger`, for a system that has no saved states."""
-    if ledger.counted.is_empty():
-        return engine.start()
-    return engine.advance(engine.start(), engine.anonymised(ledger.log()))
-
-
-def with_first_ratings(engine: Engine, state: State, log: MatchLog) -> State:
-    """A whole state, with where each player started. Some systems place them by their company."""
-    first = np.full(len(state.pool), engine.system.newcomer()[0])
-    if math.isnan(engine.system.newcomer()[0]):
-        before = engine.trace(engine.start(), log, Trace.blank(before=len(log.player))).before
-        first[log.player[::-1]] = before[::-1, 0]
-    return replace(state, players=state.players.with_columns(pl.Series(FIRST, first)))
-
-
 def _listed(state: State) -> pl.DataFrame:
     return state.players.select(
-        pl.selectors.by_name("player", FIRST, require_all=False),
+        "player",
         rating=pl.Series(state.pool["rating"], nan_to_null=True),
         deviation=pl.Series(np.sqrt(state.pool["variance"]), nan_to_null=True),
         matches=pl.Series(state.pool["matches"]),

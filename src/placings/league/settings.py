@@ -9,11 +9,12 @@ from placings.engine.stored import describe, restore
 from placings.errors import PlacingsError, count
 from placings.files import PathLike
 from placings.league.ledger import RULES, Ledger, as_text
+from placings.log.limits import LARGEST
 from placings.log.moments import time_zone
 from placings.ratings.system import System
 from placings.systems.registry import parse_system
 
-_WORTH_TUNING = 20  # matches
+_WORTH_TUNING = 20  # matches; a judgement, as with fewer, each fold has too few to tell anything
 
 
 def choices(
@@ -22,13 +23,17 @@ def choices(
     """Those that are given, as a league stores them. None forgets one."""
     if not isinstance(rules, Mapping | None):
         raise PlacingsError(f"rules is {rules!r}. Give a dict, like {{'min_matches': 5}}.")
-    given: dict[str, Any] = {} if timezone is None else {"timezone": time_zone(timezone)}
-    given |= {} if title is None else {"title": plain(title)}
+    given: dict[str, Any] = {}
+    if timezone is not None:
+        given["timezone"] = time_zone(timezone)
+    if title is not None:
+        given["title"] = plain(title)
     for name, value in (rules or {}).items():
-        if checks.choice("a rule", name, RULES) == "points" or value is None:
+        checks.choice("a rule", name, RULES)
+        if name == "points" or value is None:
             given[name] = plain(value)
         elif name == "max_deviation":
-            given[name] = checks.number(name, value, 0, 1e12)
+            given[name] = checks.number(name, value, 0, LARGEST)
         else:
             given[name] = checks.whole(name, value, 0)
     return given
@@ -36,7 +41,9 @@ def choices(
 
 def plain(text: object) -> str | None:
     """Text that can be stored, whatever bytes a terminal sent; None if it is blank."""
-    return None if text is None else str(text).strip().encode(errors="replace").decode() or None
+    if text is None:
+        return None
+    return str(text).strip().encode(errors="replace").decode() or None
 
 
 def fixed(system: System) -> dict[str, Any]:
@@ -54,6 +61,7 @@ def fixed(system: System) -> dict[str, Any]:
 
 
 def system_of(ledger: Ledger, path: PathLike) -> System:
+    """The league's system, or an error that names its file."""
     try:
         return cast(System, restore(ledger.settled["system"]))
     except PlacingsError as error:
@@ -62,8 +70,9 @@ def system_of(ledger: Ledger, path: PathLike) -> System:
 
 def reopened(system: System) -> System:
     """A stored system, with the settings that tuning may choose left out again."""
-    free = [name.partition("[")[0] for name in tunable(system)]
-    return type(system)(**{k: v for k, v in describe(system)["settings"].items() if k not in free})
+    free = [name.partition("[")[0] for name in tunable(system)]  # `stats_weights[deaths]` too
+    settings = describe(system)["settings"]
+    return type(system)(**{name: value for name, value in settings.items() if name not in free})
 
 
 def advice(ledger: Ledger, matches: int, system: System, path: PathLike) -> list[str]:

@@ -1,35 +1,35 @@
 """Saved states: the ratings after some of a league's matches, from which a replay can go on."""
 
 import hashlib
-import math
 import sqlite3
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-import polars as pl
-
 from placings.engine import Engine
+from placings.engine.offsets import with_bots_anonymous
+from placings.engine.rater import Rater
 from placings.engine.replay import Trace
 from placings.engine.state import State
 from placings.errors import note
-from placings.kernels import read_only
 from placings.kernels.cache import code_of
 from placings.league import index
-from placings.league.index import END, START, Position
+from placings.league.index import END, START, Indexed, Position
 from placings.league.ledger import DISPLAY, Ledger
 from placings.log import MatchLog
 from placings.log.moments import DAY
 from placings.ratings.saved import state_from_bytes, state_to_bytes
-from placings.ratings.tiers import SHOWN, follow, reset_with_shown
 
-SPACING = (
-    100_000  # rows between the saved states of a small pool; the last may follow after a fifth
-)
-FIRST = " first"  # a column of a state's players: the rating taken into the first match, if seen
+# Both are judgements. Replaying SPACING rows takes about as long as starting the program does.
+SPACING = 100_000  # rows between the saved states of a small pool
+_SMALL_POOL = 50_000  # players; a larger pool takes longer to save, and so is saved less often
+_SHORTEST = 5  # the last state may follow the one before after this part of SPACING
+_STAMP_DIGITS = 32  # 128 bits, so that two stamps are never equal by chance
+
+Watcher = Callable[[Sequence[Indexed], MatchLog, Trace], None]  # of each stretch that is replayed
 
 
 class Mark(NamedTuple):
@@ -40,106 +40,144 @@ class Mark(NamedTuple):
     state: State
 
 
+class _Saved(NamedTuple):
+    """A row of the table `states`, without its content."""
+
+    position: Position
+    rows: int
+    rowid: int
+
+
 class States:
     """Of one league, with an online system, inside one transaction."""
 
     def __init__(self, database: sqlite3.Connection, ledger: Ledger, engine: Engine) -> None:
         self._database, self._ledger, self._engine = database, ledger, engine
         self._damaged: set[int] = set()
-        named = [name for name in DISPLAY if name in engine.extra_columns]
-        shown = ledger.display().select("player", *named).write_csv() if named else ""
+        rated_by = [name for name in DISPLAY if name in engine.model.extra_columns]
+        details = ledger.display().select("player", *rated_by).write_csv() if rated_by else ""
         kernels = code_of(type(engine.system).expect, type(engine.system).update)
-        facts = ledger.settled["system"], ledger.timezone, ledger.merges, bool(ledger.tiers), shown
+        facts = (
+            ledger.settled["system"],
+            ledger.timezone,
+            ledger.merges,
+            bool(ledger.tiers),
+            details,
+        )
         self._facts = hashlib.sha256(_release() + kernels + repr(facts).encode())
 
     def last(self) -> Mark:
         """The last sound state, or else the one before any match."""
-        for number, time, serial, rows in reversed(self._sound()):
+        for saved in reversed(self._sound()):
             query = "SELECT content FROM states WHERE rowid = ?"
-            (content,) = self._database.execute(query, (number,)).fetchone()
+            (content,) = self._database.execute(query, (saved.rowid,)).fetchone()
             if (state := state_from_bytes(content, self._engine)) is not None:
-                return Mark((time, serial), rows, state)
+                return Mark(saved.position, saved.rows, state)
             note("A saved state is damaged, so its ratings are replayed from the results.")
-            self._damaged.add(number)
-        return Mark(START, 0, self._engine.start())
+            self._damaged.add(saved.rowid)
+        start = self._engine.start()
+        return Mark(START, 0, start.with_shown_ratings() if self._ledger.tiers else start)
 
-    def replay(self, mark: Mark, stop: Position = END, *, save: bool = True) -> Mark:
-        """Go on from `mark` up to `stop`, and save states on the way."""
-        saved = self.saved_rows()
-        while matches := index.following(
-            self._database, mark.position, stop, spacing(len(mark.state.pool))
-        ):
-            log = self._ledger.holding(self._database, [match.entry for match in matches]).log()
-            state = _advance(self._engine, mark.state, log)
-            mark = Mark(matches[-1][:2], mark.rows + len(log.player), state)
-            if save and mark.rows - saved >= SPACING // 5:
+    def replay(
+        self, mark: Mark, stop: Position = END, *, save: bool = True, watch: Watcher | None = None
+    ) -> Mark:
+        """Go on from `mark` up to `stop`, a stretch at a time, and save states on the way."""
+        saved_rows = self.saved_rows()
+        while True:
+            stretch = spacing(len(mark.state.pool))
+            matches = index.following(self._database, mark.position, stop, stretch)
+            if not matches:
+                return mark
+            mark = self._after(mark, matches, watch)
+            if save and mark.rows - saved_rows >= SPACING // _SHORTEST:
                 self.save(mark)
-                saved = mark.rows
-        return mark
+                saved_rows = mark.rows
 
     def catch_up(self) -> None:
         """Save the states that a change has outdated, so that a reader finds one near the end."""
-        position = max((each[1:3] for each in self._sound()), default=START)
-        following = index.following(self._database, position, END, SPACING // 5)
-        if sum(match.size for match in following) >= SPACING // 5:
+        position = max((saved.position for saved in self._sound()), default=START)
+        following = index.following(self._database, position, END, SPACING // _SHORTEST)
+        if sum(match.size for match in following) >= SPACING // _SHORTEST:
             self.replay(self.last())
 
     def finished(self, mark: Mark) -> State:
         """The state of a mark at the last match, after the soft resets that came since."""
-        state = replace(mark.state.with_own_memory(), pool=mark.state.pool.copy())
-        for reset in self._ledger.resets:
-            if not reset.day <= state.day:
-                self._engine.reset(state.pool, state.now, reset)
-        return state
+        rater = Rater(self._engine.model, mark.state, resets=self._ledger.resets)
+        return rater.state() if rater.catch_up() else mark.state
 
     def rates_like(self, other: "States") -> bool:
-        return self._stamp(*END) == other._stamp(*END)
+        """Whether a state of the other's is good for this league too."""
+        return self._stamp(END) == other._stamp(END)
 
     def saved_rows(self) -> int:
         """How many rows lie before the last saved state."""
-        return max((rows for *_, rows in self._sound()), default=0)
+        return max((saved.rows for saved in self._sound()), default=0)
 
     def save(self, mark: Mark) -> None:
-        """Keep a state, and of the others enough that a change replays thrice what follows it."""
-        kept, following = list[int](), mark.rows
-        earlier = [(n, rows) for n, *_, rows in self._sound() if rows < mark.rows]
+        """Keep a state, and of the earlier ones fewer the older they are.
+
+        One is dropped if the gap that it leaves is at most twice the rows after that gap. So a
+        change replays at most three times what follows it.
+        """
+        earlier = [saved for saved in self._sound() if saved.rows < mark.rows]
+        kept, next_kept = [], mark.rows
         while earlier:
-            number, rows = earlier.pop()
-            gap = following - (earlier[-1][1] if earlier else 0)
-            if gap > max(2 * (mark.rows - following), spacing(len(mark.state.pool))):
-                kept, following = [*kept, number], rows
-        self._database.execute(f"DELETE FROM states WHERE rowid NOT IN ({str(kept)[1:-1]})")
-        state = replace(mark.state, players=mark.state.players.drop(FIRST, strict=False))
+            saved = earlier.pop()
+            gap = next_kept - (earlier[-1].rows if earlier else 0)
+            if gap > max(2 * (mark.rows - next_kept), spacing(len(mark.state.pool))):
+                kept.append(saved.rowid)
+                next_kept = saved.rows
+        places = ", ".join("?" * len(kept))
+        self._database.execute(f"DELETE FROM states WHERE rowid NOT IN ({places})", kept)
         self._database.execute(
             "INSERT INTO states VALUES (?, ?, ?, ?, ?)",
-            (*mark.position, mark.rows, self._stamp(*mark.position), state_to_bytes(state)),
+            (*mark.position, mark.rows, self._stamp(mark.position), state_to_bytes(mark.state)),
         )
 
-    def _sound(self) -> list[tuple[int, int, int, int]]:
-        found = self._database.execute("SELECT rowid, time, serial, rows, stamp FROM states")
-        sound = [each[:4] for each in found if each[4] == self._stamp(*each[1:3]).encode()]
+    def _after(self, mark: Mark, matches: list[Indexed], watch: Watcher | None) -> Mark:
+        model = self._engine.model
+        log = self._ledger.holding(self._database, [match.entry for match in matches]).log()
+        log = with_bots_anonymous(log, model.offset_columns)
+        rows = len(log.player)
+        trace = Trace.blank(before=rows, after=rows) if watch else Trace.blank()
+        rater = Rater(model, mark.state, resets=log.resets)
+        rater.rate(log, trace)
+        if watch:
+            watch(matches, log, trace)
+        # Names and countries are the ledger's to tell, as they change with no match.
+        state = rater.state().without_anonymous()
+        groups = [column.name for column in model.offset_columns if column.kind == "group"]
+        state = replace(state, players=state.players.select("player", *groups))
+        return Mark(matches[-1].position, mark.rows + rows, state)
+
+    def _sound(self) -> list[_Saved]:
+        """Those that can be used, in the order of play."""
+        found = self._database.execute("SELECT time, serial, rows, rowid, stamp FROM states")
         return sorted(
-            (each for each in sound if each[0] not in self._damaged), key=lambda each: each[1:3]
+            _Saved((time, serial), rows, rowid)
+            for time, serial, rows, rowid, stamp in found
+            if stamp == self._stamp((time, serial)).encode() and rowid not in self._damaged
         )
 
-    def _stamp(self, time: int, serial: int) -> str:
+    def _stamp(self, position: Position) -> str:
         """Of all but the results that a state depends on. One with another stamp is not used."""
-        resets = [(r.day, r.pull) for r in self._ledger.resets if r.day <= time / DAY]
+        day = position[0] / DAY
+        resets = [(reset.day, reset.pull) for reset in self._ledger.resets if reset.day <= day]
         digest = self._facts.copy()
-        digest.update(repr((time, serial, resets)).encode())
-        return digest.hexdigest()[:32]
+        digest.update(repr((position, resets)).encode())
+        return digest.hexdigest()[:_STAMP_DIGITS]
 
 
 def keep_up(database: sqlite3.Connection) -> None:
     """`States.catch_up`, for a league whose system has saved states."""
     ledger = Ledger.read(database, [])
-    if ledger.engine and ledger.engine.online:
+    if ledger.engine and ledger.engine.model.online:
         States(database, ledger, ledger.engine).catch_up()
 
 
 def spacing(players: int) -> int:
     """Rows from one saved state to the next, so that saving costs less than rating them."""
-    return SPACING * max(1, round(players / 50_000))
+    return SPACING * max(1, round(players / _SMALL_POOL))
 
 
 @cache
@@ -148,34 +186,3 @@ def _release() -> bytes:
     root = Path(str(files("placings")))
     folders = ("log", "engine", "ratings", "systems", "league")
     return b"".join(p.read_bytes() for name in folders for p in sorted((root / name).rglob("*.py")))
-
-
-def _advance(engine: Engine, state: State, log: MatchLog) -> State:
-    """As `engine.advance`, with shown ratings, and without the anonymous or a later reset."""
-    log = engine.anonymised(log)
-    due = [(stop, reset) for stop, reset in engine.resets_due(state, log) if stop < len(log)]
-    groups = [column.name for column in engine.offset_columns if column.kind == "group"]
-    # A player's group is that of their last match, even if that was none.
-    absent = ~pl.col("player").is_in(log.players["player"].drop_nulls().implode())
-    players = state.players.with_columns(
-        pl.when(absent).then(g) for g in groups if g in state.players
-    )
-    state, columns, workspace = engine.prepare(replace(state, players=players), log)
-    players, named = state.players, state.players["player"].count()
-    shown, first = (
-        players[name].to_numpy().copy() if name in players else np.full(len(players), math.nan)
-        for name in (SHOWN, FIRST)
-    )
-    fresh = np.flatnonzero(state.pool["matches"][columns.player] == 0)[::-1]
-    trace, done = Trace.blank(0, len(log.player), len(log.player)), 0
-    for stop, reset in [*due, (len(log), None)]:
-        engine.replay(state.pool, columns, workspace, trace, range(done, stop))
-        if log.tiers:
-            teams = read_only(log.team_start[done : stop + 1], np.int64)
-            follow(shown, columns.player, teams, log.row_start, log.place, *trace[1:])
-        if reset:
-            reset_with_shown(engine, state.pool[:named], state.now, shown, reset)
-        done = stop
-    first[columns.player[fresh]] = trace.before[fresh, 0]
-    players = players.select("player", *groups, pl.Series(SHOWN, shown), pl.Series(FIRST, first))
-    return replace(state, players=players[:named], pool=state.pool[:named])

@@ -29,34 +29,34 @@ def change_zone(
     times = ledger.latest["time"]
     if old == zone or not times.count():
         return [told]
-    clock = times.dt.convert_time_zone(old)
-    if (clock.dt.time() != time.min).any() or (
-        instants is not None and times.is_in(instants.implode()).any()
-    ):
-        check_matches(ledger)
-        last = times.sort(nulls_last=False).tail(1)
-        then, now = (f"{last.dt.convert_time_zone(z).item():%Y-%m-%d %H:%M}" for z in (old, zone))
-        return [
-            f"{told} The last match, at {then} in {old}, was at {now} there. If the sheets' times "
-            "were local ones with no zone, add the sheets again with --replace."
-        ]
-    moved = ledger.latest.with_columns(time=from_local(clock.dt.replace_time_zone("UTC"), zone))
+    at_midnight = (times.dt.convert_time_zone(old).dt.time() == time.min).all()
+    known_as_instants = instants is not None and times.is_in(instants.implode()).any()
+    if at_midnight and not known_as_instants:
+        _keep_dates(database, ledger, old)
+        return [f"{told} Its matches have dates with no time of day, and keep those dates."]
+    check_matches(ledger)
+    last = times.drop_nulls().sort()[-1]
+    then, now = (f"{last.astimezone(ZoneInfo(name)):%Y-%m-%d %H:%M}" for name in (old, zone))
+    return [
+        f"{told} The last match, at {then} in {old}, was at {now} there. If the sheets' times "
+        "were local ones with no zone, add the sheets again with --replace."
+    ]
+
+
+def _keep_dates(database: sqlite3.Connection, ledger: Ledger, old_zone: str) -> None:
+    """Store every match and season again, at the same reading of the clock in the new zone."""
+    zone = ledger.timezone
+    clock = ledger.latest["time"].dt.convert_time_zone(old_zone).dt.replace_time_zone("UTC")
+    moved = ledger.latest.with_columns(time=from_local(clock, zone))
     sheet = Sheet(moved.with_columns(match_keys(moved, zone)), ledger.rows, ledger.players)
     sheet = chosen(sheet, dict(moved[ENTRY, "serial"].rows()), ledger.length + 1)
     changes: list[Change] = [{"action": "add", "results": moved.height}]
     for reset in ledger.resets:
-        start = to_datetime(
-            reset.time.astimezone(ZoneInfo(old)).replace(tzinfo=None), timezone=zone
-        )
+        reading = reset.time.astimezone(ZoneInfo(old_zone)).replace(tzinfo=None)
+        start = to_datetime(reading, timezone=zone).isoformat()
         changes.append(
-            {
-                "action": "season",
-                "season": reset.name,
-                "start": start.isoformat(),
-                "pull": reset.pull,
-            }
+            {"action": "season", "season": reset.name, "start": start, "pull": reset.pull}
         )
     append(database, "results", result_entries(sheet))
     record_changes(database, changes)
     index.rebuild(database)
-    return [f"{told} Its matches have dates with no time of day, and keep those dates."]

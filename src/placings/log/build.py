@@ -1,6 +1,7 @@
 """Lay out rows that have their final names and types as a log."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -17,11 +18,12 @@ OF_PLAYER = ("player", "name", "country")
 KEPT = "+"  # begins the name of a further column, which may be called like a role
 
 
-def build_log(rows: pl.DataFrame) -> MatchLog:
+def build_log(rows: pl.DataFrame, **brought: Any) -> MatchLog:
     """A log from one row for each player in each match, taken on trust and with no notes.
 
     Each match has an id of its own. An anonymous player is null, and so is the team of a solo.
     Matches are sorted by time, and otherwise keep the order in which they first appear.
+    `brought` are further fields of the log, such as its `timezone`.
     """
     match = Encoded.of(rows["match"]).codes
     by_match = group_rows(match, int(match.max(initial=-1)) + 1)
@@ -38,10 +40,12 @@ def build_log(rows: pl.DataFrame) -> MatchLog:
         for column in rows
         if column.name not in OF_MATCH
     }
-    return lay_out(matches, match, columns)
+    return lay_out(matches, match, columns, **brought)
 
 
-def lay_out(matches: pl.DataFrame, match: Ints, columns: dict[str, Encoded]) -> MatchLog:
+def lay_out(
+    matches: pl.DataFrame, match: Ints, columns: dict[str, Encoded], **brought: Any
+) -> MatchLog:
     """The log of `matches`, which are in order. Empties `columns` as it goes, to save memory.
 
     `match` gives each row's place in `matches`, or -1 to leave it out. The columns `player` and
@@ -68,7 +72,9 @@ def lay_out(matches: pl.DataFrame, match: Ints, columns: dict[str, Encoded]) -> 
     teams = {"team": _team_names(team, leaders, team_start)}
     teams |= {name: ordered.pop(name) for name in OF_TEAM if name in ordered}
     results = pl.DataFrame({name.removeprefix(KEPT): column for name, column in ordered.items()})
-    return MatchLog(matches, pl.DataFrame(teams), results, players, team_start, row_start, player)
+    return MatchLog(
+        matches, pl.DataFrame(teams), results, players, team_start, row_start, player, **brought
+    )
 
 
 def _number_players(

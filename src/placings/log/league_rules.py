@@ -43,8 +43,3 @@ class Tiers:
             raise PlacingsError(f"Give a threshold for every tier but the lowest, {cure}.")
         if not all(low < high for low, high in pairwise((-math.inf, *self.thresholds, math.inf))):
             raise PlacingsError(f"The tiers' thresholds must be numbers that rise, {cure}.")
-
-    def of(self, shown: float, matches: int) -> str | None:
-        """A player's tier, or None during their placement matches."""
-        reached = sum(shown >= threshold for threshold in self.thresholds)
-        return self.names[reached] if matches >= self.placement else None

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from numbers import Integral
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -12,11 +12,13 @@ from numpy.typing import NDArray
 
 from placings.errors import PlacingsError, count
 from placings.kernels import Floats, Ints, read_only
-from placings.log.identity import local_date
+from placings.log.identity import bare_id, local_date
 from placings.log.league_rules import Reset, Tiers
+from placings.log.match import Match, matches_of_tables
 from placings.log.moments import DAY, Moment, to_datetime, to_day
 from placings.log.places import places
 from placings.log.runs import items_of_runs, run_starts
+from placings.log.statistics import STATISTICS
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -201,6 +203,40 @@ def column_of(log: MatchLog, name: str) -> pl.Series | None:
     return log.players[name].gather(log.player) if name in log.players else None
 
 
+class Appearances(NamedTuple):
+    """Where one player stands in a log."""
+
+    rows: Ints
+    teams: Ints
+    matches: Ints
+
+
+def appearances(log: MatchLog, player: str) -> Appearances:
+    rows = np.flatnonzero(np.isin(log.player, (log.players["player"] == player).arg_true()))
+    teams = np.searchsorted(log.row_start, rows, "right") - 1
+    return Appearances(rows, teams, np.searchsorted(log.team_start, teams, "right") - 1)
+
+
+def matches_in(log: MatchLog, numbers: Ints) -> list[Match]:
+    """Some matches of a log as objects, with their facts, players, ranks and statistics."""
+    if not len(numbers):
+        return []
+    facts = log.matches.with_columns(match=bare_id(log.matches, log.timezone))
+    match_of_row, team = log.match_of_row(), log.team_of_row()
+    rows = np.flatnonzero(np.isin(match_of_row, numbers))
+    table = pl.DataFrame(
+        {
+            "number": match_of_row[rows],
+            "player": log.players["player"][log.player[rows]],
+            "team": pl.Series(team[rows]).cast(pl.String),
+            "rank": log.teams["rank"][team[rows]],
+            **{name: log.rows[name][rows] for name in STATISTICS if name in log.rows},
+        }
+    )
+    facts = facts[numbers].with_columns(number=pl.Series(numbers, dtype=pl.Int32))
+    return list(matches_of_tables(facts, table, "number"))
+
+
 def merge_players(tables: Sequence[pl.DataFrame]) -> tuple[pl.DataFrame, list[Ints]]:
     """One sorted table of players, and where the rows of each given table went in it.
 
@@ -223,9 +259,11 @@ def merge_players(tables: Sequence[pl.DataFrame]) -> tuple[pl.DataFrame, list[In
 
 def join_logs(logs: Sequence[MatchLog]) -> MatchLog:
     """The matches of `logs` as one log, in the order of time and otherwise as given."""
+    brought = brought_by(logs)  # a log with no match may still bring a soft reset
     logs = [log for log in logs if len(log)] or logs[:1]
     if len(logs) == 1:
-        return logs[0]
+        (log,) = logs
+        return log if log.resets == brought["resets"] else replace(log, resets=brought["resets"])
     players, moved = merge_players([log.players for log in logs])
 
     def stack(tables: list[pl.DataFrame], heights: list[int], **fill: float) -> pl.DataFrame:
@@ -253,9 +291,7 @@ def join_logs(logs: Sequence[MatchLog]) -> MatchLog:
         rows = rows[row_order] if rows.width else rows
         team_counts, row_counts = team_counts[order], row_counts[team_order]
     team_start, row_start = run_starts(team_counts), run_starts(row_counts)
-    return MatchLog(
-        matches, teams, rows, players, team_start, row_start, player, **brought_by(logs)
-    )
+    return MatchLog(matches, teams, rows, players, team_start, row_start, player, **brought)
 
 
 def brought_by(logs: Sequence[MatchLog]) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Points in time, as users give them and as kernels count them."""
 
+import math
 from datetime import UTC, date, datetime, time, timedelta
 from zoneinfo import ZoneInfo, available_timezones
 
@@ -70,6 +71,13 @@ def from_days(days: Floats) -> pl.Series:
     """`from_day` for many, with null for NaN."""
     milliseconds = pl.Series(np.round(days * (DAY // 1000)), nan_to_null=True).cast(pl.Int64)
     return (milliseconds * 1000).cast(pl.Datetime("us", "UTC"))
+
+
+def local_day(day: float, timezone: str) -> int:
+    """`local_days` for one."""
+    if timezone == "UTC":
+        return math.floor(day)
+    return (from_day(day).astimezone(ZoneInfo(timezone)).date() - _EPOCH.date()).days
 
 
 def local_days(days: Floats, timezone: str) -> Floats:

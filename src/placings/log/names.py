@@ -14,6 +14,7 @@ from unicodedata import is_normalized
 import polars as pl
 
 from placings.errors import PlacingsError
+from placings.log import limits
 
 _INVISIBLE = "\ufeff\u200b\u200e\u200f"  # byte-order mark, zero-width space, direction marks
 _NOT_TEXT = re.compile(r"[\0\ud800-\udfff]")  # NUL and half a surrogate pair, which no file holds
@@ -40,6 +41,8 @@ def are_tidy(texts: Sequence[object]) -> bool:
         joined = f" {' '.join(texts)} "  # type: ignore[arg-type]
     except TypeError:
         return False
+    if len(joined) > limits.FIELD and max(map(len, texts)) > limits.FIELD:  # type: ignore[arg-type]
+        return False
     # Every invisible mark, and all white space but the plain space, is unprintable.
     return joined.isprintable() and "  " not in joined and is_normalized("NFC", joined)
 
@@ -48,6 +51,8 @@ def tidy(text: str, what: str = "A name") -> str:
     """One text as the rule spells it; empty if it is blank."""
     if are_tidy((text,)):
         return text
+    if len(text) > limits.FIELD:
+        raise PlacingsError(f"{what} is past the limit of {limits.FIELD:,} characters. Shorten it.")
     if _NOT_TEXT.search(text):
         raise PlacingsError(f"{what} is {text[:70]!a}, which is not text. Give ordinary text.")
     return _by_the_rule(text)

@@ -1,6 +1,6 @@
 """The frozen result of rating a log."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from html import escape
 from typing import Any, Generic, Self
@@ -8,16 +8,19 @@ from typing import Any, Generic, Self
 import polars as pl
 from typing_extensions import TypeVar
 
-from placings.errors import PlacingsError, count
+from placings.engine.offsets import with_bots_anonymous
+from placings.errors import count
 from placings.files import PathLike
 from placings.log import MatchLog
+from placings.log.match import Teams
 from placings.log.match_log import check_log
 from placings.ratings import saved
+from placings.ratings.answers.history import history
+from placings.ratings.answers.leaderboard import groups, leaderboard
+from placings.ratings.answers.peaks import PROVISIONAL, peaks
 from placings.ratings.contexts import Context
 from placings.ratings.live import Live
-from placings.ratings.peaks import PROVISIONAL, peaks
 from placings.ratings.repeats import without_repeats
-from placings.ratings.rosters import Teams
 from placings.ratings.snapshot import Snapshot
 
 Kind = TypeVar("Kind", default=Any, covariant=True)
@@ -67,7 +70,7 @@ class Ratings(Generic[Kind]):
             context: Ratings in one mode, map or surface, for a system with `context`. With
                 several such columns, give a list of values or a dict by column.
         """
-        return self._snapshot.within(context).table(top, min_matches, active_days)
+        return leaderboard(self._snapshot.within(context), top, min_matches, active_days)
 
     def peaks(self, *, min_matches: int = PROVISIONAL) -> pl.DataFrame:
         """`rank player rating time`: each player's best rating, comparable across eras.
@@ -82,11 +85,11 @@ class Ratings(Generic[Kind]):
 
     def groups(self) -> pl.DataFrame:
         """`group rating deviation`: what each group adds to the ratings of its members."""
-        return self._snapshot.groups()
+        return groups(self._snapshot)
 
     def history(self) -> pl.DataFrame:
         """`player time rating deviation` after each match and soft reset; for `whr`, by day."""
-        return self._snapshot.history()
+        return history(self._snapshot)
 
     def explain(self, player: str) -> pl.DataFrame:
         """Match by match: what was expected, what happened, and how the rating moved.
@@ -94,7 +97,7 @@ class Ratings(Generic[Kind]):
         Args:
             player: An id, or a name that only one player has.
         """
-        from placings.ratings.explain import explain
+        from placings.ratings.answers.explain import explain
 
         return explain(self._snapshot, player)
 
@@ -109,7 +112,7 @@ class Ratings(Generic[Kind]):
             top: The last column is the chance of one of this many first places.
             context: The mode, map or surface of the match, as in `table`.
         """
-        from placings.ratings.predict import predict
+        from placings.ratings.answers.predict import predict
 
         return predict(self._snapshot.within(context), teams, home, top)
 
@@ -131,7 +134,7 @@ class Ratings(Generic[Kind]):
             seed: For the search, where there are too many splits to try them all.
             context: The mode, map or surface of the match, as in `table`.
         """
-        from placings.ratings.balance import balance
+        from placings.ratings.answers.balance import balance
 
         return balance(self._snapshot.within(context), players, teams, parties, seed)
 
@@ -162,7 +165,7 @@ class Ratings(Generic[Kind]):
             seed: For the order of equal waits, and the search for even teams.
             context: The mode, map or surface of the matches, as in `table`.
         """
-        from placings.ratings.matchmake import checked_queue, matchmake
+        from placings.ratings.answers.matchmake import checked_queue, matchmake
 
         rows = checked_queue(queue, teams, squad)
         return matchmake(self._snapshot.within(context), rows, teams, squad, gap, max_wait, seed)
@@ -178,7 +181,7 @@ class Ratings(Generic[Kind]):
             b: The other player.
             context: The mode, map or surface for the chance, as in `table`.
         """
-        from placings.ratings.versus import versus
+        from placings.ratings.answers.versus import versus
 
         return versus(self._snapshot.within(context), a, b)
 
@@ -186,15 +189,17 @@ class Ratings(Generic[Kind]):
         """New ratings after further matches, under the same settings.
 
         Args:
-            log: The matches. Those that these ratings already have are skipped, with a note.
+            log: The matches. Those that these ratings already have are skipped, with a note. One
+                that they have with another time or result is refused.
         """
         check_log(log, "update")
-        engine = self._snapshot.engine
-        engine.check(log)
-        snapshot = self._snapshot.advanced(
-            without_repeats(engine.anonymised(log), self._snapshot.logs)
-        )
-        engine.review(snapshot.state, log if engine.online else snapshot.log)
+        model, zone = self._snapshot.model, self._snapshot.timezone
+        model.check(log)
+        if zone not in ("UTC", log.timezone):  # days stay those of the ratings' zone
+            log = replace(log, timezone=zone)
+        new = without_repeats(with_bots_anonymous(log, model.offset_columns), self._snapshot.logs)
+        snapshot = self._snapshot.advanced(new)
+        model.review(snapshot.state, log if model.online else snapshot.log)
         return type(self)(snapshot)
 
     def live(self) -> Live[Self]:
@@ -216,26 +221,8 @@ for _name in "table", "predict", "balance", "matchmake":
 
 
 def snapshot_of(ratings: Ratings) -> Snapshot:
+    """What is behind `ratings`, for the other packages."""
     return ratings._snapshot
-
-
-def part_of(
-    live: Live[Any], names: Sequence[str], context: Context, former: Mapping[str, str]
-) -> Ratings:
-    """Frozen ratings of these players alone, in `context`. They may go by `former` ids."""
-    asked = {former.get(name, name): name for name in names}
-    if len(asked) < len(set(names)):
-        old = next(name for name in names if asked[former.get(name, name)] != name)
-        raise PlacingsError(
-            f"{old!r} and {asked[former.get(old, old)]!r} were merged into one player. Name one."
-        )
-    part = live._part(list(asked), context)
-    if any(now != name for now, name in asked.items()):
-        state, renamed = part.state, pl.col("player").replace(asked)
-        offsets = state.offsets._replace(keys=state.offsets.keys.with_columns(renamed))
-        players = state.players.with_columns(renamed)
-        part = replace(part, state=replace(state, players=players, offsets=offsets))
-    return Ratings(part)
 
 
 def load(path: PathLike) -> Ratings:

@@ -7,8 +7,9 @@ from typing import Any, Self
 import numpy as np
 import polars as pl
 
-from placings.engine import engine_of
+from placings.engine import engine_of, model_of
 from placings.engine.calibration import calibrate
+from placings.engine.offsets import with_bots_anonymous
 from placings.engine.replay import Trace
 from placings.engine.settings import unlearned
 from placings.engine.spec import SystemSpec
@@ -16,11 +17,11 @@ from placings.engine.state import State
 from placings.errors import PlacingsError, note
 from placings.log import MatchLog
 from placings.log.match_log import check_log
-from placings.log.moments import Moment, to_datetime, to_day
+from placings.log.moments import Moment, time_zone, to_datetime, to_day
 from placings.ratings.live import Live
 from placings.ratings.names import note_near_misses
 from placings.ratings.ratings import Ratings
-from placings.ratings.snapshot import Snapshot
+from placings.ratings.snapshot import Snapshot, tiers_for
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,24 +42,29 @@ class System(SystemSpec):
         if as_of is not None:
             log = log.until(as_of)
         start = _start(self, initial, log)
-        engine_of(self).check(log)
-        log = engine_of(self).anonymised(log)
+        log = _checked(self, log)
         engine = engine_of(calibrate(self, unlearned(self), log, start))
-        day = None if as_of is None else to_day(to_datetime(as_of, timezone=log.timezone))
+        if tiers := tiers_for(engine.model, log):
+            start = start.with_shown_ratings()
         state = engine.advance(start, log)
-        engine.review(state, log)
-        return Ratings(Snapshot(engine, state, start, (log,), day))
+        engine.model.review(state, log)
+        day = None if as_of is None else to_day(to_datetime(as_of, timezone=log.timezone))
+        return Ratings(
+            Snapshot(engine, state, start, (log,), day, timezone=log.timezone, tiers=tiers)
+        )
 
-    def live(self, *, initial: Any = None) -> Live[Ratings[Self]]:
+    def live(self, *, initial: Any = None, timezone: str = "UTC") -> Live[Ratings[Self]]:
         """Ratings to which a game server adds one match at a time.
 
         Args:
             initial: Starting ratings, as in `fit`.
+            timezone: Such as `"America/Chicago"`. It is the zone of times that name none, and
+                decides the day of each match.
         """
         start = _start(self, initial)
         if getattr(self, "stats", None):
             note_defaults(self, "there are no matches to calibrate them on")
-        return Live(Snapshot(engine_of(self), start, start), Ratings)
+        return Live(Snapshot(engine_of(self), start, start, timezone=time_zone(timezone)), Ratings)
 
     def before_each_match(self, log: MatchLog, *, initial: Any = None) -> pl.DataFrame:
         """`match player rating deviation`, each from earlier matches only.
@@ -69,13 +75,12 @@ class System(SystemSpec):
         """
         check_log(log, "before_each_match")
         log, trace = trace_ahead(self, initial, log, Trace.blank(before=len(log.player)))
-        before = trace.before
         return pl.DataFrame(
             {
                 "match": log.matches["match"][log.match_of_row()],
                 "player": log.players["player"][log.player],
-                "rating": before[:, 0],
-                "deviation": np.sqrt(before[:, 1]),
+                "rating": trace.before["rating"],
+                "deviation": np.sqrt(trace.before["variance"]),
             }
         ).fill_nan(None)
 
@@ -91,31 +96,38 @@ class System(SystemSpec):
             initial: Starting ratings, as in `fit`.
             **options: As for `placings.read`, such as `columns={"rank": "Finish"}`.
         """
-        from placings.ratings.annotate import annotate_frame
+        from placings.ratings.answers.annotate import annotate_frame
 
-        return annotate_frame(engine_of(self), frame, partial(trace_ahead, self, initial), options)
+        return annotate_frame(model_of(self), frame, partial(trace_ahead, self, initial), options)
 
 
 def trace_ahead(
     system: System, initial: Any, log: MatchLog, trace: Trace
 ) -> tuple[MatchLog, Trace]:
     """Fill `trace` with no sight of later matches, not even through the settings."""
-    engine = engine_of(system)
-    engine.check(log)
-    log = engine.anonymised(log)
+    log = _checked(system, log)
     note_defaults(system, "calibrating them would look at later matches")
-    return log, engine.trace(_start(system, initial, log), log, trace)
+    return log, engine_of(system).trace(_start(system, initial, log), log, trace)
 
 
 def note_defaults(system: System, why: str) -> None:
-    if unlearned(system):
-        idle = " Until then its `stats` count for nothing." * any(
-            "stats_" in n for n in unlearned(system)
-        )
-        note(
-            f"{system.key} uses its default settings here: {why}. `placings tune` on earlier "
-            f"matches gives better ones.{idle}"
-        )
+    """Say so if some settings have not been learned."""
+    if not (names := unlearned(system)):
+        return
+    words = (
+        f"{system.key} uses its default settings here: {why}. `placings tune` on earlier matches "
+        "gives better ones."
+    )
+    if any(name.startswith("stats_") for name in names):
+        words += " Until then its `stats` count for nothing."
+    note(words)
+
+
+def _checked(system: System, log: MatchLog) -> MatchLog:
+    """`log` as `system` rates it, if it can."""
+    model = model_of(system)
+    model.check(log)
+    return with_bots_anonymous(log, model.offset_columns)
 
 
 def _start(system: System, initial: Any, log: MatchLog | None = None) -> State:

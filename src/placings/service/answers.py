@@ -13,8 +13,8 @@ from starlette.responses import Response
 
 from placings.log.names import player_id
 from placings.ratings.contexts import Context
-from placings.ratings.ratings import Ratings, part_of
-from placings.ratings.rosters import rosters_of
+from placings.ratings.ratings import Ratings
+from placings.ratings.rosters import ids_in
 from placings.readers.values.text import trimmed
 from placings.service.access import Access
 from placings.service.bodies import Balance, Matchmake, Page, Predict
@@ -44,7 +44,7 @@ class Answers:
         filters, (made_for, table) = page.model_dump(exclude={"top", "offset"}), self._list
         with self._access.league() as league:
             wanted = league.refresh(), filters
-            ratings = None if wanted == made_for else league.live.ratings()
+            ratings = None if wanted == made_for else league.ratings()
         if ratings is not None:
             self._list = wanted, (table := ratings.table(**filters))
         return rows(table.slice(page.offset, page.top), X_Total_Count=str(table.height))
@@ -52,7 +52,7 @@ class Answers:
     def predict(self, asked: Predict) -> Response:
         teams: Any = asked.teams
         with _notes() as headers:
-            ratings = self._ratings(rosters_of(teams)[1], asked.context)
+            ratings = self._ratings(ids_in(teams), asked.context)
             table = ratings.predict(teams, home=asked.home, top=asked.top)
         return rows(table, **headers)
 
@@ -75,7 +75,7 @@ class Answers:
     def _ratings(self, players: Iterable[object], context: Context) -> Ratings:
         names = [player_id(name) for name in players]
         with self._access.league() as league:
-            return part_of(league.live, names, context, league.former_names)
+            return league.ratings_of(names, context)
 
 
 @contextmanager

@@ -119,7 +119,7 @@ def create_app(access: Access, metrics: Metrics, token: str | None) -> FastAPI:
         def measure() -> bytes:
             with suppress(HTTPException), access.league() as league:
                 metrics.matches.set(league.matches)
-                metrics.players.set(len(league.live))
+                metrics.players.set(league.players)
             return generate_latest(metrics.registry)
 
         return Response(await access.ask(measure), media_type=CONTENT_TYPE_LATEST)

@@ -22,7 +22,7 @@ def warm_up(system: System | str) -> None:
                 league.post([{"match": day, "time": f"2025-01-0{day}", "teams": teams}])
             league.void("3")
             league.player("0")
-            ratings = league.live.ratings()
+            ratings = league.ratings()
     with without_notes(), suppress(PlacingsError):  # a system may give no chances, or rate duels
         ratings.table(active_days=1)
         ratings.predict(names[:2])

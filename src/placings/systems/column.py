@@ -1,16 +1,16 @@
 """A rating that the log already holds, so that any outside system can join a comparison."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
-from placings.engine import Engine
+from placings.engine import Model
 from placings.engine.columns import numbers
 from placings.engine.lobby import Lobby, team_sums
-from placings.engine.replay import NOTHING
-from placings.engine.state import State
+from placings.engine.replay import Batch
 from placings.errors import PlacingsError, count, note
-from placings.kernels import Floats, Ints, Record, inline
+from placings.kernels import Floats, Record, Records, inline, read_only
 from placings.log import MatchLog
 from placings.log.statistics import STATISTICS
 from placings.ratings.system import System
@@ -35,10 +35,10 @@ def update(settings: Record, lobby: Lobby) -> None:
     """The next match brings its own ratings."""
 
 
-class _Engine(Engine):
+class _Model(Model):
     live = False
 
-    @property
+    @cached_property
     def extra_columns(self) -> tuple[str, ...]:
         return (self.system.name,)
 
@@ -48,12 +48,12 @@ class _Engine(Engine):
         if empty := int(np.isnan(numbers(log, name)).sum()):
             note(f"{name} is empty in {count(empty, 'row')}; each counts as its lobby's mean.")
 
-    def own_arrays(self, state: State, log: MatchLog | None, links: Ints, seats: int) -> Floats:
-        return NOTHING if log is None else numbers(log, self.system.name)
+    def own_arrays(self, batch: Batch, memory: Floats, offsets: Records, seats: int) -> Floats:
+        return numbers(batch.log, self.system.name) if batch.log else read_only([], np.float64)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Column(System, engine=_Engine):
+class Column(System, model=_Model):
     """A pre-match rating from a column of the log. A team is the mean of its members."""
 
     name: str = field(metadata={"about": "the column; higher is better"})

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from placings.engine import Engine
+from placings.engine import Model
 from placings.engine.lobby import Lobby
 from placings.engine.settings import setting, sharpness_setting
 from placings.forecast.pairs import LOGISTIC_DOUBT, logistic
@@ -60,7 +60,7 @@ def update(settings: Record, lobby: Lobby) -> None:
             player.variance *= shrink
 
 
-class _Engine(Engine):
+class _Model(Model):
     def aged(self, pool: Records, days: Floats) -> Floats:
         grown = np.minimum(
             pool["variance"] + self.system.growth**2 * days, self.system.deviation**2
@@ -69,7 +69,7 @@ class _Engine(Engine):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Glicko(System, engine=_Engine):
+class Glicko(System, model=_Model):
     """Glicko, with a team as the sums of its ratings and deviations and a lobby as its pairs."""
 
     start: float = setting(1500, "a newcomer's rating")

@@ -8,9 +8,8 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-import polars as pl
 
-from placings.engine import Engine
+from placings.engine import Model
 from placings.engine.lobby import Lobby
 from placings.engine.settings import setting, sharpness_setting
 from placings.engine.state import State
@@ -93,7 +92,7 @@ def update(settings: Record, lobby: Lobby) -> None:
         player.rating = player.opening_rating + Q * player.variance * player.surprise
 
 
-class _Engine(Engine):
+class _Model(Model):
     listed = ("volatility",)
 
     def pull(self, players: Records, kept: float) -> None:
@@ -106,16 +105,15 @@ class _Engine(Engine):
         grown = pool["variance"] + missed * (pool["volatility"] / Q) ** 2
         return np.asarray(np.maximum(np.minimum(grown, self.system.deviation**2), pool["variance"]))
 
-    def start(self, initial: pl.DataFrame | None = None) -> State:
-        state = super().start(initial)
-        volatility = state.pool["volatility"]
+    def prepared(self, start: State) -> State:
+        volatility = start.pool["volatility"]
         volatility[volatility == 0] = self.system.volatility
         if len(odd := np.flatnonzero((volatility < 0) | (volatility > WILDEST))):
             raise PlacingsError(
-                f"{state.players['player'][int(odd[0])]!r} has the starting volatility "
+                f"{start.players['player'][int(odd[0])]!r} has the starting volatility "
                 f"{volatility[odd[0]]:g}. Give one from 0 to {WILDEST:g}, such as 0.06."
             )
-        return state
+        return start
 
     def review(self, state: State, log: MatchLog) -> None:
         super().review(state, log)
@@ -127,7 +125,7 @@ class _Engine(Engine):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Glicko2(System, engine=_Engine):
+class Glicko2(System, model=_Model):
     """Glicko-2, for games of two solo players: ratings, deviations and volatilities by period."""
 
     start: float = setting(1500, "a newcomer's rating")

@@ -8,9 +8,8 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-import polars as pl
 
-from placings.engine import Engine
+from placings.engine import Model
 from placings.engine.lobby import Lobby
 from placings.engine.settings import setting, sharpness_setting
 from placings.engine.state import State
@@ -63,15 +62,14 @@ def update(settings: Record, lobby: Lobby) -> None:
             player.rating += settings.k * (score - expected)
 
 
-class _Engine(Engine):
+class _Model(Model):
     def pull(self, players: Records, kept: float) -> None:
         super().pull(players, kept)
         players["event"] = math.nan  # so the next game is rated from the pulled rating
 
-    def start(self, initial: pl.DataFrame | None = None) -> State:
-        state = super().start(initial)
-        state.now["seeded"] = len(state.pool) > 0
-        return state
+    def prepared(self, start: State) -> State:
+        start.now["seeded"] = len(start.pool) > 0
+        return start
 
     def review(self, state: State, log: MatchLog) -> None:
         super().review(state, log)
@@ -90,7 +88,7 @@ class _Engine(Engine):
 
 
 @dataclass(frozen=True, kw_only=True)
-class RifElo(System, engine=_Engine):
+class RifElo(System, model=_Model):
     """Classical Elo for two solo players, by event, with no rating for provisional players."""
 
     k: float = setting(32, "points at stake in a game", least=0, tune=(2, 200))

@@ -9,8 +9,8 @@ import altair as alt
 import polars as pl
 
 from placings.errors import PlacingsError, count, note
+from placings.ratings.answers.peaks import PROVISIONAL, established, level_shift, spans_years
 from placings.ratings.names import known_player
-from placings.ratings.peaks import PROVISIONAL, established, level_shift, spans_years
 from placings.ratings.ratings import Ratings, snapshot_of
 from placings.ratings.snapshot import Snapshot
 from placings.web.names import labels
@@ -151,7 +151,7 @@ def history_layers(
     title = "Rating, on today’s scale" if spans_years(snapshot_of(ratings)) else "Rating"
     y = alt.Y("rating:Q", title=title, scale=scale).axis(format="~f", tickCount=6)
     # An online rating stands still between matches; a whole-history one drifts.
-    shape: Any = "step-after" if snapshot_of(ratings).engine.online else "linear"
+    shape: Any = "step-after" if snapshot_of(ratings).model.online else "linear"
     base = alt.Chart().encode(x, colour)
     # A newcomer's band is so wide that it would flatten every line, so the frame cuts it off.
     reach = (
@@ -185,7 +185,7 @@ def _resets(ratings: Ratings, x: alt.X) -> list[alt.Chart]:
     zone = ZoneInfo(ratings.log.timezone)
     starts = [
         {"time": reset.time.astimezone(zone).replace(tzinfo=UTC).timestamp() * 1000}
-        for reset in (ratings.log.resets if snapshot_of(ratings).engine.online else ())
+        for reset in (ratings.log.resets if snapshot_of(ratings).model.online else ())
     ]
     rule = alt.Chart(alt.InlineData(starts)).mark_rule(color="#888", strokeDash=[3, 3], aria=False)
     return [rule.encode(x)] if starts else []

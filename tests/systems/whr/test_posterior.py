@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 import placings
 from placings.engine import engine_of
+from placings.engine.rater import Rater
 from placings.systems.whr.duels import Duels
 from placings.systems.whr.games import Games
 from placings.systems.whr.lobbies import Lobbies
@@ -44,13 +45,14 @@ def tidy(matches):
 def posterior_of(rows, twin):
     """The compiled posterior, and for each of its nodes the twin's."""
     engine, log = engine_of(placings.WHR()), placings.read(rows)
-    state, games = engine._gather(engine.start(), log, log.day)
-    nodes, names = lay_out(games, len(state.pool)), log.players["player"].to_list()
+    rater = Rater(engine.model, engine.start())
+    games = Games.of(log, rater.seat_log(log).columns.seat, log.day)
+    nodes, names = lay_out(games, len(rater.pool)), log.players["player"].to_list()
     order = [
         twin.nodes.index((names[player], date(1970, 1, 1) + timedelta(day)))
         for player, day in zip(nodes.player[1:], nodes.day[1:], strict=True)
     ]
-    return Solution(engine.values, state, games)._posterior, np.array([0, *order])
+    return Solution(rater, games, {})._posterior, np.array([0, *order])
 
 
 def assert_derivatives_agree(rows, twin, point, direction):

@@ -10,10 +10,11 @@ import numpy as np
 import polars as pl
 
 import placings
-from placings.engine import Engine, engine_of
+from placings.engine import engine_of
 from placings.engine.lobby import Lobby
-from placings.engine.replay import NO_LINKS, NO_RESULTS, NOTHING, Columns, Trace, Workspace
-from placings.engine.state import State
+from placings.engine.rater import Rater
+from placings.engine.rater.workspace import workspace_for
+from placings.engine.replay import NO_MATCHES, Columns
 from placings.forecast.pairs import Forecast, NoiseModel
 from placings.kernels import bound, read_only
 from placings.log import MatchLog
@@ -48,25 +49,23 @@ def _forecast() -> Forecast:
     return Forecast(strength, doubt, noise, NoiseModel())
 
 
-def _before_any_match(system: str) -> tuple[Engine, State, Workspace]:
+def _rater(system: str) -> Rater:
     """With no log, whose own kernels would take a second more."""
     engine = engine_of(parse_system(system))
-    state = engine.start()
-    return engine, state, engine.workspace(state, 0, 0, engine.own_arrays(state, None, NO_LINKS, 0))
+    return Rater(engine.model, engine.start())
 
 
 def _update(system: str) -> None:
     """The larger half of a replay, which the replay asks for last."""
-    engine, _, room = _before_any_match(system)
-    lobby = Lobby(room.ranked, room.players, room.stats, room.now[0], NO_RESULTS, 0, room.own)
-    bound(type(engine.system).update, room.settings[0], lobby)
+    rater = _rater(system)
+    room = workspace_for(rater.model, rater.now, 0, 0)
+    own, no_results = rater.own_arrays(NO_MATCHES), Columns().results
+    lobby = Lobby(room.ranked, room.players, room.stats, room.now[0], no_results, 0, own)
+    bound(type(rater.model.system).update, room.settings[0], lobby)
 
 
 def _replay(system: str) -> None:
-    engine, state, workspace = _before_any_match(system)
-    wide, narrow = read_only([], np.int64), read_only([], np.int32)
-    columns = Columns(wide, wide, narrow, NOTHING, wide, narrow)
-    engine.kernel(state.pool, columns, 0, 0, workspace, Trace.blank())
+    _rater(system).load_walk()
 
 
 def _sweeps() -> None:

@@ -1,5 +1,10 @@
-"""A league that a server holds open: each match is read, stored and rated without a table."""
+"""A league that a server holds open.
 
-from placings.league.running.running import Outcome, RunningLeague
+`commit.py` decides on posted matches and stores them, `memory.py` rates them, and `running.py`
+keeps the two in step with the file.
+"""
+
+from placings.league.running.commit import Outcome
+from placings.league.running.running import RunningLeague
 
 __all__ = ["Outcome", "RunningLeague"]

@@ -1,45 +1,73 @@
 """Players' names and countries, as `Ledger.display` has them, kept up to date match by match."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import polars as pl
 
 from placings.league.ledger import DISPLAY, Ledger
+from placings.log.match import Match
+from placings.log.moments import microseconds
+
+Details = Mapping[str, Any]  # `player`, and any of DISPLAY
 
 
 class Display:
+    """The latest value stands, but one that came with a merged name only fills a gap."""
+
     def __init__(self, ledger: Ledger) -> None:
-        self._names = ledger.former_names
-        self.values: dict[str, dict[str, str]] = {name: {} for name in DISPLAY}
-        self._claims: dict[tuple[str, str], tuple[bool, int]] = {}  # the greater one stands
+        self.values: dict[str, dict[str, str]] = {column: {} for column in DISPLAY}  # by player
+        self._former_names = ledger.former_names
+        # For each value: whether it came with the player's own name, and when. The greater stands.
+        self._claims: dict[tuple[str, str], tuple[bool, int]] = {}
         self._table: pl.DataFrame | None = None
         players = ledger.players.sort("time", maintain_order=True)
         players = players.unique(["player", *DISPLAY], keep="last", maintain_order=True)
-        for player in players.with_columns(pl.col("time").dt.epoch("us").fill_null(0)).to_dicts():
-            self._take(player, player["time"])
+        for details in players.with_columns(pl.col("time").dt.epoch("us").fill_null(0)).to_dicts():
+            self._take(details, details["time"])
 
-    def update(self, players: Iterable[Mapping[str, Any]], time: int) -> list[Mapping[str, Any]]:
+    def update(self, match: Match) -> list[Details]:
         """Take in those of one match. Returns the ones that change what is shown."""
-        return [player for player in players if self._differs(player) and self._take(player, time)]
+        given = {column: match.columns[column] for column in DISPLAY if column in match.columns}
+        if not given:
+            return []
+        assert match.time
+        time, changed = microseconds(match.time), list[Details]()
+        for row, player in enumerate(match.players):
+            details = {"player": player} | {column: given[column][row] for column in given}
+            if player and self._differs(details) and self._take(details, time):
+                changed.append(details)
+        return changed
+
+    def of(self, player: str) -> dict[str, str]:
+        """What is known of one player."""
+        return {column: known[player] for column, known in self.values.items() if player in known}
 
     def table(self) -> pl.DataFrame:
+        """`player name country`."""
         if self._table is None:
-            known = list({player: None for of in self.values.values() for player in of})
-            columns = {name: list(map(of.get, known)) for name, of in self.values.items()}
+            players = list(set().union(*self.values.values()))
+            columns = {column: [*map(known.get, players)] for column, known in self.values.items()}
             schema = dict.fromkeys(("player", *DISPLAY), pl.String)
-            self._table = pl.DataFrame({"player": known, **columns}, schema)
+            self._table = pl.DataFrame({"player": players, **columns}, schema)
         return self._table
 
-    def _differs(self, player: Mapping[str, Any]) -> bool:
-        now = self._names.get(player["player"], player["player"])
-        return any(player.get(n) not in (None, of.get(now)) for n, of in self.values.items())
+    def _name_now(self, player: str) -> str:
+        return self._former_names.get(player, player)
 
-    def _take(self, player: Mapping[str, Any], time: int) -> bool:
-        now, taken = self._names.get(player["player"], player["player"]), False
-        claim = now == player["player"], time
-        for name, of in self.values.items():
-            if player.get(name) and claim >= self._claims.get((name, now), claim):
-                of[now], self._claims[name, now] = player[name], claim
+    def _differs(self, details: Details) -> bool:
+        player = self._name_now(details["player"])
+        return any(
+            details.get(column) not in (None, known.get(player))
+            for column, known in self.values.items()
+        )
+
+    def _take(self, details: Details, time: int) -> bool:
+        player = self._name_now(details["player"])
+        claim, taken = (player == details["player"], time), False
+        for column, known in self.values.items():
+            if details.get(column) and claim >= self._claims.get((column, player), claim):
+                known[player] = details[column]
+                self._claims[column, player] = claim
                 self._table, taken = None, True
         return taken

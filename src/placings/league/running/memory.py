@@ -1,33 +1,36 @@
 """What a running league keeps in memory: all of it follows from the file."""
 
 import json
-import math
 import sqlite3
-from collections.abc import Collection, Iterator, Sequence
-from itertools import accumulate
-from typing import Any
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 
-import numpy as np
 import polars as pl
 
 from placings.engine import Engine
-from placings.kernels import Floats
+from placings.engine.rater import Rater
+from placings.engine.rater.timeline import Position, Timeline
+from placings.engine.replay import Trace
+from placings.errors import PlacingsError
 from placings.league import index
 from placings.league.database import entries
-from placings.league.index import END, START, Position
+from placings.league.index import END, START, Indexed
 from placings.league.ledger import Ledger
 from placings.league.running.display import Display
-from placings.league.running.entries import Entries
-from placings.league.running.posted import Entry, Reader
-from placings.league.states import FIRST, Mark, States, spacing
-from placings.ratings.live.timeline import Match, Timeline, moves
-from placings.ratings.ratings import Ratings
+from placings.league.running.entries import for_rating, match_of
+from placings.league.states import Mark, States, spacing
+from placings.log import MatchLog
+from placings.log.match import Match
+from placings.ratings.contexts import Context
 from placings.ratings.snapshot import Snapshot
+from placings.readers.posted import PostedReader
 
-Moves = list[dict[str, Any]]  # `player before rating deviation change`
+# These are judgements. At 83 lobbies of 100 a second, which is ten million people playing, WINDOW
+# is a minute of results and RECENT is two or three seconds.
 WINDOW = 500_000  # rows that can be undone. A result from before them takes a replay from disk
-RECENT = 20_000  # rows that can be undone from the start
+RECENT = 20_000  # rows that can be undone from the start, at least
 LAG = 10_000_000  # microseconds by which a result may be late without outdating a saved state
+_SLACK = 1.25  # the window is cut back only when it has grown by this factor
 
 
 class Memory:
@@ -38,80 +41,113 @@ class Memory:
         database: sqlite3.Connection,
         ledger: Ledger,
         engine: Engine,
-        save: bool,
-        late: Position = START,
-        without: Collection[int] = (),
+        *,
+        save: bool = False,
+        undoable_after: Position = START,
+        traced: Collection[int] = (),
     ) -> None:
-        """What follows `late` can be undone. Of that, the entries `without` are left `waiting`."""
-        self.engine, self.display = engine, Display(ledger)
-        self.reader, self.entries = Reader(ledger, engine), Entries(ledger, engine)
+        """With `save`, states are saved on the way. `traces` gets those of the serials `traced`."""
+        self.model, self.timezone = engine.model, ledger.timezone
+        self.former_names, self.columns = ledger.former_names, ledger.columns
+        self.display = Display(ledger)
+        labels = [column.name for column in self.model.offset_columns]
+        self.reader = PostedReader(self.timezone, {*self.columns}, self.model.extra_columns, labels)
+        self.traces: dict[int, Trace] = {}
+        self._database, self._traced = database, traced
+
+        # The matches that can be undone are rated one by one, and the earlier ones as logs.
         states = States(database, ledger, engine)
         mark = states.last()
-        recent = index.latest(database, WINDOW, max(mark.position, late))
-        if late == START:
-            rows = reversed([*accumulate(match.size for match in reversed(recent))])
-            aged = zip(recent, rows, strict=True)
-            recent = [m for m, rows in aged if rows <= RECENT or m.time > recent[-1].time - LAG]
-        mark = states.replay(mark, recent[0][:2] if recent else END, save=save)
-        league = {"timezone": ledger.timezone, "tiers": ledger.tiers}
-        snapshot = Snapshot(engine, mark.state, mark.state, league=league)
-        self.timeline = Timeline(snapshot, Ratings, mark.position, ledger.resets)
-        self.waiting = {match.entry for match in recent if match.entry in without}
-        numbers = sorted(match.entry for match in recent if match.entry not in without)
-        stored = map(json.loads, entries(database, "results", numbers))
-        matches = [self.entries.match(entry, self.display.values) for entry in stored]
-        if matches:
-            self.timeline.insert(sorted(matches, key=lambda match: match.position))
-        self.matches = mark.state.matches + len(matches)
-        self._replayed = mark.state.players
-        self._rows, self._saved_rows = mark.rows + self.timeline.rows, states.saved_rows()
+        recent = _undoable(database, mark.position, undoable_after)
+        stop = recent[0].position if recent else END
+        mark = states.replay(mark, stop, save=save, watch=self._watch if traced else None)
+        self.rater = Rater(self.model, mark.state, self.timezone, ledger.resets)
+        self.timeline = Timeline(self.rater, mark.position)
+        self._start = Snapshot(
+            engine, mark.state, mark.state, timezone=self.timezone, tiers=ledger.tiers
+        )
+        self.matches, self._rows, self._saved_rows = (
+            mark.state.matches,
+            mark.rows,
+            states.saved_rows(),
+        )
+        if recent:
+            for match, trace in zip(recent, self.rate(self._read(recent)), strict=True):
+                if match.serial in traced:
+                    self.traces[match.serial] = trace
 
-    def rate(self, stored: Sequence[Entry]) -> dict[int, Moves]:
-        """Take in matches that have been stored. Returns, by serial, how their players moved."""
-        matches = [self.entries.match(entry, self.display.values) for entry in stored]
-        matches.sort(key=lambda match: match.position)
-        figures = self.timeline.insert(matches)
-        self.matches, self._rows = self.matches + len(matches), self._rows + figures.shape[1]
-        if self.timeline.rows > 1.25 * WINDOW:
+    def rate(self, matches: Sequence[tuple[Position, Match]]) -> list[Trace]:
+        """Take in stored matches, which are in order, and after the timeline's start."""
+        traces = self.timeline.insert(matches)
+        self.matches += len(matches)
+        self._rows += sum(len(trace.after) for trace in traces)
+        if self.timeline.rows > _SLACK * WINDOW:
             self.timeline.forget(WINDOW)
-        rows = _rows(figures)
-        return {match.position[1]: _listed(match, rows) for match in matches}
-
-    def since(self, earlier: "Memory", entry: Entry) -> Moves:
-        """How a match's players have moved from an `earlier` memory to this one."""
-        match, first = self.entries.match(entry, self.display.values), {}
-        if FIRST in self._replayed and earlier is not self:
-            players = self._replayed.filter(pl.col("player").is_in(list(match.names)))
-            first = dict(players["player", FIRST].rows())
-        origins = np.array([first.get(name, math.nan) for name in match.names])
-        old, now = (memory.timeline.look_up(match.names) for memory in (earlier, self))
-        return _listed(match, _rows(moves(old, now, origins)))
+        return traces
 
     def mark_to_save(self) -> Mark | None:
         """A state a little behind the last match, if the last saved one is far behind."""
-        timeline = self.timeline
-        if self._rows - self._saved_rows < spacing(len(timeline)) + min(timeline.rows, RECENT):
+        due = spacing(self.rater.players.seated) + min(self.timeline.rows, RECENT)
+        if self._rows - self._saved_rows < due:
             return None
         self._saved_rows = self._rows  # whatever comes of it, the next try is not soon
-        position, following, state = timeline.earlier(LAG)
+        position, following, state = self.timeline.state_before(LAG)
         return Mark(position, self._rows - following, state) if position != START else None
 
+    def snapshot(self) -> Snapshot:
+        """A copy of all the ratings, with the players' names and countries."""
+        state = self.rater.state()
+        ids = state.players.select("player")
+        details = ids.join(self.display.table(), "player", "left", maintain_order="left")
+        known = [column for column in details.drop("player") if column.count()]
+        players = ids.with_columns(known).with_columns(state.players)
+        return self._start.at(replace(state, players=players))
 
-def _rows(figures: Floats) -> Iterator[tuple[float | None, ...]]:
-    if not (finite := np.isfinite(figures)).all():
-        figures = np.where(finite, figures, np.array(None))
-    return zip(*figures.tolist(), strict=True)
+    def snapshot_of(self, names: Sequence[str], context: Context) -> Snapshot:
+        """A copy of these players' ratings. One who is asked for by a former id goes by that."""
+        asked: dict[str, str] = {}
+        for name in names:
+            other = asked.setdefault(self.former_names.get(name, name), name)
+            if other != name:
+                raise PlacingsError(
+                    f"{other!r} and {name!r} were merged into one player. Name one."
+                )
+        snapshot = self._start.of_some(self.rater, asked, context)
+        if all(now == name for now, name in asked.items()):
+            return snapshot
+        return replace(snapshot, state=snapshot.state.renamed(asked))
+
+    def _read(self, matches: Sequence[Indexed]) -> list[tuple[Position, Match]]:
+        numbers = sorted(match.entry for match in matches)
+        contents = dict(zip(numbers, entries(self._database, "results", numbers), strict=True))
+        found = []
+        for indexed in matches:
+            match = match_of(json.loads(contents[indexed.entry]), self.former_names)
+            found.append((indexed.position, for_rating(match, self.model, self.display.values)))
+        return found
+
+    def _watch(self, matches: Sequence[Indexed], log: MatchLog, trace: Trace) -> None:
+        """Keep the traces that are wanted, with their rows in the order of the `Match`."""
+        first_rows = log.row_start[log.team_start]
+        for number, match in enumerate(matches):
+            if match.serial in self._traced:
+                rows = range(first_rows[number], first_rows[number + 1])
+                names: pl.Series = log.players["player"][log.player[rows.start : rows.stop]]
+                row_of = dict(zip(names, rows, strict=True))
+                ((_, stored),) = self._read([match])
+                order = [row_of.get(name, rows.start) for name in stored.players]
+                self.traces[match.serial] = trace.of_rows(order)
 
 
-def _listed(match: Match, rows: Iterator[tuple[float | None, ...]]) -> Moves:
-    """The match's next `rows`, for those who are in the list and in the order that they came in."""
-    listed: list[Any] = [None] * len(match.names)
-    for at, name, (before, rating, deviation, change) in zip(match.order, match.names, rows):  # noqa: B905
-        listed[at] = name and {
-            "player": name,
-            "before": before,
-            "rating": rating,
-            "deviation": deviation,
-            "change": change,
-        }
-    return list(filter(None, listed))
+def _undoable(database: sqlite3.Connection, saved: Position, wanted: Position) -> list[Indexed]:
+    """The last matches since a saved state: all after `wanted`, or by default only the recent."""
+    matches = index.latest(database, WINDOW, max(saved, wanted))
+    if wanted != START:
+        return matches
+    first, rows = len(matches), 0
+    for match in reversed(matches):
+        rows += match.size
+        if rows > RECENT and match.time <= matches[-1].time - LAG:
+            break
+        first -= 1
+    return matches[first:]

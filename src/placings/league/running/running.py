@@ -1,50 +1,43 @@
 """`RunningLeague`: a match is stored first and rated after, so all that it serves is on disk."""
 
-import json
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
-from datetime import UTC, datetime, timedelta
+from itertools import islice
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 from placings.engine import Engine
+from placings.engine.offsets import people_in
+from placings.engine.replay import Trace
 from placings.errors import PlacingsError
 from placings.files import PathLike
+from placings.kernels import Records
 from placings.league import index
 from placings.league.corrections import voiding
-from placings.league.database import HeldFile, StorageError, append, entries, length, transaction
+from placings.league.database import HeldFile, StorageError, transaction
 from placings.league.index import START
-from placings.league.ledger import DISPLAY, Ledger, record_changes
-from placings.league.running.cells import texts
+from placings.league.ledger import Ledger, record_changes
+from placings.league.running.commit import Accepted, Commit, Outcome
+from placings.league.running.entries import for_rating
 from placings.league.running.memory import Memory
-from placings.league.running.posted import Entry, Posted
+from placings.league.running.moves import moves, no_trace
 from placings.league.settings import system_of
 from placings.league.states import States
 from placings.log.moments import microseconds
+from placings.log.names import player_id, tidy
 from placings.ratings.contexts import Context
-from placings.ratings.live import Live
-
-_encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
-
-
-@dataclass
-class Outcome:
-    """What became of a posted match."""
-
-    status: Literal["stored", "repeat", "conflict", "refused"]
-    match: str | None = None
-    reason: str | None = None
-    players: list[dict[str, Any]] = field(default_factory=list)
+from placings.ratings.ratings import Ratings
 
 
 class RunningLeague:
     """A league file that is held open, with its ratings in memory. For one thread at a time."""
 
     def __init__(self, path: PathLike) -> None:
-        self.path, self._changes = Path(path), 0
-        self._seen: int | None = None  # the file's revision, while memory agrees with it
+        self.path = Path(path)
+        self._changes = 0
+        self._revision = 0  # the file's, when memory was last loaded from it
+        self._in_step = False  # whether memory has just what this program has written since
         with transaction(path, write=True) as database:
             index.migrate(database)
             self._servable(database, Ledger.head(database))
@@ -67,22 +60,15 @@ class RunningLeague:
 
     def refresh(self) -> int:
         """Take in what other programs have written. Returns a number that rises at each change."""
-        if self._file.revision() != self._seen:
+        if self._is_stale():
             with self._file.transaction() as database:
-                self._load(database, save=False)
+                self._load(database)
         return self._changes
-
-    @property
-    def live(self) -> Live[Any]:
-        """The ratings as they are now: to be read, and not to be kept or added to."""
-        self.refresh()
-        self._memory.timeline.details = self._memory.display.table
-        return self._memory.timeline
 
     @property
     def system(self) -> Any:
         self.refresh()
-        return self._memory.engine.system
+        return self._memory.model.system
 
     @property
     def matches(self) -> int:
@@ -91,18 +77,28 @@ class RunningLeague:
         return self._memory.matches
 
     @property
-    def former_names(self) -> Mapping[str, str]:
-        """Each id that was merged away, and the one that its player has now."""
+    def players(self) -> int:
+        """How many have played."""
         self.refresh()
-        return self._memory.entries.names
+        return self._memory.rater.players.seated
+
+    def ratings(self) -> Ratings:
+        """A copy of all the ratings as they are now."""
+        self.refresh()
+        return Ratings(self._memory.snapshot())
+
+    def ratings_of(self, names: Sequence[str], context: Context = None) -> Ratings:
+        """A copy of some players' ratings in `context`. They may go by former ids."""
+        self.refresh()
+        return Ratings(self._memory.snapshot_of(names, context))
 
     def player(self, player: str, context: Context = None) -> dict[str, Any] | None:
         """A row of the list without its rank, by the player's id or a former one; or None."""
         self.refresh()
-        memory, name = self._memory, texts("player", [player])[0] or ""
-        name = memory.entries.names.get(name, name)
-        row = memory.timeline.row(name, context)
-        return row and row | {k: of[name] for k, of in memory.display.values.items() if name in of}
+        name = player_id(player)
+        name = self._memory.former_names.get(name, name)
+        rows = self.ratings_of([name], context).table().drop("rank").to_dicts()
+        return rows[0] | self._memory.display.of(name) if rows else None
 
     def post(self, matches: Iterable[Any]) -> list[Outcome]:
         """Store matches in one durable commit, and rate them. A bad one leaves the others be.
@@ -110,69 +106,106 @@ class RunningLeague:
         Raises:
             StorageError: The file cannot be written, and none of them was stored.
         """
-        new: dict[str, Posted] = {}
         with self._writing() as database:
-            memory, seen = self._memory, self._seen
-            columns = dict(memory.reader.columns)
-            taken = [self._take(database, match, new, columns) for match in matches]
-            regrouped = bool(new) and self._store(database, list(new.values()), columns)
-        if new:
-            self._seen, self._changes = None, self._changes + 1  # until memory has caught up
-            memory.reader.columns = columns
-        positions = [(microseconds(each.time), each.entry["serial"]) for each in new.values()]
-        waiting = {serial for _, serial in positions}
-        late = max((each for each in positions if each < memory.timeline.start), default=START)
-        if regrouped or late != START:
-            with self._file.transaction() as database:
-                self._load(database, save=False, late=late, without=waiting)
-            seen, self._seen, waiting = self._seen, None, self._memory.waiting
-        unrated = [each.entry for each in new.values() if each.entry["serial"] in waiting]
-        moved = self._memory.rate(unrated) if unrated else {}
-        for outcome, entry in taken:
-            if outcome.status == "repeat":
-                outcome.players = self._memory.since(self._memory, entry)
-            elif entry:
-                known = entry["serial"] in moved
-                outcome.players = (
-                    moved[entry["serial"]] if known else self._memory.since(memory, entry)
-                )
-        mark = self._memory.mark_to_save()
-        self._seen = seen
-        if mark:
-            with suppress(StorageError), self._file.transaction(write=True) as database:
-                if self._file.revision() == seen:
-                    States(database, Ledger.read(database, []), self._memory.engine).save(mark)
-        return [outcome for outcome, _ in taken]
+            commit = Commit(database, self._memory)
+            outcomes = [commit.take(match) for match in matches]
+            if commit.new:
+                self._in_step = False  # so that after any failure, memory is loaded anew
+                past_changed = commit.write()
+        if commit.new:
+            self._memory.columns = commit.columns
+            self._rate(list(commit.new.values()), past_changed)
+            self._in_step, self._changes = True, self._changes + 1
+            self._save_state_if_due()
+        for repeat in commit.repeats:
+            names = self._people(repeat)
+            self._answer([repeat], names, self._memory.rater.look_up(names), [no_trace(len(names))])
+        return outcomes
 
     def void(self, match: str) -> bool:
         """Stop counting the match with this id. False if there is none."""
-        name = texts("match", [match])[0] or ""
+        name = tidy(match, "The match's id")
         with self._writing() as database:
             ledger = Ledger.head(database).holding(database, index.named(database, name))
             if name not in (*ledger.latest["match"], *ledger.latest["key"]):
                 return False
             if changes := voiding(ledger, [name], None, undo=False):
-                self._seen = None
+                self._in_step = False
                 record_changes(database, changes)
                 index.update(database, ledger.after(changes), [changes[0]["serial"]])
         self.refresh()
         return True
 
+    def _rate(self, new: list[Accepted], past_changed: bool) -> None:
+        """Rate matches that have been stored, and tell each one's outcome how its players moved."""
+        memory = self._memory
+        new.sort(key=_position)
+        names = [name for each in new for name in self._people(each)]
+        then = memory.rater.look_up(names)
+        too_late = [
+            position for position in map(_position, new) if position < memory.timeline.start
+        ]
+        if too_late or past_changed:
+            serials = [each.entry["serial"] for each in new]
+            with self._file.transaction() as database:
+                self._load(database, undoable_after=max(too_late, default=START), traced=serials)
+            self._in_step = False
+            traces = [
+                self._memory.traces.get(serial) or no_trace(len(each.stored.players))
+                for serial, each in zip(serials, new, strict=True)
+            ]
+        else:
+            matches = (for_rating(each.stored, memory.model, memory.display.values) for each in new)
+            traces = memory.rate(list(zip(map(_position, new), matches, strict=True)))
+        self._answer(new, names, then, traces)
+
+    def _answer(
+        self, accepted: list[Accepted], names: Sequence[str], then: Records, traces: list[Trace]
+    ) -> None:
+        """Give each outcome the moves of those who are in the list, in the order that they came."""
+        rater, former_names = self._memory.rater, self._memory.former_names
+        seats = rater.players.find(names)
+        rows = iter(moves(names, seats, then, rater.records(seats), traces))
+        for each in accepted:
+            by_name = {move["player"]: move for move in islice(rows, len(each.stored.players))}
+            by_name.pop("", None)
+            as_posted = each.posted.renamed(former_names).players
+            each.outcome.players = [by_name[name] for name in as_posted if name in by_name]
+
+    def _people(self, accepted: Accepted) -> Sequence[str]:
+        return people_in(accepted.stored, self._memory.model.offset_columns)
+
+    def _save_state_if_due(self) -> None:
+        self._in_step = False  # while matches are undone to reach the state
+        mark = self._memory.mark_to_save()
+        self._in_step = True
+        if mark is None:
+            return
+        with suppress(StorageError), self._file.transaction(write=True) as database:
+            if not self._is_stale():
+                ledger = Ledger.read(database, [])
+                States(database, ledger, self._servable(database, ledger)).save(mark)
+
     @contextmanager
     def _writing(self) -> Iterator[sqlite3.Connection]:
         with self._file.transaction(write=True) as database:
-            if self._file.revision() != self._seen:
-                self._load(database, save=False)
+            if self._is_stale():
+                self._load(database)
             yield database
 
+    def _is_stale(self) -> bool:
+        return not self._in_step or self._file.revision() != self._revision
+
     def _load(self, database: sqlite3.Connection, **how: Any) -> None:
+        """`how` is as for `Memory`."""
         ledger = Ledger.read(database, [])
         self._memory = Memory(database, ledger, self._servable(database, ledger), **how)
-        self._seen, self._changes = self._file.revision(), self._changes + 1
+        self._revision, self._in_step = self._file.revision(), True
+        self._changes += 1
 
     def _servable(self, database: sqlite3.Connection, ledger: Ledger) -> Engine:
         key, engine = system_of(ledger, self.path).key, ledger.engine
-        if engine is None or not (engine.online and engine.live):
+        if engine is None or not (engine.model.online and engine.model.live):
             raise PlacingsError(
                 f"{self.path}: {key} cannot rate one match at a time, so this league cannot be "
                 f"served. Change to an online system: `placings league tune {self.path} --system "
@@ -186,60 +219,7 @@ class RunningLeague:
             )
         return engine
 
-    def _take(
-        self,
-        database: sqlite3.Connection,
-        match: Any,
-        new: dict[str, Posted],
-        columns: dict[str, str],
-    ) -> tuple[Outcome, Entry]:
-        """Decide on a match. If it is to be stored, it joins `new`, and its columns `columns`."""
-        memory, name = self._memory, None
-        try:
-            posted = memory.reader.read(match, columns)
-            entry, name = posted.entry, posted.entry["match"]
-            known = [new[name].entry] if name in new else []
-            if numbers := index.with_id(database, name):
-                known += map(json.loads, entries(database, "results", numbers))
-            if not known:
-                memory.entries.check(entry)
-        except PlacingsError as error:
-            return Outcome("refused", name, str(error)), {}
-        if found := [memory.entries.difference(old, entry, posted.timed) for old in known]:
-            if None in found:
-                return Outcome("repeat", name), entry | {"serial": 0}
-            reason = (
-                f"Match {name!r} is in the league with {found[-1]}. If this is another match, give "
-                "it another id. To correct it, use `placings league add --replace`."
-            )
-            return Outcome("conflict", name, reason), {}
-        if posted.time > datetime.now(UTC) + timedelta(days=1):
-            reason = f"time is {entry['time']}, over a day ahead. Correct it, or the clock."
-            return Outcome("refused", name, reason), {}
-        new[name] = posted
-        columns |= posted.columns
-        return Outcome("stored", name), entry
 
-    def _store(
-        self, database: sqlite3.Connection, new: list[Posted], columns: dict[str, str]
-    ) -> bool:
-        """Returns whether earlier matches now rate otherwise, as by a player's new country."""
-        memory, lines, players = self._memory, [], []
-        first = length(database, "results") + 1
-        for serial, (entry, time, *_) in enumerate(new, first):
-            entry["serial"], size = serial, len(entry["rows"]["rank"])
-            lines.append((microseconds(time), serial, serial, size, entry["match"], True))
-        append(database, "results", (_encode(posted.entry) for posted in new), first)
-        index.enter(database, lines)
-        if added := {k: v for k, v in columns.items() if k not in memory.reader.columns}:
-            record_changes(database, [{"action": "add", "results": 0, "columns": added}])
-        for posted in new:
-            if changed := memory.display.update(posted.players, microseconds(posted.time)):
-                self._seen = None  # memory is ahead of the file, until the commit
-                players += [{**player, "time": posted.entry["time"]} for player in changed]
-        if not players:
-            return False
-        append(database, "players", map(_encode, players))
-        names = [memory.entries.names.get(each["player"], each["player"]) for each in players]
-        rated_by = not {*DISPLAY}.isdisjoint(memory.engine.extra_columns)
-        return rated_by and bool(memory.timeline.look_up(names)["matches"].any())
+def _position(accepted: Accepted) -> index.Position:
+    assert accepted.stored.time
+    return microseconds(accepted.stored.time), accepted.entry["serial"]

@@ -4,21 +4,25 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
 
-from placings.errors import PlacingsError, count
-from placings.league.ledger import Change, Ledger
-from placings.league.sheets.pairing import Pair, Pairing
+from placings.errors import PlacingsError, count, some
+from placings.league.ledger import ENTRY, Change, Ledger
+from placings.league.sheets.comparison import Comparison, Pair, Version
 from placings.league.sheets.sheet import Sheet, chosen
-from placings.league.sheets.versions import Version, adds_to, agree, differences, mostly_shared
-from placings.readers.diagnostics import some
+from placings.log.identity import has_own_id, mostly_shared
+from placings.log.match import Match
+from placings.log.moments import local_day, to_day
 
+# A judgement: a date that is wrong by over half a year is rather the next year's edition.
 _ANOTHER_EDITION = timedelta(days=180)
+_LISTED = 4  # matches or differences that a message spells out
 
 
 @dataclass
 class Intake:
     """A sheet's matches, by what becomes of them."""
 
-    new: list[Version] = field(default_factory=list)
+    comparison: Comparison
+    new: list[int] = field(default_factory=list)  # the sheet's entries
     replaced: list[Pair] = field(default_factory=list)
     known: list[Version] = field(default_factory=list)
     fuller: list[Version] = field(default_factory=list)  # known, but for some details
@@ -28,7 +32,7 @@ class Intake:
 
     def entries(self, ledger: Ledger, sheet: Sheet) -> tuple[Sheet, list[Change]]:
         """The part of `sheet` that is to be stored, and the changes that record it."""
-        serials = {new.entry: n for n, new in enumerate(self.new, ledger.length + 1)}
+        serials = {entry: serial for serial, entry in enumerate(self.new, ledger.length + 1)}
         serials |= {new.entry: old.serial for old, new in self.replaced}
         sheet = chosen(sheet, serials, ledger.length + 1)
         unseen = sheet.players.join(
@@ -36,22 +40,34 @@ class Intake:
         )
         added = {"action": "add", "results": len(serials), "columns": sheet.columns}
         replaced = (
-            {"action": "replace", "serial": old.serial, "key": old.key}
-            | {"detail": differences(old, new)}
+            {
+                "action": "replace",
+                "serial": old.serial,
+                "key": old.key,
+                "detail": self.detail(old, new),
+            }
             for old, new in self.replaced
         )
         return sheet._replace(players=unseen), [added, *replaced]
 
+    def detail(self, old: Version, new: Version) -> str:
+        """What changed, in a few words: `rank of ana 1 → 2, rank of bo 2 → 1`."""
+        contradictions, additions, _ = self.comparison.differences(old, new)
+        return some(contradictions + additions, _LISTED) or "the names of teams"
+
     def notes(self, ledger: Ledger) -> list[str]:
         """What the keeper should hear."""
-        known = len(self.known) + len(self.fuller) + len(self.void) + len(self.outdated)
-        told = [f"Added {count(len(self.new), 'match')}"]
-        told += [f"replaced {_listed(old for old, _ in self.replaced)}"] if self.replaced else []
-        told += [f"{known:,} already in the league"] if known else []
-        notes = ["; ".join(told) + "."]
+        summary = [f"Added {count(len(self.new), 'match')}"]
+        if self.replaced:
+            summary.append(f"replaced {_listed(old for old, _ in self.replaced)}")
+        if known := len(self.known) + len(self.fuller) + len(self.void) + len(self.outdated):
+            summary.append(f"{known:,} already in the league")
+        notes = ["; ".join(summary) + "."]
         if back := [old for old, _ in self.replaced if old.serial in ledger.void]:
             notes.append(f"No longer void, now that the result is replaced: {_listed(back)}.")
-        if unlike := [old for old, new in self.replaced if _unlike(old, new)]:
+        if unlike := [
+            old for old, new in self.replaced if _unlike(old.match, new.match, ledger.timezone)
+        ]:
             notes.append(
                 f"Warning: the date and most players differ in {_listed(unlike)}, or the dates "
                 "are far apart, so these may have been other matches. If so, add the earlier sheet "
@@ -70,14 +86,14 @@ class Intake:
                 "Add with --replace to go back to this result."
             )
         if self.doubtful:
-            old, new = self.doubtful[0]
-            others = len(self.doubtful) - 1
+            (old, new), *others = self.doubtful
+            more = f" (as with {len(others):,} more)" if others else ""
             notes.append(
-                f"{new.key!r} was added, and looks like {old.key!r} again"
-                + (f" (as with {others:,} more)" if others else "")
-                + ". If they are one match, void the wrong one."
+                f"{new.key!r} was added, and looks like {old.key!r} again{more}. "
+                "If they are one match, void the wrong one."
             )
-        if any(not (match.numbered or match.time or match.event) for match in self.known):
+        known_matches = (version.match for version in self.known)
+        if any(not (has_own_id(match) or match.time or match.event) for match in known_matches):
             notes.append(
                 "With no id, date or event, a game counts as known if the league has the same "
                 "result. If these are new games, add them with --date or --event."
@@ -87,54 +103,67 @@ class Intake:
 
 def sort_out(ledger: Ledger, sheet: Sheet, replace: bool) -> Intake:
     """What becomes of each match of `sheet`. Other content is refused, unless `replace`."""
-    pairing, intake, conflicts = Pairing(ledger, sheet), Intake(), []
-    for old, new in pairing.same_matches():
-        *earlier, last = pairing.history[old.serial]
-        same = agree(last, new)
-        if same and last.serial in ledger.void:
-            intake.void.append(last)
-        elif same and not adds_to(last, new):
-            intake.known.append(last)
+    comparison = Comparison(ledger, sheet)
+    intake, conflicts = Intake(comparison), []
+    pairs = comparison.same_matches()
+    for old, new in pairs:
+        found = comparison.differences(old, new)
+        agrees, tells_more = not found.contradictions, found.additions or found.team_names
+        earlier = comparison.history[old.serial][:-1]
+        if agrees and old.serial in ledger.void:
+            intake.void.append(old)
+        elif agrees and not tells_more:
+            intake.known.append(old)
         elif replace:
-            intake.replaced.append((last, new))
-        elif same:
-            intake.fuller.append(last)
-        elif any(agree(version, new) for version in earlier):
-            intake.outdated.append(last)
+            intake.replaced.append((old, new))
+        elif agrees:
+            intake.fuller.append(old)
+        elif any(not comparison.differences(past, new).contradictions for past in earlier):
+            intake.outdated.append(old)
         else:
-            conflicts.append((last, new))
+            conflicts.append((old, new))
     if conflicts:
-        raise _refusal(conflicts)
-    if replace:
-        intake.replaced += pairing.same_meetings()
-    intake.new = pairing.unpaired
-    intake.doubtful = pairing.look_alikes()
+        raise _refusal(conflicts, intake.detail(*conflicts[0]), ledger.timezone)
+    corrected_games = comparison.same_meetings() if replace else []
+    intake.replaced += corrected_games
+    paired = {new.entry for _, new in pairs + corrected_games}
+    intake.new = [entry for entry in sheet.results[ENTRY] if entry not in paired]
+    intake.doubtful = comparison.look_alikes()
     return intake
 
 
-def _unlike(old: Version, new: Version) -> bool:
-    if old.time and new.time and abs(new.time - old.time) > _ANOTHER_EDITION:
+def _unlike(old: Match, new: Match, timezone: str) -> bool:
+    """Whether two matches under one key look like two matches."""
+    if old.time is None or new.time is None:
+        return not mostly_shared(old, new)
+    if abs(new.time - old.time) > _ANOTHER_EDITION:
         return True
-    return (old.time is None or old.midnight != new.midnight) and not mostly_shared(old, new)
+    days = {local_day(to_day(match_time), timezone) for match_time in (old.time, new.time)}
+    return len(days) > 1 and not mostly_shared(old, new)
 
 
 def _listed(matches: Iterable[Version]) -> str:
-    return some([repr(match.key) for match in matches], 4)
+    return some([repr(match.key) for match in matches], _LISTED)
 
 
-def _refusal(conflicts: Sequence[Pair]) -> PlacingsError:
-    old, new = conflicts[0]
-    more = _listed(old for old, _ in conflicts[1:])
-    others = more and f" So {'is' if len(conflicts) == 2 else 'are'} {more}."
-    if new.event:
-        apart = "another id, event or season"
+def _refusal(conflicts: Sequence[Pair], detail: str, timezone: str) -> PlacingsError:
+    (old, new), *others = conflicts
+    sentences = [f"Match {old.key!r} is in the league with other content ({detail})."]
+    if others:
+        verb = "is" if len(others) == 1 else "are"
+        sentences.append(f"So {verb} {_listed(old for old, _ in others)}.")
+    correct = "To correct it, add with --replace."
+    if new.match.event and _unlike(old.match, new.match, timezone):
+        sentences += [
+            "It looks like another match. If so, give the sheet a `season` column.",
+            correct,
+        ]
     else:
-        apart = "another id, or use --event NAME" + ("" if new.time else " or --date DATE")
-    cures = ["To correct it, add with --replace.", f"If it is another match, give it {apart}."]
-    if new.event and _unlike(old, new):
-        cures[1] = "It looks like another match. If so, give the sheet a `season` column."
-        cures.reverse()
-    return PlacingsError(
-        f"Match {old.key!r} is in the league with other content ({differences(old, new)}).{others} "
-        + " ".join(cures)
-    )
+        if new.match.event:
+            apart = "another id, event or season"
+        elif new.match.time:
+            apart = "another id, or use --event NAME"
+        else:
+            apart = "another id, or use --event NAME or --date DATE"
+        sentences += [correct, f"If it is another match, give it {apart}."]
+    return PlacingsError(" ".join(sentences))

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from typing import NamedTuple
-from unicodedata import normalize
 
 import polars as pl
 
@@ -12,9 +11,11 @@ from placings.log import MatchLog
 from placings.log.build import OF_PLAYER, OF_TEAM
 from placings.log.identity import SECTIONS, bare_id, match_keys
 from placings.log.moments import Moment, to_datetime
+from placings.log.names import tidy
 
 # A kept column that is called like one of these only repeats it.
 _ROLES = {*OF_MATCH, "match_number", *OF_TEAM, *OF_PLAYER} - {*SECTIONS, "penalty"}
+_MADE_UP_TEAM = r"^solo \d{4,}$"  # what a log calls an anonymous solo
 
 
 class Sheet(NamedTuple):
@@ -39,7 +40,8 @@ def sheet_of(log: MatchLog, ledger: Ledger, date: Moment | None, event: str | No
 def chosen(sheet: Sheet, serials: Mapping[int, int], first: int) -> Sheet:
     """The matches that have a serial number, as the entries from number `first` on."""
     numbers = {old: new for new, old in enumerate(sorted(serials), first)}
-    kept, entry = pl.col(ENTRY).is_in(list(serials)), pl.col(ENTRY)
+    entry = pl.col(ENTRY)
+    kept = entry.is_in(list(serials))
     number = entry.replace_strict(numbers, return_dtype=pl.Int64)
     serial = entry.replace_strict(serials, return_dtype=pl.Int64)
     results = sheet.results.filter(kept).with_columns(number, serial=serial)
@@ -74,7 +76,7 @@ def _results(log: MatchLog, zone: str, date: Moment | None, event: str | None) -
             time=pl.lit(to_datetime(date, timezone=zone), OF_MATCH["time"])
         )
     if event is not None:
-        event = normalize("NFC", event.strip())
+        event = tidy(event, "The event")
         if not event:
             raise PlacingsError("The event is empty. Give a name, such as --event 'week 3'.")
         if not matches["event"].has_nulls():
@@ -90,17 +92,18 @@ def _results(log: MatchLog, zone: str, date: Moment | None, event: str | None) -
 
 
 def _rows(log: MatchLog, known: Mapping[str, str]) -> pl.DataFrame:
+    repeated = _ROLES.union(log.matches.columns)  # a season may be a role, or a player's number
     rows = pl.DataFrame(
         [
             pl.Series(ENTRY, log.match_of_row(), pl.Int64),
             log.players["player"][log.player],
             *log.teams[log.team_of_row()].rename({"penalty": PENALTY}, strict=False),
-            *(_typed(column, known) for column in log.rows if column.name not in _ROLES),
+            *(_typed(column, known) for column in log.rows if column.name not in repeated),
         ]
     )
     # A reader names a solo's team after the player or the seat, and a merge can change both.
     team = pl.col("team")
-    made_up = team.eq_missing(pl.col("player")) | team.str.contains(r"^solo \d{4,}$")
+    made_up = team.eq_missing(pl.col("player")) | team.str.contains(_MADE_UP_TEAM)
     solo = made_up & (pl.len().over(ENTRY, "team") == 1)
     numbers = (pl.col(name).cast(pl.Float64) for name in ("rank", "home") if name in rows)
     return rows.with_columns(pl.when(~solo).then(team), *numbers)

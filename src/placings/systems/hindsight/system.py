@@ -7,11 +7,11 @@ from typing import ClassVar
 
 import numpy as np
 
-from placings.engine.engine import History, Stage
+from placings.engine.engine import Engine, History, RevisingEngine, Stage
 from placings.engine.pools import note_pools, note_weak_links
 from placings.engine.replay import Trace
 from placings.engine.settings import setting
-from placings.engine.state import State
+from placings.engine.state import State, days_of
 from placings.errors import PlacingsError, note
 from placings.kernels import Records
 from placings.log import MatchLog
@@ -20,64 +20,16 @@ from placings.progress import progress
 from placings.systems.hindsight.newton import NEWTON_FIELDS
 from placings.systems.hindsight.solver import Solver
 from placings.systems.hindsight.steps import LEVEL_FIELDS, expect, update
-from placings.systems.royale.engine import RoyaleEngine
+from placings.systems.royale.model import RoyaleModel
 from placings.systems.royale.system import Royale, learned
 
 SWEEPS = 400
 _ACTIVE_DAYS = 365
 
 
-class _Backtest(RoyaleEngine):
-    """Filters, and revises the past whenever it has grown by a share, so the cost stays linear."""
-
-    growth, sweeps = 0.08, 3
-    warm_up = 0.0  # the share of the matches before the first revision
-
-    def trace(self, state: State, log: MatchLog, trace: Trace) -> Trace:
-        if not len(log):
-            return trace
-        solver = Solver(self, state, log)
-        rows, stop = solver.first_rows, max(1, int(self.warm_up * len(log)))
-        solver.go_on(stop, trace)
-        with progress("Backtesting hindsight", len(log)) as advance:
-            while (done := solver.matches) < len(log):
-                solver.solve(self.sweeps * (3 if done == stop else 1))
-                due = np.searchsorted(rows, rows[done] * (1 + self.growth) + 10, "right")
-                solver.go_on(min(int(due), len(log)), trace)
-                advance(solver.matches - done)
-        return trace
-
-
-class _RoughBacktest(_Backtest):
-    growth, warm_up = 0.2, 0.5
-
-
-class _Engine(_Backtest):
+class _Model(RoyaleModel):
     online = False
     keeps_level = True
-    retraced = (
-        "weighs each match by all that is known of the others in it today. The steps lead to "
-        "today's rating; the history revises the earlier ones too."
-    )
-
-    def advance(self, state: State, log: MatchLog) -> State:
-        return self._solved(state, log, None) if len(log) else state
-
-    def extend(self, start: State, logs: Sequence[MatchLog], end: State, log: MatchLog) -> State:
-        if not len(log):
-            return end
-        in_order = not self.days(end, log)[0] < end.day
-        return self._solved(start, join_logs([*logs, log]), end if in_order else None)
-
-    def retrace(self, start: State, log: MatchLog, end: State, trace: Trace) -> Trace:
-        """The last forward sweep: each player's way to their rating, against revised opponents."""
-        self._solver(start, log, end).sweep(trace)
-        return trace
-
-    def history(self, start: State, log: MatchLog, end: State) -> History:
-        day, values = self.days(start, log)[log.match_of_row()], end.extra.get("smoothed")
-        values = np.empty((0, 2)) if values is None else values
-        return History(log.players["player"][log.player], day, values, np.ones(len(day), int))
 
     def for_forecast(self, pool: Records, day: float, aged: bool) -> Records:
         """Active players count as they are listed, so that anybody can check a chance by hand."""
@@ -93,18 +45,67 @@ class _Engine(_Backtest):
         note_pools(log)
         note_weak_links(log)
 
-    @property
-    def stages(self) -> list[Stage]:
-        return [
-            # A log's first matches, where all are new, are least like those still to come.
-            Stage(RoyaleEngine, emphasis=lambda place: 2 * place),
-            # Only a revised past shows how far apart pools are, and so how widely to place players.
-            Stage(_RoughBacktest, ("deviation", "lobby"), lambda place: np.round(place)),
-        ]
+
+class _Backtest(Engine):
+    """Filters, and revises the past whenever it has grown by a share, so the cost stays linear."""
+
+    growth, sweeps = 0.08, 3
+    warm_up = 0.0  # the share of the matches before the first revision
+
+    def trace(self, state: State, log: MatchLog, trace: Trace) -> Trace:
+        if not len(log):
+            return trace
+        solver = Solver(self.model, state, log)
+        rows, stop = solver.first_rows, max(1, int(self.warm_up * len(log)))
+        solver.go_on(stop, trace)
+        with progress("Backtesting hindsight", len(log)) as advance:
+            while (done := solver.matches) < len(log):
+                solver.solve(self.sweeps * (3 if done == stop else 1))
+                due = np.searchsorted(rows, rows[done] * (1 + self.growth) + 10, "right")
+                solver.go_on(min(int(due), len(log)), trace)
+                advance(solver.matches - done)
+        return trace
+
+
+class _RoughBacktest(_Backtest):
+    growth, warm_up = 0.2, 0.5
+
+
+class _Engine(_Backtest, RevisingEngine):
+    stages = (
+        # A log's first matches, where all are new, are least like those still to come.
+        Stage(Engine, emphasis=lambda place: 2 * place),
+        # Only a revised past shows how far apart pools are, and so how widely to place players.
+        Stage(_RoughBacktest, ("deviation", "lobby"), lambda place: np.round(place)),
+    )
+    retraced = (
+        "weighs each match by all that is known of the others in it today. The steps lead to "
+        "today's rating; the history revises the earlier ones too."
+    )
+
+    def advance(self, state: State, log: MatchLog) -> State:
+        return self._solved(state, log, None) if len(log) else state
+
+    def extend(self, start: State, logs: Sequence[MatchLog], end: State, log: MatchLog) -> State:
+        if not len(log):
+            return end
+        in_order = not days_of(log, end.now, in_order=False)[0] < end.day
+        return self._solved(start, join_logs([*logs, log]), end if in_order else None)
+
+    def retrace(self, start: State, log: MatchLog, end: State, trace: Trace) -> Trace:
+        """The last forward sweep: each player's way to their rating, against revised opponents."""
+        self._solver(start, log, end).sweep(trace)
+        return trace
+
+    def history(self, start: State, log: MatchLog, end: State) -> History:
+        day = days_of(log, start.now, in_order=False)[log.match_of_row()]
+        rating, variance = end.extra.get("smoothed", np.empty((0, 2))).T
+        player = log.players["player"][log.player]
+        return History(player, day, rating, variance, np.ones(len(day), int))
 
     def _solver(self, start: State, log: MatchLog, earlier: State | None) -> Solver:
         """Ready to sweep, from the sites of an `earlier` solution of the first matches."""
-        solver = Solver(self, start, log)
+        solver = Solver(self.model, start, log)
         solver.go_on(len(log), Trace.blank())
         if earlier is not None and "sites" in earlier.extra:
             solver.sites[: len(earlier.extra["sites"])] = earlier.extra["sites"]
@@ -129,7 +130,7 @@ class _Engine(_Backtest):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Hindsight(Royale, engine=_Engine):
+class Hindsight(Royale, model=_Model, engine=_Engine):
     """The default: royale's model, with every rating revised in the light of all results.
 
     Ratings are in Elo points. A setting that is left as None is calibrated by `fit`.

@@ -10,7 +10,7 @@ from placings.engine.settings import column_setting, named_columns, per_column, 
 from placings.errors import PlacingsError
 from placings.log.statistics import STATISTICS
 from placings.ratings.system import System
-from placings.systems.royale.engine import RoyaleEngine
+from placings.systems.royale.model import RoyaleModel
 from placings.systems.royale.prior import SEAT_FIELDS
 from placings.systems.royale.steps import expect, update
 
@@ -29,7 +29,7 @@ def _each(per: str, default: float, about: str, low: float, high: float, **limit
 
 
 @dataclass(frozen=True, kw_only=True)
-class Royale(System, engine=RoyaleEngine):
+class Royale(System, model=RoyaleModel):
     """Online ratings: it learns from the log what kind of game it is rating.
 
     Ratings are in Elo points. A setting that is left as None is calibrated by `fit`.

@@ -7,17 +7,17 @@ from behind, and sweeps along the chain refine those in turn.
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from statistics import NormalDist
 
 import numpy as np
 
-from placings.engine import Engine
+from placings.engine import Model
 from placings.engine.lobby import TEAM, Lobby, team_sums, tie_end
+from placings.engine.replay import Batch
 from placings.engine.settings import setting, sharpness_setting
-from placings.engine.state import State
 from placings.forecast.pairs import NoiseModel
-from placings.kernels import Ints, Record, Records, inline, record
-from placings.log import MatchLog
+from placings.kernels import Floats, Record, Records, inline, record
 from placings.ratings.system import System
 from placings.systems.trueskill.truncation import after_draw, after_win
 
@@ -159,17 +159,17 @@ def update(settings: Record, lobby: Lobby) -> None:
             player.variance = variance * max(1 - variance * team.curvature, 0.0)
 
 
-class _Engine(Engine):
-    def own_arrays(self, state: State, log: MatchLog | None, links: Ints, seats: int) -> Records:
+class _Model(Model):
+    def own_arrays(self, batch: Batch, memory: Floats, offsets: Records, seats: int) -> Records:
         return np.zeros(1, record(TEAM, self.system.team_fields))  # room to swap two teams in
 
-    @property
+    @cached_property
     def noise_model(self) -> NoiseModel:
         return NoiseModel(normal=True, sharpness=self.values["sharpness"], race=0.0)
 
 
 @dataclass(frozen=True, kw_only=True)
-class TrueSkill(System, engine=_Engine):
+class TrueSkill(System, model=_Model):
     """TrueSkill's full factor graph. The name is Microsoft's trademark; its use is restricted."""
 
     mu: float = setting(25, "a newcomer's rating")

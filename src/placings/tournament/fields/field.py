@@ -12,9 +12,10 @@ from placings.arena import Arena
 from placings.errors import PlacingsError, count
 from placings.jobs import run_jobs
 from placings.log import MatchLog
+from placings.log.match import Teams
 from placings.ratings.names import named_rosters
 from placings.ratings.ratings import Ratings, snapshot_of
-from placings.ratings.rosters import Teams, as_row
+from placings.ratings.rosters import as_row
 from placings.systems.registry import system_for
 from placings.tournament.bracket import check_sizes, teams_needed, uses_seeds
 from placings.tournament.fields.arena import ArenaField

@@ -13,7 +13,7 @@ from placings.errors import PlacingsError, count, note
 from placings.forecast.pairs import NoiseModel
 from placings.kernels import Floats, Records
 from placings.log import MatchLog
-from placings.ratings.predict import forecast_match
+from placings.ratings.answers.lineups import forecast_match
 from placings.ratings.ratings import Ratings, snapshot_of
 from placings.tournament.fields.doubt import doubt_factor, luck_unit
 from placings.tournament.fields.fitted_games import FITTED_TEAM, FittedEntrants, Lineups

@@ -8,7 +8,7 @@ import numpy as np
 
 from placings.errors import without_notes
 from placings.kernels import Floats
-from placings.ratings.predict import forecast_match
+from placings.ratings.answers.lineups import forecast_match
 from placings.ratings.ratings import Ratings, snapshot_of
 from placings.tournament.fields.fitted import Roster
 from placings.tournament.fields.fitted_games import FittedEntrants

@@ -13,7 +13,7 @@ from placings.jobs import workers
 from placings.kernels import Ints
 from placings.log import MatchLog
 from placings.log.match_log import check_log
-from placings.ratings.rosters import as_row, check_rosters, rosters_of
+from placings.ratings.rosters import as_row, checked_rosters
 from placings.ratings.system import System
 from placings.systems.registry import system_for
 from placings.tournament.bracket import check_sizes, is_bracket
@@ -171,9 +171,7 @@ def _listed(teams: NamedTeams | None) -> dict[str, Roster]:
     if teams is None:
         return {}
     named = isinstance(teams, Mapping)
-    rosters = check_rosters(
-        rosters_of([*teams.values()] if isinstance(teams, Mapping) else teams)[0]
-    )
+    rosters = checked_rosters([*teams.values()] if isinstance(teams, Mapping) else teams)
     return dict(zip(map(str, teams) if named else map(as_row, rosters), rosters, strict=True))
 
 

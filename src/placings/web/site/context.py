@@ -13,12 +13,12 @@ from typing import Any
 import polars as pl
 from markupsafe import Markup
 
-from placings.engine import Engine
+from placings.engine import Model
 from placings.errors import in_words
 from placings.log import MatchLog
 from placings.log.league_rules import Tiers
 from placings.log.match_log import column_of
-from placings.ratings.peaks import spans_years
+from placings.ratings.answers.peaks import spans_years
 from placings.ratings.ratings import Ratings, snapshot_of
 from placings.ratings.snapshot import Snapshot
 from placings.systems.royale import Royale
@@ -58,12 +58,12 @@ class SiteContext:
         return snapshot_of(self.ratings)
 
     @cached_property
-    def engine(self) -> Engine:
-        return self.snapshot.engine
+    def model(self) -> Model:
+        return self.snapshot.model
 
     @cached_property
     def online(self) -> bool:
-        return self.engine.online
+        return self.model.online
 
     @cached_property
     def ages(self) -> bool:
@@ -147,7 +147,7 @@ class SiteContext:
     @cached_property
     def statistics(self) -> list[str]:
         """The results, other than the place, that the system rates and the log has."""
-        columns = ((name, column_of(self.log, name)) for name in self.engine.statistics)
+        columns = ((name, column_of(self.log, name)) for name in self.model.statistics)
         return [name for name, column in columns if column is not None and column.count()]
 
     @cached_property
@@ -165,7 +165,7 @@ class SiteContext:
 
     def columns(self, kind: str) -> list[str]:
         """Those that the system was given as `context`, `group` or `bots`."""
-        return [column.name for column in self.engine.offset_columns if column.kind == kind]
+        return [column.name for column in self.model.offset_columns if column.kind == kind]
 
     @cached_property
     def timed(self) -> bool:

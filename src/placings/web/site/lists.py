@@ -12,6 +12,7 @@ from placings import checks
 from placings.engine.offsets import labels_of
 from placings.log.moments import from_day, local_days, to_datetime, to_day
 from placings.progress import progress
+from placings.ratings.answers.leaderboard import leaderboard
 from placings.ratings.ratings import Ratings, snapshot_of
 from placings.ratings.snapshot import Snapshot
 from placings.web.site.formatting import local
@@ -81,20 +82,20 @@ def rating_lists(ratings: Ratings, rules: RankingRules) -> tuple[RatingList, lis
     year_of = {int((years <= year).sum()): year for year, end in ends.items() if end <= now.today}
     lately = len(log) - recent_matches(ratings)
 
-    past = Snapshot(now.engine, now.start, now.start)
-    year_ends, last_year, done = [], past.table(), 0
+    past = now.at(now.start)
+    year_ends, last_year, done = [], leaderboard(past), 0
     with progress("Making the year-end lists", len(log)) as advance:
         for cut in sorted({*year_of, lately}):
             part, year = log.between(done, cut), year_of.get(cut)
             if year and log.resets:
                 part = replace(part, resets=log.until(date(year, 12, 31)).resets)
             past = past.advanced(part)
-            if not now.engine.online:  # which would join all the years afresh for each
+            if not now.model.online:  # which would join all the years afresh for each
                 past = replace(past, logs=(past.log,))
             advance(cut - done)
             done = cut
             if cut == lately:
-                earlier = past.table()
+                earlier = leaderboard(past)
             if year:
                 table = _listed(past, ends[year], zone, last_year, rules)
                 if table["rank"].count():
@@ -108,7 +109,7 @@ def rating_lists(ratings: Ratings, rules: RankingRules) -> tuple[RatingList, lis
 def context_lists(ratings: Ratings, rules: RankingRules) -> dict[tuple[str, str], RatingList]:
     """By column and value, the most played first: today's list of those who have played there."""
     log, now, lists = ratings.log, snapshot_of(ratings), {}
-    for column in (each for each in now.engine.offset_columns if each.kind == "context"):
+    for column in (each for each in now.model.offset_columns if each.kind == "context"):
         rows = pl.DataFrame(
             {"value": labels_of(log, column).series(), "player": log.players["player"][log.player]}
         ).with_columns(last_played=log.matches["time"][log.match_of_row()] if log.timed else None)
@@ -116,9 +117,9 @@ def context_lists(ratings: Ratings, rules: RankingRules) -> dict[tuple[str, str]
         parts = played.agg(pl.col("last_played").max(), matches=pl.len()).partition_by("value")
         for own in sorted(parts, key=lambda own: (-own["matches"].sum(), own["value"][0])):
             value = own["value"][0]
-            # Without its logs a snapshot has no tiers, which are for the whole list alone.
-            within = replace(now, logs=(), context={column.name: value})
-            table = replace(within, as_of=now.today if log.timed else None).table()
+            # Tiers are for the whole list alone.
+            within = replace(now, tiers=None, context={column.name: value})
+            table = leaderboard(replace(within, as_of=now.today if log.timed else None))
             table = table.with_columns(_inactive(now, now.today, log.timezone, rules))
             table = table.drop("matches", "last_played").join(
                 own.drop("value"), on="player", maintain_order="left"
@@ -160,7 +161,7 @@ def _listed(
     snapshot: Snapshot, day: float, timezone: str, earlier: pl.DataFrame, rules: RankingRules
 ) -> pl.DataFrame:
     """The list on `day`, with the changes of those who have played since the table `earlier`."""
-    table = replace(snapshot, as_of=day if snapshot.state.timed else None).table()
+    table = leaderboard(replace(snapshot, as_of=day if snapshot.state.timed else None))
     before = earlier.select("player", was="rating", had="matches")
     rating, played = pl.col("rating"), pl.col("matches") > pl.col("had").fill_null(0)
     table = table.join(before, on="player", how="left", maintain_order="left").with_columns(

@@ -3,11 +3,13 @@
 import numpy as np
 import polars as pl
 
+from placings.engine.engine import forecast_in
 from placings.engine.offsets import labels_of
 from placings.engine.replay import Trace
 from placings.forecast.chances import expected_places
 from placings.kernels import Floats, Ints
 from placings.log import MatchLog
+from placings.ratings.answers.history import after_each_match
 from placings.ratings.ratings import Ratings, snapshot_of
 from placings.ratings.snapshot import Snapshot, times
 
@@ -53,22 +55,21 @@ def player_results(ratings: Ratings, teams: pl.DataFrame) -> pl.DataFrame:
     """
     log, snapshot = ratings.log, snapshot_of(ratings)
     trace, team = snapshot.trace(), log.team_of_row()
+    running = pl.Series(trace.after["rating"], nan_to_null=True)
     results = teams[team].with_columns(
         number=_numbers(snapshot),
         row=pl.int_range(pl.len(), dtype=pl.UInt32),
         team=team,
         time=times(log.day, log.timed)[log.match_of_row()],
         expected=pl.Series(_expected(snapshot, trace)[team], nan_to_null=True),
-        before=pl.Series(trace.before[:, 0], nan_to_null=True),
-        running=pl.Series(trace.after[:, 0], nan_to_null=True),
-        deviation=pl.Series(np.sqrt(trace.after[:, 1]), nan_to_null=True),
+        previous=pl.Series(trace.before["origin"], nan_to_null=True),
+        running=running,
+        change=pl.Series(trace.changes(), nan_to_null=True),
+        effect=running - pl.Series(trace.before["rating"], nan_to_null=True),
+        rating=running,
+        deviation=pl.Series(np.sqrt(trace.after["variance"]), nan_to_null=True),
     )
-    running = pl.col("running")
-    results = results.with_columns(previous=_previous(snapshot, results), rating=running)
-    results = results.with_columns(
-        change=running - pl.col("previous"), effect=running - pl.col("before")
-    ).drop("before")
-    return results if snapshot.engine.online else results.with_columns(_revised(snapshot, results))
+    return results if snapshot.model.online else results.with_columns(_revised(snapshot, results))
 
 
 def numbered(snapshot: Snapshot, table: pl.DataFrame) -> pl.DataFrame:
@@ -81,51 +82,28 @@ def _numbers(snapshot: Snapshot) -> Ints:
     log, named = snapshot.log, snapshot.state.players["player"].drop_nulls()
     ids = log.players["player"]
     number = np.where(ids.is_null(), len(named), named.search_sorted(ids.fill_null("")))[log.player]
-    for column in snapshot.engine.offset_columns:
+    for column in snapshot.model.offset_columns:
         if column.kind == "bots":
             number[~labels_of(log, column).empty()] = len(named) + 1
     return number.astype(np.uint32)
 
 
 def _expected(snapshot: Snapshot, trace: Trace) -> Floats:
-    log, engine = snapshot.log, snapshot.engine
+    log, model = snapshot.log, snapshot.model
     expected, match = np.full(log.teams.height, np.nan), log.match_of_team()
-    if engine.noise_model and log.largest[0] > 2:
+    if model.noise_model and log.largest[0] > 2:
         first, last = log.team_start[match], log.team_start[match + 1]
         teams = np.flatnonzero(last - first <= _LARGEST_FORECAST)
         expected[teams] = expected_places(
-            engine.forecast_in(trace), teams, first[teams], last[teams]
+            forecast_in(trace, model), teams, first[teams], last[teams]
         )
     return expected
 
 
-def _previous(snapshot: Snapshot, results: pl.DataFrame) -> pl.Series:
-    start = snapshot.start.players.select("player", given=pl.Series(snapshot.start.pool["rating"]))
-    resets = numbered(snapshot, snapshot.reset_moves).select(
-        "number", pl.col("matches").cast(pl.Int32), reset="rating"
-    )
-    named = pl.col("number") < snapshot.state.players["player"].count()
-    since_reset = pl.col("matches") > pl.col("match").shift().over("number")
-    previous = pl.coalesce(
-        pl.when(since_reset).then("reset"), pl.col("running").shift().over("number"), "given"
-    )
-    return (
-        results.select("number", "match", "before", "running")
-        .join(numbered(snapshot, start).drop("player"), "number", "left", maintain_order="left")
-        .join_asof(resets, left_on="match", right_on="matches", by="number", check_sortedness=False)
-        .select(pl.coalesce(pl.when(named).then(previous), "before"))
-        .to_series()
-    )
-
-
 def _revised(snapshot: Snapshot, results: pl.DataFrame) -> pl.DataFrame:
     """`rating deviation` from the history, one entry of which may stand for several matches."""
-    player, _, values, matches = snapshot.engine.history(
-        snapshot.start, snapshot.log, snapshot.state
-    )
-    history = pl.DataFrame(
-        {"player": player, "rating": values[:, 0], "deviation": np.sqrt(values[:, 1])}
-    ).with_columns(matches=matches)
+    history = pl.DataFrame(after_each_match(snapshot)._asdict())
+    history = history.with_columns(deviation=pl.col("variance").sqrt()).drop("day", "variance")
     history = numbered(snapshot, history.filter(pl.col("matches") > 0)).with_columns(
         pl.col("matches").cum_sum().over("number").cast(pl.Int64)
     )

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from placings.forecast.pairs import LOGISTIC_DOUBT
-from placings.ratings.predict import forecast_alone
+from placings.ratings.answers.lineups import Lineups
 from placings.web.site.context import SiteContext, grouped
 
 _SHARD = 200  # matches in one file, so that a few meetings load little
@@ -17,7 +17,7 @@ def write_compare(site: SiteContext) -> None:
     links = site.matches.select("date", "title", link=pl.format("{}.html#{}", "slug", "anchor"))
     for number, part in enumerate(links.iter_slices(_SHARD)):
         site.script(f"matches-{number}", part.rows())
-    model = site.engine.noise_model
+    model = site.model.noise_model
     site.page("compare.html", "compare.html", shard=_SHARD, normal=bool(model and model.normal))
 
 
@@ -32,10 +32,10 @@ def head_to_head_data(site: SiteContext) -> Iterator[dict[str, Any]]:
 
 def _strengths(site: SiteContext) -> list[list[float] | None]:
     """For each player alone, a mean and a variance. versus.js makes a chance from two of those."""
-    model, rated = site.engine.noise_model, site.current.table.drop_nulls("rating")["player"]
+    model, rated = site.model.noise_model, site.current.table.drop_nulls("rating")["player"]
     if model is None or rated.is_empty():
         return [None] * site.people.height
-    strength, doubt, noise, _ = forecast_alone(site.snapshot, site.snapshot.seated(rated.to_list()))
+    strength, doubt, noise, _ = Lineups(site.snapshot, rated.to_list()).alone()
     variance = noise + doubt * (1 if model.normal else LOGISTIC_DOUBT)
     pairs = np.column_stack([strength * model.sharpness, variance]).round(4)
     known = dict(zip(rated, pairs.tolist(), strict=True))

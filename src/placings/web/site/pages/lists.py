@@ -108,7 +108,7 @@ def _groups(site: SiteContext) -> dict[str, list[Any]]:
     """For each column of groups, its list, with the players who were in each last."""
     ratings, lists = site.ratings.groups(), {}
     people = list(records(site.people))
-    for column in (each for each in site.engine.offset_columns if each.kind == "group"):
+    for column in (each for each in site.model.offset_columns if each.kind == "group"):
         members = pl.col("number").filter(pl.col("number") < len(people))
         played = site.results.group_by(group=pl.lit(labels_of(site.log, column).series())).agg(
             matches=pl.col("match").n_unique(),

@@ -1,0 +1,352 @@
+"""`Rater`: ratings that change, one batch of matches or one soft reset at a time."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from placings.engine.model import Model, newcomers
+from placings.engine.offsets import entries_of
+from placings.engine.rater.seating import Seating
+from placings.engine.rater.shown import follow
+from placings.engine.rater.workspace import bound_replay, workspace_for
+from placings.engine.replay import NO_MATCHES, Batch, Trace, Workspace
+from placings.engine.state import State, days_of
+from placings.engine.validation import KERNEL_ERRORS, explained
+from placings.kernels import Floats, Ints, Records
+from placings.log import MatchLog
+from placings.log.league_rules import Reset
+from placings.log.match import Match
+from placings.progress import progress
+
+# A long walk is cut into chunks, between which it shows progress and hears Ctrl-C. Work is counted
+# in rows. The figures are rough, and make a chunk last well under a second.
+_CHUNK, _WORK_OF_A_MATCH, _PAIRS_A_ROW = 4_000_000, 20, 4
+_KEPT_ROOMS = 256  # sizes of match for which `add` keeps its arrays; most games have a few
+_UNTRACED = Trace.blank()
+
+
+class Pulled(NamedTuple):
+    """What a soft reset did to those whom it moved."""
+
+    reset: Reset
+    matches: int  # how many had been rated by then
+    seats: Ints
+    origin: Floats  # their ratings until then
+    rating: Floats
+    variance: Floats
+
+
+class Checkpoint(NamedTuple):
+    """A copy of all that some matches can overwrite."""
+
+    seats: Ints | slice
+    of_seats: list[Any]
+    entries: Ints | slice
+    offsets: Records
+    now: Records
+    memory: Floats
+    due: tuple[Reset, ...]
+
+
+class _Room(NamedTuple):
+    """The arrays in which `add` rates every match of one size."""
+
+    batch: Batch
+    workspace: Workspace
+    offsets: Records  # the table that the workspace points to
+    trace: Trace
+    origin: Floats  # views of the trace, which take longer to make than a game takes to rate
+    rating: Floats
+
+
+class Rater:
+    """Goes on from a state, which it leaves as it is. It is for one thread at a time.
+
+    Matches must come in the order of play. Each of `resets` that the state has not had is applied
+    before the first match from its time on. `timezone` decides the day of a single `Match`.
+    """
+
+    def __init__(
+        self, model: Model, state: State, timezone: str = "UTC", resets: Iterable[Reset] = ()
+    ) -> None:
+        self.model = model
+        self.now, self._memory = state.now.copy(), state.memory.copy()
+        self._start = state
+        self._due = tuple(reset for reset in resets if model.online and not reset.day <= state.day)
+        self._seating = Seating(model, state, timezone)
+        self.players, self.offsets = self._seating.players, self._seating.offsets
+
+        # These three have a row for each seat, and some to spare: the last is always a newcomer's.
+        self._pool, self._shown = state.pool, state.shown
+        self._group_columns = {
+            column.name: number
+            for number, column in enumerate(model.offset_columns)
+            if column.kind == "group"
+        }
+        self._groups = self._groups_in(state)  # seats × group columns: an offset's entry, or −1
+        self._grow(len(state.pool) + 1)
+
+        self._workspace = workspace_for(model, self.now, 0, 0)
+        self._rooms: dict[tuple[int, int, bool], _Room] = {}
+        self._replay: Any = None
+
+    # Matches
+
+    def rate(self, log: MatchLog, trace: Trace = _UNTRACED) -> list[Pulled]:
+        """Rate a whole log, and fill `trace`. Returns the soft resets that came on the way."""
+        return self.apply(self.seat_log(log), trace) if len(log) else []
+
+    def add(self, match: Match, day: float) -> dict[str, float]:
+        """Rate one match as of `day`. Returns `Trace.changes` for each player who has a name."""
+        detailed = bool(match.columns or match.weight != 1 or self.model.offset_columns)
+        size = len(match.sizes), len(match.players), detailed
+        room = self._rooms.get(size) or self._new_room(size, self._seating.blank(*size))
+        names = self._seating.fill(room.batch, match, day, detailed)
+        if self.players.seated >= len(self._pool):
+            self._make_room()
+        if room.offsets is not self.offsets.records:
+            room = self._new_room(size, room.batch)
+        self._walk(room.batch, 0, 1, room.workspace, room.trace)
+        changes = dict(zip(names, (room.rating - room.origin).tolist(), strict=False))
+        changes.pop("", None)
+        return changes
+
+    def seat_log(self, log: MatchLog, days: Floats | None = None) -> Batch:
+        """A log, ready for `apply`; as played on `days`, if those are not its own."""
+        if days is None:
+            days = days_of(log, self.now, in_order=self.model.online)
+        batch = self._seating.of_log(log, days)
+        self.now["timed"] = log.timed
+        self._grow(self.players.seated + 1)
+        return batch
+
+    def seat(self, match: Match, day: float) -> Batch:
+        """One match, ready for `apply`, alone or `joined` with others."""
+        batch = self._seating.blank(len(match.sizes), len(match.players), detailed=True)
+        self._seating.fill(batch, match, day, detailed=True)
+        self._make_room()
+        return batch
+
+    def apply(
+        self, batch: Batch, trace: Trace = _UNTRACED, matches: range | None = None, own: Any = None
+    ) -> list[Pulled]:
+        """Rate a batch, or some `matches` of it, and fill `trace`. Returns the soft resets made.
+
+        `own` stands in for `own_arrays`, for a solver that adds to them.
+        """
+        matches = range(batch.matches) if matches is None else matches
+        if self._shown is not None and not (len(trace.before) and len(trace.after)):
+            needed = Trace.blank(0, len(batch.columns.seat), len(batch.columns.seat))
+            trace = Trace(*(a if len(a) else b for a, b in zip(trace, needed, strict=True)))
+        workspace = self._workspace_for(batch, own)
+        self.load_walk()
+        teams, players = batch.largest
+        chunk = max(1, _CHUNK // (_WORK_OF_A_MATCH + players + teams * teams // _PAIRS_A_ROW))
+        pulled: list[Pulled] = []
+        with progress(f"Rating with {self.model.system.key}", len(matches)) as advance:
+            for start in matches[::chunk]:
+                pulled += self._walk(
+                    batch, start, min(start + chunk, matches.stop), workspace, trace
+                )
+                advance(chunk)
+        return pulled
+
+    def load_walk(self) -> None:
+        """Compile the system's walk now, or load it, if that has not been done."""
+        if self._replay is None:
+            try:
+                self._replay = bound_replay(self.model, self._workspace_for(NO_MATCHES))
+            except KERNEL_ERRORS as error:
+                raise explained(error, self.model.system.key) from error
+
+    def own_arrays(self, batch: Batch) -> Any:
+        """What the system's kernels get as `lobby.own`."""
+        return self.model.own_arrays(batch, self._memory, self.offsets.records, batch.largest[1])
+
+    # Soft resets, and the clock
+
+    @property
+    def due(self) -> tuple[Reset, ...]:
+        """The soft resets that lie after the last match."""
+        return self._due
+
+    def catch_up(self) -> list[Pulled]:
+        """Apply those too, as a list shows them at once."""
+        return [self._soft_reset() for _ in self._due]
+
+    def turn_back_clock(self, day: float) -> None:
+        """Take whatever was played after `day` as played on it."""
+        for records in self._pool, self.offsets.records:
+            records["day"][records["day"] > day] = day
+
+    # Checkpoints
+
+    def checkpoint(self, batch: Batch | None = None) -> Checkpoint:
+        """Keep what rating `batch` will overwrite; with no batch, all that there is.
+
+        To undo several batches, go back to the checkpoint of each, the latest first.
+        """
+        seats: Ints | slice = slice(self.players.seated)
+        entries: Ints | slice = slice(len(self.offsets.records))
+        if batch is not None:
+            entries = batch.links[batch.links >= 0]
+            if not (self._due and self._due[0].day <= batch.columns.day[-1]):
+                seats = batch.columns.seat[batch.columns.seat >= 0]
+        of_seats = [array[seats].copy() for array in self._by_seat]
+        offsets = self.offsets.records[entries].copy()
+        now, memory = self.now.copy(), self._memory.copy()
+        return Checkpoint(seats, of_seats, entries, offsets, now, memory, self._due)
+
+    def go_back(self, checkpoint: Checkpoint) -> None:
+        """Undo what was rated since. Players keep their seats, so a batch can be applied again."""
+        for array, saved in zip(self._by_seat, checkpoint.of_seats, strict=True):
+            array[checkpoint.seats] = saved
+        self.offsets.records[checkpoint.entries] = checkpoint.offsets
+        self.now[:], self._memory[:] = checkpoint.now, checkpoint.memory
+        self._due = checkpoint.due
+
+    # The ratings
+
+    @property
+    def pool(self) -> Records:
+        """The record of each seat: not a copy, and good only until more players are seated."""
+        return self._pool[: self.players.seated]
+
+    def look_up(self, names: Sequence[str]) -> Records:
+        """A copy of these players' records. A stranger has a newcomer's."""
+        return self.records(self.players.find(names))
+
+    def records(self, seats: Ints) -> Records:
+        """The same by seat."""
+        return self._pool.take(seats)
+
+    def state(self) -> State:
+        """A copy of the ratings, without those whose only matches have been undone."""
+        players, seats = self.players.sorted()
+        listed = (seats < len(self._start.pool)) | (self._pool["matches"] > 0)[seats]
+        if not listed.all():
+            players, seats = players.filter(listed), seats[listed]
+        return replace(self._state_of(players, seats), offsets=self.offsets.frozen())
+
+    def state_of(self, names: Iterable[str], context: Mapping[str, str]) -> State:
+        """As `state`, with only what a match of these players in `context` needs."""
+        wanted = sorted(set(names))
+        seats = self.players.find(wanted)
+        players = pl.DataFrame({"player": wanted}, {"player": pl.String}).filter(seats >= 0)
+        state = self._state_of(players, seats[seats >= 0])
+        if not self.model.offset_columns:
+            return state
+        keys = (
+            column.key(player["player"], player.get(column.name, context.get(column.name)))
+            for column in self.model.offset_columns
+            for player in state.players.iter_rows(named=True)
+        )
+        return replace(state, offsets=self.offsets.some(keys))
+
+    def _state_of(self, players: pl.DataFrame, seats: Ints) -> State:
+        for number, name in enumerate(self._group_columns):
+            groups = self.offsets.values_of(self._groups[seats, number])
+            players = players.with_columns(groups.alias(name))
+        shown = None if self._shown is None else self._shown[seats]
+        pool, now, memory = self._pool.take(seats), self.now.copy(), self._memory.copy()
+        return State(players, pool, now, self._start.extra, memory, shown=shown)
+
+    def _walk(
+        self, batch: Batch, start: int, stop: int, workspace: Workspace, trace: Trace
+    ) -> list[Pulled]:
+        """Rate the matches from `start` up to `stop`, with each soft reset in its place."""
+        pulled = []
+        while self._due and self._due[0].day <= batch.columns.day[stop - 1]:
+            cut = max(start, int(np.searchsorted(batch.columns.day, self._due[0].day)))
+            self._rate(batch, start, cut, workspace, trace)
+            pulled.append(self._soft_reset())
+            start = cut
+        self._rate(batch, start, stop, workspace, trace)
+        return pulled
+
+    def _rate(
+        self, batch: Batch, start: int, stop: int, workspace: Workspace, trace: Trace
+    ) -> None:
+        try:
+            self._replay(self._pool, batch.columns, start, stop, workspace, trace)
+        except KERNEL_ERRORS as error:
+            raise explained(error, self.model.system.key) from error
+        if self._shown is not None:
+            follow(self._shown, batch, start, stop, trace)
+        if self._group_columns:  # a player's group is that of their last match, even if it is none
+            rows = batch.rows_of(start, stop)
+            for number, column in enumerate(self._group_columns.values()):
+                self._groups[batch.columns.seat[rows], number] = batch.links[rows, column]
+
+    def _soft_reset(self) -> Pulled:
+        """Apply the first reset that is due. A shown rating moves as far as the real one."""
+        reset, self._due = self._due[0], self._due[1:]
+        rated = (self._pool["matches"] > 0) & ~np.isnan(self._pool["rating"])
+        rated[self.players.anonymous_seats()] = False
+        seats = np.flatnonzero(rated)
+        players = self._pool.take(seats)
+        origin = players["rating"].copy()
+        if len(seats):
+            self.model.pull(players, 1 - reset.pull)
+            self._pool[seats] = players
+            self.now["day"] = reset.day  # by which a state tells that it has had this reset
+        if self._shown is not None:
+            self._shown[seats] += players["rating"] - origin
+        matches = int(self.now["matches"][0])
+        return Pulled(reset, matches, seats, origin, players["rating"], players["variance"])
+
+    def _workspace_for(self, batch: Batch, own: Any = None) -> Workspace:
+        teams, players = batch.largest
+        room = self._workspace
+        if teams > len(room.teams) or players > len(room.players):
+            teams, players = max(teams, len(room.teams)), max(players, len(room.players))
+            self._workspace = workspace_for(self.model, self.now, teams, players)
+        return self._workspace._replace(own=self.own_arrays(batch) if own is None else own)
+
+    def _new_room(self, size: tuple[int, int, bool], batch: Batch) -> _Room:
+        self.load_walk()
+        if len(self._rooms) >= _KEPT_ROOMS:
+            self._rooms.clear()
+        _, rows = batch.largest
+        trace = Trace.blank(before=rows, after=rows)
+        views = trace.before["origin"], trace.after["rating"]
+        room = _Room(batch, self._workspace_for(batch), self.offsets.records, trace, *views)
+        self._rooms[size] = room
+        return room
+
+    def _groups_in(self, state: State) -> Ints:
+        groups = np.full((len(state.pool), len(self._group_columns)), -1, np.int32)
+        for number, name in enumerate(self._group_columns):
+            if name in state.players:
+                keys = state.players.select(value=name, column=pl.lit(name), player=pl.lit(""))
+                groups[:, number] = entries_of(keys, state.offsets.keys)
+        return groups
+
+    def _make_room(self) -> None:
+        """For players who come a few at a time, the pool grows by half, so it is seldom copied."""
+        seated = self.players.seated
+        if seated >= len(self._pool):
+            self._grow(seated + seated // 2 + 1)
+
+    def _grow(self, size: int) -> None:
+        more = size - len(self._pool)
+        if more <= 0:
+            return
+        old, self._pool = self._pool, newcomers(self.model.system, size)
+        _as_bytes(self._pool)[: len(old)] = _as_bytes(old)
+        self._by_seat = [_as_bytes(self._pool)]
+        if self._shown is not None:
+            self._shown = np.append(self._shown, np.full(more, math.nan))
+            self._by_seat.append(self._shown)
+        if self._group_columns:
+            self._groups = np.pad(self._groups, ((0, more), (0, 0)), constant_values=-1)
+            self._by_seat.append(self._groups)
+
+
+def _as_bytes(records: Records) -> Any:
+    """A view that NumPy copies whole, and not field by field, which takes several times as long."""
+    return records.view(f"V{records.itemsize}")

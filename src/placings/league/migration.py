@@ -1,0 +1,64 @@
+"""Read what earlier releases stored in a league, whose entries are never written again.
+
+A file of version 1 also gets its index at its first change: see `index.migrate`.
+"""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import polars as pl
+
+from placings.log.build import KEPT
+from placings.log.cells import label
+from placings.log.identity import SECTIONS
+from placings.log.match import Match
+from placings.readers.formats.pgn import NO_NAME
+from placings.readers.values.text import as_text
+
+# Version 1 had no such roles, and stored these among a sheet's further columns of numbers.
+# Version 2 could store a season or division there too, beside the role.
+ONCE_COLUMNS = (*SECTIONS, "penalty")
+
+
+def began_as_version_1(changes: Sequence[Mapping[str, Any]]) -> bool:
+    return "set" not in changes[0]
+
+
+def with_roles_filled(table: pl.DataFrame) -> pl.DataFrame:
+    """Where some rows of a log have one of `ONCE_COLUMNS` as a role, give the others theirs."""
+    for role in ONCE_COLUMNS:
+        column = KEPT + role
+        if column not in table or role not in table or not table[role].count():
+            continue
+        if role == "penalty":
+            points = table[column].cast(pl.Float64, strict=False).abs()
+            table = table.with_columns(table[role].fill_null(points))
+        else:
+            table = table.with_columns(table[role].fill_null(as_text(table[column]))).drop(column)
+    return table
+
+
+def with_sections_filled(match: Match) -> Match:
+    """`match` with a season or division that it has only as a column."""
+    sections = {
+        name: label(match.columns[name][0])
+        for name in SECTIONS
+        if name in match.columns and getattr(match, name) is None
+    }
+    return match._replace(**sections) if sections else match  # type: ignore[arg-type]
+
+
+class ReadAgain:
+    """Tells what today's readers make of a game that version 1 read, so that it is known again."""
+
+    def __init__(self, sheet: Sequence[Match]) -> None:
+        self._events = {(match.id, match.time): match.event for match in sheet}
+
+    def __call__(self, match: Match) -> Match:
+        # A PGN file's NN was a player, and a RIF file's tournaments went by their numbers.
+        match = match.renamed({name: "" for name in match.players if re.match(NO_NAME, name)})
+        name = self._events.get((match.id, match.time))
+        if match.time and (match.event or "").isdigit() and name and not name.isdigit():
+            return match._replace(event=name)
+        return match

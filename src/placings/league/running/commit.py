@@ -1,0 +1,149 @@
+"""Decide on posted matches, and write those that are new to the league's file."""
+
+import json
+import sqlite3
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Any, Literal, NamedTuple
+
+from placings.engine.model import check_players
+from placings.errors import PlacingsError, quoted, some
+from placings.league import index
+from placings.league.checks import latest_time
+from placings.league.database import append, entries, length
+from placings.league.ledger import DISPLAY, record_changes
+from placings.league.running.entries import Entry, entry_of, for_rating, match_of, new_columns
+from placings.league.running.memory import Memory
+from placings.league.running.moves import Move
+from placings.log.differences import differences
+from placings.log.identity import same_match
+from placings.log.match import Match, named_twice
+from placings.log.moments import microseconds
+from placings.readers.posted import MOST_COLUMNS
+
+_encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
+
+
+@dataclass
+class Outcome:
+    """What became of a posted match."""
+
+    status: Literal["stored", "repeat", "conflict", "refused"]
+    match: str | None = None
+    reason: str | None = None
+    players: list[Move] = field(default_factory=list)
+
+
+class Accepted(NamedTuple):
+    """A match that is new, or that the league has just so."""
+
+    outcome: Outcome
+    posted: Match  # as it came, with the time of arrival if it had none
+    entry: Entry
+    stored: Match  # as the entry reads back
+
+
+class Commit:
+    """The matches that are stored together, inside the caller's transaction."""
+
+    def __init__(self, database: sqlite3.Connection, memory: Memory) -> None:
+        self.new: dict[str, Accepted] = {}  # by id
+        self.repeats: list[Accepted] = []
+        self.columns = dict(memory.columns)  # the league's, and those that these matches bring
+        self._database, self._memory = database, memory
+
+    def take(self, record: Any) -> Outcome:
+        """Decide on one match. If it is new, `write` will store it."""
+        memory, name = self._memory, None
+        try:
+            posted = memory.reader.read(record, self.columns)
+            name, timed = str(posted.id), posted.time is not None
+            if not timed:
+                posted = posted._replace(time=datetime.now(UTC))
+            entry = entry_of(posted, memory.model, memory.timezone)
+            match = match_of(entry, memory.former_names)._replace(id_is_unique=True)
+            if known := self._versions_of(match):
+                return self._again(
+                    known, Accepted(Outcome("repeat", name), posted, entry, match), timed
+                )
+            columns = new_columns(entry, self.columns)
+            self._check_new(match, columns)
+        except PlacingsError as error:
+            return Outcome("refused", name, str(error))
+        self.new[name] = Accepted(Outcome("stored", name), posted, entry, match)
+        self.columns |= columns
+        return self.new[name].outcome
+
+    def write(self) -> bool:
+        """Returns whether earlier matches now rate otherwise, as by a player's new country."""
+        database, memory = self._database, self._memory
+        first, lines = length(database, "results") + 1, []
+        for serial, (_, match, entry, _) in enumerate(self.new.values(), first):
+            assert match.time and match.id
+            entry["serial"] = serial  # a match's first version also has it as its entry's number
+            line = microseconds(match.time), serial, serial, len(match.players), match.id, True
+            lines.append(line)
+        append(database, "results", (_encode(new.entry) for new in self.new.values()), first)
+        index.enter(database, lines)
+        if added := {
+            name: kind for name, kind in self.columns.items() if name not in memory.columns
+        }:
+            record_changes(database, [{"action": "add", "results": 0, "columns": added}])
+
+        changed = [
+            {**details, "time": new.entry["time"]}
+            for new in self.new.values()
+            for details in memory.display.update(new.posted)
+        ]
+        if not changed:
+            return False
+        append(database, "players", map(_encode, changed))
+        if set(DISPLAY).isdisjoint(memory.model.extra_columns):
+            return False
+        names = [memory.former_names.get(each["player"], each["player"]) for each in changed]
+        return bool(memory.rater.look_up(names)["matches"].any())
+
+    def _versions_of(self, match: Match) -> list[Match]:
+        """Every version of the same match, in the file or in this commit."""
+        name, memory = str(match.id), self._memory
+        found = [self.new[name].stored] if name in self.new else []
+        if numbers := index.with_id(self._database, name):
+            stored = map(json.loads, entries(self._database, "results", numbers))
+            found += [match_of(entry, memory.former_names) for entry in stored]
+        return [old for old in found if same_match(old, match, memory.timezone)]
+
+    def _again(self, versions: list[Match], again: Accepted, timed: bool) -> Outcome:
+        """A repeat tells nothing that some version does not. One with no time may have any."""
+        for old in versions:
+            match = again.stored if timed else again.stored._replace(time=old.time)
+            found = differences(old, match, self._memory.timezone)
+            if not (found.contradictions or found.additions):
+                self.repeats.append(again)
+                return again.outcome
+        reason = (
+            f"Match {match.id!r} is in the league with other content "
+            f"({some(found.contradictions + found.additions, 4)}). If this is another match, give "
+            "it another id. To correct it, use `placings league add --replace`."
+        )
+        return Outcome("conflict", match.id, reason)
+
+    def _check_new(self, match: Match, columns: dict[str, str]) -> None:
+        """Refuse what this league cannot take of a match that is sound in itself."""
+        memory = self._memory
+        assert match.time
+        check_players(memory.model.system, len(match.players))
+        for_rating(match, memory.model, memory.display.values)
+        if memory.former_names and (twice := named_twice(match.players)):
+            raise PlacingsError(
+                f"{quoted(twice)} is in the match twice, under this or a former name. "
+                "Name each player once."
+            )
+        if columns and len(self.columns) + len(columns) > MOST_COLUMNS:
+            raise PlacingsError(
+                f"A league keeps up to {MOST_COLUMNS} columns, and {next(iter(columns))} would be "
+                "one more. Leave it out."
+            )
+        if match.time > latest_time():
+            raise PlacingsError(
+                f"time is {match.time:%FT%TZ}, over a day ahead. Correct it, or the clock."
+            )

@@ -1,0 +1,77 @@
+"""Write ratings back beside a user's own rows."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from placings.engine import Model
+from placings.engine.engine import forecast_in
+from placings.engine.replay import Trace
+from placings.errors import PlacingsError
+from placings.forecast.wins import win_chances
+from placings.log import MatchLog
+from placings.readers.diagnostics import Diagnostics
+from placings.readers.options import Options
+from placings.readers.origins import Origins, read_origins
+
+Tracer = Callable[[MatchLog, Trace], tuple[MatchLog, Trace]]  # fills a trace, with no leak
+
+
+def annotate_frame(model: Model, frame: Any, tracer: Tracer, options: Mapping[str, Any]) -> Any:
+    """`frame` with the new columns, as a frame of the same library."""
+    is_pandas = hasattr(frame, "iloc")
+    if not (isinstance(frame, pl.DataFrame) or is_pandas):
+        raise PlacingsError(
+            f"annotate takes a Polars or pandas frame, not a {type(frame).__name__}. "
+            "For a file, use `placings rate FILE --annotate`."
+        )
+    chosen = Options.of(**{"keep_numbers": False, **options})
+    chosen = replace(chosen, keep=(*chosen.keep, *model.extra_columns))
+    no_league_files: Any = None
+    origins = read_origins(frame, chosen, Diagnostics(), no_league_files)
+    added = added_columns(model, origins, tracer)
+    if is_pandas:
+        return frame.assign(**{column.name: column.to_numpy() for column in added})
+    return frame.hstack(added)
+
+
+def added_columns(model: Model, origins: Origins, tracer: Tracer) -> pl.DataFrame:
+    """The new columns, with a row for each of the user's. One that was left out gets nulls."""
+    values = _for_each_row_of_the_log(model, origins.log, tracer)
+    added: list[pl.Series] = []
+    # Where a row of the user's holds several players, each header that names one gets its own set.
+    for header in (None, *origins.table.columns):
+        log_rows = np.flatnonzero(origins.column.eq_missing(header).to_numpy())
+        if not len(log_rows):
+            continue
+        source = np.full(origins.table.height, -1)
+        source[origins.row[log_rows]] = log_rows
+        if np.count_nonzero(source >= 0) < len(log_rows):
+            cell = f"cell of {header!r}" if header else "cell"
+            raise PlacingsError(
+                f"One {cell} holds several players or matches, so their ratings have no place. "
+                "Give each a row, as `placings check --tidy` does."
+            )
+        part = values.select(pl.all().gather(pl.Series(source).replace(-1, None)))
+        added += part.select(pl.all().name.prefix(f"{header}_" if header else "")).get_columns()
+    if taken := [column.name for column in added if column.name in origins.table]:
+        raise PlacingsError(f"There is a column {taken[0]!r} already. Rename or drop it first.")
+    return pl.DataFrame(added)
+
+
+def _for_each_row_of_the_log(model: Model, log: MatchLog, tracer: Tracer) -> pl.DataFrame:
+    rows = len(log.player)
+    log, trace = tracer(log, Trace.blank(log.teams.height, rows, rows))
+    win = np.full(log.teams.height, np.nan)
+    if model.noise_model:
+        win = win_chances(forecast_in(trace, model), log.team_start)
+    columns = {
+        "rating_before": trace.before["rating"],
+        "deviation_before": np.sqrt(trace.before["variance"]),
+        "rating_after": trace.after["rating"],
+        "win": win[log.team_of_row()],
+    }
+    return pl.DataFrame(columns).fill_nan(None)

@@ -1,0 +1,36 @@
+"""Each team's chances and expected place in a match to come."""
+
+import numpy as np
+import polars as pl
+
+from placings import checks
+from placings.errors import PlacingsError, note
+from placings.forecast.chances import expected_places, top_chances
+from placings.log.match import Teams
+from placings.ratings.answers.lineups import forecast_match
+from placings.ratings.names import named_rosters
+from placings.ratings.rosters import as_row
+from placings.ratings.snapshot import Snapshot
+
+MOST_TEAMS = 2_000  # the work grows with the square, and a caller is waiting for the answer
+
+
+def predict(snapshot: Snapshot, teams: Teams, home: int | None, top: int) -> pl.DataFrame:
+    """`team win expected_rank top_N`."""
+    checks.whole("top", top, 1)
+    rosters, system = named_rosters(snapshot, teams), snapshot.engine.system
+    size = len(rosters)
+    if size > MOST_TEAMS:
+        raise PlacingsError(f"{size:,} teams are too many to predict. Give {MOST_TEAMS:,} at most.")
+    forecast = forecast_match(snapshot, rosters, home)
+    if home is not None and "home" not in system.uses:
+        note(f"{system.key} has no side advantage, so `home` changes nothing.")
+    each_team, first, last = np.arange(size), np.zeros(size, int), np.full(size, size)
+    return pl.DataFrame(
+        {
+            "team": [as_row(roster) for roster in rosters],
+            "win": top_chances(forecast, 1),
+            "expected_rank": expected_places(forecast, each_team, first, last),
+            f"top_{top}": top_chances(forecast, top),
+        }
+    )

@@ -1,0 +1,58 @@
+"""Bring what an earlier version of the ratings file holds up to the present one."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from placings.engine import Engine
+from placings.engine.state import State
+from placings.log.names import tidy_column
+from placings.log.statistics import STATISTICS
+from placings.ratings.saved.members import StoredState
+from placings.ratings.snapshot import Snapshot, tiers_for
+
+
+def migrated_index(index: dict[str, Any]) -> dict[str, Any]:
+    """With the keys that later versions added."""
+    if index["version"] < 2 and "log" in index:
+        told = {"system": None, "timezone": "UTC", "offline_only": False}
+        index = index | {"log": told | {"resets": [], "tiers": None} | index["log"]}
+    if index["version"] < 3:
+        index = index | {"timezone": index.get("log", {}).get("timezone", "UTC"), "tiers": None}
+    return index
+
+
+def migrated_state(stored: StoredState, version: int, engine: Engine) -> StoredState:
+    """With the arrays that later versions added or moved."""
+    parts = {part: dict(arrays) for part, arrays in stored.parts.items()}
+    memory = stored.memory
+    if version < 2:  # royale's memory of each statistic was among the fields of `now`
+        memory = engine.start().memory
+        for row, statistic in zip(memory, STATISTICS, strict=False):
+            row[:2] = [parts["now"].pop(f"{statistic}_{name}")[0] for name in ("spread", "matches")]
+    if version < 3 and "match_ids" in parts["extra"]:  # live ratings kept no results beside them
+        parts["extra"]["match_results"] = np.zeros_like(parts["extra"]["match_ids"])
+    return stored._replace(parts=parts, memory=memory)
+
+
+def migrated_snapshot(snapshot: Snapshot, version: int) -> Snapshot:
+    """With shown ratings in its states, and with ids as the rule for names spells them."""
+    if version >= 3:
+        return snapshot
+    start, state = snapshot.start, snapshot.state
+    tiers = tiers_for(snapshot.model, snapshot.log) if snapshot.logs else None
+    if tiers:
+        start = start.with_shown_ratings()
+        state = replace(state, shown=snapshot.engine.advance(start, snapshot.log).shown)
+    if new_ids := _tidier_ids(state):
+        start, state = start.renamed(new_ids), state.renamed(new_ids)
+    return replace(snapshot, start=start, state=state, tiers=tiers)
+
+
+def _tidier_ids(state: State) -> dict[str, str]:
+    """`live.add` took ids with double spaces and the like. One whose tidy form is taken stays."""
+    old = state.players["player"].drop_nulls()
+    ids = pl.DataFrame({"old": old, "new": tidy_column(old)})
+    return dict(ids.filter(pl.col("old") != pl.col("new"), pl.col("new").is_unique()).rows())
