@@ -1,12 +1,10 @@
 """What a change costs in a large league: 2 million rows, 50 duos a match, 100,000 players.
 
-Commands are timed from process start to exit, with warm kernels and bytecode, beside the first
-release if git has it. Posts go straight to the league that the service holds open,
-one durable commit each, with match times at 83 a second.
+Commands are timed from process start to exit, with warm kernels and bytecode. Posts go straight to
+the league that the service holds open, one durable commit each, with match times at 83 a second.
 """
 
 import os
-import shutil
 import statistics
 import subprocess
 import sys
@@ -21,7 +19,6 @@ import numpy as np
 
 import placings
 from benchmarks.lobbies import made_up_log, print_table
-from benchmarks.release import released
 from placings.errors import without_notes
 from placings.league.running import RunningLeague
 
@@ -29,10 +26,10 @@ MATCHES, PLAYERS, POSTS = 20_000, 100_000, 2000
 LATER = datetime(2025, 6, 1, tzinfo=UTC)
 
 
-def league(*arguments: object, env: dict[str, str] | None = None) -> tuple[float, float]:
+def league(*arguments: object) -> tuple[float, float]:
     """Seconds on the clock, and of CPU."""
     start, command = os.times(), [sys.executable, "-m", "placings", "league", *map(str, arguments)]
-    subprocess.run(command, capture_output=True, check=True, env=env)
+    subprocess.run(command, capture_output=True, check=True)
     *_, user, system, clock = np.subtract(os.times(), start)
     return clock, user + system
 
@@ -48,29 +45,20 @@ def commands(folder: Path) -> Path:
     sheets = [folder / f"{number}.csv" for number in range(4)]
     for number, sheet in enumerate(sheets, MATCHES):
         rows.slice(100 * number, 100).write_csv(sheet)
-    old, new, small, rows = folder / "old", folder / "new", folder / "small", []
+    large, small = folder / "large", folder / "small"
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     os.environ["PYTHONPYCACHEPREFIX"] = str(folder / "bytecode")
-    release = released(folder)
-    league("init", old, env=release)
-    league("add", old, whole, env=release)
-    shutil.copy(old, new)
-    first = league("add", new, sheets[0])
-    ours = min(league("add", new, sheet) for sheet in sheets[1:])
-    if release:
-        theirs = min(league("add", old, sheet, env=release) for sheet in sheets[:2])
-        rows += [["`league add` of one match, first release", theirs]]
-        rows += [["the same now, the first time, which migrates the file", first]]
-        print(f"`league add` takes {ours[0] / theirs[0]:.2f} of the first release's time.\n")
+    league("init", large)
+    league("add", large, whole)
     league("init", small)
-    rows += [
-        ["`league add` of one match", ours],
-        ["the same, to a new league", min(league("add", small, sheet) for sheet in sheets)],
-        ["`league void` of a recent match", league("void", new, MATCHES - 10)],
-    ]
-    shown = [[what, f"{clock:.2f}", f"{cpu:.2f}"] for what, (clock, cpu) in rows]
+    timings = {
+        "`league add` of one match": min(league("add", large, sheet) for sheet in sheets),
+        "the same, to a new league": min(league("add", small, sheet) for sheet in sheets),
+        "`league void` of a recent match": league("void", large, MATCHES - 10),
+    }
+    shown = [[what, f"{clock:.2f}", f"{cpu:.2f}"] for what, (clock, cpu) in timings.items()]
     print_table(["2 million rows", "seconds", "CPU seconds"], shown)
-    return new
+    return large
 
 
 def posted(first: int, players: int, late: float) -> Iterator[dict[str, Any]]:
