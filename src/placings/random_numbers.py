@@ -22,6 +22,9 @@ class Stream(IntEnum):
     SKILLS = 0
     GAMES = 1
     SEASON = 2
+    TOURNAMENT_GAMES = 3
+    TOURNAMENT_TEAMS = 4  # who enters a run, and their true strengths
+    TOURNAMENT_LOTS = 5  # for groups, seeds and ties
 
 
 def stream_key(seed: int, stream: Stream = Stream.GAMES) -> np.uint64:

@@ -1,6 +1,7 @@
 import random
 from dataclasses import replace
-from math import comb
+from itertools import product
+from math import comb, prod
 
 import numpy as np
 import polars as pl
@@ -10,7 +11,9 @@ from polars.testing import assert_frame_equal
 import placings
 from placings import Arena, Field, Format, PlacingsError, compare_formats
 from placings.forecast.pairs import NoiseModel
+from placings.kernels import kernel
 from placings.tournament import runs
+from placings.tournament.keys import MAX_GAMES, MAX_STAGES, MAX_TEAMS
 from tests.tournament import made_up, twin
 
 pytestmark = pytest.mark.slow
@@ -177,10 +180,19 @@ def test_rules_that_change_a_series_of_duels():
     assert row(best, DUEL, runs=20_000)["best_wins"] == pytest.approx(expected, abs=0.012)
 
 
-def test_more_than_eight_stages_each_have_their_own_luck():
+def test_each_of_many_stages_has_its_own_luck():
     days = [{"advance": 2, "carry": day > 0} for day in range(10)] + [{"carry": True}]
     found = row(Format(points=[1], games=1, stages=days), DUEL, runs=20_000)
     assert (found["games"], found["best_wins"]) == pytest.approx((11, majority(11)), abs=0.012)
+
+
+def test_no_two_games_share_a_stream_even_at_the_limits():
+    limits = runs.MAX_RUNS, MAX_STAGES, MAX_TEAMS, MAX_GAMES
+    games = list(product(*((0, 1, limit - 2, limit - 1) for limit in limits)))
+    compiled = kernel(runs.game_number)  # in the 64 bits that simulations use
+    numbers = [compiled(*game) for game in games]
+    assert numbers == sorted(set(numbers))
+    assert (numbers[0], numbers[-1]) == (0, prod(limits) - 1)
 
 
 def test_formats_meet_the_same_teams_and_the_same_luck():

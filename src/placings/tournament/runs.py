@@ -10,8 +10,8 @@ import numpy as np
 from placings.arena.game import shuffle
 from placings.jobs import run_jobs
 from placings.kernels import Floats, Ints, Record, Records, inline, kernel, record
-from placings.random_numbers import GENERATOR, reseed
-from placings.tournament.keys import MAX_GAMES, MAX_TEAMS
+from placings.random_numbers import GENERATOR, Stream, reseed, stream_key
+from placings.tournament.keys import MAX_GAMES, MAX_STAGES, MAX_TEAMS
 from placings.tournament.scoreboard import OVER, SEATED, Scoreboard, in_one_block
 from placings.tournament.scoring import ahead, highest_first, rank_stage, score_game
 from placings.tournament.seating import fewest_games_first, fill_lobby, seat
@@ -75,16 +75,16 @@ class Played(NamedTuple):
     by_place: Ints  # [2, places]: the team in this place of the first stage made the last; won it
 
 
-def keys(seed: int) -> Any:
-    """Keys for the games, for the teams and for lots, none of them shared with the arena's own."""
-    return np.random.SeedSequence([seed, 0], spawn_key=[1]).generate_state(3, np.uint64)
-
-
 @inline
-def game_number(run: int, stage: int, group: int, game: int) -> int:
-    """Each game has its own stream, so formats that are compared meet the same luck."""
-    block = (stage // 8 * MAX_RUNS + run) * 8 + stage % 8  # released seeds had eight stages a run
-    return (block * MAX_TEAMS + group) * MAX_GAMES + game
+def game_number(run: int, stage: int, lobby: int, game: int) -> int:
+    """Each game has its own stream, so formats that are compared meet the same luck.
+
+    All four count from 0, and a stage has at most MAX_TEAMS lobbies. At every limit at once the
+    number is 3.2e14, far within 64 bits.
+    """
+    stages_before = run * MAX_STAGES + stage
+    lobbies_before = stages_before * MAX_TEAMS + lobby
+    return lobbies_before * MAX_GAMES + game
 
 
 @inline
@@ -159,15 +159,21 @@ def compile_field(play: Callable[..., None]) -> dict[str, Callable[..., None]]:
         for row in range(len(places)):
             for game in range(places.shape[1]):
                 number = game_number(first + row, 0, 0, game)
-                play(sample, row, members, key[0], number, places[row, game], kills[row, game])
+                play(sample, row, members, key, number, places[row, game], kills[row, game])
 
     def tournaments(
-        plan: Plan, buffers: RunBuffers, sample: Any, key: Any, first: int, played: Played
+        plan: Plan,
+        buffers: RunBuffers,
+        sample: Any,
+        games_key: Any,
+        lots_key: Any,
+        first: int,
+        played: Played,
     ) -> None:
         board, places, kills = plan.board, buffers.places, buffers.kills
         final, unlogged = len(board.stages) - 1, board.best[:0]
         for row in range(len(sample.strength)):
-            reseed(buffers.generator, key[2], first + row)
+            reseed(buffers.generator, lots_key, first + row)
             _begin(board, buffers, sample.strength[row], sample.seeding[row], plan.seeding)
             for stage in range(1, final + 1):
                 if board.progress[stage].state == OVER:
@@ -182,7 +188,7 @@ def compile_field(play: Callable[..., None]) -> dict[str, Callable[..., None]]:
                     while size and not lobby.over:
                         if lobby.seats:
                             fewest_games_first(board, buffers.members[:size])
-                        play(sample, row, teams, key[0], stream + lobby.played, places, kills)
+                        play(sample, row, teams, games_key, stream + lobby.played, places, kills)
                         score_game(
                             rules, lobby, board.teams, board.best, teams, places, kills, unlogged
                         )
@@ -230,7 +236,9 @@ def _play_batch(entrants: Entrants, plan: Plan, seed: int, runs: range) -> Playe
     shapes = plan.tracked, (len(plan.board.stages), teams), (2, teams)
     played = Played(np.zeros(len(runs), _OUTCOME), *(np.zeros(shape, np.int64) for shape in shapes))
     sample = entrants.sample(seed, runs)
-    entrants.kernels["tournaments"](plan, buffers, sample, keys(seed), runs.start, played)
+    games_key = stream_key(seed, Stream.TOURNAMENT_GAMES)
+    lots_key = stream_key(seed, Stream.TOURNAMENT_LOTS)
+    entrants.kernels["tournaments"](plan, buffers, sample, games_key, lots_key, runs.start, played)
     return played
 
 
@@ -241,5 +249,6 @@ def play_games(
     sample, shape = entrants.sample(seed, runs), (len(runs), games, entrants.teams)
     places, kills = np.empty(shape, np.int32), np.zeros(shape)
     members = np.arange(entrants.teams, dtype=np.uint32)
-    entrants.kernels["games"](sample, members, keys(seed), runs.start, places, kills)
+    key = stream_key(seed, Stream.TOURNAMENT_GAMES)
+    entrants.kernels["games"](sample, members, key, runs.start, places, kills)
     return sample.strength, places, kills

@@ -9,10 +9,10 @@ import numpy as np
 
 from placings.forecast.pairs import NoiseModel
 from placings.kernels import Floats, Ints, Record, Records, inline, kernel, record
-from placings.random_numbers import GENERATOR, below, reseed, uniform
+from placings.random_numbers import GENERATOR, Stream, below, reseed, stream_key, uniform
 from placings.tournament.fields.kills import KillSettings, baseline_kills, exposure
 from placings.tournament.keys import MAX_TEAMS
-from placings.tournament.runs import compile_field, keys
+from placings.tournament.runs import compile_field
 from placings.tournament.scoring import number_above
 
 # Strengths are in units of one game's luck. A kill rate is exp(rate + strength_effect × the error
@@ -190,5 +190,6 @@ class FittedEntrants:
         sample = _FittedSample(tables, self.kills or KillSettings(), *room)
         pool, lineups = np.array(self.pool), Lineups(*map(np.array, self.lineups))
         lineup, generator = lineups.teams[0].copy(), np.zeros(1, GENERATOR)[0]
-        _draw(pool, lineups, lineup, generator, keys(seed)[1], runs.start, sample)
+        key = stream_key(seed, Stream.TOURNAMENT_TEAMS)
+        _draw(pool, lineups, lineup, generator, key, runs.start, sample)
         return sample
