@@ -15,6 +15,7 @@ import typer
 
 from placings.cli.compiling.workers import ahead_of
 from placings.cli.guard import GuardedCommand
+from placings.cli.help import BareFlags, Group
 from placings.errors import PlacingsError
 from placings.files import closed_pipe
 
@@ -39,6 +40,10 @@ COMMANDS = (
 )
 
 
+class _Command(BareFlags, GuardedCommand):
+    """What every command and subcommand is."""
+
+
 def _version(asked: bool) -> None:
     if asked:
         from importlib.metadata import version
@@ -56,16 +61,20 @@ def _top(version: Annotated[bool, _VERSION] = False) -> None:
 
 def _application(arguments: list[str]) -> typer.Typer:
     app = typer.Typer(
-        callback=_top, add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False
+        cls=Group,
+        callback=_top,
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
     )
     for name in arguments[:1] if arguments and arguments[0] in COMMANDS else COMMANDS:
         command = import_module(f"placings.cli.{name}").command
         if isinstance(command, typer.Typer):
             for each in command.registered_commands:
-                each.cls = GuardedCommand
-            app.add_typer(command, name=name)
+                each.cls = _Command
+            app.add_typer(command, name=name, cls=Group)
         else:
-            app.command(name, cls=GuardedCommand)(command)
+            app.command(name, cls=_Command)(command)
     return app
 
 
