@@ -6,12 +6,12 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from placings.cli.options import FormatOption, OutOption
-from placings.cli.reading import LogArgument, Reader, reads_logs
+from placings.cli.options import FormatOption, OutOption, option_groups
+from placings.cli.reading import LogArgument, Reader
 from placings.errors import note
 
 
-@reads_logs
+@option_groups
 def command(
     sources: LogArgument,
     reader: Reader,

@@ -14,9 +14,10 @@ from placings.cli.options import (
     SeedOption,
     Style,
     ThreadsOption,
+    option_groups,
 )
 from placings.cli.rating import AsOfOption, read_for
-from placings.cli.reading import LogArgument, Reader, reads_logs
+from placings.cli.reading import LogArgument, Reader
 
 if TYPE_CHECKING:
     import polars as pl
@@ -25,7 +26,7 @@ _LABELLED = re.compile(r"(?:([^:=]+)=)?(.*)", re.DOTALL)
 _COHORTS = "Cohorts"
 
 
-@reads_logs
+@option_groups
 def command(
     logs: LogArgument,
     reader: Reader,

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option, Typer
 
-from placings.cli.options import FormatOption, OutOption, Style, ThreadsOption
-from placings.cli.reading import LogArgument, Reader, reads_logs
+from placings.cli.options import FormatOption, OutOption, Style, ThreadsOption, option_groups
+from placings.cli.reading import LogArgument, Reader
 from placings.errors import PlacingsError, note
 
 if TYPE_CHECKING:
@@ -79,7 +79,7 @@ def choose(
 
 
 @command.command()
-@reads_logs
+@option_groups
 def add(
     reader: Reader,
     file: FileArgument,

@@ -5,13 +5,13 @@ from typing import Annotated
 
 from typer import Option
 
-from placings.cli.options import FormatOption, OutOption, SeedOption, SystemOption
+from placings.cli.options import FormatOption, OutOption, SeedOption, SystemOption, option_groups
 from placings.cli.rating import AsOfOption, ContextOption, InitialOption, log_and_system
-from placings.cli.reading import LogArgument, Reader, reads_logs
+from placings.cli.reading import LogArgument, Reader
 from placings.errors import count
 
 
-@reads_logs
+@option_groups
 def command(
     logs: LogArgument,
     reader: Reader,

@@ -1,8 +1,12 @@
-"""Options that several commands share."""
+"""Options that several commands share, and groups of options."""
 
+import inspect
+from collections.abc import Callable
+from dataclasses import fields, is_dataclass
 from enum import StrEnum
+from functools import wraps
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
@@ -34,3 +38,33 @@ ThreadsOption = Annotated[
 ClusterOption = Annotated[
     str | None, Option("--cluster", metavar="ADDRESS", help="Run on this Dask scheduler.")
 ]
+
+
+def option_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """Let a command take a dataclass, such as `Reader`, each of whose fields is an option.
+
+    Typer and the guard see the fields in place of the dataclass, after the other parameters.
+    """
+    groups: dict[str, Any] = {}
+    parameters = []
+    for name, parameter in inspect.signature(command).parameters.items():
+        if is_dataclass(parameter.annotation):
+            groups[name] = parameter.annotation
+        else:
+            parameters.append(parameter)
+    for group in groups.values():
+        parameters += inspect.signature(group).parameters.values()
+
+    @wraps(command)
+    def with_groups(**given: Any) -> None:
+        filled = {
+            name: group(**{field.name: given.pop(field.name) for field in fields(group)})
+            for name, group in groups.items()
+        }
+        command(**given, **filled)
+
+    # By keyword, so that a required parameter may follow one that has a default.
+    parameters = [each.replace(kind=each.KEYWORD_ONLY) for each in parameters]
+    with_groups.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    with_groups.__annotations__ = {each.name: each.annotation for each in parameters}
+    return with_groups

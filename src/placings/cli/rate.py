@@ -1,177 +1,299 @@
-"""`placings rate`."""
+"""`placings rate`: the list, or one of the views that take its place.
 
-from functools import partial
+A view is one function, and one line of `Views`, which gives its flag and what it does not go with.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, NamedTuple, get_args
 
 from typer import Option
 
-from placings.cli.options import FormatOption, OutOption, Style, SystemOption
+from placings.cli.options import FormatOption, OutOption, Style, SystemOption, option_groups
 from placings.cli.rating import (
     AsOfOption,
     ContextOption,
     InitialOption,
-    columns_for,
     log_and_system,
     rating_decimals,
 )
-from placings.cli.reading import LogArgument, Reader, reads_logs
+from placings.cli.reading import LogArgument, Reader
 from placings.errors import PlacingsError, note
 
 if TYPE_CHECKING:
     import polars as pl
 
-    from placings.ratings.snapshot import Snapshot
+    from placings.log import MatchLog
+    from placings.ratings.ratings import Ratings
+    from placings.ratings.system import System
 
-_SCREENFUL = 50
-_ACTIVE_DAYS = 365
-_ANNOTATED = {"rating_before": 1, "deviation_before": 1, "rating_after": 1}
+_SCREENFUL = 50  # rows
+_LINES_IN_PLOT = 8  # unless the user chooses the players
 
 
-@reads_logs
-def command(
-    logs: LogArgument,
-    reader: Reader,
-    system: SystemOption = None,
-    as_of: AsOfOption = None,
-    initial: InitialOption = None,
-    min_matches: Annotated[int, Option(min=0, help="Only players with this many matches.")] = 0,
-    top: Annotated[int | None, Option(min=1, help="Only this many of the best players.")] = None,
-    history: Annotated[bool, Option("--history", help="Ratings after each match.")] = False,
-    before_each_match: Annotated[
-        bool, Option("--before-each-match", help="Ratings going into each match, with no leak.")
-    ] = False,
-    explain: Annotated[
-        str | None, Option(metavar="PLAYER", help="One player's rating, match by match.")
-    ] = None,
-    plot: Annotated[
-        Path | None, Option(metavar="FILE", help="Draw the history as .svg, .png or .html.")
-    ] = None,
+@dataclass(frozen=True)
+class Method:
+    """How to rate."""
+
+    system: SystemOption = None
+    as_of: AsOfOption = None
+    initial: InitialOption = None
+    context: ContextOption = None
+
+
+@dataclass(frozen=True)
+class Choice:
+    """Which players to show."""
+
+    min_matches: Annotated[int, Option(min=0, help="Only players with this many matches.")] = 0
+    top: Annotated[int | None, Option(min=1, help="Only this many of the best players.")] = None
     player: Annotated[
         list[str] | None,
         Option(metavar="PLAYER", help="Only this player, in the table and the plot; repeatable."),
-    ] = None,
-    peaks: Annotated[bool, Option("--peaks", help="Each player's all-time best rating.")] = False,
-    groups: Annotated[bool, Option("--groups", help="The groups' own ratings.")] = False,
-    annotate: Annotated[
-        bool, Option("--annotate", help="Your own rows, with the ratings before and after.")
-    ] = False,
+    ] = None
     active_days: Annotated[
         int | None, Option(min=0, metavar="N", help="Only players with a match in the last N days.")
-    ] = None,
-    context: ContextOption = None,
-    style: FormatOption = None,
-    out: OutOption = None,
-) -> None:
-    """Rate every player."""
-    import polars as pl
+    ] = None
 
-    from placings.cli.output import show, style_of
-    from placings.ratings.answers.leaderboard import leaderboard
-    from placings.ratings.answers.peaks import PROVISIONAL
-    from placings.ratings.names import known_player
-    from placings.ratings.ratings import snapshot_of
-    from placings.systems.registry import DEFAULT, ONLINE_DEFAULT
+    @property
+    def is_everybody(self) -> bool:
+        return self == Choice()
 
-    views = {"--history": history, "--before-each-match": before_each_match, "--peaks": peaks}
-    views |= {"--explain": explain is not None, "--groups": groups, "--annotate": annotate}
-    view = _one_view([flag for flag, asked in views.items() if asked], context)
-    narrowed = bool(top or min_matches or player or active_days is not None)
-    if annotate:
-        _refuse(view, {"--as-of": as_of, "--plot": plot, "a choice of players": narrowed})
-        show(_annotated(reader, logs, system, initial), style, out, _ANNOTATED)
-        return
-    if groups:
-        _refuse(view, {"a choice of players": min_matches or player or active_days is not None})
-    if plot:
+
+@dataclass(frozen=True)
+class Output:
+    """Where the result goes."""
+
+    plot: Annotated[
+        Path | None, Option(metavar="FILE", help="Draw the history as .svg, .png or .html.")
+    ] = None
+    style: FormatOption = None
+    out: OutOption = None
+
+    @property
+    def is_text(self) -> bool:
+        from placings.cli.output import style_of
+
+        return style_of(self.style, self.out) == Style.table
+
+
+class Rated(NamedTuple):
+    ratings: "Ratings"
+    chosen: "pl.DataFrame"  # a row for each player whom the user chose, best first
+
+
+@dataclass(frozen=True)
+class Request:
+    """All that the user gave, and the steps that the views share."""
+
+    logs: list[str]
+    reader: Reader
+    method: Method
+    choice: Choice
+    views: "Views"
+    output: Output
+
+    def read(self, default_system: str | None = None) -> tuple["MatchLog", "System"]:
+        return log_and_system(self.reader, self.logs, self.method.system, default_system)
+
+    def fit(self, log: "MatchLog", system: "System") -> "Ratings":
+        return system.fit(log, initial=self.method.initial, as_of=self.method.as_of)
+
+    def eligible(self, ratings: "Ratings") -> "pl.DataFrame":
+        """The list, narrowed by every choice but `--top`."""
+        from placings.cli.rate_tables import player_list
+
+        choice, context = self.choice, self.method.context
+        return player_list(ratings, context, choice.min_matches, choice.active_days, choice.player)
+
+    def rate(self, log: "MatchLog", system: "System") -> Rated:
+        ratings = self.fit(log, system)
+        return Rated(ratings, self.eligible(ratings)[: self.choice.top])
+
+    def only_chosen(self, table: "pl.DataFrame", rated: Rated) -> "pl.DataFrame":
+        return table if self.choice.is_everybody else _rows_about(rated.chosen, table)
+
+    def plot_if_asked(self, rated: Rated) -> None:
+        if not self.output.plot:
+            return
         from placings.web.history_chart import history_chart
-        from placings.web.pages import check_chart_path, save_chart
+        from placings.web.pages import save_chart
 
-        check_chart_path(plot)
-    log, chosen = log_and_system(
-        reader, logs, system, ONLINE_DEFAULT if before_each_match else DEFAULT
-    )
-    if not before_each_match or narrowed or plot:
-        ratings = chosen.fit(log, initial=initial, as_of=as_of)
-        snapshot = snapshot_of(ratings).within(context)
-        listed = leaderboard(snapshot, None, min_matches, active_days, snapshot.model.listed)
-        if player:
-            ids = [known_player(snapshot, name) for name in player]
-            listed = listed.filter(pl.col("player").is_in(ids))
-        if peaks:
-            best = ratings.peaks(min_matches=min_matches or PROVISIONAL)
-            listed = best.join(listed, on="player", how="semi", maintain_order="left")
-        table = listed = listed[:top]
-    if before_each_match:
-        cut = log if as_of is None else log.until(as_of)
-        table = chosen.before_each_match(cut, initial=initial)
-    elif history:
-        table = ratings.history()
-    elif groups:
-        table = ratings.groups()[:top]
-    elif explain is not None:
-        table = ratings.explain(explain)
-    if narrowed and (history or before_each_match):
-        table = table.join(listed, on="player", how="semi", maintain_order="left")
-    if plot:
-        drawn = listed["player"].to_list() if top or player else listed["player"][:8].to_list()
-        save_chart(history_chart(ratings, drawn), plot, "Rating history")
-    if style_of(style, out) == Style.table and view in (None, "--peaks", "--groups"):
-        if not (top or out) and table.height > _SCREENFUL:
-            note(f"The best {_SCREENFUL} of {table.height:,}. For more, use --top or --format csv.")
-            table = table[:_SCREENFUL]
-        table = table if view else _with_status(table, snapshot)
-    show(table, style, out, rating_decimals(table))
+        drawn = rated.chosen["player"]
+        if not (self.choice.top or self.choice.player):
+            drawn = drawn[:_LINES_IN_PLOT]
+        chart = history_chart(rated.ratings, drawn.to_list())
+        save_chart(chart, self.output.plot, "Rating history")
+
+    def cut_to_screen(self, table: "pl.DataFrame") -> "pl.DataFrame":
+        on_screen = self.output.is_text and not self.output.out
+        if not on_screen or self.choice.top or table.height <= _SCREENFUL:
+            return table
+        note(f"The best {_SCREENFUL} of {table.height:,}. For more, use --top or --format csv.")
+        return table[:_SCREENFUL]
+
+    def show(self, table: "pl.DataFrame", decimals: dict[str, int] | None = None) -> None:
+        from placings.cli.output import show
+
+        show(table, self.output.style, self.output.out, decimals or rating_decimals(table))
 
 
-def _one_view(asked: list[str], context: str | None) -> str | None:
+def _rows_about(players: "pl.DataFrame", table: "pl.DataFrame") -> "pl.DataFrame":
+    return table.join(players, on="player", how="semi", maintain_order="left")
+
+
+def _list(request: Request) -> None:
+    from placings.cli.rate_tables import with_status
+
+    rated = request.rate(*request.read())
+    request.plot_if_asked(rated)
+    table = request.cut_to_screen(rated.chosen)
+    if request.output.is_text:
+        table = with_status(table, rated.ratings)
+    request.show(table)
+
+
+def _history(request: Request) -> None:
+    rated = request.rate(*request.read())
+    table = request.only_chosen(rated.ratings.history(), rated)
+    request.plot_if_asked(rated)
+    request.show(table)
+
+
+def _before_each_match(request: Request) -> None:
+    from placings.systems.registry import ONLINE_DEFAULT
+
+    log, system = request.read(ONLINE_DEFAULT)
+    # The table needs no final ratings, but a choice of players and a plot do.
+    needs_final_ratings = not request.choice.is_everybody or request.output.plot
+    rated = request.rate(log, system) if needs_final_ratings else None
+    if request.method.as_of is not None:
+        log = log.until(request.method.as_of)
+    table = system.before_each_match(log, initial=request.method.initial)
+    if rated:
+        table = request.only_chosen(table, rated)
+        request.plot_if_asked(rated)
+    request.show(table)
+
+
+def _peaks(request: Request) -> None:
+    from placings.ratings.answers.peaks import PROVISIONAL
+
+    ratings = request.fit(*request.read())
+    eligible = request.eligible(ratings)
+    peaks = ratings.peaks(min_matches=request.choice.min_matches or PROVISIONAL)
+    table = _rows_about(eligible, peaks)[: request.choice.top]
+    request.plot_if_asked(Rated(ratings, table))
+    request.show(request.cut_to_screen(table))
+
+
+def _explain(request: Request) -> None:
+    assert request.views.explain is not None
+    rated = request.rate(*request.read())
+    table = rated.ratings.explain(request.views.explain)
+    request.plot_if_asked(rated)
+    request.show(table)
+
+
+def _groups(request: Request) -> None:
+    rated = request.rate(*request.read())
+    table = rated.ratings.groups()[: request.choice.top]
+    request.plot_if_asked(rated)
+    request.show(request.cut_to_screen(table))
+
+
+def _annotate(request: Request) -> None:
+    from placings.cli.rate_tables import annotated_rows
+
+    method = request.method
+    table = annotated_rows(request.reader, request.logs, method.system, method.initial)
+    request.show(table, {"rating_before": 1, "deviation_before": 1, "rating_after": 1})
+
+
+class View(NamedTuple):
+    run: Callable[[Request], None]
+    refuses: tuple[str, ...] = ()  # besides --context, which only the list takes
+
+
+_FILTERS = ("--min-matches", "--player", "--active-days")
+_CHOICES = ("--top", *_FILTERS)
+
+
+@dataclass(frozen=True)
+class Views:
+    """What to print in place of the list. At most one may be given."""
+
+    history: Annotated[
+        bool, Option("--history", help="Ratings after each match."), View(_history)
+    ] = False
+    before_each_match: Annotated[
+        bool,
+        Option("--before-each-match", help="Ratings going into each match, with no leak."),
+        View(_before_each_match),
+    ] = False
+    peaks: Annotated[
+        bool, Option("--peaks", help="Each player's all-time best rating."), View(_peaks)
+    ] = False
+    explain: Annotated[
+        str | None,
+        Option(metavar="PLAYER", help="One player's rating, match by match."),
+        View(_explain),
+    ] = None
+    groups: Annotated[
+        bool, Option("--groups", help="The groups' own ratings."), View(_groups, refuses=_FILTERS)
+    ] = False
+    annotate: Annotated[
+        bool,
+        Option("--annotate", help="Your own rows, with the ratings before and after."),
+        View(_annotate, refuses=("--as-of", "--plot", *_CHOICES)),
+    ] = False
+
+    def asked_for(self) -> dict[str, View]:
+        """The views that were given, by flag."""
+        asked = {}
+        for field in fields(self):
+            _type, _option, view = get_args(field.type)
+            if getattr(self, field.name) != field.default:
+                asked["--" + field.name.replace("_", "-")] = view
+        return asked
+
+
+def _checked_view(request: Request) -> View:
+    """The one view to print, if it goes with the other options."""
+    asked = request.views.asked_for()
+    if not asked:
+        return View(_list)
     if len(asked) > 1:
         raise PlacingsError(f"Give only one of {' and '.join(asked)}.")
-    if asked:
-        _refuse(asked[0], {"--context": context})
-    return asked[0] if asked else None
+    [(flag, view)] = asked.items()
+    given = {
+        "--system": request.method.system,
+        "--as-of": request.method.as_of,
+        "--initial": request.method.initial,
+        "--context": request.method.context,
+        "--min-matches": request.choice.min_matches,
+        "--top": request.choice.top,
+        "--player": request.choice.player,
+        "--active-days": request.choice.active_days is not None,
+        "--plot": request.output.plot,
+    }
+    for other in ("--context", *view.refuses):
+        if given[other]:
+            name = "a choice of players" if other in _CHOICES else other
+            raise PlacingsError(f"{flag} does not go with {name}. Leave one of them out.")
+    return view
 
 
-def _refuse(view: str | None, others: dict[str, object]) -> None:
-    for name in filter(others.get, others):
-        raise PlacingsError(f"{view} does not go with {name}. Leave one of them out.")
+@option_groups
+def command(
+    logs: LogArgument, method: Method, choice: Choice, views: Views, output: Output, reader: Reader
+) -> None:
+    """Rate every player."""
+    request = Request(logs, reader, method, choice, views, output)
+    view = _checked_view(request)
+    if output.plot:  # a wrong ending should not wait for the log to be rated
+        from placings.web.pages import check_chart_path
 
-
-def _annotated(
-    reader: Reader, logs: list[str], system: str | None, initial: Path | None
-) -> "pl.DataFrame":
-    from placings.engine import model_of
-    from placings.ratings.answers.annotate import added_columns
-    from placings.ratings.system import trace_ahead
-    from placings.readers.diagnostics import Diagnostics
-    from placings.readers.origins import read_origins
-    from placings.reading import read_league
-    from placings.systems.registry import ONLINE_DEFAULT, system_for
-
-    options = reader.options(columns_for([system] if system else []))
-    origins = read_origins(logs, options, Diagnostics(), read_league)
-    chosen = system_for(origins.log, system, ONLINE_DEFAULT)
-    tracer = partial(trace_ahead, chosen, initial)
-    return origins.table.hstack(added_columns(model_of(chosen), origins, tracer))
-
-
-def _with_status(table: "pl.DataFrame", snapshot: "Snapshot") -> "pl.DataFrame":
-    """Mark those who have stopped playing, and those with few matches among regulars."""
-    import polars as pl
-
-    from placings.ratings.answers.leaderboard import idle_for
-    from placings.ratings.answers.peaks import PROVISIONAL
-
-    state, few = snapshot.state, pl.col("matches") < PROVISIONAL
-    ids = state.players["player"]
-    idle = ids.filter(idle_for(snapshot, _ACTIVE_DAYS)) if state.timed else ids.clear()
-    status = (
-        pl.when(pl.col("player").is_in(idle.implode()))
-        .then(pl.lit("inactive"))
-        .when(few & bool((state.pool["matches"] >= PROVISIONAL).any()))
-        .then(pl.lit("provisional"))
-    )
-    marked = table.with_columns(status=status)
-    if "inactive" in marked["status"]:
-        note(f"Inactive: no match in {_ACTIVE_DAYS} days. --active-days {_ACTIVE_DAYS} hides them.")
-    return marked if marked["status"].count() else table
+        check_chart_path(output.plot)
+    view.run(request)

@@ -1,9 +1,7 @@
 """The options that say how to read a log, shared by every command that takes one."""
 
-import inspect
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import wraps
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
@@ -84,12 +82,9 @@ class Reader:
             "where": _pairs(self.where, "--where", "party_size=2"),
             "columns": _pairs(self.columns, "--column", "rank=Finish"),
         }
-        given = {name: getattr(self, name) for name in _OPTIONS}
+        given = asdict(self)
         given["header"] = not given.pop("no_header")
         return Options(**given | pairs, keep=tuple(keep), keep_numbers=keep_numbers)
-
-
-_OPTIONS = inspect.signature(Reader).parameters
 
 
 def _pairs(given: list[str] | None, flag: str, example: str) -> dict[str, tuple[str, ...]]:
@@ -100,18 +95,3 @@ def _pairs(given: list[str] | None, flag: str, example: str) -> dict[str, tuple[
             raise PlacingsError(f"{flag} cannot be {pair!r}. Write it like {flag} {example}.")
         pairs[name] = (*pairs.get(name, ()), value)
     return pairs
-
-
-def reads_logs(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command the reading options, handed to it as its parameter `reader`."""
-    own = [p for p in inspect.signature(command).parameters.values() if p.name != "reader"]
-
-    @wraps(command)
-    def with_reader(**given: Any) -> None:
-        reader = Reader(**{name: given.pop(name) for name in _OPTIONS})
-        command(reader=reader, **given)
-
-    parameters = [p.replace(kind=p.KEYWORD_ONLY) for p in (*own, *_OPTIONS.values())]
-    with_reader.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    with_reader.__annotations__ = {p.name: p.annotation for p in parameters}
-    return with_reader

@@ -5,15 +5,15 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from placings.cli.options import SystemOption
+from placings.cli.options import SystemOption, option_groups
 from placings.cli.rating import AsOfOption, InitialOption, log_and_system
-from placings.cli.reading import LogArgument, Reader, reads_logs
+from placings.cli.reading import LogArgument, Reader
 from placings.errors import PlacingsError, note
 
 _RULES = "Who is ranked"
 
 
-@reads_logs
+@option_groups
 def command(
     logs: LogArgument,
     reader: Reader,

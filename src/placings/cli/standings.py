@@ -13,13 +13,14 @@ from placings.cli.options import (
     Style,
     SystemOption,
     ThreadsOption,
+    option_groups,
 )
 from placings.cli.rating import log_and_system
-from placings.cli.reading import LogArgument, Reader, reads_logs
+from placings.cli.reading import LogArgument, Reader
 from placings.cli.tournament_options import GamesOption, RunsOption, read_teams
 
 
-@reads_logs
+@option_groups
 def command(
     rules: Annotated[str, Argument(metavar="FORMAT", help="A preset's name or a TOML file.")],
     logs: LogArgument,

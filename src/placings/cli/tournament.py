@@ -14,9 +14,10 @@ from placings.cli.options import (
     Style,
     SystemOption,
     ThreadsOption,
+    option_groups,
 )
 from placings.cli.rating import log_and_system, names_in
-from placings.cli.reading import Reader, reads_logs
+from placings.cli.reading import Reader
 from placings.cli.tournament_options import GamesOption, RunsOption, parse_arena, read_teams
 from placings.errors import PlacingsError, note
 
@@ -28,7 +29,7 @@ if TYPE_CHECKING:
 _who, _more = panel("The field"), panel("Other questions")
 
 
-@reads_logs
+@option_groups
 def command(
     reader: Reader,
     formats: Annotated[

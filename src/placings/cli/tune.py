@@ -7,12 +7,13 @@ from placings.cli.options import (
     Style,
     SystemOption,
     ThreadsOption,
+    option_groups,
 )
 from placings.cli.rating import AsOfOption, read_for
-from placings.cli.reading import LogArgument, Reader, reads_logs
+from placings.cli.reading import LogArgument, Reader
 
 
-@reads_logs
+@option_groups
 def command(
     logs: LogArgument,
     reader: Reader,

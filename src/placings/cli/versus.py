@@ -4,12 +4,12 @@ from typing import Annotated
 
 from typer import Argument
 
-from placings.cli.options import FormatOption, OutOption, SystemOption
+from placings.cli.options import FormatOption, OutOption, SystemOption, option_groups
 from placings.cli.rating import AsOfOption, ContextOption, InitialOption, log_and_system
-from placings.cli.reading import LogArgument, Reader, reads_logs
+from placings.cli.reading import LogArgument, Reader
 
 
-@reads_logs
+@option_groups
 def command(
     logs: LogArgument,
     a: Annotated[str, Argument(metavar="A", help="A player.")],
