@@ -258,3 +258,12 @@ def test_anonymous_solos_stay_apart_and_are_known_again(league):
     assert league.ratings().table()["player"].to_list() == ["ana"]
     with unchanged(league):
         league.add(league.export())
+
+
+def test_a_first_sheet_does_not_shut_text_out_of_a_column(tmp_path):
+    league = League.init(tmp_path / "a.league", "royale:context=mode")
+    for day, mode, notes in (MONDAY, [3, 3], [None, None]), (TUESDAY, ["duo"] * 2, ["late", None]):
+        sheet = duels(("1", day, "ana", "bo"), mode=mode, notes=notes)
+        league.add(placings.read(sheet, keep=["mode", "notes"]))
+    assert league.export()["mode"].to_list() == ["3", "3", "duo", "duo"]
+    assert league.export()["notes"].to_list() == [None, None, "late", None]

@@ -34,7 +34,10 @@ class Sheet(NamedTuple):
 def sheet_of(log: MatchLog, ledger: Ledger, date: Moment | None, event: str | None) -> Sheet:
     """`log` as a sheet for `ledger`, with `date` and `event` where it has none."""
     results = _results(log, ledger.timezone, date, event)
-    return Sheet(results, _rows(log, ledger.columns), _players(log, results["time"]))
+    # As for a posted match, labels are text from the start, though the first may look like numbers.
+    labels = [column.name for column in ledger.engine.model.offset_columns] if ledger.engine else []
+    kinds = dict.fromkeys(labels, "text") | ledger.columns
+    return Sheet(results, _rows(log, kinds), _players(log, results["time"]))
 
 
 def chosen(sheet: Sheet, serials: Mapping[int, int], first: int) -> Sheet:
@@ -93,12 +96,15 @@ def _results(log: MatchLog, zone: str, date: Moment | None, event: str | None) -
 
 def _rows(log: MatchLog, known: Mapping[str, str]) -> pl.DataFrame:
     repeated = _ROLES.union(log.matches.columns)  # a season may be a role, or a player's number
+    further = [column for column in log.rows if column.name not in repeated]
+    # An empty column does not show whether it is for text or numbers, so it is not yet stored.
+    further = [column for column in further if column.count() or column.name in known]
     rows = pl.DataFrame(
         [
             pl.Series(ENTRY, log.match_of_row(), pl.Int64),
             log.players["player"][log.player],
             *log.teams[log.team_of_row()].rename({"penalty": PENALTY}, strict=False),
-            *(_typed(column, known) for column in log.rows if column.name not in repeated),
+            *(_typed(column, known) for column in further),
         ]
     )
     # A reader names a solo's team after the player or the seat, and a merge can change both.
