@@ -146,3 +146,26 @@ def test_a_match_id_counts_once_even_after_saving(tmp_path):
     for each in live, placings.load(tmp_path / "live.ratings").live():
         assert each.add(["ana", "bo"], [1, 2], match="eu-1") == {"ana": 0, "bo": 0}
         assert each.rating("ana")[0] == 1505
+
+
+def test_an_evening_is_one_rating_period_in_the_zone_of_the_ratings():
+    """All four games are rated from the opening ratings, so each is worth half of k."""
+    times = [f"2025-01-06 {hour}:00" for hour in (16, 17, 19, 20)]  # UTC's day ends at 18:00
+    games = pl.DataFrame({"time": times, "winner": "ana", "loser": "bo"})
+    log = placings.read(games, timezone="America/Chicago")
+    fresh = placings.RifElo().live(timezone="America/Chicago")
+    resumed = placings.RifElo().fit(log.between(0, 1)).live()
+    for live, rest in (fresh, times), (resumed, times[1:]):
+        for time in rest:
+            live.add(["ana", "bo"], [1, 2], time=time)
+        assert live.rating("ana")[0] == 1900 + 4 * 16
+        assert_frame_equal(live.table(), placings.RifElo().fit(log).table())
+
+
+def test_changes_add_up_though_ratings_also_move_between_matches():
+    live = placings.Royale().live()
+    live.add([["ana", "bo"], ["cy", "di"]], [2, 1], time="2025-01-01")
+    first, moved = live.rating("ana")[0], 0.0
+    for day in range(2, 10):
+        moved += live.add([["ana", "bo"], ["cy", "di"]], [2, 1], time=f"2025-01-0{day}")["ana"]
+    assert first + moved == pytest.approx(live.rating("ana")[0], abs=1e-9)

@@ -208,23 +208,16 @@ def _cells(
 
 
 def match_of_rows(rows: Mapping[str, Sequence[Any]], facts: Mapping[str, Any]) -> Match:
-    """A match from its rows, with teams and players in the order that a log gives them.
+    """A match from its rows, in the order of a log.
 
     `rows` has `player` (None if anonymous), `team` (None for a solo), `rank` and any others.
     `facts` are under the names of a log's columns.
     """
-    players, team_names = rows["player"], rows["team"]
-    sort_keys = players
+    players, ranks = rows["player"], rows["rank"]
     if None in players:
-        pairs = zip(players, team_names, strict=True)
-        sort_keys = [player or _AFTER_ALL_NAMES + (team or "") for player, team in pairs]
         players = [player or "" for player in players]
-    members = defaultdict(list)
-    for row in sorted(range(len(players)), key=sort_keys.__getitem__):
-        members[team_names[row] or row].append(row)
-    teams = members.values()
+    teams = _teams_in_log_order(players, rows["team"])
     in_order = itemgetter(*chain.from_iterable(teams))
-    ranks = rows["rank"]
     weight = facts.get("weight")
     return Match(
         in_order(players),
@@ -240,6 +233,32 @@ def match_of_rows(rows: Mapping[str, Sequence[Any]], facts: Mapping[str, Any]) -
         weight=1 if weight is None else weight,
         id_is_unique=False,
     )
+
+
+def in_log_order(match: Match) -> Match:
+    """`match` with its teams and players in the order of a log."""
+    numbers = [str(team) for team in range(len(match.sizes))]
+    teams = _teams_in_log_order(match.players, for_each_member("team", numbers, match.sizes))
+    in_order = itemgetter(*chain.from_iterable(teams))
+    ranks = for_each_member("rank", match.ranks, match.sizes)
+    return match._replace(
+        players=in_order(match.players),
+        sizes=list(map(len, teams)),
+        ranks=[ranks[team[0]] for team in teams],
+        columns={name: in_order(values) for name, values in match.columns.items()},
+    )
+
+
+def _teams_in_log_order(players: Sequence[str], team_names: Sequence[Any]) -> list[list[int]]:
+    """Each team's rows: players by id with the anonymous last, and teams by their first player."""
+    keys = players
+    if "" in players:
+        pairs = zip(players, team_names, strict=True)
+        keys = [player or _AFTER_ALL_NAMES + (team or "") for player, team in pairs]
+    members = defaultdict(list)
+    for row in sorted(range(len(players)), key=keys.__getitem__):
+        members[team_names[row] or row].append(row)
+    return list(members.values())
 
 
 def matches_of_tables(facts: pl.DataFrame, rows: pl.DataFrame, on: str) -> Iterator[Match]:

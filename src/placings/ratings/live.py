@@ -14,7 +14,14 @@ from placings.engine.rater import Rater
 from placings.engine.replay import GUEST
 from placings.errors import PlacingsError, count, note
 from placings.files import PathLike
-from placings.log.match import Match, Teams, for_each_player, match_between, with_details
+from placings.log.match import (
+    Match,
+    Teams,
+    for_each_player,
+    in_log_order,
+    match_between,
+    with_details,
+)
 from placings.log.moments import Moment, to_datetime
 from placings.log.names import player_id
 from placings.log.statistics import STATISTICS
@@ -247,7 +254,8 @@ class Live(Generic[Frozen]):
         for column in model.offset_columns:
             if column.kind != "bots" and column.name not in given and not match.column(column.name):
                 self._say_once(f"has no `{column.name}` for a match. Give it in `columns`.")
-        return match
+        # A quitter's step depends on the order of teams that tie, which nothing else does.
+        return in_log_order(match) if model.quit_column else match
 
     def _say_once(self, words: str) -> None:
         if words not in self._said and len(self._said) < _MOST_NOTES:
