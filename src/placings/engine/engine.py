@@ -44,8 +44,7 @@ class Engine:
         """The state after `log` as well, and after all of its soft resets."""
         rater = Rater(self.model, state, resets=log.resets)
         rater.rate(log)
-        rater.catch_up()
-        return rater.state()
+        return rater.finish()
 
     def trace(self, state: State, log: MatchLog, trace: Trace) -> Trace:
         """Fill `trace` with what was known just before and just after each match of `log`."""

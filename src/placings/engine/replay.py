@@ -75,6 +75,12 @@ class Trace(NamedTuple):
     def blank(cls, teams: int = 0, before: int = 0, after: int = 0) -> "Trace":
         return cls(np.empty((3, teams)), np.empty(before, _BEFORE), np.empty(after, _AFTER))
 
+    def with_all_rows(self, rows: int) -> "Trace":
+        """With room for both `before` and `after`."""
+        before = self.before if len(self.before) else np.empty(rows, _BEFORE)
+        after = self.after if len(self.after) else np.empty(rows, _AFTER)
+        return Trace(self.teams, before, after)
+
     def of_rows(self, rows: Any) -> "Trace":
         """With only some of the rows: a slice of them, or their numbers."""
         return Trace(self.teams, self.before[rows], self.after[rows])

@@ -102,8 +102,7 @@ class States:
 
     def finished(self, mark: Mark) -> State:
         """The state of a mark at the last match, after the soft resets that came since."""
-        rater = Rater(self._engine.model, mark.state, resets=self._ledger.resets)
-        return rater.state() if rater.catch_up() else mark.state
+        return Rater(self._engine.model, mark.state, resets=self._ledger.resets).finish()
 
     def rates_like(self, other: "States") -> bool:
         """Whether a state of the other's is good for this league too."""

@@ -23,6 +23,7 @@ from placings.log.statistics import STATISTICS, TOTALS, per_member
 
 Teams = Sequence[str | Sequence[str]]  # lists of names; a bare name is a solo
 FACTS = ("id", "time", "season", "division", "event", "round", "weight")  # of the whole match
+_UNORDERED = (set, frozenset, dict)
 _AFTER_ALL_NAMES = "\U0010ffff"  # the last character of Unicode
 
 
@@ -76,15 +77,10 @@ class Match(NamedTuple):
 
 def flattened(teams: Any) -> tuple[list[Any], list[int]]:
     """All the names in `Teams`, unchecked, and each team's size."""
-    names: list[Any] = []
-    sizes = []
     try:
         if not isinstance(teams, str):
-            for team in teams:
-                seated = len(names)
-                names.extend((team,) if isinstance(team, str) else team)
-                sizes.append(len(names) - seated)
-            return names, sizes
+            rosters = [(team,) if isinstance(team, str) else tuple(team) for team in teams]
+            return list(chain.from_iterable(rosters)), list(map(len, rosters))
     except TypeError:
         pass
     raise PlacingsError(f"teams is {teams!r}. Give lists of names, like [['ana', 'bo'], ['cy']].")
@@ -119,7 +115,7 @@ def match_between(teams: Any, ranks: Any) -> Match:
     """The match in which `teams` took these `ranks`, if both are sound."""
     players, sizes = checked_teams(teams)
     try:
-        in_order = not isinstance(ranks, (set, frozenset, dict))
+        in_order = not isinstance(ranks, _UNORDERED)
         if in_order and len(ranks) == len(sizes) and math.isfinite(sum(ranks)):
             return Match(players, sizes, ranks)
     except (TypeError, ValueError, OverflowError):

@@ -71,6 +71,11 @@ class Players:
             self._unsorted = []
         return self._table, self._seats
 
+    @property
+    def in_order(self) -> bool:
+        """Whether the seats are in the order of the table, as they are after a first log."""
+        return not self._unsorted and bool((self._seats[1:] > self._seats[:-1]).all())
+
     def anonymous_seats(self) -> Ints:
         return self._seats[self._table["player"].count() :]
 

@@ -1,6 +1,5 @@
 """`Rater`: ratings that change, one batch of matches or one soft reset at a time."""
 
-import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -8,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from placings.engine.model import Model, newcomers
-from placings.engine.offsets import entries_of
+from placings.engine.model import Model
+from placings.engine.rater.pool import Pool
 from placings.engine.rater.seating import Seating
 from placings.engine.rater.shown import follow
 from placings.engine.rater.workspace import bound_replay, workspace_for
@@ -79,17 +78,7 @@ class Rater:
         self._due = tuple(reset for reset in resets if model.online and not reset.day <= state.day)
         self._seating = Seating(model, state, timezone)
         self.players, self.offsets = self._seating.players, self._seating.offsets
-
-        # These three have a row for each seat, and some to spare: the last is always a newcomer's.
-        self._pool, self._shown = state.pool, state.shown
-        self._group_columns = {
-            column.name: number
-            for number, column in enumerate(model.offset_columns)
-            if column.kind == "group"
-        }
-        self._groups = self._groups_in(state)  # seats × group columns: an offset's entry, or −1
-        self._grow(len(state.pool) + 1)
-
+        self._pool = Pool(model, state)
         self._workspace = workspace_for(model, self.now, 0, 0)
         self._rooms: dict[tuple[int, int, bool], _Room] = {}
         self._replay: Any = None
@@ -106,12 +95,11 @@ class Rater:
         size = len(match.sizes), len(match.players), detailed
         room = self._rooms.get(size) or self._new_room(size, self._seating.blank(*size))
         names = self._seating.fill(room.batch, match, day, detailed)
-        if self.players.seated >= len(self._pool):
-            self._make_room()
+        self._pool.make_room(self.players.seated, and_to_spare=True)
         if room.offsets is not self.offsets.records:
             room = self._new_room(size, room.batch)
         self._walk(room.batch, 0, 1, room.workspace, room.trace)
-        changes = dict(zip(names, (room.rating - room.origin).tolist(), strict=False))
+        changes = dict(zip(names, (room.rating - room.origin).tolist()))  # noqa: B905
         changes.pop("", None)
         return changes
 
@@ -121,14 +109,14 @@ class Rater:
             days = days_of(log, self.now, in_order=self.model.online)
         batch = self._seating.of_log(log, days)
         self.now["timed"] = log.timed
-        self._grow(self.players.seated + 1)
+        self._pool.make_room(self.players.seated)
         return batch
 
     def seat(self, match: Match, day: float) -> Batch:
         """One match, ready for `apply`, alone or `joined` with others."""
         batch = self._seating.blank(len(match.sizes), len(match.players), detailed=True)
         self._seating.fill(batch, match, day, detailed=True)
-        self._make_room()
+        self._pool.make_room(self.players.seated, and_to_spare=True)
         return batch
 
     def apply(
@@ -139,9 +127,8 @@ class Rater:
         `own` stands in for `own_arrays`, for a solver that adds to them.
         """
         matches = range(batch.matches) if matches is None else matches
-        if self._shown is not None and not (len(trace.before) and len(trace.after)):
-            needed = Trace.blank(0, len(batch.columns.seat), len(batch.columns.seat))
-            trace = Trace(*(a if len(a) else b for a, b in zip(trace, needed, strict=True)))
+        if self._pool.shown is not None:  # which follow from the trace
+            trace = trace.with_all_rows(len(batch.columns.seat))
         workspace = self._workspace_for(batch, own)
         self.load_walk()
         teams, players = batch.largest
@@ -180,7 +167,7 @@ class Rater:
 
     def turn_back_clock(self, day: float) -> None:
         """Take whatever was played after `day` as played on it."""
-        for records in self._pool, self.offsets.records:
+        for records in self._pool.records, self.offsets.records:
             records["day"][records["day"] > day] = day
 
     # Checkpoints
@@ -196,15 +183,14 @@ class Rater:
             entries = batch.links[batch.links >= 0]
             if not (self._due and self._due[0].day <= batch.columns.day[-1]):
                 seats = batch.columns.seat[batch.columns.seat >= 0]
-        of_seats = [array[seats].copy() for array in self._by_seat]
+        of_seats = self._pool.copy_of(seats)
         offsets = self.offsets.records[entries].copy()
         now, memory = self.now.copy(), self._memory.copy()
         return Checkpoint(seats, of_seats, entries, offsets, now, memory, self._due)
 
     def go_back(self, checkpoint: Checkpoint) -> None:
         """Undo what was rated since. Players keep their seats, so a batch can be applied again."""
-        for array, saved in zip(self._by_seat, checkpoint.of_seats, strict=True):
-            array[checkpoint.seats] = saved
+        self._pool.restore(checkpoint.seats, checkpoint.of_seats)
         self.offsets.records[checkpoint.entries] = checkpoint.offsets
         self.now[:], self._memory[:] = checkpoint.now, checkpoint.memory
         self._due = checkpoint.due
@@ -214,7 +200,7 @@ class Rater:
     @property
     def pool(self) -> Records:
         """The record of each seat: not a copy, and good only until more players are seated."""
-        return self._pool[: self.players.seated]
+        return self._pool.records[: self.players.seated]
 
     def look_up(self, names: Sequence[str]) -> Records:
         """A copy of these players' records. A stranger has a newcomer's."""
@@ -222,15 +208,25 @@ class Rater:
 
     def records(self, seats: Ints) -> Records:
         """The same by seat."""
-        return self._pool.take(seats)
+        return self._pool.records.take(seats)
 
     def state(self) -> State:
         """A copy of the ratings, without those whose only matches have been undone."""
         players, seats = self.players.sorted()
-        listed = (seats < len(self._start.pool)) | (self._pool["matches"] > 0)[seats]
+        listed = (seats < len(self._start.pool)) | (self._pool.records["matches"] > 0)[seats]
         if not listed.all():
             players, seats = players.filter(listed), seats[listed]
         return replace(self._state_of(players, seats), offsets=self.offsets.frozen())
+
+    def finish(self) -> State:
+        """The ratings after `catch_up`. The rater is of no use after this, which spares a copy."""
+        self.catch_up()
+        players, seats = self.players.sorted()
+        if self._pool.groups or not self.players.in_order or not self.pool["matches"].all():
+            return self.state()
+        shown = None if self._pool.shown is None else self._pool.shown[: len(seats)]
+        extra, offsets = self._start.extra, self.offsets.frozen()
+        return State(players, self.pool, self.now, extra, self._memory, offsets, shown)
 
     def state_of(self, names: Iterable[str], context: Mapping[str, str]) -> State:
         """As `state`, with only what a match of these players in `context` needs."""
@@ -248,11 +244,11 @@ class Rater:
         return replace(state, offsets=self.offsets.some(keys))
 
     def _state_of(self, players: pl.DataFrame, seats: Ints) -> State:
-        for number, name in enumerate(self._group_columns):
-            groups = self.offsets.values_of(self._groups[seats, number])
+        for name, (_, entries) in self._pool.groups.items():
+            groups = self.offsets.values_of(entries[seats])
             players = players.with_columns(groups.alias(name))
-        shown = None if self._shown is None else self._shown[seats]
-        pool, now, memory = self._pool.take(seats), self.now.copy(), self._memory.copy()
+        shown = None if self._pool.shown is None else self._pool.shown[seats]
+        pool, now, memory = self._pool.records.take(seats), self.now.copy(), self._memory.copy()
         return State(players, pool, now, self._start.extra, memory, shown=shown)
 
     def _walk(
@@ -272,30 +268,28 @@ class Rater:
         self, batch: Batch, start: int, stop: int, workspace: Workspace, trace: Trace
     ) -> None:
         try:
-            self._replay(self._pool, batch.columns, start, stop, workspace, trace)
+            self._replay(self._pool.records, batch.columns, start, stop, workspace, trace)
         except KERNEL_ERRORS as error:
             raise explained(error, self.model.system.key) from error
-        if self._shown is not None:
-            follow(self._shown, batch, start, stop, trace)
-        if self._group_columns:  # a player's group is that of their last match, even if it is none
-            rows = batch.rows_of(start, stop)
-            for number, column in enumerate(self._group_columns.values()):
-                self._groups[batch.columns.seat[rows], number] = batch.links[rows, column]
+        if self._pool.shown is not None:
+            follow(self._pool.shown, batch, start, stop, trace)
+        if self._pool.groups:
+            self._pool.note_groups(batch, batch.rows_of(start, stop))
 
     def _soft_reset(self) -> Pulled:
         """Apply the first reset that is due. A shown rating moves as far as the real one."""
         reset, self._due = self._due[0], self._due[1:]
-        rated = (self._pool["matches"] > 0) & ~np.isnan(self._pool["rating"])
+        rated = (self._pool.records["matches"] > 0) & ~np.isnan(self._pool.records["rating"])
         rated[self.players.anonymous_seats()] = False
         seats = np.flatnonzero(rated)
-        players = self._pool.take(seats)
+        players = self._pool.records.take(seats)
         origin = players["rating"].copy()
         if len(seats):
             self.model.pull(players, 1 - reset.pull)
-            self._pool[seats] = players
+            self._pool.records[seats] = players
             self.now["day"] = reset.day  # by which a state tells that it has had this reset
-        if self._shown is not None:
-            self._shown[seats] += players["rating"] - origin
+        if self._pool.shown is not None:
+            self._pool.shown[seats] += players["rating"] - origin
         matches = int(self.now["matches"][0])
         return Pulled(reset, matches, seats, origin, players["rating"], players["variance"])
 
@@ -317,36 +311,3 @@ class Rater:
         room = _Room(batch, self._workspace_for(batch), self.offsets.records, trace, *views)
         self._rooms[size] = room
         return room
-
-    def _groups_in(self, state: State) -> Ints:
-        groups = np.full((len(state.pool), len(self._group_columns)), -1, np.int32)
-        for number, name in enumerate(self._group_columns):
-            if name in state.players:
-                keys = state.players.select(value=name, column=pl.lit(name), player=pl.lit(""))
-                groups[:, number] = entries_of(keys, state.offsets.keys)
-        return groups
-
-    def _make_room(self) -> None:
-        """For players who come a few at a time, the pool grows by half, so it is seldom copied."""
-        seated = self.players.seated
-        if seated >= len(self._pool):
-            self._grow(seated + seated // 2 + 1)
-
-    def _grow(self, size: int) -> None:
-        more = size - len(self._pool)
-        if more <= 0:
-            return
-        old, self._pool = self._pool, newcomers(self.model.system, size)
-        _as_bytes(self._pool)[: len(old)] = _as_bytes(old)
-        self._by_seat = [_as_bytes(self._pool)]
-        if self._shown is not None:
-            self._shown = np.append(self._shown, np.full(more, math.nan))
-            self._by_seat.append(self._shown)
-        if self._group_columns:
-            self._groups = np.pad(self._groups, ((0, more), (0, 0)), constant_values=-1)
-            self._by_seat.append(self._groups)
-
-
-def _as_bytes(records: Records) -> Any:
-    """A view that NumPy copies whole, and not field by field, which takes several times as long."""
-    return records.view(f"V{records.itemsize}")

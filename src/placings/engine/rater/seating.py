@@ -33,6 +33,8 @@ class Seating:
         self.offsets = OffsetTable(state.offsets, model.offset_columns)
         self._model, self._timezone = model, timezone
         self._by_event = "event" in model.system.uses
+        self._last_room: Batch | None = None
+        self._last_sizes: Sequence[int] = ()
 
     def of_log(self, log: MatchLog, days: Floats) -> Batch:
         """The matches of `log`, as played on `days`."""
@@ -83,7 +85,10 @@ class Seating:
     def fill(self, batch: Batch, match: Match, day: float, detailed: bool) -> Sequence[str]:
         """Write `match` into room from `blank`. Returns its players, with bots nameless."""
         columns, names = batch.columns, match.players
-        columns.row_start[1:] = list(accumulate(match.sizes))
+        # Most games have one shape of match, whose room then has its teams' starts already.
+        if batch is not self._last_room or match.sizes != self._last_sizes:
+            columns.row_start[1:] = list(accumulate(match.sizes))
+            self._last_room, self._last_sizes = batch, match.sizes
         columns.day[0] = day
         if self._by_event and match.event:
             columns.event[0] = text_key(match.event)
