@@ -130,21 +130,50 @@ def test_a_long_run_of_emoji_is_utf_8_wherever_it_is_cut(read, shift):
     assert name in read(f"winner,loser\n{name},bo\n".encode()).players["player"]
 
 
-WIDE = ["utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+MARKED, UNMARKED = ["utf-16", "utf-32"], ["utf-16-le", "utf-16-be"]
+WIDE = MARKED + UNMARKED
+KANJI = "winner,loser,memo\n" + f"井山,芝野,{'黒番の中押し勝ち。' * 20}\n" * 20
+EMOJI = "😀😊" * 100
 
 
-@pytest.mark.parametrize("encoding", WIDE)
+def with_emoji(shift):
+    return "winner,loser\n" + "a" * shift + f"{EMOJI},bo\n" * 100
+
+
+@pytest.mark.parametrize("encoding", MARKED)
 @pytest.mark.parametrize("shift", range(4))
 def test_a_long_file_may_have_an_emoji_anywhere(read, encoding, shift):
-    name = "😀😊" * 100
-    text = "winner,loser\n" + "a" * shift + f"{name},bo\n" * 100
-    assert name in read(text.encode(encoding)).players["player"]
+    assert EMOJI in read(with_emoji(shift).encode(encoding)).players["player"]
 
 
-@pytest.mark.parametrize("encoding", WIDE)
-def test_wide_text_needs_few_latin_letters(read, encoding):
-    text = "winner,loser,memo\n" + f"井山,芝野,{'黒番の中押し勝ち。' * 20}\n" * 20
-    assert {*read(text.encode(encoding)).players["player"]} == {"井山", "芝野"}
+@pytest.mark.parametrize("encoding", MARKED)
+def test_wide_text_with_a_mark_needs_few_latin_letters(read, encoding):
+    assert {*read(KANJI.encode(encoding)).players["player"]} == {"井山", "芝野"}
+
+
+@pytest.mark.parametrize("encoding", UNMARKED)
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [(KANJI, "井山"), *((with_emoji(shift), EMOJI) for shift in range(4))],
+    ids=range(5),
+)
+def test_wide_text_with_no_mark_and_few_latin_letters_needs_its_name(
+    read, refusal, encoding, text, name
+):
+    assert "--encoding" in refusal(text.encode(encoding))
+    assert name in read(text.encode(encoding), encoding=encoding).players["player"]
+
+
+def test_a_named_encoding_is_never_overruled(refusal):
+    assert "--encoding" in refusal(CLEAN.encode("utf-16"), encoding="cp1251")
+
+
+@pytest.mark.parametrize("block", [100_000, sources.BLOCK])
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_the_first_accent_may_come_late(read, monkeypatch, encoding, block):
+    monkeypatch.setattr(sources, "BLOCK", block)
+    log = read(("winner,loser\n" + "ana,bo\n" * 100_000 + "René,bo\n").encode(encoding))
+    assert "René" in log.players["player"] and said(log, "Windows-1252") == (encoding == "cp1252")
 
 
 @pytest.mark.parametrize("encoding", WIDE)

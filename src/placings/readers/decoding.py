@@ -11,89 +11,59 @@ from placings.readers.diagnostics import quoted
 from placings.readers.options import Options
 from placings.readers.sources import Source
 
-_NARROW, _WIDE = ["utf-8", "utf-8-sig", "cp1252"], ["utf-16", "utf-16-le", "utf-16-be", "utf-32"]
-# Little past the plain ASCII is shown, as long runs of emoji or kanji hide UTF-16 with no mark.
-_PLAIN, _SHOWN = bytes(range(1, 128)), 128
-
-
-def _encoding_of(data: bytes) -> str | None:
-    # Not charset-normalizer, which takes some UTF-8 and Windows-1252 for UTF-16 with no mark.
-    from chardet import detect
-
-    shown = len(data) - len(data.lstrip(_PLAIN)) + _SHOWN
-    found = detect(data, max_bytes=shown, include_encodings=_NARROW + _WIDE, compat_names=False)
-    return found["encoding"]
-
-
-def _as_utf8(source: Source, named: str | None) -> Iterator[bytes]:
-    """The first block that is not plain ASCII shows the encoding of all the rest."""
-    blocks = source.blocks()
-    for block in blocks:
-        if not named and block.isascii() and b"\0" not in block:
-            yield block
-            continue
-        first = block + next(blocks, b"")  # a block may end in half of a character
-        found = _encoding_of(first)
-        encoding = found if found in _WIDE else named or found  # one name may serve many files
-        if not encoding:
-            raise _not_text(source.name)
-        if encoding == "cp1252" and not named:
-            source.diagnostics.note(
-                f"{source.name} is not UTF-8, and was read as Windows-1252. "
-                "If names look wrong, name its encoding with --encoding."
-            )
-        yield from _recoded(chain([first], blocks), encoding, source.name)
+# The encodings that need no --encoding. A list of names is too little text to tell more apart.
+_DETECTED = ("utf-8", "utf-8-sig", "cp1252", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+# Programs declare the first of each pair, and write the second, which is a superset of it.
+_SUPERSETS = {"gb2312": "gb18030", "shift_jis": "cp932", "euc_kr": "cp949"}
+# Programs declare Unicode or Latin-1 by default, whatever they write.
+_DEFAULT_CLAIM = r"(?i)utf|ucs|(iso.?8859.?|latin.?)1$"
+_LONGEST_CHARACTER = 4  # bytes, in UTF-8, UTF-16 and UTF-32 alike
+_END_OF_FILE = b"\x1a"  # Ctrl-Z, with which DOS programs end a file
+_FENCE_WITHIN = 99  # characters. A judgement: only blank lines stand before a Markdown fence
 
 
 def lines(
     source: Source, encoding: str | None = None, longest: int = limits.LINE
 ) -> Iterator[bytes]:
-    """Blocks of whole lines."""
-    for block in _cut(_as_utf8(source, encoding or source.options.encoding), source.name, longest):
+    """Yield the text in blocks of whole lines. `longest` is the limit on a line, in bytes."""
+    blocks = _as_utf8(source, encoding or source.options.encoding)
+    for block in _cut_at_line_ends(blocks, source.name, longest):
         if b"\0" in block:
             raise _not_text(source.name)
-        yield block.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in block else block
-
-
-def _cut(blocks: Iterator[bytes], name: str, longest: int) -> Iterator[bytes]:
-    rest: list[bytes] = []
-    block = next(blocks, b"").removeprefix(codecs.BOM_UTF8)
-    for following in blocks:
-        # A carriage return at the very end may be half of a line end.
-        if cut := (block.rfind(b"\n") + 1) or (block.rfind(b"\r", 0, -1) + 1):
-            yield b"".join([*rest, block[:cut]])
-            rest = []
-        rest += [block[cut:]] if cut < len(block) else []
-        if sum(map(len, rest)) > longest:
-            raise long_line(name, longest)
-        block = following
-    yield b"".join([*rest, block.rstrip(b"\x1a")])
-
-
-def declared_encoding(source: Source, pattern: str) -> str | None:
-    """The encoding that a file names for itself. Claims of Unicode or Latin-1 are often false."""
-    declared = re.search(pattern, source.start)
-    if (
-        source.options.encoding
-        or not declared
-        or re.match(r"(?i)utf|ucs|(iso.?8859.?|latin.?)1$", declared[1])
-    ):
-        return None
-    try:
-        name = codecs.lookup(Options(encoding=declared[1]).encoding or "").name
-    except PlacingsError:
-        raise PlacingsError(
-            f"{source.name}: declares the unknown encoding {quoted(declared[1])}. "
-            "Name the right one with --encoding."
-        ) from None
-    # Programs name these, and write their larger successors.
-    return {"gb2312": "gb18030", "shift_jis": "cp932", "euc_kr": "cp949"}.get(name, name)
+        if b"\r" in block:
+            block = block.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        yield block
 
 
 def whole_text(source: Source, encoding: str | None = None) -> str:
+    """Return all of the text, for a format that is parsed in one piece."""
     text = source.whole(lines(source, encoding, limits.DOCUMENT)).decode()
-    # Text copied from a chat or a README often comes with its fence.
-    return re.sub(r"\A\s*```\w*|```\s*\Z", "", text) if "```" in text[:99] else text
+    # Text copied from a chat or a README often comes with its Markdown fence.
+    if "```" in text[:_FENCE_WITHIN]:
+        return re.sub(r"\A\s*```\w*|```\s*\Z", "", text)
+    return text
+
+
+def declared_encoding(source: Source, pattern: str) -> str | None:
+    """Return the encoding that a file declares, which is the first group of `pattern`.
+
+    The result is None if the user has named an encoding, or if the file has none to be trusted.
+    """
+    found = re.search(pattern, source.start)
+    if source.options.encoding or not found:
+        return None
+    declared = found[1]
+    if re.match(_DEFAULT_CLAIM, declared):
+        return None
+    try:
+        Options(encoding=declared)  # refuses all that --encoding refuses
+    except PlacingsError:
+        raise PlacingsError(
+            f"{source.name}: declares the unknown encoding {quoted(declared)}. "
+            "Name the right one with --encoding."
+        ) from None
+    name = codecs.lookup(declared).name
+    return _SUPERSETS.get(name, name)
 
 
 def long_line(name: str, longest: int = limits.LINE) -> PlacingsError:
@@ -102,14 +72,68 @@ def long_line(name: str, longest: int = limits.LINE) -> PlacingsError:
     )
 
 
+def _as_utf8(source: Source, named: str | None) -> Iterator[bytes]:
+    """Yield the file's blocks in UTF-8, from the `named` encoding or else the detected one."""
+    blocks = source.blocks()
+    if named:
+        yield from _recoded(blocks, named, source.name)
+        return
+    for block in blocks:
+        if block.isascii() and b"\0" not in block:
+            yield block  # plain ASCII is UTF-8 already, whatever comes after it
+        else:
+            # The block may end in the middle of a character, which the next block completes.
+            following = next(blocks, b"")
+            encoding = _detect(block + following[:_LONGEST_CHARACTER], source)
+            yield from _recoded(chain([block, following], blocks), encoding, source.name)
+
+
+def _detect(data: bytes, source: Source) -> str:
+    # charset-normalizer will not do: it takes some UTF-8 and Windows-1252 for UTF-16 with no mark.
+    from chardet import detect
+
+    # By default chardet looks at the first 200 kB, which may all be plain ASCII.
+    found = detect(data, max_bytes=len(data), include_encodings=_DETECTED, compat_names=False)
+    encoding = found["encoding"]
+    if encoding is None:
+        raise _not_text(source.name)
+    if encoding == "cp1252":
+        source.diagnostics.note(
+            f"{source.name} is not UTF-8, and was read as Windows-1252. "
+            "If names look wrong, name its encoding with --encoding."
+        )
+    return encoding
+
+
 def _recoded(blocks: Iterable[bytes], encoding: str, name: str) -> Iterator[bytes]:
     try:
-        yield from map(str.encode, codecs.iterdecode(blocks, encoding))
+        for text in codecs.iterdecode(blocks, encoding):
+            yield text.encode()
     except UnicodeError as error:
         raise PlacingsError(
             f"{name}: is not text in {encoding} throughout ({error}). "
             "Save it again as UTF-8, or name its encoding with --encoding."
         ) from None
+
+
+def _cut_at_line_ends(blocks: Iterator[bytes], name: str, longest: int) -> Iterator[bytes]:
+    """Move each cut between blocks back to the end of a line."""
+    open_line: list[bytes] = []  # the pieces of a line whose end has not come yet
+    block = next(blocks, b"").removeprefix(codecs.BOM_UTF8)
+    for following in blocks:
+        cut = block.rfind(b"\n") + 1
+        if cut == 0:
+            # A carriage return in the last byte is passed over: it may be half of a line end.
+            cut = block.rfind(b"\r", 0, -1) + 1
+        if cut > 0:
+            yield b"".join([*open_line, block[:cut]])
+            open_line = []
+        if cut < len(block):
+            open_line.append(block[cut:])
+        if sum(map(len, open_line)) > longest:
+            raise long_line(name, longest)
+        block = following
+    yield b"".join([*open_line, block.rstrip(_END_OF_FILE)])
 
 
 def _not_text(name: str) -> PlacingsError:
