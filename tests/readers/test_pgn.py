@@ -83,9 +83,15 @@ def test_a_long_comment_before_the_first_game(read):
     assert winners(read("{" + "words, " * 20_000 + "}\n" + game(), "long.pgn")) == ["b"]
 
 
-def test_the_time_tag_orders_games_and_changes_no_id(read):
-    log = read(game(Time="18:00:00") + game("0-1", Time="09:30:00"))
-    assert winners(log) == ["a", "b"] and ids(log)[::-1] == ids(read(game() + game("0-1")))
+def test_the_time_tag_orders_games(read):
+    assert winners(read(game(Time="18:00:00") + game("0-1", Time="09:30:00"))) == ["a", "b"]
+
+
+def test_the_time_tag_is_part_of_the_id_in_any_time_zone(read):
+    evening = ids(read(game(Time="18:00:00")))
+    assert evening == ids(read(game(Time="18:00:00"), timezone="America/Chicago"))
+    assert evening == ids(read(game(UTCDate="2025.01.07", UTCTime="18:00:00")))
+    assert evening != ids(read(game(Time="09:30:00")))
 
 
 def test_ids_are_those_that_leagues_hold(read):

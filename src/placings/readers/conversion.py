@@ -42,9 +42,7 @@ class Conversion:
         drop_other_rows(self.table, self.schema)
         if not self.schema.undated_left_out:
             fill_merged_cells(self.table, self.schema)
-        if ID_TIME in self.table and not self.table[ID_TIME].values.count():
-            self._unused(ID_TIME, None)
-        for role in [role for role in self.table.columns if role not in ("status", ID_TIME)]:
+        for role in [role for role in self.table.columns if role != "status"]:
             kind = role.partition("#")[0]
             if not _is_needed(role, self.schema) and not self.table[role].values.count():
                 self._unused(role, None)
@@ -122,10 +120,8 @@ class Conversion:
             return
         if advice := other_zone(values, offsets, zone):
             self._note("time", advice)
-        if zone or ID_TIME in table:
-            days = table.columns.get(ID_TIME) or Encoded.repeat(None, pl.String, len(table))
-            known = days.as_values(dates.times(days.values, style, lambda _: None).utc).series()
-            table[ID_TIME] = Encoded.of(known.fill_null(column.as_values(values).series()))
+        if zone:
+            table[ID_TIME] = column.as_values(values)
             values = values.zip_with(offsets.is_not_null(), from_local(values, zone))
         if self.schema.undated_left_out:
             table.leave_out(column.empty(), "game", "with no date")

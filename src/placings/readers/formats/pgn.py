@@ -11,7 +11,6 @@ from placings.readers.decoding import lines
 from placings.readers.matches.content_ids import text_hash
 from placings.readers.raw_table import ROW, SAMPLE, RawTable, sample_of, unique_names
 from placings.readers.sources import Source
-from placings.readers.table import ID_TIME
 
 ENDINGS = ("pgn",)
 NO_NAME = r"^N\.? ?N\.?$"  # stands for a player who is not known
@@ -25,7 +24,7 @@ _TOKEN = re.compile(
 _PLAIN_TAGS = r'\A(?:\[(?:[A-Z][A-Za-z]*[a-z][A-Za-z0-9]*|[A-Z]{1,3}) "[^"\\\n]*"\]\n?)+\z'
 _ENDING = r"(1-0|0-1|1/2-1/2|\*)\s*$"
 _ROLES = {"player#1": "White", "player#2": "Black", "result": "Result", "moves": "Moves"}
-_ROLES |= {"event": "Event", "round": "Round", "variant": "Variant", ID_TIME: "Day"}
+_ROLES |= {"event": "Event", "round": "Round", "variant": "Variant"}
 _WHEN = ("Date", "Time", "UTCDate", "UTCTime", "EventDate")
 
 
@@ -162,8 +161,6 @@ def _columns(games: pl.DataFrame, names: list[str], when: str) -> pl.DataFrame:
         "Round": _tag("Round").replace("-", None),
         "Variant": _tag("Variant").str.to_titlecase().replace("Chess", None).fill_null("Standard"),
         when: pl.coalesce(utc, local, _day()),
-        # Ids were made without the Time tag, and leagues hold them.
-        "Day": pl.when(utc.is_null() & local.is_not_null()).then(_known("Date")),
         "Result": pl.when(
             (result == "0-0") | (_tag("Termination").str.to_lowercase() == "unplayed")
         )
