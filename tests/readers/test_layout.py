@@ -1,5 +1,6 @@
 import pytest
 
+import placings
 from placings.log.match_log import column_of
 from tests.readers.samples import CLEAN, results, said
 
@@ -92,6 +93,35 @@ def test_further_columns(read, refusal):
     assert read(text).rows.to_dict(as_series=False) == {"MMR": [1500.5, None]}
     assert read(text, keep=["mmr", "tier"]).rows.rows() == [(1500.5, "gold"), (None, "iron")]
     assert "no column 'elo'" in refusal(text, keep=["elo"])
+
+
+@pytest.mark.parametrize("header", ["status", "winners", "rating", "result", "home_score"])
+def test_every_number_with_no_role_is_kept(read, header):
+    log = read(f"match,player,rank,{header}\n1,a,1,7\n1,b,2,8\n")
+    assert log.rows.to_dict(as_series=False) == {header: [7, 8]}
+
+
+@pytest.mark.parametrize(
+    ("headers", "columns"),
+    [
+        (["season"], {"season": None}),
+        (["weight"], {"weight": None}),
+        (["kills"], {"kills": None}),
+        (["Position"], {"rank": "rank"}),
+        (["P1", "P2"], {"player": "player"}),
+    ],
+)
+def test_a_kept_number_never_passes_for_a_role(read, headers, columns):
+    one, two = (",".join([cell] * len(headers)) for cell in "87")
+    text = f"match,player,rank,{','.join(headers)}\n1,a,1,{one}\n1,b,2,{two}\n"
+    log = read(text, columns=columns)
+    assert log.rows.to_dict(as_series=False) == {f"other_{header}": [8, 7] for header in headers}
+    assert placings.read(log.table()).table().equals(log.table())
+
+
+def test_a_kept_number_takes_no_other_columns_name(read):
+    text = "match,player,rank,weight,other_weight\n1,a,1,70,1\n1,b,2,80,2\n"
+    assert read(text, columns={"weight": None}).rows.rows() == [(70, 1), (80, 2)]
 
 
 def test_where(read, refusal):

@@ -29,7 +29,13 @@ def test_seasons_and_divisions_may_repeat_weeks_and_games(read):
 
 def test_a_season_changes_no_id_that_was_enough(read):
     log = read(games("season,week,game", ("2024,w1,1", "a", "b"), ("2024,w2,1", "a", "b")))
-    assert ids(log) == ["w1/1", "w2/1"] and log.rows["season"].to_list() == [2024] * 4
+    assert ids(log) == ["w1/1", "w2/1"] and log.matches["season"].to_list() == ["2024"] * 2
+
+
+def test_a_season_is_among_the_rows_only_if_it_is_asked_for(read):
+    text = games("season,game", ("2024,1", "a", "b"))
+    assert read(text).rows.columns == []
+    assert read(text, keep=["season"]).rows["season"].to_list() == [2024] * 2
 
 
 def test_a_runners_own_division_does_not_split_a_race(read):

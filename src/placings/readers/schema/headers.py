@@ -82,6 +82,16 @@ def key(header: str) -> str:
     return _SPELLED_OUT.get(text, text)
 
 
+def names_of(*roles: str) -> list[str]:
+    """Return the keys of all the usual headers of `roles`, the surest of each first."""
+    return [name for role in roles for step in NAMES[role] for name in step]
+
+
+def names_a_seat(header: str) -> bool:
+    """Return whether a header is that of a numbered player, such as `P1` or `Player 2 ID`."""
+    return bool(re.fullmatch(rf"{_PERSON.rstrip('?')}\d+(id|name)?", key(header)))
+
+
 def words(header: str) -> list[str]:
     """`team`, `a`, `player` and `2` for `TeamAPlayer2`."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", header)

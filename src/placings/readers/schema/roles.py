@@ -6,13 +6,11 @@ from placings.log.build import KEPT, OF_MATCH, OF_PLAYER, OF_TEAM
 from placings.log.statistics import STATISTICS
 from placings.readers.diagnostics import Cure, quoted
 from placings.readers.options import Options
-from placings.readers.schema.headers import NAMES, find, is_usual, key
+from placings.readers.schema.headers import find, key, names_a_seat, names_of
 from placings.readers.schema.matcher import NUMBER, RANK, Matcher
 
 _SPARE = 100  # further columns that are looked at, to be kept unasked
-_LATER_ROLES = ("season", "division", "penalty", "status")
-_ALSO_NUMBERS = {"winners", "losers", "positionorder"}  # usual, but kept as numbers
-_ALSO_NUMBERS |= {name for role in _LATER_ROLES for step in NAMES[role] for name in step}
+_OF_A_LOG = (*OF_MATCH, *OF_TEAM, *OF_PLAYER, *STATISTICS)
 _CLOCK = r"(1899-12-3[01] )?([01]?\d|2[0-3]):[0-5]\d(:[0-5]\d(\.0+)?)?( ?[AaPp][Mm])?( ?(Z|UTC))?"
 _DATE = r".*(\d[-/. 年]+\w+[-/. ,月]+\d|[^\W\d]{3}\.?[- /]\d).*|-?\d{5}.*"
 _DURATION = (
@@ -171,12 +169,23 @@ def keep_further(matcher: Matcher) -> None:
         if not taken and (not is_role or find(name, matcher.raw.header)):
             roles[KEPT + name] = (matcher.named(name, "the rating system"),)
     if schema.shape == "player" and matcher.options.keep_numbers:
-        # Programs find a numeric season among the rows too.
-        also = [header for role in _LATER_ROLES for header in roles.get(role, ())]
-        for header in matcher.free()[:_SPARE] + also:
-            unfit = (is_usual(header) and key(header) not in _ALSO_NUMBERS) or re.match(
-                r"(column|Unnamed:) \d|.*#", header
-            )
+        for header in matcher.free()[:_SPARE]:
+            unfit = re.match(r"(column|Unnamed:) \d|.*#", header)
             if not unfit and matcher.mostly(header, NUMBER):
-                roles[KEPT + header] = (header,)
-                schema.spare.append(KEPT + header)
+                role = KEPT + _name_in_log(header, matcher.raw.header)
+                roles[role] = (header,)
+                schema.spare.append(role)
+
+
+def _name_in_log(header: str, headers: list[str]) -> str:
+    """Return the name under which a column with no role is kept.
+
+    A log's table is read again, from a tidy file or beside other files. Under its own header, a
+    `weight` that the user turned off would then be the weight, and `position` a second rank.
+    """
+    if key(header) not in names_of(*_OF_A_LOG) and not names_a_seat(header):
+        return header
+    name = f"other_{header}"
+    while name in headers:
+        name = f"other_{name}"
+    return name
