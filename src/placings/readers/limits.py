@@ -1,16 +1,23 @@
-"""Limits on input, far above real use, so that a broken file is refused at once."""
+"""Limits on input, so that a broken file is refused at once.
+
+Each is a judgement: it is far above real use, and below what would exhaust a computer's memory.
+"""
 
 from placings.errors import PlacingsError
 from placings.log import limits as of_a_match
 
-TEAMS, PLAYERS, FIELD = of_a_match.TEAMS, of_a_match.PLAYERS, of_a_match.FIELD
+TEAMS = of_a_match.TEAMS
+PLAYERS = of_a_match.PLAYERS
+FIELD = of_a_match.FIELD
+ROSTER_FIELDS = 100  # a cell that lists a team's players may be this many times as long as FIELD
 LINE = 1 << 20  # bytes in a line of a table
 COLUMNS = 20_000
 SEATS = 100  # players in one row
 NESTING = 32  # levels of JSON or XML
-DOCUMENT = 2 << 30  # bytes of a file that is read in one piece: all but CSV and Parquet
+DOCUMENT = 2 << 30  # bytes of a file that is read in one piece: all but CSV, PGN and Parquet
 CELLS = 100_000_000  # rows times columns of a worksheet
-UNPACKED, RATIO = 256 << 20, 200  # a file may unpack to this many bytes, or times its own size
+UNPACKED = 256 << 20  # bytes to which any packed file may unpack
+RATIO = 200  # a large one may unpack to this many times its own size
 
 
 def check_unpacked(name: str, packed: int, unpacked: int) -> None:

@@ -31,7 +31,7 @@ class Options:
     keep_numbers: bool = True
     header: bool = True
     timezone: str | None = None
-    first_batch: bool = False  # of each table, which is enough to try an option on
+    first_batch: bool = False  # whether to read only the start of each table, to try an option
 
     def __post_init__(self) -> None:
         for role in self.columns:
@@ -40,38 +40,50 @@ class Options:
                     f"--column: {role!r} is not a role.{did_you_mean(role, ROLES)} "
                     f"Write role=Header, where the role is one of: {', '.join(ROLES)}."
                 )
-        for name, value, known in ("dates", self.dates, DATES), ("decimal", self.decimal, DECIMALS):
-            if value is not None and value not in known:
-                raise PlacingsError(f"--{name} cannot be {value!r}. Choose {' or '.join(known)}.")
+        _check_choice("dates", self.dates, DATES)
+        _check_choice("decimal", self.decimal, DECIMALS)
         if self.timezone is not None:
             object.__setattr__(self, "timezone", time_zone(self.timezone))
         if self.encoding is not None:
-            try:
-                "a".encode(self.encoding)
-                codecs.getincrementaldecoder(self.encoding)
-            except (LookupError, ValueError):
-                raise PlacingsError(
-                    f"--encoding: {self.encoding!r} is not known. Give a name such as cp1251."
-                ) from None
+            _check_encoding(self.encoding)
 
     @classmethod
     def of(cls, **given: Any) -> "Options":
-        """From the keyword arguments of `read`."""
+        """Make options of the keyword arguments of `read`."""
         known = [each.name for each in fields(cls)]
-        for name in given.keys() - known:
-            raise PlacingsError(f"{name}= is not an option of reading.{did_you_mean(name, known)}")
-        given |= {name: _by_name(given.get(name), name) for name in ("where", "columns")}
+        for name in given:
+            if name not in known:
+                raise PlacingsError(
+                    f"{name}= is not an option of reading.{did_you_mean(name, known)}"
+                )
+        given["where"] = _by_name(given.get("where"), "where")
+        given["columns"] = _by_name(given.get("columns"), "columns")
         given["keep"] = _several(given.get("keep"))
         return cls(**given)
 
     def knows(self, header: str) -> bool:
-        """Whether a cell could be the name of a column that matters."""
+        """Return whether a cell could be the name of a column that matters."""
         given = (name for names in self.columns.values() for name in names)
         return is_usual(header) or any(key(name) == key(header) for name in given)
 
 
+def _check_choice(option: str, value: str | None, choices: tuple[str, ...]) -> None:
+    if value is not None and value not in choices:
+        raise PlacingsError(f"--{option} cannot be {value!r}. Choose {' or '.join(choices)}.")
+
+
+def _check_encoding(encoding: str) -> None:
+    try:
+        "a".encode(encoding)  # this refuses codecs that are not for text, such as hex
+        codecs.getincrementaldecoder(encoding)
+    except (LookupError, ValueError):
+        raise PlacingsError(
+            f"--encoding: {encoding!r} is not known. Give a name such as cp1251."
+        ) from None
+
+
 def _several(given: Any) -> tuple[str, ...]:
-    """One value or many, as text."""
+    """Return one value or many as a tuple of texts."""
     if given is None:
         return ()
     if isinstance(given, Sequence | set | frozenset) and not isinstance(given, str):

@@ -1,7 +1,8 @@
-"""A table under a header, from whichever format."""
+"""A table under a header, as every format gives it, and how its header is found."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import polars as pl
 
@@ -11,8 +12,15 @@ from placings.readers.options import Options
 from placings.readers.values.text import as_text
 
 ROW = " row"  # the column of row numbers; headers are trimmed, so none has this name
-SAMPLE = 200  # rows that are looked at to understand a table
-_BATCH = 1 << 18
+# The rows that are looked at to understand a table. A judgement: they hold two full lobbies.
+SAMPLE = 200
+# The rows among which a header is looked for. A judgement: no title and remarks take more.
+HEADER_WITHIN = 100
+# A row with this many known names is the header, as `match,player,rank` is.
+SURE_HEADER = 3
+_LONGEST_HEADER = 100  # characters that are compared with the known names, which are far shorter
+_BATCH = 1 << 18  # rows of a frame. A judgement: a copy of this many takes little memory
+IS_EMPTY = "is empty. It needs a header such as match,player,rank and rows of results."
 Cells = Sequence[str | None]
 
 
@@ -26,7 +34,7 @@ class RawTable:
     tab: str | None = None  # the name of a worksheet, if its file has several
     settled: tuple[str, ...] = ()  # filters of --where that the format has applied itself
     undated_left_out: bool = False  # whether a game with no date is usual, and no fault
-    roles: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # that it knows
+    roles: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # that the format knows
 
     @property
     def header(self) -> list[str]:
@@ -34,7 +42,7 @@ class RawTable:
 
 
 def from_frame(name: str, frame: pl.DataFrame, first_row: int = 1, **details: object) -> RawTable:
-    """`frame` may bring its own column of row numbers."""
+    """Make a table of a frame, which may bring its own column of row numbers."""
     if ROW not in frame:
         frame = frame.with_row_index(ROW, first_row)
 
@@ -45,6 +53,8 @@ def from_frame(name: str, frame: pl.DataFrame, first_row: int = 1, **details: ob
 
 
 def sample_of(frame: pl.DataFrame) -> dict[str, list[str]]:
+    """Return the first cells of each column as trimmed text."""
+
     def text(column: pl.Series) -> list[str]:
         cells = column.to_list() if column.dtype.is_numeric() else as_text(column).to_list()
         return ["" if cell is None else str(cell).strip() for cell in cells]
@@ -52,40 +62,57 @@ def sample_of(frame: pl.DataFrame) -> dict[str, list[str]]:
     return {column.name: text(column) for column in frame.head(SAMPLE) if column.name != ROW}
 
 
-def find_header(rows: Sequence[Cells], options: Options) -> tuple[int, tuple[int, int]]:
-    """The first of the rows that look most like a header, and how much it does."""
-    best, likeness = 0, (0, 0)
+class Likeness(NamedTuple):
+    """How much a row looks like a header. Known names count before width."""
+
+    known_names: int
+    width: int
+
+
+def find_header(rows: Sequence[Cells], options: Options) -> tuple[int, Likeness]:
+    """Return the first of the rows that look most like a header, and how much it does."""
+    best = 0
+    best_likeness = Likeness(0, 0)
     for number, row in enumerate(rows):
-        cells = [cell.strip()[:100] for cell in row[: limits.COLUMNS] if cell and cell.strip()]
-        known = sum(map(options.knows, set(cells)))
-        corner = bool(cells) and not row[0]  # as above the names of a cross table
-        this = (known, 0) if known > 1 else (0, len(cells) + corner)
-        if this > likeness:
-            best, likeness = number, this
-        if known >= 3:
+        likeness = _likeness(row, options)
+        if likeness > best_likeness:
+            best, best_likeness = number, likeness
+        if likeness.known_names >= SURE_HEADER:
             break
-    return best, likeness
+    return best, best_likeness
+
+
+def _likeness(row: Cells, options: Options) -> Likeness:
+    trimmed = [cell.strip() for cell in row[: limits.COLUMNS] if cell]
+    filled = [cell[:_LONGEST_HEADER] for cell in trimmed if cell]
+    known = sum(map(options.knows, set(filled)))
+    if known > 1:  # a title or a row of results may hold one known name by chance
+        return Likeness(known, 0)
+    width = len(filled)
+    if filled and not row[0]:  # a cross table's header is blank above the column of names
+        width += 1
+    return Likeness(0, width)
 
 
 def numbered(columns: int) -> list[str]:
-    """The names of the columns of a table with no header."""
+    """Return the names of the columns of a table with no header."""
     return [str(number + 1) for number in range(columns)]
 
 
 def unique_names(name: str, header: Cells) -> list[str]:
-    """Trimmed headers, with a name for each blank one and a number for each repeat."""
+    """Return trimmed headers, with a name for each blank one and a number for each repeat."""
     if len(header) > limits.COLUMNS:
         raise PlacingsError(
             f"{name}: has {len(header):,} columns, past the limit of {limits.COLUMNS:,}. "
             "Put each player or game on a row of its own."
         )
-    names: dict[str, None] = {}
+    names: dict[str, None] = {}  # an ordered set
     for number, cell in enumerate(header, 1):
         text = " ".join((cell or "").replace("\ufeff", "").split()) or f"column {number}"
-        if text[0] == "'" and text.lstrip("'")[:1] in tuple("=+-@"):
-            text = text[1:]
-        if text == "*" or (text[0], text[-1]) == ("^", "$"):
-            text = f"({text})"  # Polars would take it for a pattern
+        if text.startswith("'") and text.lstrip("'").startswith(("=", "+", "-", "@")):
+            text = text[1:]  # the apostrophe only kept a spreadsheet from running the cell
+        if text == "*" or (text.startswith("^") and text.endswith("$")):
+            text = f"({text})"  # Polars would take the name for a pattern
         while text in names:
             text += f" ({number})"
         names[text] = None
@@ -93,6 +120,4 @@ def unique_names(name: str, header: Cells) -> list[str]:
 
 
 def empty(name: str) -> PlacingsError:
-    return PlacingsError(
-        f"{name}: is empty. It needs a header such as match,player,rank and rows of results."
-    )
+    return PlacingsError(f"{name}: {IS_EMPTY}")

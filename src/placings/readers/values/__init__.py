@@ -1,4 +1,5 @@
-"""Cells as people type them.
+"""Parse cells as people type them.
 
-Each function takes the distinct values of a column, and gives null for what it cannot read.
+Each parser takes the distinct values of a column, and gives null for what it cannot read. Where it
+has to guess, it says so by calling its argument `guessed`.
 """

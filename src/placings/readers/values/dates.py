@@ -1,63 +1,72 @@
-"""Dates and times as people and programs write them. All come out in UTC.
+"""Parse dates and times as people and programs write them. All come out in UTC.
 
 Polars and dateutil refuse ordinary ones, such as `3. März 2025`, and dateutil takes 0.1 ms each.
 """
 
 import re
 from collections.abc import Callable
+from datetime import UTC, date, datetime
 from typing import NamedTuple
 
 import polars as pl
 
 from placings.errors import PlacingsError
-from placings.log.moments import DAY
+from placings.log.moments import DAY, microseconds
 from placings.readers.diagnostics import quoted
-from placings.readers.values.text import folded
+from placings.readers.values.spelled_dates import from_spelled
+from placings.readers.values.text import blanks_like, folded
 from placings.readers.values.zones import offsets_in
 
 TIME = pl.Datetime("us", "UTC")
-_RANGE = (-30_610_224_000 * 10**6, 253_402_214_400 * 10**6)  # the years 1000 to 9999
-_EXCEL_1970 = 25_569  # days from Excel's day 0, 1899-12-30
+_SECOND = 1e6  # microseconds
+_MONTHS = 12
+# A time is in range if its year has four digits.
+_EARLIEST = microseconds(datetime(1000, 1, 1, tzinfo=UTC))
+_LATEST = microseconds(datetime(9999, 12, 31, tzinfo=UTC))
 _ISO = {
     r"\d{4}-\d\d-\d\d": "%Y-%m-%d",
     r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ": "%Y-%m-%dT%H:%M:%SZ",
     r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\+0000": "%Y-%m-%dT%H:%M:%S+0000",
     r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d": "%Y-%m-%d %H:%M:%S",
 }
-_MONTH_NAMES = (
-    "jan ene gen jän|feb fev fév|mar mär mrz maa mrt|apr avr abr|may mai mag mei|jun juin giu|"
-    "jul juil lug|aug aoû aou ago|sep set|oct okt ott out|nov|dec dez déc dic"
-)
-_MONTHS = {
-    name: number
-    for number, names in enumerate(_MONTH_NAMES.split("|"), 1)
-    for name in names.split()
-}
-_ZONES = {"z": 0, "utc": 0, "gmt": 0, "ut": 0, "cet": 1, "cest": 2, "eet": 2, "eest": 3}
-_ZONES |= {"est": -5, "edt": -4, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7}
-_ZONES |= {"jst": 9, "kst": 9, "msk": 3, "aest": 10, "aedt": 11}
-_WEEKDAY = r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? "
-_PARTS = (
-    r"^(?<a>[0-9]{1,4}|[a-zäéû]{3,10})(?<mark>[-/., 年]+)(?<b>[0-9]{1,2}|[a-zäéû]{3,10})[-/., 月]+"
-    r"(?<c>[0-9]{1,4})[日.]?(?:(?:t|,? (?:at )?)(?<hour>[0-9]{1,2})"
-    r"(?:[:.h](?<minute>[0-9]{2})(?:[:.](?<second>[0-9]{2})(?:[.,](?<part>[0-9]+))?)?)?"
-    r"(?: ?(?<half>[ap])\.?m\.?)?)? ?(?<zone>[a-z]{1,4})?"
-    r"(?: ?(?<sign>[-+])(?<hours>[0-9]{1,2}):?(?<minutes>[0-9]{2})?)?$"
-)
-_DIGITS = r"^((?:1[6-9]|2[01])\d\d)(\d\d)(\d\d)(?:\.0+|t?(\d\d)(\d\d)(\d\d)?(z|[-+]\d+)?)?$"
-_DAY_AND_MONTH = r"^\D*(\d{1,2})([-/. ]+)(\d{1,2})[-/. ]+\d"
+# A packed date is `20250131` or `20250131T183000Z`, in a year from 1600 to 2199.
+_PACKED = r"^((?:1[6-9]|2[01])\d\d)(\d\d)(\d\d)(?:\.0+|t?(\d\d)(\d\d)(\d\d)?(z|[-+]\d+)?)?$"
+_DAY_AND_MONTH = r"^\D*(?<first>\d{1,2})(?<mark>[-/. ]+)(?<second>\d{1,2})[-/. ]+\d"
+
+# Bare numbers are told apart by their size. Each limit is a judgement of where one reading stops
+# giving dates that a match could have.
+_FIRST_YEAR = 1500
+_LAST_YEAR = 2200  # as a spreadsheet's day, this is in 1906
+_FIRST_SERIAL = 366  # a spreadsheet's last day of 1900; smaller numbers are counts or times of day
+_LAST_SERIAL = 1e5  # a spreadsheet's day in 2173; as a Unix time, this is 2 January 1970
+_SURELY_UNIX = 1e8  # seconds, in 1973
+_LATEST_UNIX = 1e17  # microseconds, in 5138; a later time must be in a finer unit
+# This quantile stands for a column's size. A judgement: it passes over many zeros and a few slips.
+_TYPICAL = 0.8
+_SAMPLE = 1000  # values. A judgement: a column's numbers are all of one kind
+_UNIX_UNITS = (1e6, 1e3, 1.0, 1e-3)  # microseconds in a second, and so on down to a nanosecond
+
+_EXCEL_1970 = (date(1970, 1, 1) - date(1899, 12, 30)).days
+# Excel counts a 29 February 1900 that never was, as its day 60. The days before it are one off.
+_EXCEL_DAYS_ONE_OFF = (1, 59)
 
 
 def order_shown(values: pl.Series) -> tuple[str | None, str | None]:
-    """`day-first` or `month-first` if the dates show it; if not, one that would need it."""
+    """Return `day-first` or `month-first` if the dates show it, and otherwise a date that needs it.
+
+    The other of the two results is None, and both are if no date needs an order.
+    """
     if values.dtype != pl.String or _as_iso(values.head(1)) is not None:
         return None, None
     parts = values.str.extract_groups(_DAY_AND_MONTH).struct.unnest()
-    first, second = (parts[name].cast(pl.Int32, strict=False) for name in "13")
-    days, months = ((first > 12) & (second <= 12)).sum(), ((second > 12) & (first <= 12)).sum()
-    if days or months:
-        return "day-first" if days >= months else "month-first", None
-    doubtful = values.filter((first != second) & ~parts["2"].str.starts_with("."))
+    first = parts["first"].cast(pl.Int32, strict=False)
+    second = parts["second"].cast(pl.Int32, strict=False)
+    day_first = ((first > _MONTHS) & (second <= _MONTHS)).sum()
+    month_first = ((second > _MONTHS) & (first <= _MONTHS)).sum()
+    if day_first or month_first:
+        return "day-first" if day_first >= month_first else "month-first", None
+    with_points = parts["mark"].str.starts_with(".")  # such dates are day first by custom
+    doubtful = values.filter((first != second) & ~with_points)
     return None, doubtful[0] if len(doubtful) else None
 
 
@@ -69,10 +78,10 @@ def in_doubt(name: str, date: str) -> PlacingsError:
 
 
 def counts_seconds(values: pl.Series) -> bool:
-    """Whether a column's numbers are Unix times rather than a spreadsheet's days."""
+    """Return whether a column's numbers are Unix times rather than a spreadsheet's days."""
     if not (values.dtype.is_numeric() or values.dtype == pl.String):
         return False
-    return bool((values.head(1000).cast(pl.Float64, strict=False).abs() > 1e8).any())
+    return bool((values.head(_SAMPLE).cast(pl.Float64, strict=False).abs() > _SURELY_UNIX).any())
 
 
 class Times(NamedTuple):
@@ -81,114 +90,97 @@ class Times(NamedTuple):
 
 
 def times(values: pl.Series, style: str | None, guessed: Callable[[str], None]) -> Times:
-    """`style` is a choice of `--dates`, or None."""
-    unzoned = pl.repeat(None, len(values), dtype=pl.Int64, eager=True)
-    if zone := getattr(values.dtype, "time_zone", None):
-        utc = _in_range(values.dt.epoch("us"))
+    """Parse a column of any type. `style` is a choice of `--dates`, or None."""
+    no_offsets = pl.repeat(None, len(values), dtype=pl.Int64, eager=True)
+    zone = getattr(values.dtype, "time_zone", None)
+    if zone:
+        utc = _as_times(values.dt.epoch("us"))
         return Times(utc, offsets_in(utc, zone))
     if values.dtype in (pl.Date, pl.Datetime):
-        return Times(_in_range(values.cast(pl.Datetime("us"), strict=False).to_physical()), unzoned)
-    if (plain := _as_iso(values)) is not None:
-        zoned = values[0].endswith(("Z", "+0000"))
-        return Times(_in_range(plain.to_physical()), unzoned.fill_null(0) if zoned else unzoned)
-    text = folded(values)
-    number = text.str.replace(r"^(\d{5}),(\d+)$", "$1.$2").cast(pl.Float64, strict=False)
-    packed = text.str.contains(_DIGITS)
-    if style not in ("unix", "excel") and packed.any() and 2 * packed.sum() >= number.count():
-        number = number.clear(len(number))
-        spelled = text.str.replace(_DIGITS, "$1-$2-$3 $4:$5:$6$7")
-        text = spelled.str.replace(r" ::$|:(z|[-+]\d+|)$", "$1").zip_with(packed, text)
-    micros, unix = _from_number(number, style, guessed)
-    offsets = (micros * 0) if unix else unzoned
-    if number.null_count() > text.null_count():
-        parts = _from_parts(text, style, guessed)
-        micros, offsets = micros.fill_null(parts["micros"]), offsets.fill_null(parts["offset"])
-    return Times(_in_range(micros), offsets)
+        micros = values.cast(pl.Datetime("us"), strict=False).to_physical()
+        return Times(_as_times(micros), no_offsets)
+    iso = _as_iso(values)
+    if iso is not None:
+        in_utc = values[0].endswith(("Z", "+0000"))
+        offsets = no_offsets.fill_null(0) if in_utc else no_offsets
+        return Times(_as_times(iso.to_physical()), offsets)
+
+    text, numbers = _text_and_numbers(values, style)
+    micros, are_unix = _from_numbers(numbers, style, guessed)
+    offsets = micros * 0 if are_unix else no_offsets  # 0 for each Unix time, and null for the rest
+    if numbers.count() < text.count():
+        spelled = from_spelled(text, style, guessed)
+        micros = micros.fill_null(spelled["micros"])
+        offsets = offsets.fill_null(spelled["offset"])
+    return Times(_as_times(micros), offsets)
 
 
 def _as_iso(values: pl.Series) -> pl.Series | None:
-    """The quick way, for a column that is all in one usual form."""
-    if values.dtype == pl.String and len(values):
-        for pattern, form in _ISO.items():
-            if re.fullmatch(pattern, values[0] or ""):
-                parsed = values.str.to_datetime(form, time_unit="us", strict=False, cache=False)
-                same_width = values.str.len_bytes().n_unique() == 1
-                return parsed if same_width and not parsed.has_nulls() else None
+    """Parse quickly a column that is all in one usual form. For any other the result is None."""
+    if values.dtype != pl.String or values.is_empty():
+        return None
+    for pattern, form in _ISO.items():
+        if re.fullmatch(pattern, values[0] or ""):
+            parsed = values.str.to_datetime(form, time_unit="us", strict=False, cache=False)
+            same_width = values.str.len_bytes().n_unique() == 1
+            return parsed if same_width and not parsed.has_nulls() else None
     return None
 
 
-def _in_range(micros: pl.Series) -> pl.Series:
-    outside = (~micros.is_between(*_RANGE)).arg_true()
-    return (micros.clone().scatter(outside, None) if len(outside) else micros).cast(TIME)
+def _as_times(micros: pl.Series) -> pl.Series:
+    """Turn microseconds since 1970 into times, with null for those out of range."""
+    outside = (~micros.is_between(_EARLIEST, _LATEST)).arg_true()
+    if len(outside):
+        micros = micros.clone().scatter(outside, None)
+    return micros.cast(TIME)
 
 
-def _from_number(
-    number: pl.Series, style: str | None, guessed: Callable[[str], None]
+def _text_and_numbers(values: pl.Series, style: str | None) -> tuple[pl.Series, pl.Series]:
+    """Return the cells as text, and as numbers where they are no packed dates."""
+    text = folded(values)
+    # A spreadsheet's day may have a decimal comma.
+    numbers = text.str.replace(r"^(\d{5}),(\d+)$", "$1.$2").cast(pl.Float64, strict=False)
+    packed = text.str.contains(_PACKED)
+    mostly_packed = packed.any() and packed.sum() >= numbers.count() / 2
+    if style in ("unix", "excel") or not mostly_packed:
+        return text, numbers
+    unpacked = text.str.replace(_PACKED, "$1-$2-$3 $4:$5:$6$7")
+    unpacked = unpacked.str.replace(r" ::$|:(z|[-+]\d+|)$", "$1")  # the marks of absent parts
+    return unpacked.zip_with(packed, text), blanks_like(numbers)
+
+
+def _from_numbers(
+    numbers: pl.Series, style: str | None, guessed: Callable[[str], None]
 ) -> tuple[pl.Series, bool]:
-    """Microseconds, and whether the numbers were Unix times."""
-    size = number.filter(number.is_finite()).abs()
-    usual = size.quantile(0.8, "higher") or 0.0
-    if unix := style == "unix" or (style != "excel" and usual > 1e5):
-        unit = next((u for u in (1e6, 1e3, 1.0) if usual * u < 1e17), 1e-3)
-        micros = (number * unit).round()
-    elif style == "excel" or usual > 2200:
+    """Return microseconds since 1970, and whether the numbers were Unix times."""
+    size = numbers.filter(numbers.is_finite()).abs().quantile(_TYPICAL, "higher") or 0.0
+    are_unix = style == "unix" or (style != "excel" and size > _LAST_SERIAL)
+    if are_unix:
+        micros = (numbers * _unix_unit(size)).round()
+    elif style == "excel" or size > _LAST_YEAR:
         guessed("numbers were read as a spreadsheet's dates. For Unix times, give --dates unix.")
-        # Excel counts a 29 February 1900 that never was, and has no days before 1900.
-        days = number + number.is_between(1, 59).cast(pl.Float64) - _EXCEL_1970
-        if style != "excel":
-            days = days.zip_with(number.is_between(366, 1e5), days.clear(len(days)))
-        micros = (days * (DAY / 1e6)).round() * 1e6
-    elif usual > 1500 and (number % 1 == 0).all():
+        micros = _from_serials(numbers, any_size=style == "excel")
+    elif size > _FIRST_YEAR and (numbers % 1 == 0).all():
         guessed("numbers were read as years. For a spreadsheet's dates, give --dates excel.")
-        years = number.cast(pl.Int32, strict=False).cast(pl.String) + "-01-01"
-        micros = years.str.to_date("%Y-%m-%d", strict=False).cast(pl.Datetime("us")).to_physical()
+        days = numbers.cast(pl.Int32, strict=False).cast(pl.String) + "-01-01"
+        micros = days.str.to_date("%Y-%m-%d", strict=False).cast(pl.Datetime("us")).to_physical()
     else:
-        micros = number.clear(len(number))
-    return micros.cast(pl.Int64, strict=False), unix
+        micros = blanks_like(numbers)
+    return micros.cast(pl.Int64, strict=False), are_unix
 
 
-def _from_parts(text: pl.Series, style: str | None, guessed: Callable[[str], None]) -> pl.DataFrame:
-    text = text.str.replace(_WEEKDAY, "").str.replace(r" ?\([a-z ]+\)$", "")
-    text = text.str.replace(r"(\d)(st|nd|rd|th|er)\b", "$1").str.replace_all(" (of|de) ", " ")
-    text = text.str.replace(r"^([a-z]{3} \d+) ([\d:]{8}(?: [a-z]+)?) (\d{4})$", "$1 $3 $2")
-    parts = text.str.extract_groups(_PARTS).struct.unnest()
+def _unix_unit(size: float) -> float:
+    """Return the microseconds in the coarsest unit that makes a time of this size believable."""
+    for unit in _UNIX_UNITS:
+        if size * unit < _LATEST_UNIX:
+            return unit
+    return _UNIX_UNITS[-1]
 
-    def number(name: str) -> pl.Expr:
-        return pl.col(name).cast(pl.Int64, strict=False)
 
-    def month(name: str) -> pl.Expr:
-        start = pl.col(name).str.extract("^(jui.|[^0-9]{3})")
-        return number(name).fill_null(start.replace_strict(_MONTHS, default=None))
-
-    year_first = (pl.col("a").str.len_bytes() == 4) & number("a").is_not_null()
-    named = number("a").is_null() | number("b").is_null()
-    month_first = ~year_first & (number("a").is_null() | (~named & (style == "month-first")))
-    written = pl.when(year_first).then("a").otherwise("c")
-    year = written.cast(pl.Int64, strict=False)
-    short = written.str.len_bytes() == 2
-    date = pl.format(
-        "{}-{}-{}",
-        pl.when(short).then(year + 1900 + 100 * (year < 69)).when(year >= 1000).then(year),
-        pl.when(month_first).then(month("a")).otherwise(month("b")),
-        pl.when(year_first).then("c").when(month_first).then("b").otherwise("a"),
-    ).str.to_date("%Y-%m-%d", strict=False)
-    hour, minute, second = (number(name).fill_null(0) for name in ("hour", "minute", "second"))
-    valid = (hour * 60 + minute <= 24 * 60) & (minute < 60) & (second <= 60)
-    valid &= pl.col("half").is_null() | (hour <= 12)
-    hour = (hour % 12 + 12 * (pl.col("half") == "p")).fill_null(hour)
-    zone = pl.col("zone").fill_null("z").replace_strict(_ZONES, default=None)
-    offset = number("hours").fill_null(0) * 60 + number("minutes").fill_null(0)
-    ahead = zone * 60 + pl.when(pl.col("sign") == "-").then(-offset).otherwise(offset)
-    fraction = pl.col("part").str.head(6).str.pad_end(6, "0").cast(pl.Int64).fill_null(0)
-    clock = ((hour * 60 + minute - ahead) * 60 + second) * 10**6 + fraction
-    found = parts.select(
-        micros=pl.when(valid & (offset <= 18 * 60)).then(date.cast(pl.Int64) * DAY + clock),
-        offset=pl.when(pl.col("zone").is_not_null() | pl.col("sign").is_not_null()).then(ahead),
-        short=short & date.is_not_null(),
-        unsure=~year_first & ~named & (number("a") != number("b")),
-    )
-    if found["short"].any():
-        guessed("years of two digits were read as 1969 to 2068. If not, write all four digits.")
-    if style is None and found["unsure"].any():
-        guessed("dates with points were read day first. If not, give --dates month-first.")
-    return found
+def _from_serials(serials: pl.Series, any_size: bool) -> pl.Series:
+    """Turn a spreadsheet's days into microseconds since 1970, to the nearest second."""
+    one_off = serials.is_between(*_EXCEL_DAYS_ONE_OFF)
+    days = (serials + 1).zip_with(one_off, serials) - _EXCEL_1970
+    if not any_size:
+        days = days.zip_with(serials.is_between(_FIRST_SERIAL, _LAST_SERIAL), blanks_like(days))
+    return (days * (DAY / _SECOND)).round() * _SECOND

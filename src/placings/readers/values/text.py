@@ -1,43 +1,60 @@
-"""Names and other text, and cells that say that there is no value."""
+"""Tidy names and other text, and tell the cells that say that there is no value."""
+
+from contextlib import suppress
+from datetime import date
 
 import polars as pl
 
+from placings.log.moments import DAY
 from placings.log.names import tidy_column
 
 MISSING = ["", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "-", "–", "—", "\\n", "<na>"]
-_PER_DAY = {"day": 1, "ms": 864e5, "us": 864e8, "ns": 864e11}
+_TICKS_A_DAY = {"day": 1, "ms": DAY // 1000, "us": DAY, "ns": DAY * 1000}
+# Python's dates span the years 1 to 9999. These are days since 1970, and the first is rounded in.
+_FIRST_DAY = -700_000
+_LAST_DAY = (date.max - date(1970, 1, 1)).days
+_INT64_MIN, _INT64_MAX = -(2**63), 2**63 - 1
+
+
+def blanks_like(values: pl.Series) -> pl.Series:
+    """Return a column of nulls with the length and the type of `values`."""
+    return values.clear(len(values))
 
 
 def in_calendar(values: pl.Series) -> pl.Series:
-    """The column as it is; or as text if it has dates so far off that printing them would fail."""
+    """Return a column as it is, or as text if it has dates so far off that printing would fail."""
     if values.dtype not in (pl.Date, pl.Datetime):
         return values
-    ticks, day = values.to_physical(), int(_PER_DAY[getattr(values.dtype, "time_unit", "day")])
-    low, high = max(-700_000 * day, -(2**63)), min(2_932_896 * day, 2**63 - 1)
-    far = (~ticks.is_between(low, high)).arg_true()
+    ticks_a_day = _TICKS_A_DAY[getattr(values.dtype, "time_unit", "day")]
+    first = max(_FIRST_DAY * ticks_a_day, _INT64_MIN)
+    last = min(_LAST_DAY * ticks_a_day, _INT64_MAX)
+    far = (~values.to_physical().is_between(first, last)).arg_true()
     if far.is_empty():
         return values
     return values.clone().scatter(far, None).cast(pl.String).scatter(far, "out of range")
 
 
 def as_text(values: pl.Series) -> pl.Series:
-    """Any column as text, with the id `7.0` of a float column as `7`."""
+    """Return any column as text, with the id `7.0` of a float column as `7`."""
     values = in_calendar(values)
     if values.dtype == pl.String:
         return values
     if values.dtype.is_float():
         return values.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
-    try:
-        if values.dtype != pl.Object:
+    if values.dtype != pl.Object:
+        with suppress(pl.exceptions.PolarsError):
             return values.cast(pl.String)
-    except pl.exceptions.PolarsError:
-        pass
-    cells = [c if c is None else c.hex() if type(c) is bytes else str(c) for c in values.to_list()]
-    return pl.Series(values.name, cells, pl.String)
+    return pl.Series(values.name, [_cell_as_text(cell) for cell in values.to_list()], pl.String)
+
+
+def _cell_as_text(cell: object) -> str | None:
+    if cell is None:
+        return None
+    return cell.hex() if type(cell) is bytes else str(cell)
 
 
 def trimmed(values: pl.Series, escaped: bool = False) -> pl.Series:
-    """Any column as text, spelled by the rule for names, and null if blank.
+    """Return any column as text, spelled by the rule for names, and null if blank.
 
     `escaped` takes off the apostrophe that keeps a spreadsheet from running a cell.
     """
@@ -48,10 +65,10 @@ def trimmed(values: pl.Series, escaped: bool = False) -> pl.Series:
 
 
 def folded(values: pl.Series) -> pl.Series:
-    """Text for comparing with known words: in lower case, with plain digits and spaces."""
+    """Return text for comparing with known words: in lower case, with plain digits and spaces."""
     return trimmed(values, escaped=True).str.normalize("NFKC").str.to_lowercase()
 
 
 def missing(values: pl.Series) -> pl.Series:
-    """Which cells are blank, or say that there is no value."""
+    """Return which cells are blank, or say that there is no value."""
     return folded(values).is_in(MISSING).fill_null(True)

@@ -1,51 +1,56 @@
-"""Times that name no zone, and the zone that a file's own offsets point to."""
+"""Place times that name no zone, and find the zone that a file's own offsets point to."""
 
 import polars as pl
 
 _UTC = pl.Datetime("us", "UTC")
+# These zones may be suggested. Each stands for others with the same clocks.
 _USUAL = (
     "America/New_York America/Chicago America/Denver America/Los_Angeles America/Sao_Paulo "
     "Europe/London Europe/Berlin Europe/Helsinki Europe/Moscow Asia/Dubai Asia/Kolkata "
     "Asia/Bangkok Asia/Shanghai Asia/Tokyo Australia/Sydney Pacific/Auckland"
 )
+_SAMPLE = 1000  # times. A judgement: they are enough to tell a zone, and quick to convert
 
 
 def from_local(times: pl.Series, timezone: str | None) -> pl.Series:
-    """Clock times of a zone, which were read as UTC, in true UTC.
+    """Turn the clock times of a zone, which were read as UTC, into true UTC.
 
     An hour that the clocks repeat is taken the first time, and one that they skip as an hour later.
     """
     if timezone in (None, "UTC"):
         return times
+
+    def in_zone(clock: pl.Series) -> pl.Series:
+        return clock.dt.replace_time_zone(timezone, ambiguous="earliest", non_existent="null")
+
     clock = times.dt.replace_time_zone(None)
-    local, later = (
-        each.dt.replace_time_zone(timezone, ambiguous="earliest", non_existent="null")
-        for each in (clock, clock.dt.offset_by("1h"))
-    )
-    return local.fill_null(later).dt.convert_time_zone("UTC").cast(_UTC)
+    local = in_zone(clock).fill_null(in_zone(clock.dt.offset_by("1h")))
+    return local.dt.convert_time_zone("UTC").cast(_UTC)
 
 
 def offsets_in(times: pl.Series, timezone: str) -> pl.Series:
-    """The minutes by which a zone's clocks are ahead of UTC at these times."""
+    """Return the minutes by which a zone's clocks are ahead of UTC at these times."""
     local = times.dt.convert_time_zone(timezone).dt
     return (local.base_utc_offset() + local.dst_offset()).dt.total_minutes()
 
 
 def other_zone(times: pl.Series, offsets: pl.Series, timezone: str | None) -> str | None:
-    """A note, if times were written with offsets that neither UTC nor `timezone` has."""
-    written = (offsets != 0) & times.is_not_null()
-    times, offsets = times.filter(written).head(1000), offsets.filter(written).head(1000)
+    """Return a note if times were written with offsets that neither UTC nor `timezone` has."""
+    with_offset = (offsets != 0) & times.is_not_null()
+    times = times.filter(with_offset).head(_SAMPLE)
+    offsets = offsets.filter(with_offset).head(_SAMPLE)
 
-    def fits(zone: str) -> bool:
-        return 2 * (offsets_in(times, zone) == offsets).sum() > len(times)
+    def agreeing(zone: str) -> int:
+        return int((offsets_in(times, zone) == offsets).sum())
 
-    if times.is_empty() or fits(timezone or "UTC"):
+    most = len(times) / 2
+    if times.is_empty() or agreeing(timezone or "UTC") > most:
         return None
-    zones = [zone for zone in _USUAL.split() if fits(zone)]
-    zones.sort(key=lambda zone: (offsets_in(times, zone) != offsets).sum())
+    best = max(_USUAL.split(), key=agreeing)
+    suggestion = f"{best} or your own zone" if agreeing(best) > most else "with your zone"
+    sign = "-" if offsets[0] < 0 else "+"
     hours, minutes = divmod(abs(offsets[0]), 60)
     return (
-        f"its times are written at {'-' if offsets[0] < 0 else '+'}{hours:02}:{minutes:02}, but "
-        f"days are counted in {timezone or 'UTC'}. To keep an evening on its own date, give "
-        f"--timezone {zones[0] + ' or your own zone' if zones else 'with your zone'}."
+        f"its times are written at {sign}{hours:02}:{minutes:02}, but days are counted in "
+        f"{timezone or 'UTC'}. To keep an evening on its own date, give --timezone {suggestion}."
     )
