@@ -1,4 +1,7 @@
-"""Bytes to raw tables: one module for each file format, told by the file's content."""
+"""Turn bytes into raw tables. Each file format has a module, and is told by a file's content.
+
+`frame` does the same for frames. `nested` and `pubg` are parts of `json`.
+"""
 
 import re
 from pathlib import Path
@@ -10,19 +13,19 @@ from placings.readers.sources import Source
 
 
 class FileFormat(Protocol):
-    """What a module has. One that needs a large library imports it in `read`."""
+    """A format's module has these. One that needs a large library imports it in `read`."""
 
     @property
     def ENDINGS(self) -> tuple[str, ...]:
-        """Of the files that are taken from a folder."""
+        """Files with these endings are taken from a folder."""
 
     def recognises(self, source: Source) -> bool: ...
 
     def read(self, source: Source) -> list[RawTable]:
-        """The file's tables, to be loaded while it is open."""
+        """Return the file's tables, which must be loaded while it is open."""
 
 
-# Tried in this order. The last takes anything.
+# The formats are tried in this order. The last takes any file.
 FORMATS: tuple[FileFormat, ...] = (unreadable, parquet, excel, sgf, json, pgn, rif, trf, csv)
 _ENDINGS = "|".join(ending for kind in FORMATS for ending in kind.ENDINGS)
 ENDING = re.compile(rf"\.({_ENDINGS})(\.(gz|bz2|xz|zst))?$", re.IGNORECASE)
@@ -34,5 +37,5 @@ def tables_of(source: Source) -> list[RawTable]:
 
 
 def stem(name: str) -> str:
-    """`week 1` for `results/week 1.csv.gz`."""
+    """Return `week 1` for `results/week 1.csv.gz`."""
     return ENDING.sub("", Path(name).name)

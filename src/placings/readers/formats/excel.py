@@ -1,18 +1,19 @@
-"""Excel and OpenDocument workbooks: each worksheet of results is a table."""
+"""Read Excel and OpenDocument workbooks. Each visible worksheet is a table."""
 
 import io
 import re
 import zipfile
-from collections.abc import Iterator
 from datetime import datetime
-from typing import Any
+from typing import IO, Any
 
 import polars as pl
 
 from placings.errors import PlacingsError, count, did_you_mean
 from placings.readers import limits
-from placings.readers.diagnostics import some
+from placings.readers.diagnostics import SHOWN_HEADERS, some
+from placings.readers.options import Options
 from placings.readers.raw_table import (
+    HEADER_WITHIN,
     ROW,
     RawTable,
     empty,
@@ -23,10 +24,14 @@ from placings.readers.raw_table import (
 from placings.readers.sources import BLOCK, Source
 
 ENDINGS = ("xlsx", "xlsm", "xlsb", "xls", "ods")
+_ZIP = b"PK\x03\x04"  # how every kind begins but xls
+_COMPOUND_FILE = b"\xd0\xcf\x11\xe0"  # how xls begins
+_MEDIA_TYPE_WITHIN = 200  # bytes. OpenDocument puts its media type first in the archive
+_LETTERS = 26  # A to Z, by which columns are counted
 
 
 def recognises(source: Source) -> bool:
-    return source.head.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
+    return source.head.startswith((_ZIP, _COMPOUND_FILE))
 
 
 def read(source: Source) -> list[RawTable]:
@@ -34,10 +39,9 @@ def read(source: Source) -> list[RawTable]:
 
     data = source.whole()
     try:
-        if data.startswith(b"PK"):
+        if data.startswith(_ZIP):
             _check_size(source.name, data)
-        book = fastexcel.read_excel(data)
-        sheets = list(_worksheets(source, book))
+        tables = _worksheets(source, fastexcel.read_excel(data))
     except (PlacingsError, MemoryError):
         raise
     except Exception as error:  # the parser, zipfile and zlib each have errors of their own
@@ -45,47 +49,65 @@ def read(source: Source) -> list[RawTable]:
             f"{source.name}: is not a workbook that can be read; it may be damaged or have a "
             "password. Save it again as xlsx or CSV. If it is a zip archive, unpack it."
         ) from error
-    if not sheets:
+    if not tables:
         raise empty(source.name)
-    return sheets
+    return tables
 
 
-def _worksheets(source: Source, book: Any) -> Iterator[RawTable]:
-    name, options = source.name, source.options
-    tabs, hidden = book.sheet_names, []
-    if options.sheet is not None and options.sheet not in tabs:
+def _worksheets(source: Source, book: Any) -> list[RawTable]:
+    asked = source.options.sheet
+    tabs = book.sheet_names
+    if asked is not None and asked not in tabs:
         raise PlacingsError(
-            f"{name}: has no sheet {options.sheet!r}.{did_you_mean(options.sheet, tabs)} "
-            f"Its sheets are {some(tabs, 20)}."
+            f"{source.name}: has no sheet {asked!r}.{did_you_mean(asked, tabs)} "
+            f"Its sheets are {some(tabs, SHOWN_HEADERS)}."
         )
-    for tab in tabs if options.sheet is None else [options.sheet]:
+    tables = []
+    hidden = []
+    for tab in tabs if asked is None else [asked]:
         worksheet = book.load_sheet(tab, header_row=None, skip_rows=0, dtypes="string")
         cells = pl.DataFrame(worksheet)
         if cells.is_empty():
             continue
-        if b"opendocument" in source.head[:200]:  # whose times of day do not come as text
-            clocks = pl.DataFrame(
-                book.load_sheet(tab, header_row=None, skip_rows=0, dtypes="duration")
-            )
-            clocks = clocks.select((datetime.min + pl.all()).dt.strftime("%T%.f").name.keep())
-            cells = cells.with_columns(cells[column.name].fill_null(column) for column in clocks)
-        if worksheet.visible != "visible" and options.sheet is None:
+        if worksheet.visible != "visible" and asked is None:
             hidden.append(tab)
             continue
-        label = f"{name}, sheet {tab!r}" if len(tabs) > 1 else name
-        numbers = [str(column.absolute_index + 1) for column in worksheet.selected_columns]
-        above = find_header(cells.head(100).rows(), options)[0] if options.header else -1
-        cells.columns = unique_names(label, cells.row(above) if options.header else numbers)
-        rows = cells.with_row_index(ROW, 1)[above + 1 :]
-        yield from_frame(label, rows, tab=tab if len(tabs) > 1 else None)
+        if b"opendocument" in source.head[:_MEDIA_TYPE_WITHIN]:
+            cells = _with_times_of_day(cells, book, tab)
+        label = f"{source.name}, sheet {tab!r}" if len(tabs) > 1 else source.name
+        rows = _under_header(cells, worksheet, label, source.options)
+        tables.append(from_frame(label, rows, tab=tab if len(tabs) > 1 else None))
     if hidden:
         source.diagnostics.note(
-            f"{name}: left out {count(len(hidden), 'hidden sheet')}: {some(hidden)}."
+            f"{source.name}: left out {count(len(hidden), 'hidden sheet')}: {some(hidden)}."
         )
+    return tables
+
+
+def _with_times_of_day(cells: pl.DataFrame, book: Any, tab: str) -> pl.DataFrame:
+    """Fill in OpenDocument's times of day, which the parser gives only as durations."""
+    durations = pl.DataFrame(book.load_sheet(tab, header_row=None, skip_rows=0, dtypes="duration"))
+    clocks = durations.select((datetime.min + pl.all()).dt.strftime("%T%.f").name.keep())
+    return cells.with_columns(cells[column.name].fill_null(column) for column in clocks)
+
+
+def _under_header(
+    cells: pl.DataFrame, worksheet: Any, label: str, options: Options
+) -> pl.DataFrame:
+    """Return the rows of results, with the numbers that the sheet gives them."""
+    if options.header:
+        header_row, _ = find_header(cells.head(HEADER_WITHIN).rows(), options)
+        header = list(cells.row(header_row))
+        first_row = header_row + 1
+    else:
+        header = [str(column.absolute_index + 1) for column in worksheet.selected_columns]
+        first_row = 0
+    cells.columns = unique_names(label, header)
+    return cells.with_row_index(ROW, 1)[first_row:]
 
 
 def _check_size(name: str, data: bytes) -> None:
-    """The parser unpacks each sheet into a full grid, so one far cell could fill the memory."""
+    """Refuse a huge sheet. The parser makes a full grid, so one far cell could fill the memory."""
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         size = sum(member.file_size for member in archive.infolist())
         limits.check_unpacked(name, len(data), size)
@@ -93,15 +115,30 @@ def _check_size(name: str, data: bytes) -> None:
         for member in archive.infolist():
             if "worksheets/" not in member.filename:
                 continue
-            rows, columns = 0, 26
             with archive.open(member) as file:
-                while block := file.read(BLOCK):
-                    rows = max([rows, *map(int, re.findall(rb'row r="(\d{1,10})"', block))])
-                    for letters in set(re.findall(rb'c r="([A-Z]{2,7})\d+"[^>/]*>', block)):
-                        places = enumerate(reversed(letters))
-                        columns = max(columns, sum((c - 64) * 26**at for at, c in places))
+                rows, columns = _extent(file)
             if rows * columns > limits.CELLS:
                 raise PlacingsError(
                     f"{name}: a sheet spans {rows:,} rows and {columns:,} columns, past the limit "
                     f"of {limits.CELLS:,} cells. Delete stray cells far from the table."
                 )
+
+
+def _extent(sheet: IO[bytes]) -> tuple[int, int]:
+    """Return the last row and the last filled column that a worksheet's XML names."""
+    rows = 0
+    columns = _LETTERS  # only cells past Z are looked at, which are few
+    while block := sheet.read(BLOCK):
+        numbers = re.findall(rb'row r="(\d{1,10})"', block)
+        rows = max(rows, max(map(int, numbers), default=0))
+        for letters in set(re.findall(rb'c r="([A-Z]{2,7})\d+"[^>/]*>', block)):
+            columns = max(columns, _column_number(letters))
+    return rows, columns
+
+
+def _column_number(letters: bytes) -> int:
+    """Return 1 for A, and 27 for AA."""
+    number = 0
+    for letter in letters:
+        number = number * _LETTERS + letter - ord("A") + 1
+    return number

@@ -1,4 +1,4 @@
-"""Parquet files, read a batch at a time."""
+"""Read Parquet files, a batch at a time."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,7 +10,7 @@ from placings.readers.raw_table import ROW, SAMPLE, RawTable, sample_of, unique_
 from placings.readers.sources import Source
 
 ENDINGS = ("parquet", "pq")
-_BATCH = 1 << 20
+_BATCH = 1 << 20  # rows. A judgement: each batch is a new scan, so it should span whole row groups
 
 
 def recognises(source: Source) -> bool:
@@ -18,16 +18,17 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source) -> list[RawTable]:
-    with _as_parquet(source.name):
+    with _damage_explained(source.name):
         data = source.path.absolute() if source.path else source.whole()
         table = pl.scan_parquet(data, glob=False, hive_partitioning=False)
         names = table.collect_schema().names()
         table = table.rename(dict(zip(names, unique_names(source.name, names), strict=True)))
-        sample, height = table.head(SAMPLE).collect(), table.select(pl.len()).collect().item()
+        sample = table.head(SAMPLE).collect()
+        height = table.select(pl.len()).collect().item()
 
     def batches(columns: list[str]) -> Iterator[pl.DataFrame]:
         for start in range(0, height, _BATCH):
-            with _as_parquet(source.name):
+            with _damage_explained(source.name):
                 batch = table.select(columns).slice(start, _BATCH).collect()
             yield batch.with_row_index(ROW, start + 1)
 
@@ -35,7 +36,7 @@ def read(source: Source) -> list[RawTable]:
 
 
 @contextmanager
-def _as_parquet(name: str) -> Iterator[None]:
+def _damage_explained(name: str) -> Iterator[None]:
     try:
         yield
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:

@@ -1,4 +1,4 @@
-"""Go games in the Smart Game Format, one or a collection. Black has the side advantage."""
+"""Read Go games in the Smart Game Format, one or a collection. Black has the side advantage."""
 
 import re
 from collections.abc import Iterator
@@ -12,16 +12,37 @@ from placings.readers.sources import Source
 
 ENDINGS = ("sgf", "sgfs")
 _START = re.compile(r"\(\s*;")
-# A bracket, a run of plain moves, or a property with its first value.
-# Nothing can fail late, so time stays linear.
+# No branch can fail after it has taken much, so the time stays linear in the length of the text.
 _TOKEN = re.compile(
-    r"(?s)([()])|((?:;[BW]\[[a-z]{0,2}\]\s*+)++)"
-    r"|([A-Za-z]*+)\s*+\[((?:[^\\\]]++|\\.)*+)\]?|[A-Za-z]++\s*+|\s++"
+    r"(?s)([()])"  # a bracket
+    r"|((?:;[BW]\[[a-z]{0,2}\]\s*+)++)"  # a run of plain moves
+    r"|([A-Za-z]*+)\s*+\[((?:[^\\\]]++|\\.)*+)\]?"  # a value, with its property if it is the first
+    r"|[A-Za-z]++\s*+|\s++"  # stray letters and spaces, which are passed over
 )
-_COLUMNS = {"PB": "Black", "PW": "White", "EV": "event", "RO": "round", "PC": "place", "KM": "komi"}
-_COLUMNS |= {"BR": "BlackRank", "WR": "WhiteRank", "RU": "rules", "TM": "time limit"}
-_ROLES = {"player#1": "Black", "player#2": "White", "time": "date", "variant": "size"}
-_ROLES |= {name: name for name in ("result", "event", "round", "moves", "handicap")}
+_COLUMNS = {
+    "PB": "Black",
+    "PW": "White",
+    "EV": "event",
+    "RO": "round",
+    "PC": "place",
+    "KM": "komi",
+    "BR": "BlackRank",
+    "WR": "WhiteRank",
+    "RU": "rules",
+    "TM": "time limit",
+}
+_ROLES = {
+    "player#1": "Black",
+    "player#2": "White",
+    "time": "date",
+    "variant": "size",
+    "result": "result",
+    "event": "event",
+    "round": "round",
+    "moves": "moves",
+    "handicap": "handicap",
+}
+# Each way of writing a result, in lower case, and the word by which a table of games knows it.
 _RESULTS = {
     r"[bw]\+f(orfeit)?|.*(forfeit|default|both lost).*": "walkover",
     r"(b|black)\b.*|[黑黒흑].*": "B+",
@@ -29,7 +50,16 @@ _RESULTS = {
     r"0|d|draw.*|jigo.*|和.*|持碁": "draw",
     r"|\?|void.*|unknown|no result.*|.*unfinished.*|suspended.*": "*",
 }
-_OPENING = 30  # moves, which tell a rematch from a copy
+_LONGEST_RESULT = 99  # characters that are looked at. A judgement: the rest can only be a remark
+_DATE = (
+    r"\b(?P<year>[12]\d{3})"
+    r"(?:[-/.年] ?(?P<month>\d\d?)(?:[-/.月] ?(?P<day>\d\d?))?"  # 1996-05-06 or 1996-05
+    r"|(?P<packed_month>\d\d)(?P<packed_day>\d\d))?(?!\d)"  # 19960506
+)
+_DEFAULT_SIZE = "19"  # as the format defines it for Go
+# These first moves are part of a game's id, so the number must not change. A judgement: a copy
+# shares them, and a rematch does not.
+_OPENING = 30
 
 
 def recognises(source: Source) -> bool:
@@ -50,62 +80,82 @@ def read(source: Source) -> list[RawTable]:
 
 
 def _games(text: str, name: str) -> Iterator[dict[str, str]]:
-    """The first value of each property in each game, and the opening of its main line."""
-    position = number = 0
+    position = 0
+    number = 1
     while start := _START.search(text, position):
-        game: dict[str, str] = {}
-        moves: list[str] = []
-        depth, main_line, number = 0, True, number + 1
-        for token in _TOKEN.finditer(text, start.start()):
-            bracket, run, identifier, value = token.groups()
-            if bracket:
-                depth += 1 if bracket == "(" else -1
-                main_line &= bracket == "("
-            elif run or identifier in ("B", "W"):
-                if main_line and len(moves) < _OPENING:
-                    moves += re.findall(r"\[([a-z]*)", run) if run else [value]
-            elif identifier and main_line:  # old files spell PB as PlayerBlack
-                game.setdefault(re.sub("[a-z]", "", identifier), value)
-            if not depth:
-                break
-        else:
-            raise PlacingsError(
-                f"{name}, game {number}: is cut short, or a ] in its text lacks its \\. "
-                "Save the game again."
-            )
-        position = token.end()
-        yield {k: _text(v) for k, v in game.items()} | {"moves": "".join(moves[:_OPENING])}
+        game, position = _game(text, start.start(), f"{name}, game {number}")
+        yield game
+        number += 1
+
+
+def _game(text: str, start: int, place: str) -> tuple[dict[str, str], int]:
+    """Return the game that begins at `start`, and where it ends.
+
+    The game has the first value of each property on its main line, and its opening as `moves`.
+    """
+    properties: dict[str, str] = {}
+    moves: list[str] = []
+    depth = 0
+    on_main_line = True  # which takes the first branch of each fork, so ends at the first `)`
+    for token in _TOKEN.finditer(text, start):
+        bracket, run, identifier, value = token.groups()
+        if bracket == "(":
+            depth += 1
+        elif bracket == ")":
+            depth -= 1
+            on_main_line = False
+            if depth == 0:
+                game = {name: _text(value) for name, value in properties.items()}
+                return game | {"moves": "".join(moves[:_OPENING])}, token.end()
+        elif not on_main_line:
+            continue
+        elif run or identifier in ("B", "W"):
+            if len(moves) < _OPENING:
+                moves += re.findall(r"\[([a-z]*)", run) if run else [value]
+        elif identifier:  # only its capitals count, since old files spell PB as PlayerBlack
+            properties.setdefault(re.sub("[a-z]", "", identifier), value)
+    raise PlacingsError(
+        f"{place}: is cut short, or a ] in its text lacks its \\. Save the game again."
+    )
 
 
 def _text(value: str) -> str:
+    """Return a value on one line, and without its escapes."""
     return " ".join(re.sub(r"(?s)\\\n|\\(.)", r"\1", value).split())
 
 
 def _row(game: dict[str, str], source: Source) -> dict[str, str | None]:
-    row = {name: None if game.get(k) == "?" else game.get(k) for k, name in _COLUMNS.items()}
-    written = game.get("RE", "")
-    results = (v for pattern, v in _RESULTS.items() if re.fullmatch(pattern, written[:99].lower()))
+    row: dict[str, str | None] = {}
+    for identifier, column in _COLUMNS.items():
+        value = game.get(identifier)
+        row[column] = None if value == "?" else value
     handicap = game.get("HA", "").lstrip("0")
-    return {
-        **row,
+    return row | {
         "date": _date(game.get("DT", ""), source),
-        "result": next(results, written),
-        "size": game.get("SZ") or "19",
-        "handicap": "0" if handicap in ("", "1") else handicap,
+        "result": _result(game.get("RE", "")),
+        "size": game.get("SZ") or _DEFAULT_SIZE,
+        "handicap": "0" if handicap in ("", "1") else handicap,  # one stone is only the first move
         "moves": game["moves"],
     }
 
 
+def _result(written: str) -> str:
+    for pattern, result in _RESULTS.items():
+        if re.fullmatch(pattern, written[:_LONGEST_RESULT].lower()):
+            return result
+    return written
+
+
 def _date(written: str, source: Source) -> str | None:
-    """The first day of `1996-05-06,07`."""
-    found = re.search(
-        r"\b([12]\d{3})(?:[-/.年] ?(\d\d?)(?:[-/.月] ?(\d\d?))?|(\d\d)(\d\d))?(?!\d)", written
-    )
+    """Return the first day of a date such as `1996-05-06,07`."""
+    found = re.search(_DATE, written)
     if not found or re.search(r"\d", written[: found.start()]):
+        # A date that does not begin with its year is left to the parser of all other dates.
         return written if re.search(r"\d{4}", written) else None
-    month, day = int(found[2] or found[4] or 0), int(found[3] or found[5] or 0)
+    month = int(found["month"] or found["packed_month"] or 0)
+    day = int(found["day"] or found["packed_day"] or 0)
     if not day:
         source.diagnostics.note(
             "An SGF game whose date is partly unknown takes the first day of its month or year."
         )
-    return f"{found[1]}-{month or 1:02}-{day or 1:02}"
+    return f"{found['year']}-{month or 1:02}-{day or 1:02}"

@@ -1,4 +1,4 @@
-"""Formats that results often come in, and that cannot be read. They are refused by name."""
+"""Refuse by name the formats that results often come in, and that cannot be read."""
 
 import re
 
@@ -7,10 +7,9 @@ from placings.readers.raw_table import RawTable
 from placings.readers.sources import Source
 
 ENDINGS = ()
-_TABLE, _UNPACK = (
-    "Copy its table into a spreadsheet, and save that",
-    "Unpack it, and name the files",
-)
+_TABLE = "Copy its table into a spreadsheet, and save that"
+_UNPACK = "Unpack it, and name the files"
+# Each format has what it is called and what to do, under its signature or its files' endings.
 _BY_START = {
     rb"%PDF-": ("a PDF document", _TABLE),
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP": (
@@ -36,10 +35,15 @@ _BY_ENDING = {
 
 
 def _known(source: Source) -> list[tuple[str, str]]:
-    found = [v for start, v in _BY_START.items() if re.match(start, source.head, re.DOTALL)]
-    return found + [
-        v for end, v in _BY_ENDING.items() if re.search(rf"(?i)\.({end})$", source.name)
-    ]
+    """Return the kind and the cure of each format that the file could have."""
+    found = []
+    for signature, kind_and_cure in _BY_START.items():
+        if re.match(signature, source.head, re.DOTALL):
+            found.append(kind_and_cure)
+    for endings, kind_and_cure in _BY_ENDING.items():
+        if re.search(rf"(?i)\.({endings})$", source.name):
+            found.append(kind_and_cure)
+    return found
 
 
 def recognises(source: Source) -> bool:
