@@ -1,4 +1,4 @@
-"""Give each column its type, and mark the cells that have none as bad."""
+"""Give each column its type, and mark as bad the rows whose cells cannot have it."""
 
 from dataclasses import dataclass, replace
 
@@ -9,11 +9,11 @@ from placings.log.build import KEPT
 from placings.log.encoded import Encoded
 from placings.log.statistics import STATISTICS
 from placings.readers import limits
-from placings.readers.diagnostics import Cure, quoted
+from placings.readers.diagnostics import Cure, quoted, unsaid
 from placings.readers.junk_rows import drop_other_rows, fill_merged_cells, share_merged_statistics
 from placings.readers.options import Options
 from placings.readers.schema.schema import Schema
-from placings.readers.table import ID_TIME, Table
+from placings.readers.table import ID_TIME, Table, kind_of
 from placings.readers.values import dates
 from placings.readers.values.numbers import numbers, switches
 from placings.readers.values.ranks import ABSENT, ranks, statuses
@@ -23,228 +23,257 @@ from placings.readers.values.zones import from_local, other_zone
 _NUMBERS = (*STATISTICS, "weight")
 _SWITCHES = ("home", "neutral", "draw")
 _IDS = ("match", "team", "player", "event", "match_number", "season", "division")
+# A frame's numbers or dates stay as they are in these roles. All others become text.
+_TYPED = (*_NUMBERS, "time", "rank", "moves", "penalty")
+_NOT_A_NUMBER = "is not a number. Correct it."
+
+# A weight above this gets a note. A judgement: few matches count tenfold, while a body weight
+# in kilograms or pounds is well above it.
+_USUAL_WEIGHT = 10
+# Ids are searched for an ending `.0` only if one of the first few has it. Since all must have it,
+# the number only has to get past a blank.
+_FIRST_IDS = 9
 
 
 @dataclass
 class Conversion:
-    """Of the rows of files that are written alike."""
+    """The conversion of the rows of files that are written alike. `run` changes `table`."""
 
     table: Table
     schema: Schema
     options: Options
 
     def run(self) -> None:
-        for role, column in self.table.columns.items():
-            if column.values.dtype.is_integer() and not _is_typed(role):  # needs no cleaning
-                self.table[role] = replace(column, values=column.values.cast(pl.String))
-            elif column.values.dtype == pl.String or not _is_typed(role):
-                self.table[role] = column.as_values(self._text(role))
+        self._tidy_text()
         drop_other_rows(self.table, self.schema)
         if not self.schema.undated_left_out:
             fill_merged_cells(self.table, self.schema)
-        for role in [role for role in self.table.columns if role != "status"]:
-            kind = role.partition("#")[0]
-            if not _is_needed(role, self.schema) and not self.table[role].values.count():
-                self._unused(role, None)
-            elif role == "time":
-                self._times()
-            elif role == "rank":
-                self._ranks()
-            elif kind == "rank":
-                self._convert(role, ranks(self.table[role].values), "is not a place. Correct it.")
-            elif role == "penalty":
-                self._penalties()
-            elif kind in _SWITCHES:
-                self._switches(role)
-            elif kind in _NUMBERS or role.startswith(KEPT):
-                self._numbers(role)
+        for role in list(self.table.columns):
+            if role != "status":  # which is read together with the rank
+                self._parse(role)
         self.table.columns.pop("status", None)
         share_merged_statistics(self.table, self.schema)
-        if (
-            "weight" in self.table
-            and "weight" not in self.options.columns
-            and (self.table["weight"].values > 10).any()
-        ):
-            self._note(
-                "weight",
-                "is used as how much each match counts, and runs past 10. If it is a body weight "
-                "or a weight class, give --column weight= to ignore it.",
-            )
+        self._note_heavy_weights()
+
+    def _tidy_text(self) -> None:
+        """Trim all text, and turn into text the columns that are to have no other type."""
+        for role, column in self.table.columns.items():
+            dtype = column.values.dtype
+            typed = role.startswith(KEPT) or kind_of(role) in _TYPED
+            if dtype.is_integer() and not typed:  # whole numbers need no trimming
+                self.table[role] = replace(column, values=column.values.cast(pl.String))
+            elif dtype == pl.String or not typed:
+                self.table[role] = column.as_values(self._text(role))
+
+    def _parse(self, role: str) -> None:
+        kind = kind_of(role)
+        if not _is_needed(role, self.schema) and not self.table[role].values.count():
+            self._drop(role)
+        elif role == "time":
+            self._times()
+        elif role == "rank":
+            self._ranks()
+        elif kind == "rank":
+            self._store(role, ranks(self.table[role].values), "is not a place. Correct it.")
+        elif role == "penalty":
+            self._penalties()
+        elif kind in _SWITCHES:
+            self._switches(role)
+        elif kind in _NUMBERS or role.startswith(KEPT):
+            self._numbers(role)
+
+    def _about(self, role: str, message: str) -> str:
+        return f"{self.schema.name}, column {quoted(self.schema.header(role))}: {message}"
 
     def _note(self, role: str, message: str) -> None:
-        self.table.diagnostics.note(
-            f"{self.schema.name}, column {quoted(self.schema.header(role))}: {message}"
-        )
+        self.table.diagnostics.note(self._about(role, message))
 
-    def _unused(self, role: str, why: str | None) -> None:
+    def _drop(self, role: str, because: str | None = None) -> None:
+        """Stop using a column, with a note if there is a reason to give."""
         del self.table.columns[role]
-        if why:
-            self._note(role, f"is not used as {role}, because {why}.")
+        if because:
+            self._note(role, f"is not used as {role}, because {because}.")
+
+    def _store(self, role: str, values: pl.Series, fault: str, if_blank: str | None = None) -> None:
+        """Replace a column's cells with the `values` that were parsed from them.
+
+        A cell that gave no value is bad, and `fault` says why. A blank is bad only if `if_blank`
+        gives the cure for one.
+        """
+        column = self.table[role]
+        if values.has_nulls():
+            header = self.schema.header(role)
+            blank = missing(column.values)
+            wrong = column.where(values.is_null() & ~blank)
+            self.table.reject(wrong, role, lambda cell: f"the {header} {cell} {fault}")
+            if if_blank:
+                complaint = f"has no {header}. {if_blank}"
+                self.table.reject(column.where(blank), role, lambda _: complaint)
+        self.table[role] = column.as_values(values)
 
     def _text(self, role: str) -> pl.Series:
-        column = self.table[role]
-        text = as_text(column.values)
-        if (text.str.len_bytes() > limits.FIELD).any() and role not in self.schema.spare:
-            longest = limits.FIELD * (100 if role == "players" else 1)
-            self.table.reject(
-                column.where(text.str.len_chars() > longest),
-                role,
-                lambda cell: f"{cell} is past the limit of {longest:,} characters. Shorten it.",
-            )
+        text = as_text(self.table[role].values)
+        if role not in self.schema.spare:
+            self._reject_long_cells(role, text)
         text = trimmed(text, escaped=self.schema.separator is not None)
-        # pandas writes a column of whole numbers so if one is missing.
-        if role.partition("#")[0] in _IDS and text.head(9).str.ends_with(".0").any():
+        # pandas writes the id 7 as 7.0 if any id of its column is missing.
+        if kind_of(role) in _IDS and text.head(_FIRST_IDS).str.ends_with(".0").any():
             whole = text.str.extract(r"^(-?\d+)\.0$")
             if whole.count() == text.count():
                 self._note(role, "all ids end in .0, which was left off.")
                 return whole
         return text
 
-    def _convert(self, role: str, values: pl.Series, fault: str, absent: str | None = None) -> None:
-        """`fault` describes a cell that gave no value; `absent` a blank, if that is a fault."""
-        column = self.table[role]
-        if values.has_nulls():
-            blank, label = missing(column.values), self.schema.header(role)
-            wrong = column.where(values.is_null() & ~blank)
-            self.table.reject(wrong, role, lambda cell: f"the {label} {cell} {fault}")
-            if absent:
-                self.table.reject(column.where(blank), role, lambda _: f"has no {label}. {absent}")
-        self.table[role] = column.as_values(values)
+    def _reject_long_cells(self, role: str, text: pl.Series) -> None:
+        if not (text.str.len_bytes() > limits.FIELD).any():  # bytes are quicker to count
+            return
+        longest = limits.FIELD * limits.ROSTER_FIELDS if role == "players" else limits.FIELD
+        self.table.reject(
+            self.table[role].where(text.str.len_chars() > longest),
+            role,
+            lambda cell: f"{cell} is past the limit of {longest:,} characters. Shorten it.",
+        )
 
     def _times(self) -> None:
-        table, style, zone = self.table, self.schema.date_style, self.options.timezone
+        table = self.table
+        style = self.schema.date_style
+        zone = self.options.timezone
         column = table["time"] = table["time"].used()
         values, offsets = dates.times(column.values, style, lambda why: self._note("time", why))
         if not values.count() and missing(column.values).all():
-            self._unused("time", None)
+            self._drop("time")
             return
-        if advice := other_zone(values, offsets, zone):
+        advice = other_zone(values, offsets, zone)
+        if advice:
             self._note("time", advice)
         if zone:
             table[ID_TIME] = column.as_values(values)
-            values = values.zip_with(offsets.is_not_null(), from_local(values, zone))
+            names_its_zone = offsets.is_not_null()
+            values = values.zip_with(names_its_zone, from_local(values, zone))
         if self.schema.undated_left_out:
             table.leave_out(column.empty(), "game", "with no date")
-        if 2 * column.where(values.is_null()).sum() > len(table):
+        mostly_unread = column.where(values.is_null()).sum() > len(table) / 2
+        if mostly_unread:
             table.diagnostics.offer(Cure("to ignore the times", {"time": ()}))
-        like = "2025-01-31" if not style else f"the others ({style})"
-        self._convert(
-            "time", values, f"is not a date. Write it like {like}.", "Give every row its date."
-        )
+        example = f"the others ({style})" if style else "2025-01-31"
+        fault = f"is not a date. Write it like {example}."
+        self._store("time", values, fault, if_blank="Give every row its date.")
 
     def _ranks(self) -> None:
-        column = self.table["rank"]
-        if "score" in self.table and not column.values.count():
-            self._unused("rank", "it is empty")
+        if "score" in self.table and not self.table["rank"].values.count():
+            self._drop("rank", because="it is empty")
             return
         if "status" in self.table:
-            column = self._with_status(column)
+            self._apply_status()
         cure = "Write a place such as 3, or DNF, DSQ or DNS."
-        self._convert("rank", ranks(column.values), f"is not a number. {cure}", cure)
-        rank = self.table["rank"]
-        self.table.leave_out(rank.where(rank.values == ABSENT), "row", "marked DNS")
+        values = ranks(self.table["rank"].values)
+        self._store("rank", values, f"is not a number. {cure}", if_blank=cure)
+        self.table.leave_out(self.table["rank"].where(values == ABSENT), "row", "marked DNS")
 
-    def _with_status(self, rank: Encoded) -> Encoded:
-        """A status such as `R` stands in for a missing rank, and marks who did not start."""
+    def _apply_status(self) -> None:
+        """Let a status such as `R` stand in for a missing rank, and mark who did not start."""
+        rank = self.table["rank"]
         status = self.table.columns.pop("status")
-        told = status.as_values(statuses(status.values)).series()
-        words = as_text(told).replace({"inf": "DNF", "-inf": "DNS"})
-        needed = pl.Series(rank.where(missing(rank.values))) | (told == ABSENT)
-        known = (needed & told.is_not_null()).fill_null(False)
-        self.table["rank"] = Encoded.of(words.zip_with(known, as_text(rank.series())))
-        return self.table["rank"]
+        by_status = status.as_values(statuses(status.values)).series()
+        unranked = pl.Series(rank.where(missing(rank.values)))
+        overrides = (unranked | (by_status == ABSENT)) & by_status.is_not_null()
+        words = as_text(by_status).replace({"inf": "DNF", "-inf": "DNS"})
+        cells = words.zip_with(overrides.fill_null(False), as_text(rank.series()))
+        self.table["rank"] = Encoded.of(cells)
 
     def _switches(self, role: str) -> None:
         values = switches(self.table[role].values)
         if values.has_nulls():
             self.table.diagnostics.offer(Cure("to ignore that column", {role: ()}))
-        self._convert(role, values, "is not 1 or 0. Correct it.")
+        self._store(role, values, "is not 1 or 0. Correct it.")
 
     def _penalties(self) -> None:
-        """Points taken off, whichever sign the sheet gives them."""
+        """Read the points that are taken off, whichever sign the sheet gives them."""
         written = self.table["penalty"] = self.table["penalty"].used()
-        values = numbers(
-            written.values, self.schema.decimal or _mark(written), None, lambda _: None
-        )
-        unread = (
-            (values.is_null() & ~missing(written.values)).any() if values.has_nulls() else False
-        )
-        if (unread or written.values.dtype == pl.Boolean) and "penalty" not in self.options.columns:
-            self._unused("penalty", "it does not hold only numbers")
-        else:
-            self._convert(
-                "penalty",
-                values if (values > 0).any() else values.abs(),
-                "is not a number. Correct it.",
-            )
+        decimal = self.schema.decimal or _decimal_of_small_numbers(written)
+        values = numbers(written.values, decimal, None, unsaid)
+        not_points = _any_unread(written, values) or written.values.dtype == pl.Boolean
+        if not_points and "penalty" not in self.options.columns:
+            self._drop("penalty", because="it does not hold only numbers")
+            return
+        if not (values > 0).any():
+            values = values.abs()
+        self._store("penalty", values, _NOT_A_NUMBER)
 
     def _numbers(self, role: str) -> None:
-        written = self.table[role].used()
-        spare, decimal = role in self.schema.spare, self.options.decimal
-        if role == "weight":  # which never runs to thousands
-            decimal = _mark(written)
-        try:
-            values = numbers(
-                written.values,
-                decimal,
-                self.schema.separator,
-                lambda why: None if spare else self._note(role, why),
-            )
-        except PlacingsError as error:
-            if not spare:
-                raise PlacingsError(
-                    f"{self.schema.name}, column {quoted(self.schema.header(role))}: {error}"
-                ) from None
-            values = pl.repeat(None, len(written.values), dtype=pl.Float64, eager=True)
-        self.table[role] = written
-        unread = values.has_nulls() and (values.is_null() & ~missing(written.values)).any()
-        if unread and spare:
+        written = self.table[role] = self.table[role].used()
+        values = self._parsed_numbers(role)
+        unread = _any_unread(written, values)
+        if unread and role in self.schema.spare:
             self.table.diagnostics.unused.append(self.schema.header(role))
-            self._unused(role, None)
+            self._drop(role)
         elif unread and role.startswith(KEPT):
             self.table[role] = written.as_values(as_text(written.values))
         elif role == "score" and self.schema.shape == "game":
-            pass  # the course of the game, such as 6-4 6-2 or W/O
+            pass  # a game's one score tells its course, such as 6-4 6-2 or W/O, and stays as it is
         elif unread and not values.count() and not _is_needed(role, self.schema):
-            self._unused(role, "it holds no numbers")
+            self._drop(role, because="it holds no numbers")
         elif role == "score" and "rank" not in self.table:
             self._deciding_scores(values)
         else:
-            if unread and "#" not in role:  # DNF may stand in any column of results
+            if unread and "#" not in role:  # DNF or DNS in a column of results is a blank
                 unfinished = ranks(written.values).is_infinite().arg_true()
-                self.table[role] = written.as_values(
-                    written.values.clone().scatter(unfinished, None)
-                )
-            self._convert(role, values, "is not a number. Correct it.")
+                blanked = written.values.clone().scatter(unfinished, None)
+                self.table[role] = written.as_values(blanked)
+            self._store(role, values, _NOT_A_NUMBER)
+
+    def _parsed_numbers(self, role: str) -> pl.Series:
+        """Parse a column. One that nobody asked for causes neither a note nor an error."""
+        written = self.table[role]
+        spare = role in self.schema.spare
+        decimal = _decimal_of_small_numbers(written) if role == "weight" else self.options.decimal
+
+        def guessed(why: str) -> None:
+            if not spare:
+                self._note(role, why)
+
+        try:
+            return numbers(written.values, decimal, self.schema.separator, guessed)
+        except PlacingsError as error:
+            if spare:
+                return pl.repeat(None, len(written.values), dtype=pl.Float64, eager=True)
+            raise PlacingsError(self._about(role, str(error))) from None
 
     def _deciding_scores(self, values: pl.Series) -> None:
-        """DNF becomes the lowest score there is."""
+        """Store the scores of a table with no ranks, where DNF is the lowest score there is."""
         if values.has_nulls():
-            words = ranks(self.table["score"].values)
-            values = values.fill_null(-words.zip_with(words.is_infinite(), values))
-        absent = "Without a rank, every row needs one."
-        self._convert("score", values, "is not a number. Correct it.", absent)
+            # As a rank DNF is infinite, and a score runs the other way.
+            as_ranks = ranks(self.table["score"].values)
+            values = values.fill_null(-as_ranks.zip_with(as_ranks.is_infinite(), values))
+        self._store("score", values, _NOT_A_NUMBER, if_blank="Without a rank, every row needs one.")
         self.table.leave_out(self.table["score"].where(values == -ABSENT), "row", "marked DNS")
 
+    def _note_heavy_weights(self) -> None:
+        if "weight" not in self.table or "weight" in self.options.columns:
+            return
+        if (self.table["weight"].values > _USUAL_WEIGHT).any():
+            self._note(
+                "weight",
+                f"is used as how much each match counts, and runs past {_USUAL_WEIGHT}. If it is a "
+                "body weight or a weight class, give --column weight= to ignore it.",
+            )
 
-def _mark(column: Encoded) -> str:
+
+def _any_unread(written: Encoded, values: pl.Series) -> bool:
+    """Return whether a cell that is not blank gave no value."""
+    return values.has_nulls() and (values.is_null() & ~missing(written.values)).any()
+
+
+def _decimal_of_small_numbers(column: Encoded) -> str:
+    """Return the decimal mark of numbers that never run to thousands, and so have no other mark."""
     return "comma" if as_text(column.values).str.contains(",").any() else "point"
 
 
-def _is_typed(role: str) -> bool:
-    return role.startswith(KEPT) or role.partition("#")[0] in (
-        *_NUMBERS,
-        "time",
-        "rank",
-        "moves",
-        "penalty",
-    )
-
-
 def _is_needed(role: str, schema: Schema) -> bool:
+    """Return whether a column must stay even if it is empty or cannot be read."""
     if role == "score":
         return "rank" not in schema.roles and schema.shape != "game"
     if role == "match":
         return schema.shape in ("player", "team")
-    asked = role.startswith(KEPT) and role not in schema.spare
-    return asked or "#" in role or role in ("player", "players", "rank", "result")
+    asked_for = role.startswith(KEPT) and role not in schema.spare
+    return asked_for or "#" in role or role in ("player", "players", "rank", "result")

@@ -1,4 +1,4 @@
-"""Starting ratings, from a table as people save it or as `rate` writes it."""
+"""Read starting ratings, from a table as people save it or as `rate` writes it."""
 
 import os
 from typing import Any
@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from placings.errors import PlacingsError
+from placings.log.encoded import Mask
 from placings.readers.columns import load, schema_by_names
 from placings.readers.diagnostics import Diagnostics
 from placings.readers.formats import tables_of
@@ -14,25 +15,28 @@ from placings.readers.formats.frame import is_frame, read_frame
 from placings.readers.junk_rows import TOTAL
 from placings.readers.options import Options
 from placings.readers.raw_table import RawTable, empty
-from placings.readers.schema.headers import NAMES
+from placings.readers.schema.headers import names_of
 from placings.readers.sources import opened
 from placings.readers.table import Table
 from placings.readers.values.numbers import numbers
 from placings.readers.values.text import as_text, missing, trimmed
 
 _NAMES = {
-    "player": [name for step in NAMES["player"] for name in step],
+    "player": names_of("player"),
     "rating": ["rating", "elo", "mu", "mmr", "skill"],
     "deviation": ["deviation", "rd", "sigma", "sd", "uncertainty"],
     "volatility": ["volatility", "vol"],
 }
+# How far a total may be from the sum, as a share of it. A judgement: it allows for rounding.
+_TOTAL_TOLERANCE = 1e-3
 
 
 def read_initial(source: Any) -> pl.DataFrame:
-    """`player`, `rating`, `deviation` (null where not given), and `volatility` if there is one."""
+    """Return `player`, `rating`, `deviation` (null where not given), and perhaps `volatility`."""
     diagnostics = Diagnostics()
     if is_frame(source):
         return _ratings(read_frame(source, "the starting ratings"), diagnostics)
+    # The names are given under any role, only so that the header is known by them.
     options = Options(columns={"score": (*_NAMES["rating"], *_NAMES["deviation"])})
     with opened(os.fspath(source), options, diagnostics) as stream:
         return _ratings(tables_of(stream)[0], diagnostics)
@@ -41,30 +45,51 @@ def read_initial(source: Any) -> pl.DataFrame:
 def _ratings(raw: RawTable, diagnostics: Diagnostics) -> pl.DataFrame:
     cure = "Starting ratings need the header player,rating or player,rating,deviation."
     schema = schema_by_names(raw, _NAMES, ("player", "rating"), cure)
-    if (table := load(raw, schema, Options(), diagnostics)) is None:
+    table = load(raw, schema, Options(), diagnostics)
+    if table is None:
         raise PlacingsError(f"{raw.name}: holds no ratings. Add a row for each player.")
     player = trimmed(table["player"].series(), escaped=raw.separator is not None)
     given = {role: _numbers(table, role, raw) for role in ("rating", "deviation", "volatility")}
-    rating = given["rating"]
-    rated, named = rating.is_not_null().to_numpy(), player.is_not_null().to_numpy()
+    ratings = pl.DataFrame({"player": player, **given})
+    rated = ratings["rating"].is_not_null().to_numpy()
+    named = player.is_not_null().to_numpy()
+
     table.reject(rated & ~named, "rating", lambda cell: f"{cell} has no player. Add the name.")
     again = named & ~player.is_first_distinct().to_numpy()
     table.reject(again, "player", lambda cell: f"{cell} is listed twice. Keep one row for each.")
-    for role in ("deviation", "volatility"):
-        describe = f"the {role} {{}} is not above 0. Correct it, or leave it empty.".format
-        table.reject((given[role] <= 0).fill_null(False).to_numpy(), role, describe)
+    _reject_unless_positive(table, "deviation", ratings["deviation"])
+    _reject_unless_positive(table, "volatility", ratings["volatility"])
     diagnostics.refuse_bad_rows()
+
     diagnostics.left_out(table.at[named & ~rated], "player", "with no rating")
     if not named.any():
         raise empty(raw.name)
-    # Somebody may be called Sum, so the row must also be at the end, or hold the sum of the others.
-    summary = player.str.contains(TOTAL).fill_null(False).to_numpy()
-    at_end = np.logical_and.accumulate((summary | ~rated)[::-1])[::-1]
-    adds_up = np.isclose(rating.to_numpy(), float(rating.filter(~summary).sum()), rtol=1e-3)
-    totals = summary & rated & (at_end | adds_up)
+    totals = _rows_of_totals(player, ratings["rating"])
     diagnostics.left_out(table.at[totals], "row", "of totals")
-    ratings = pl.DataFrame({"player": player, **given}).filter(rated & ~totals)
+    ratings = ratings.filter(rated & ~totals)
     return ratings if "volatility" in table else ratings.drop("volatility")
+
+
+def _reject_unless_positive(table: Table, role: str, values: pl.Series) -> None:
+    table.reject(
+        (values <= 0).fill_null(False).to_numpy(),
+        role,
+        lambda cell: f"the {role} {cell} is not above 0. Correct it, or leave it empty.",
+    )
+
+
+def _rows_of_totals(player: pl.Series, rating: pl.Series) -> Mask:
+    """Return which rows hold a total or an average.
+
+    A player may be called Sum, so such a row must also be at the end or hold the others' sum.
+    """
+    rated = rating.is_not_null().to_numpy()
+    called_total = player.str.contains(TOTAL).fill_null(False).to_numpy()
+    no_player = called_total | ~rated
+    at_end = np.logical_and.accumulate(no_player[::-1])[::-1]
+    others = float(rating.filter(~called_total).sum())
+    adds_up = np.isclose(rating.to_numpy(), others, rtol=_TOTAL_TOLERANCE)
+    return np.asarray(called_total & rated & (at_end | adds_up))
 
 
 def _numbers(table: Table, role: str, raw: RawTable) -> pl.Series:
@@ -72,8 +97,11 @@ def _numbers(table: Table, role: str, raw: RawTable) -> pl.Series:
         return pl.repeat(None, len(table), dtype=pl.Float64, eager=True)
     column = table[role].series()
     # No rating has a thousands point, so only a comma can be in doubt.
-    commas = as_text(column).str.contains(",").any()
-    decimal = "point" if not commas else "comma" if raw.separator == ";" else None
+    decimal = None
+    if not as_text(column).str.contains(",").any():
+        decimal = "point"
+    elif raw.separator == ";":
+        decimal = "comma"
     try:
         values = numbers(column, decimal, raw.separator, table.diagnostics.note)
     except PlacingsError:

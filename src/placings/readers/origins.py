@@ -1,4 +1,4 @@
-"""A log together with the user's own rows, so that ratings can be written back beside them."""
+"""Read a log together with the user's own rows, so that ratings can be written beside them."""
 
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -27,20 +27,26 @@ class Origins(NamedTuple):
 def read_origins(
     source: Any, options: Options, diagnostics: Diagnostics, read_league: LeagueReader
 ) -> Origins:
-    """As `read_with`. The tables of several files stand one below the other."""
+    """Read as `read_with` does. The tables of several files stand one below the other."""
     loader = _KeepingLoader(options, diagnostics)
     log = read_into(loader, source, read_league)
-    row, column = (role.removeprefix(KEPT) for role in (ORIGIN, ORIGIN_COLUMN))
-    columns = log.rows.get_column(column, default=pl.Series(dtype=pl.String).clear(len(log.player)))
+    row_name = ORIGIN.removeprefix(KEPT)
+    column_name = ORIGIN_COLUMN.removeprefix(KEPT)
+    rows = log.rows[row_name].cast(pl.Int64).to_numpy()
+    no_columns = pl.Series(dtype=pl.String).clear(len(log.player))
+    columns = log.rows.get_column(column_name, default=no_columns)
     table = pl.concat(loader.tables, how="diagonal_relaxed")
-    if isinstance(source, pl.DataFrame):  # with its headers untrimmed
-        table, columns = source, columns.replace(table.columns, source.columns)
-    rest = pl.DataFrame([each for each in log.rows if each.name not in (row, column)])
-    rows = log.rows[row].cast(pl.Int64).to_numpy()
-    return Origins(replace(log, rows=rest), table, rows, columns.alias("column"))
+    if isinstance(source, pl.DataFrame):
+        # The user gets the frame itself back, whose headers have not been trimmed.
+        columns = columns.replace(table.columns, source.columns)
+        table = source
+    kept = pl.DataFrame([each for each in log.rows if each.name not in (row_name, column_name)])
+    return Origins(replace(log, rows=kept), table, rows, columns.alias("column"))
 
 
 class _KeepingLoader(Loader):
+    """A loader that keeps each table, and adds to its rows two columns that say where they are."""
+
     hands_back_logs = False
 
     def __init__(self, options: Options, diagnostics: Diagnostics) -> None:
@@ -48,11 +54,19 @@ class _KeepingLoader(Loader):
         self.tables: list[pl.DataFrame] = []
 
     def add_table(self, raw: RawTable, schema: Schema) -> None:
-        before, batches = sum(map(len, self.tables)), list(raw.batches(raw.header))
+        batches = list(raw.batches(raw.header))
         frame = pl.concat(batches) if batches else pl.DataFrame(schema=[ROW, *raw.header])
+        rows_before = sum(map(len, self.tables))
         self.tables.append(frame.drop(ROW))
-        frame, schema.roles[ORIGIN] = frame.with_row_index(ORIGIN, before), (ORIGIN,)
-        games = [role for role in schema.roles if role.startswith(f"result{GAME}")]
-        for role in games or [r for r in schema.roles if r.startswith(("players", "player#"))]:
-            schema.constants[ORIGIN_COLUMN + "".join(role.partition("#")[1:])] = schema.header(role)
-        super().add_table(replace(raw, batches=lambda _: iter([frame])), schema)
+        numbered = frame.with_row_index(ORIGIN, rows_before)
+        schema.roles[ORIGIN] = (ORIGIN,)
+        for role in _roles_that_become_rows(schema):
+            _, mark, seat = role.partition("#")
+            schema.constants[ORIGIN_COLUMN + mark + seat] = schema.header(role)
+        super().add_table(replace(raw, batches=lambda _: iter([numbered])), schema)
+
+
+def _roles_that_become_rows(schema: Schema) -> list[str]:
+    """Return the roles of a table's columns of games, or else of its columns of players."""
+    games = [role for role in schema.roles if role.startswith(f"result{GAME}")]
+    return games or [role for role in schema.roles if role.startswith(("players", "player#"))]

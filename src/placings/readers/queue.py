@@ -1,4 +1,4 @@
-"""A matchmaking queue: a table of `ticket player waited`, one row a player."""
+"""Read a matchmaking queue: a table of `ticket player waited`, with one row a player."""
 
 import os
 from collections.abc import Mapping
@@ -13,15 +13,16 @@ from placings.readers.diagnostics import Diagnostics
 from placings.readers.formats import tables_of
 from placings.readers.formats.frame import is_frame, read_frame
 from placings.readers.options import Options
-from placings.readers.raw_table import RawTable, empty
-from placings.readers.schema.headers import NAMES
+from placings.readers.raw_table import IS_EMPTY, RawTable
+from placings.readers.schema.headers import names_of
 from placings.readers.sources import opened
+from placings.readers.table import Table
 from placings.readers.values.numbers import numbers
 from placings.readers.values.text import trimmed
 
 _NAMES = {
     "ticket": ["ticket", "ticketid", "party", "partyid"],
-    "player": [name for step in NAMES["player"] for name in step],
+    "player": names_of("player"),
     "waited": ["waited", "wait", "waiting", "waittime", "waitedseconds", "secondswaited"],
 }
 _HEADER = "A queue needs the header ticket,player,waited."
@@ -29,30 +30,33 @@ _TYPES = {"ticket": pl.String, "player": pl.String, "waited": pl.Float64}
 
 
 def read_queue(source: Any, squad: int) -> pl.DataFrame:
-    """The checked rows of a file, a frame or a list of rows. No ticket has more than `squad`."""
-    if isinstance(source, str | os.PathLike):
-        options, diagnostics = Options(columns={"player": tuple(_TYPES)}), Diagnostics()
-        try:
-            with opened(os.fspath(source), options, diagnostics) as stream:
-                return _queue(tables_of(stream)[0], diagnostics, squad)
-        except PlacingsError as error:
-            if not str(error).endswith(str(empty(""))):
-                raise
-            raise PlacingsError(f"{source}: is empty. {_HEADER}") from None
-    frame = source if is_frame(source) else _frame_of(source)
-    return _queue(read_frame(frame, "the queue"), Diagnostics(), squad)
+    """Return the checked rows of a file, a frame or a list. No ticket has more than `squad`."""
+    diagnostics = Diagnostics()
+    if not isinstance(source, str | os.PathLike):
+        frame = source if is_frame(source) else _frame_of(source)
+        return _queue(read_frame(frame, "the queue"), diagnostics, squad)
+    # The names are given under any role, only so that the header is known by them.
+    options = Options(columns={"player": tuple(_TYPES)})
+    try:
+        with opened(os.fspath(source), options, diagnostics) as stream:
+            return _queue(tables_of(stream)[0], diagnostics, squad)
+    except PlacingsError as error:
+        if not str(error).endswith(IS_EMPTY):
+            raise
+        # The usual message for an empty file asks for the header of a log.
+        raise PlacingsError(f"{source}: is empty. {_HEADER}") from None
 
 
 def _frame_of(rows: Any) -> pl.DataFrame:
+    """Make a frame of a dict of columns, or of rows that are dicts or tuples."""
     try:
         if isinstance(rows, Mapping):
             return pl.DataFrame(dict(rows), strict=False)
-        if not (rows := list(rows)):
+        rows = list(rows)
+        if not rows:
             return pl.DataFrame(schema=_TYPES)
-        named = isinstance(rows[0], Mapping)
-        return pl.DataFrame(
-            rows, None if named else [*_TYPES], orient="row", infer_schema_length=None, strict=False
-        )
+        names = None if isinstance(rows[0], Mapping) else list(_TYPES)
+        return pl.DataFrame(rows, names, orient="row", infer_schema_length=None, strict=False)
     except (TypeError, ValueError, OverflowError, pl.exceptions.PolarsError):
         raise PlacingsError(
             "The queue is no table. Give a frame, a file, or rows like "
@@ -62,30 +66,44 @@ def _frame_of(rows: Any) -> pl.DataFrame:
 
 def _queue(raw: RawTable, diagnostics: Diagnostics, squad: int) -> pl.DataFrame:
     schema = schema_by_names(raw, _NAMES, ("ticket", "player"), _HEADER)
-    if (table := load(raw, schema, Options(), diagnostics)) is None:
+    table = load(raw, schema, Options(), diagnostics)
+    if table is None:
         return pl.DataFrame(schema=_TYPES)
     escaped = raw.separator is not None
     cells = pl.DataFrame({role: trimmed(table[role].series(), escaped) for role in schema.roles})
-    table.drop(blank := cells.select(pl.all_horizontal(pl.all().is_null())).to_series().to_numpy())
+    blank = cells.select(pl.all_horizontal(pl.all().is_null())).to_series().to_numpy()
+    table.drop(blank)
     queue = cells.filter(~blank)
-    if "waited" in table:
-        decimal = None if queue["waited"].str.contains(",").any() else "point"
-        waited = numbers(queue["waited"], decimal, raw.separator, diagnostics.note)
-        unusable = (waited < 0).fill_null(True).to_numpy()
-        table.reject(unusable, "waited", "the wait is {}. Give seconds, 0 or more.".format)
-    else:
-        diagnostics.note(f"{raw.name}: has no waited column, so every ticket takes any lobby.")
-        waited = pl.Series(np.full(queue.height, np.inf))
-    for role, wrong, words in (
-        ("ticket", pl.col("player").is_null(), "the ticket {} has no player. Add the name."),
-        ("player", pl.col("ticket").is_null(), "{} has no ticket. Give a solo one of their own."),
-        ("player", ~pl.col("player").is_first_distinct(), "{} is queued twice. Keep one row."),
-        (
-            "ticket",
-            pl.int_range(pl.len()).over("ticket") == squad,
-            f"the ticket {{}} has more players than a team of {squad}. Split it, or raise `squad`.",
-        ),
-    ):
-        table.reject(queue.select(wrong).to_series().to_numpy(), role, words.format)
+    waited = _waits(table, queue, raw)
+    _check_tickets(table, queue, squad)
     diagnostics.refuse_bad_rows()
     return queue.select("ticket", "player", waited=waited)
+
+
+def _waits(table: Table, queue: pl.DataFrame, raw: RawTable) -> pl.Series:
+    """Return the seconds that each row has waited."""
+    note = table.diagnostics.note
+    if "waited" not in table:
+        note(f"{raw.name}: has no waited column, so every ticket takes any lobby.")
+        return pl.Series(np.full(queue.height, np.inf))
+    decimal = None if queue["waited"].str.contains(",").any() else "point"
+    waited = numbers(queue["waited"], decimal, raw.separator, note)
+    unusable = (waited < 0).fill_null(True).to_numpy()
+    table.reject(unusable, "waited", lambda cell: f"the wait is {cell}. Give seconds, 0 or more.")
+    return waited
+
+
+def _check_tickets(table: Table, queue: pl.DataFrame, squad: int) -> None:
+    def reject(wrong: pl.Expr, shown: str, message: str) -> None:
+        table.reject(queue.select(wrong).to_series().to_numpy(), shown, message.format)
+
+    ticket, player = pl.col("ticket"), pl.col("player")
+    reject(player.is_null(), "ticket", "the ticket {} has no player. Add the name.")
+    reject(ticket.is_null(), "player", "{} has no ticket. Give a solo one of their own.")
+    reject(~player.is_first_distinct(), "player", "{} is queued twice. Keep one row.")
+    first_too_many = pl.int_range(pl.len()).over("ticket") == squad
+    reject(
+        first_too_many,
+        "ticket",
+        f"the ticket {{}} has more players than a team of {squad}. Split it, or raise `squad`.",
+    )

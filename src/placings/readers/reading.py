@@ -1,4 +1,4 @@
-"""Any source in, a checked log out."""
+"""Read any source, or several, into a checked log."""
 
 import io
 import os
@@ -23,6 +23,10 @@ from placings.readers.matches.assembly import assemble
 from placings.readers.options import Options
 from placings.readers.sources import Pipe, rewindable
 
+# How the names of hidden files, of Excel's lock files and of macOS's metadata begin.
+_HIDDEN = (".", "~$", "__MACOSX")
+_NUMBER_WIDTH = 20  # digits to which numbers in file names are padded; any 64-bit number fits
+
 
 def read_with(
     source: Any, options: Options, diagnostics: Diagnostics, read_league: LeagueReader
@@ -31,47 +35,62 @@ def read_with(
 
 
 def read_into(loader: Loader, source: Any, read_league: LeagueReader) -> MatchLog:
+    """Read with a given loader. An error names the options with which the input would read."""
     with ExitStack() as stack:
         found = _sources(source, loader.diagnostics)
         sources = [rewindable(each, stack) if isinstance(each, str) else each for each in found]
-        started = time.process_time()
 
-        def again(options: Options, diagnostics: Diagnostics) -> MatchLog:
+        def read_again(options: Options, diagnostics: Diagnostics) -> MatchLog:
             return _read(Loader(options, diagnostics), sources, read_league)
 
+        started = time.process_time()
         try:
             return _read(loader, sources, read_league)
         except CurableError as error:
-            # Without its traceback, which holds all the rows that were read.
-            fault, cost = error.with_traceback(None), time.process_time() - started
-        raise with_cures(fault, loader.options, again, cost)
+            # The traceback is dropped, since it holds all the rows that were read.
+            fault = error.with_traceback(None)
+            seconds = time.process_time() - started
+        raise with_cures(fault, loader.options, read_again, seconds)
 
 
 def _read(loader: Loader, sources: list[Any], read_league: LeagueReader) -> MatchLog:
-    options, diagnostics, logs = loader.options, loader.diagnostics, []
-    only_logs = all(map(_is_log, sources)) if options.columns else False
+    options = loader.options
+    # Where logs are read beside files, --column is about the files.
+    apply_columns = bool(options.columns) and all(map(_is_log, sources))
+    logs = []
     for number, item in enumerate(sources, 1):
         kind = "log" if isinstance(item, MatchLog) else "frame"
         name = f"{kind} {number}" if len(sources) > 1 else f"the {kind}"
-        if (log := loader.add(item, name, read_league)) is not None:
-            changed = (
-                options.where or options.columns or options.timezone not in (None, log.timezone)
-            )
-            if len(sources) == 1 and not changed and loader.hands_back_logs:
-                return log
-            loader.add_log(log, item if isinstance(item, str) else name, only_logs)
-            logs.append(log)
+        log = loader.add(item, name, read_league)
+        if log is None:
+            continue
+        if len(sources) == 1 and loader.hands_back_logs and not _would_change(log, options):
+            return log
+        loader.add_log(log, item if isinstance(item, str) else name, apply_columns)
+        logs.append(log)
+    return _finish(loader, logs)
+
+
+def _would_change(log: MatchLog, options: Options) -> bool:
+    other_zone = options.timezone not in (None, log.timezone)
+    return bool(options.where or options.columns or other_zone)
+
+
+def _finish(loader: Loader, logs: list[MatchLog]) -> MatchLog:
+    """Assemble all that `loader` has taken. `logs` are the sources that were logs already."""
+    options, diagnostics = loader.options, loader.diagnostics
     about = brought_by(logs)
     about["timezone"] = options.timezone or about["timezone"]
     log = assemble(loader.table(), replace(options, timezone=about["timezone"]), loader.events)
     if diagnostics.advantages in ({"white"}, {"black"}):
         about["advantage"] = diagnostics.advantages.pop()
-    # Not dataclasses.replace, which would work out all places again.
+    # The new log is changed in place, since dataclasses.replace would work out all places again.
     vars(log).update(about, notes=tuple(diagnostics.notes), offline_only=diagnostics.offline_only)
     return log
 
 
 def _is_log(source: Any) -> bool:
+    """Return whether a source is a log or a league file."""
     if not isinstance(source, str):
         return isinstance(source, MatchLog)
     with suppress(OSError), Path(source).open("rb") as file:
@@ -80,44 +99,49 @@ def _is_log(source: Any) -> bool:
 
 
 def _sources(source: Any, diagnostics: Diagnostics) -> list[Any]:
-    """Paths of files as text, frames and logs."""
+    """Return a flat list of files' paths, pipes, frames and logs."""
     if isinstance(source, str | os.PathLike):
         return files_of(os.fsdecode(source), diagnostics)
     if isinstance(source, MatchLog | Pipe) or is_frame(source):
         return [source]
-    if isinstance(source, Iterable) and not isinstance(source, bytes | Mapping | io.IOBase):
-        if found := [each for item in source for each in _sources(item, diagnostics)]:
-            return found
+    if not isinstance(source, Iterable) or isinstance(source, bytes | Mapping | io.IOBase):
+        raise PlacingsError(
+            f"Cannot read a value of type {type(source).__name__}. "
+            "Give a path, a list of paths, or a Polars or pandas frame."
+        )
+    found = [each for item in source for each in _sources(item, diagnostics)]
+    if not found:
         raise PlacingsError("There is nothing to read: the list of files is empty.")
-    raise PlacingsError(
-        f"Cannot read a value of type {type(source).__name__}. "
-        "Give a path, a list of paths, or a Polars or pandas frame."
-    )
+    return found
 
 
 def files_of(source: str, diagnostics: Diagnostics) -> list[str]:
-    """A file as it is; for a folder, the result files at any depth, `week2` before `week10`."""
-    if source != "-":
-        source = os.path.expanduser(source)  # noqa: PTH111
-    if source == "-" or not os.path.isdir(source):  # noqa: PTH112
+    """Return a file as it is, and for a folder its result files at any depth."""
+    if source == "-":
         return [source]
-    visible = [
-        path
-        for path in Path(source).rglob("*")
-        if path.is_file()
-        and not any(p.startswith((".", "~$", "__MACOSX")) for p in path.relative_to(source).parts)
-    ]
-    names = sorted(map(str, visible), key=_natural)
+    source = os.path.expanduser(source)  # noqa: PTH111
+    if not os.path.isdir(source):  # noqa: PTH112
+        return [source]
+    files = [path for path in Path(source).rglob("*") if path.is_file()]
+    visible = [path for path in files if not _is_hidden(path.relative_to(source))]
+    names = sorted(map(str, visible), key=_natural_order)
     known = [name for name in names if ENDING.search(name)]
     if not known:
         raise PlacingsError(
             f"{source}: the folder holds no CSV, Excel, Parquet, JSON, PGN, SGF, TRF or XML file. "
             "Name the files themselves if their endings are others."
         )
-    if others := sorted(set(names) - set(known)):
+    others = sorted(set(names) - set(known))
+    if others:
         diagnostics.note(f"Left out {count(len(others), 'file')} of other kinds: {some(others)}.")
     return known
 
 
-def _natural(name: str) -> list[str]:
-    return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name.lower())]
+def _is_hidden(path: Path) -> bool:
+    return any(part.startswith(_HIDDEN) for part in path.parts)
+
+
+def _natural_order(name: str) -> list[str]:
+    """Return a key by which `week2` sorts before `week10`."""
+    parts = re.split(r"(\d+)", name.lower())
+    return [part.zfill(_NUMBER_WIDTH) if part.isdigit() else part for part in parts]
