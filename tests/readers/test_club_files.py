@@ -279,3 +279,8 @@ def test_two_races_under_one_id_are_no_shared_cars(refusal):
 
 def test_a_race_that_was_saved_twice(read):
     assert said(read("race,driver,position\n" + "1,a,1\n1,b,2\n" * 2), "2 rows of a driver")
+
+
+def test_columns_of_games_need_no_list_of_players(read):
+    text = "Name,R1,R2\na,1,2\nb,2,1\n"
+    assert winners(read(text, columns={"players": None})) == ["a", "b"]

@@ -9,10 +9,9 @@ import polars as pl
 
 from placings.errors import PlacingsError, count
 from placings.files import SQLITE
-from placings.log.build import KEPT, OF_MATCH, OF_PLAYER, OF_TEAM
+from placings.log.build import KEPT
 from placings.log.encoded import Encoded
 from placings.log.match_log import MatchLog
-from placings.log.statistics import STATISTICS
 from placings.readers.columns import load, nothing_chosen
 from placings.readers.conversion import Conversion
 from placings.readers.diagnostics import CurableError, Cure, Diagnostics, some
@@ -24,7 +23,7 @@ from placings.readers.raw_table import RawTable
 from placings.readers.schema.matcher import Matcher, NoLayoutError
 from placings.readers.schema.schema import Schema
 from placings.readers.sources import Pipe, opened
-from placings.readers.table import ID_TIME, Table, stack
+from placings.readers.table import ID_TIME, LOG_ROLES, Table, stack
 from placings.readers.values import dates
 
 LeagueReader = Callable[[Any], MatchLog]
@@ -41,10 +40,13 @@ class _Alike:
 
 
 class Loader:
+    """Takes sources one by one with `add`, and then gives all their rows as one `table`."""
+
     hands_back_logs = True  # whether a log that is read alone may stay as it is
 
     def __init__(self, options: Options, diagnostics: Diagnostics) -> None:
-        self.options, self.diagnostics = options, diagnostics
+        self.options = options
+        self.diagnostics = diagnostics
         self.events: list[str] = []  # for each of `diagnostics.files`, its name as an event
         self._groups: dict[str, _Alike] = {}
         self._empty: list[RawTable] = []
@@ -67,16 +69,19 @@ class Loader:
             )
         return read_league(file.path)
 
-    def add_log(self, log: MatchLog, name: str, obey: bool) -> None:
-        """A log's columns have their roles already. Beside files, `--column` is about those."""
+    def add_log(self, log: MatchLog, name: str, apply_columns: bool) -> None:
+        """Take the rows of a log. Its columns keep their roles, unless `apply_columns` is set."""
         raw = read_frame(log.table(), name)
-        roles = (*OF_MATCH, *OF_TEAM, *OF_PLAYER, *STATISTICS)
-        schema = Schema("player", {(h if h in roles else KEPT + h): (h,) for h in raw.header})
-        if obey and self.options.columns:
+        schema = Schema("player")
+        for header in raw.header:
+            role = header if header in LOG_ROLES else KEPT + header
+            schema.roles[role] = (header,)
+        if apply_columns:
             matcher = Matcher(replace(raw, roles=schema.roles), self.options, "player")
-            matcher.refuse(*self.options.columns.keys() - roles)
-            schema.roles = {role: names for role, names in matcher.roles.items() if names}
-            if "player" not in schema.roles or not {"rank", "score"} & schema.roles.keys():
+            matcher.refuse(*(role for role in self.options.columns if role not in LOG_ROLES))
+            schema.roles = matcher.filled_roles()
+            has_result = "rank" in schema.roles or "score" in schema.roles
+            if "player" not in schema.roles or not has_result:
                 raise PlacingsError(f"{name}: needs its players, and a rank or a score.")
         self.diagnostics.offline_only |= log.offline_only
         self.diagnostics.advantages.add(log.advantage)
@@ -84,6 +89,7 @@ class Loader:
         self.add_table(raw, schema)
 
     def _add_tables(self, raws: Sequence[RawTable], event: str) -> None:
+        """Take the tables of one file. Those with no layout are left out, unless all have none."""
         refused: list[tuple[RawTable, NoLayoutError]] = []
         for raw in raws:
             try:
@@ -94,19 +100,22 @@ class Loader:
             self.events.append(f"{event} {raw.tab}" if raw.tab else event)
             self.add_table(raw, schema)
         if len(refused) == len(raws):
-            known = self.options.knows
-            raise max(refused, key=lambda pair: sum(map(known, pair[0].header)))[1]
+            # The table with the most known headers is the likeliest to hold the results.
+            _, reason = max(refused, key=lambda pair: sum(map(self.options.knows, pair[0].header)))
+            raise reason
         for _, reason in refused:
             self.diagnostics.note(f"Left out {reason}")
 
     def add_table(self, raw: RawTable, schema: Schema) -> None:
+        """Load a table's cells, and put it with the other tables that are written alike."""
         table = load(raw, schema, self.options, self.diagnostics)
         if table is None:
             self._empty.append(raw)
             return
-        schema.date_style, doubtful = self.options.dates, None
+        schema.date_style = self.options.dates
+        doubtful_date = None
         if "time" in table and not self.options.dates:
-            schema.date_style, doubtful = dates.order_shown(table["time"].values)
+            schema.date_style, doubtful_date = dates.order_shown(table["time"].values)
         types = [column.values.dtype for column in table.columns.values()]
         counts_seconds = "time" in table and dates.counts_seconds(table["time"].values)
         likeness = repr((schema, types, counts_seconds))
@@ -117,11 +126,24 @@ class Loader:
         group = self._groups[likeness]
         group.names.append(raw.name)
         group.tables.append(table)
-        if doubtful:
-            group.doubtful_date = group.doubtful_date or (raw.name, doubtful)
+        if doubtful_date and not group.doubtful_date:
+            group.doubtful_date = (raw.name, doubtful_date)
 
     def table(self) -> Table:
-        """One row for each player in each match."""
+        """Return one row for each player in each match."""
+        self._report_empty_tables()
+        tables = [(self._convert(group), group.schema) for group in self._groups.values()]
+        if any("time" in table for table, _ in tables):
+            for table, schema in tables:
+                if schema.undated_left_out and "time" not in table:
+                    self.diagnostics.left_out(np.unique(table.at), "game", "with no date")
+                    table.drop(np.ones(len(table), bool))
+        # If no rows are left, one empty table goes on, so that its bad rows are reported.
+        tables = [(table, schema) for table, schema in tables if len(table)] or tables[:1]
+        _check_all_or_none_timed(tables)
+        return stack([table for table, _ in tables])
+
+    def _report_empty_tables(self) -> None:
         if not self._groups and self.options.where:
             raise nothing_chosen(self._empty[0], self.options)
         if not self._groups:
@@ -131,26 +153,15 @@ class Loader:
         if self._empty and not self.options.where:
             names = [raw.name for raw in self._empty]
             self.diagnostics.note(f"There are no rows in {some(names)}.")
-        tables = [(self._convert(group), group.schema) for group in self._groups.values()]
-        for table, schema in tables if any("time" in table for table, _ in tables) else ():
-            if schema.undated_left_out and "time" not in table:
-                self.diagnostics.left_out(np.unique(table.at), "game", "with no date")
-                table.drop(np.ones(len(table), bool))
-        tables = [(table, schema) for table, schema in tables if len(table)] or tables[:1]
-        timed = {"time" in table: schema.name for table, schema in tables}
-        if len(timed) > 1:
-            raise CurableError(
-                f"{timed[False]}: has no times, but {timed[True]} has, so their matches have no "
-                "order. Add a date column.",
-                [Cure("to ignore all times", {"time": ()})],
-            )
-        return stack([table for table, _ in tables])
 
     def _convert(self, group: _Alike) -> Table:
-        table, schema = stack(group.tables), group.schema
+        """Give a group's cells their types, and turn its rows into a row for each player."""
+        table = stack(group.tables)
         group.tables.clear()
-        others = len(group.names) - 1
-        schema.name = group.names[0] + f" and {count(others, 'other')}" * (others > 0)
+        schema = group.schema
+        schema.name = group.names[0]
+        if len(group.names) > 1:
+            schema.name += f" and {count(len(group.names) - 1, 'other')}"
         for guess in schema.guesses:
             self.diagnostics.note(f"{schema.name}: {guess}.")
         self._settle_date_style(schema, group.doubtful_date)
@@ -159,18 +170,32 @@ class Loader:
             table.fill(role, value)
         LAYOUTS[schema.shape].expand(table, schema)
         table.columns.pop(ID_TIME, None)
-        if "match" not in table:
+        if "match" not in table:  # under --event-per-file, each file is then one match
             table["match"] = Encoded.repeat("1", pl.String, len(table))
         return table
 
     def _settle_date_style(self, schema: Schema, doubtful: tuple[str, str] | None) -> None:
+        """Read dates that could be day first or month first as the other files have them."""
         if schema.date_style and not self.options.dates:
             self.diagnostics.explain(f"{schema.name}: dates are {schema.date_style}.")
         if not doubtful:
             return
-        name, date = doubtful
         shown = {other.schema.date_style for other in self._groups.values()} - {None}
         if len(shown) != 1:
+            name, date = doubtful
             raise dates.in_doubt(name, date)
-        style = schema.date_style = shown.pop()
-        self.diagnostics.note(f"{schema.name}: dates were read {style}, as in the other files.")
+        schema.date_style = shown.pop()
+        self.diagnostics.note(
+            f"{schema.name}: dates were read {schema.date_style}, as in the other files."
+        )
+
+
+def _check_all_or_none_timed(tables: list[tuple[Table, Schema]]) -> None:
+    timed = [schema.name for table, schema in tables if "time" in table]
+    untimed = [schema.name for table, schema in tables if "time" not in table]
+    if timed and untimed:
+        raise CurableError(
+            f"{untimed[-1]}: has no times, but {timed[-1]} has, so their matches have no "
+            "order. Add a date column.",
+            [Cure("to ignore all times", {"time": ()})],
+        )

@@ -1,4 +1,7 @@
-"""A raw table to a row for each player in each match: one module for each layout."""
+"""Turn a raw table into a row for each player in each match. Each layout has a module.
+
+`outcomes` and `pairings` hold what the layouts of two-sided games share.
+"""
 
 from typing import Protocol
 
@@ -13,14 +16,14 @@ from placings.readers.layouts import (
 )
 from placings.readers.options import Options
 from placings.readers.raw_table import RawTable
+from placings.readers.schema.further import keep_further
 from placings.readers.schema.matcher import Matcher
-from placings.readers.schema.roles import keep_further
 from placings.readers.schema.schema import Schema
 from placings.readers.table import Table
 
 
 class Layout(Protocol):
-    """What a module has."""
+    """A layout's module has these."""
 
     def recognise(self, matcher: Matcher) -> bool:
         """Give the columns their roles, if the table has this layout."""
@@ -29,7 +32,8 @@ class Layout(Protocol):
         """Turn the rows, whose cells have their types by now, into a row for each player."""
 
 
-# By what one row stands for, and tried in this order. The last takes any table, or says why not.
+# Layouts are named by what one row stands for, and are tried in this order. The last takes any
+# table, or raises an error that says what it lacks.
 LAYOUTS: dict[str, Layout] = {
     "match": match_rows,
     "player in a wall chart": wall_chart,
@@ -42,8 +46,11 @@ LAYOUTS: dict[str, Layout] = {
 
 
 def infer_schema(raw: RawTable, options: Options) -> Schema:
-    matchers = (Matcher(raw, options, shape) for shape in LAYOUTS)
-    matcher = next(each for each in matchers if LAYOUTS[each.schema.shape].recognise(each))
+    """Return the schema of the first layout that recognises the table."""
+    for shape, layout in LAYOUTS.items():
+        matcher = Matcher(raw, options, shape)
+        if layout.recognise(matcher):
+            break
     keep_further(matcher)
-    matcher.schema.roles = {role: names for role, names in matcher.roles.items() if names}
+    matcher.schema.roles = matcher.filled_roles()
     return matcher.schema

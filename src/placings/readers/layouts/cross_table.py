@@ -1,14 +1,13 @@
 """The cross table of a round robin: a row and a column for each player."""
 
 import re
-from math import isnan
-
-import numpy as np
+from typing import NamedTuple
 
 from placings.errors import PlacingsError
 from placings.readers.diagnostics import quoted
 from placings.readers.junk_rows import TOTAL
-from placings.readers.layouts.pairings import Pairing, as_games
+from placings.readers.layouts.outcomes import DRAW, LOSS, WIN
+from placings.readers.layouts.pairings import Pairing, as_games, report
 from placings.readers.schema.games import find_entrant
 from placings.readers.schema.headers import key
 from placings.readers.schema.matcher import Matcher
@@ -16,51 +15,88 @@ from placings.readers.schema.roles import find_match_details
 from placings.readers.schema.schema import GAME, Schema
 from placings.readers.table import Table
 
-_POINTS = {"w": 1.0, "d": 0.5, "l": 0.0, "½": 0.5, "=": 0.5, "1/2": 0.5}
+_POINTS = {"w": WIN, "d": DRAW, "l": LOSS, "½": DRAW, "=": DRAW, "1/2": DRAW}
 _UNPLAYED = r"|[-+–—.x*#\\]+|n/?a|w/?o"
 _NUMBER = r"\d{1,6}(?:[.,]\d+)?|½"
+_ANY_RESULT = r"\d|^[wdl½=]$"
+_FEWEST_PLAYERS = 3  # A judgement: two columns with a blank each could be anything
+
+
+class _Score(NamedTuple):
+    """One game as a cell tells it."""
+
+    ours: float  # the points of the row's player
+    theirs: float | None  # the opponent's, if the cell has them
+
+    def contradicts(self, opposite: "_Score") -> bool:
+        """Return whether this is a full score, and the opposite cell is not its mirror image."""
+        return self.theirs is not None and (opposite.theirs, opposite.ours) != self
 
 
 def recognise(matcher: Matcher) -> bool:
-    if matcher.candidates("match") or "player#1" in matcher.roles or len(matcher.raw.header) < 4:
+    if matcher.has_any("match") or "player#1" in matcher.roles:
         return False
-    header, sample = matcher.raw.header, matcher.raw.sample
-    if (entrant := find_entrant(matcher, [])) is None or len(matcher.roles["player"]) > 1:
+    if len(matcher.raw.header) <= _FEWEST_PLAYERS:
         return False
-    named = [(r, n) for r, n in enumerate(sample[entrant]) if n and not re.match(TOTAL, n)]
-    for start in range(header.index(entrant) + 1, len(header) - len(named) + 1):
-        pairs = list(zip(named, header[start:], strict=False))
-        if len(pairs) > 2 and all(
-            _stands_for(column, number, name)
-            and not re.search(r"\d|^[wdl½=]$", sample[column][row].lower())
-            for number, ((row, name), column) in enumerate(pairs)
-        ):
-            for number, (_, column) in enumerate(pairs, 1):
-                matcher.roles[f"result{GAME}{number}"] = (column,)
-            matcher.roles |= {"match": (), "round": (), "match_number": ()}
-            find_match_details(matcher)
-            matcher.take("country")
-            return True
-    return False
+    entrant = find_entrant(matcher, [])
+    if entrant is None or len(matcher.roles["player"]) > 1:
+        return False
+    columns = _columns_of_players(matcher, entrant)
+    if not columns:
+        return False
+    for number, header in enumerate(columns, 1):
+        matcher.roles[f"result{GAME}{number}"] = (header,)
+    matcher.leave_unfilled("match", "round", "match_number")
+    find_match_details(matcher)
+    matcher.take("country")
+    return True
 
 
-def _stands_for(header: str, number: int, name: str) -> bool:
-    """By its number or letter, or by the name or some of its letters in order."""
-    letters = iter(key(name))
+def _columns_of_players(matcher: Matcher, entrant: str) -> list[str]:
+    """Return a run of columns that stand for the players in turn, with an empty diagonal."""
+    headers, sample = matcher.raw.header, matcher.raw.sample
+    names = sample[entrant]
+    rows = [row for row, name in enumerate(names) if name and not re.match(TOTAL, name)]
+    if len(rows) < _FEWEST_PLAYERS:
+        return []
+
+    def is_own_column(header: str, index: int) -> bool:
+        row = rows[index]
+        on_diagonal = sample[header][row].lower()
+        return _stands_for(header, index, names[row]) and not re.search(_ANY_RESULT, on_diagonal)
+
+    for start in range(headers.index(entrant) + 1, len(headers) - len(rows) + 1):
+        columns = headers[start : start + len(rows)]
+        if all(is_own_column(header, index) for index, header in enumerate(columns)):
+            return columns
+    return []
+
+
+def _stands_for(header: str, index: int, name: str) -> bool:
+    """Return whether a header is a player's number or letter, or their name cut short."""
     label = key(header).lstrip("0")
-    return label in (str(number + 1), chr(97 + number)) or all(each in letters for each in label)
+    if label in (str(index + 1), chr(ord("a") + index)):
+        return True
+    rest = key(name)  # must hold the label's letters in order
+    for letter in label:
+        _, found, rest = rest.partition(letter)
+        if not found:
+            return False
+    return True
 
 
-def _points(text: str) -> list[tuple[float, float]] | None:
-    """For each game in a cell, the row's points and perhaps the opponent's."""
+def _scores(text: str) -> list[_Score] | None:
+    """Return the games in a cell, or None if it cannot be read."""
     if re.fullmatch(_UNPLAYED, text):
         return []
-    if found := re.fullmatch(rf"(?:[wdl] )?({_NUMBER}) ?[-–:] ?({_NUMBER})", text):
-        return [(_number(found[1]), _number(found[2]))]
-    # In a double round robin a cell has two results: `1 ½`.
+    found = re.fullmatch(rf"(?:[wdl] )?({_NUMBER}) ?[-–:] ?({_NUMBER})", text)
+    if found:
+        return [_Score(_number(found[1]), _number(found[2]))]
+    # In a double round robin a cell has two results: `1 ½`, or `1½`.
     parts = list(text) if re.fullmatch(r"[01½]½|½[01]", text) else text.split()
-    known = all(part in _POINTS or re.fullmatch(_NUMBER, part) for part in parts)
-    return [(_number(part), np.nan) for part in parts] if known else None
+    if not all(part in _POINTS or re.fullmatch(_NUMBER, part) for part in parts):
+        return None
+    return [_Score(_number(part), None) for part in parts]
 
 
 def _number(text: str) -> float:
@@ -68,60 +104,99 @@ def _number(text: str) -> float:
 
 
 def expand(table: Table, schema: Schema) -> None:
-    table.drop(
-        table["player"].empty() | table["player"].where(table["player"].values.str.contains(TOTAL))
-    )
-    size = sum(role.startswith(f"result{GAME}") for role in table.columns)
+    player = table["player"]
+    table.drop(player.empty() | player.where(player.values.str.contains(TOTAL)))
+    size = len(table.beginning(f"result{GAME}"))
     if len(table) % size:
         raise PlacingsError(f"{schema.name}: is a cross table, so --where cannot leave rows out.")
     table.unfold(GAME)
     texts = table["result"].series().fill_null("").str.to_lowercase().to_list()
-    cells = [_points(text) for text in texts]
-    grids = range(0, len(cells), size * size)
-    # Each player's games are spread out, as they would have been in rounds.
-    squares = sorted(((a, b) for a in range(size) for b in range(a)), key=lambda p: sum(p) % size)
-    facing = [(at + b * size + a, at + a * size + b) for at in grids for a, b in squares]
-    both = [(x[0], y[0]) for one, two in facing if (x := cells[one]) and (y := cells[two])]
-    # Scores that do not mirror each other are of a home and an away game.
-    two_legs = 2 * sum(not isnan(a[1]) and a != b[::-1] for a, b in both) > len(both)
-    pairings, faults = [], {}
-    for one, two in facing:
-        ours, theirs = cells[one], cells[two]
-        if ours is None or theirs is None:
-            at = one if ours is None else two
-            faults[at] = f"{quoted(texts[at])} is not a result. Write 1, ½, 0 or a score like 2-1."
-        elif two_legs:
-            pairings += [Pairing(one, two, _share(*game), True) for game in ours]
-            pairings += [Pairing(two, one, _share(*game), True) for game in theirs]
-        elif (shares := _shares(ours, theirs)) is None:
-            faults[one] = (
-                f"{quoted(texts[one])} does not fit {quoted(texts[two])} opposite. Correct one."
-            )
-        else:
-            pairings += [Pairing(one, two, share, False) for share in shares]
-    bad = np.array(list(faults), int)
-    table.diagnostics.bad(table.at[bad], lambda i: faults[bad[i]])
+    pairings, faults = _pair(texts, size)
+    report(table, faults)
     table.diagnostics.note(f"{schema.name}: a cross table does not show the order of its games.")
     as_games(table, pairings)
 
 
-def _share(ours: float, theirs: float) -> float:
-    return 0.5 + (ours > theirs) / 2 - (ours < theirs) / 2
+def _pair(texts: list[str], size: int) -> tuple[list[Pairing], dict[int, str]]:
+    """Return the games, and the fault of each cell that has one.
+
+    `texts` are the cells of one or more tables of `size` players, row by row.
+    """
+    cells = [_scores(text) for text in texts]
+    facing = _facing_cells(len(cells), size)
+    home_and_away = _is_home_and_away(cells, facing)
+    pairings = []
+    faults = {}
+    for upper, lower in facing:
+        ours, theirs = cells[upper], cells[lower]
+        if ours is None or theirs is None:
+            at = upper if ours is None else lower
+            faults[at] = f"{quoted(texts[at])} is not a result. Write 1, ½, 0 or a score like 2-1."
+            continue
+        if home_and_away:
+            pairings += [Pairing(upper, lower, _share(*game), home=True) for game in ours]
+            pairings += [Pairing(lower, upper, _share(*game), home=True) for game in theirs]
+            continue
+        shares = _shares(ours, theirs)
+        if shares is None:
+            faults[upper] = (
+                f"{quoted(texts[upper])} does not fit {quoted(texts[lower])} opposite. Correct one."
+            )
+        else:
+            pairings += [Pairing(upper, lower, share, home=False) for share in shares]
+    return pairings, faults
 
 
-def _shares(
-    ours: list[tuple[float, float]], theirs: list[tuple[float, float]]
-) -> list[float] | None:
-    """The results in two facing cells, of which one may be empty; None if they disagree."""
-    if not ours and theirs:
-        shares = _shares(theirs, ours)
-        return shares and [1 - share for share in shares]
+def _facing_cells(cells: int, size: int) -> list[tuple[int, int]]:
+    """Return each cell above the diagonal with its mirror image below."""
+    pairs = [(early, late) for late in range(size) for early in range(late)]
+    # Nobody is twice among the pairs with one remainder, so these serve as the rounds.
+    pairs.sort(key=lambda pair: sum(pair) % size)
+    return [
+        (start + early * size + late, start + late * size + early)
+        for start in range(0, cells, size * size)
+        for early, late in pairs
+    ]
+
+
+def _is_home_and_away(cells: list[list[_Score] | None], facing: list[tuple[int, int]]) -> bool:
+    """Return whether most facing scores differ, and so are those of two games."""
+    differ = []
+    for upper, lower in facing:
+        ours, theirs = cells[upper], cells[lower]
+        if ours and theirs:
+            differ.append(ours[0].contradicts(theirs[0]))
+    return sum(differ) > len(differ) / 2
+
+
+def _share(ours: float, theirs: float | None) -> float:
+    if theirs is None or ours == theirs:
+        return DRAW
+    return WIN if ours > theirs else LOSS
+
+
+def _shares(ours: list[_Score], theirs: list[_Score]) -> list[float] | None:
+    """Return the results in two facing cells, of which one may be empty; None if they disagree."""
     if not theirs:
-        known = all(not isnan(b) or a in (0, 0.5, 1) for a, b in ours)
-        return [a if isnan(b) else _share(a, b) for a, b in ours] if known else None
+        return _shares_in_one_cell(ours)
+    if not ours:
+        shares = _shares_in_one_cell(theirs)
+        return None if shares is None else [WIN - share for share in shares]
     if len(ours) != len(theirs):
         return None
     games = list(zip(ours, theirs, strict=True))
-    if any(not isnan(x[1]) and x != y[::-1] for x, y in games):
+    if any(one.contradicts(other) for one, other in games):
         return None
-    return [_share(x[0], y[0]) for x, y in games]
+    return [_share(one.ours, other.ours) for one, other in games]
+
+
+def _shares_in_one_cell(games: list[_Score]) -> list[float] | None:
+    shares = []
+    for game in games:
+        if game.theirs is not None:
+            shares.append(_share(game.ours, game.theirs))
+        elif game.ours in (WIN, DRAW, LOSS):
+            shares.append(game.ours)
+        else:
+            return None  # one player's points do not say who won
+    return shares

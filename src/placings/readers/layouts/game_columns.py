@@ -1,16 +1,19 @@
 """Tables with one row an entrant and a column for each game: scrim sheets and sailing series."""
 
-import re
-from itertools import pairwise
-
 import numpy as np
-import polars as pl
 
 from placings.readers.diagnostics import quoted
 from placings.readers.junk_rows import TOTAL
 from placings.readers.layouts.team_rows import split_teams
-from placings.readers.schema.games import Game, date_games, find_entrant, find_games
-from placings.readers.schema.headers import key
+from placings.readers.schema.direction import HIGH_SCORES, LOW_SCORES, PLACES, meaning_of_numbers
+from placings.readers.schema.games import (
+    PLACE_OR_POINTS,
+    UNSAID,
+    Game,
+    date_games,
+    find_entrant,
+    find_games,
+)
 from placings.readers.schema.matcher import Matcher
 from placings.readers.schema.roles import find_match_details
 from placings.readers.schema.schema import GAME, Schema
@@ -18,128 +21,116 @@ from placings.readers.table import LOW_SCORE, Table
 from placings.readers.values.ranks import ABSENT, LAST, SERIES_CELL, series_results
 from placings.readers.values.text import missing
 
-_MEANING = {
-    "places": "places. If higher is better, give --column rank=",
-    "low": "scores where lower is better. If higher is, give --column rank=",
-    "high": "points, where higher is better. If lower is, give --column score=",
+# The first of these columns that the games have gives their results.
+_DECIDING = ("rank", PLACE_OR_POINTS, UNSAID, "score")
+_READ_AS = {
+    PLACES: "places. If higher is better, give --column rank=",
+    LOW_SCORES: "scores where lower is better. If higher is, give --column rank=",
+    HIGH_SCORES: "points, where higher is better. If lower is, give --column score=",
 }
-_SAILED = r"(?i)[(\[]\d.*|\d.* (dnc|dn[fs]|ood|ocs)"
-_ENOUGH = 6  # rows, whose order is then no chance
 
 
 def recognise(matcher: Matcher) -> bool:
-    roles, schema = matcher.roles, matcher.schema
-    given = next((role for role in ("rank", "score") if len(roles.get(role, ())) > 1), None)
-    if given and not matcher.candidates("match"):
-        games = [Game(header, headers={given: header}) for header in roles.pop(given)]
-    elif (
-        roles.get("rank")
-        or roles.get("score")
-        or _has_standings(matcher, games := find_games(matcher))
-    ):
+    games = _games(matcher)
+    deciding = _deciding_role(matcher, games)
+    if deciding is None:
         return False
-    kinds = (kind for kind in ("rank", "p", "", "score") if _holding(matcher, games, kind))
-    if (kind := next(kinds, None)) is None:
-        return False
-    games = [game for game in games if kind in game.headers]
-    columns = [game.headers.pop(kind) for game in games]
-    for number, (game, header) in enumerate(zip(games, columns, strict=True), 1):
-        schema.constants[f"match{GAME}{number}"] = game.label
-        further = {role: h for role, h in game.headers.items() if role not in ("", "p", "rank")}
-        roles |= {f"{r}{GAME}{number}": (h,) for r, h in ({"result": header} | further).items()}
+    games = [game for game in games if deciding in game.headers]
+    columns = [game.headers[deciding] for game in games]
+    for number, game in enumerate(games, 1):
+        matcher.schema.constants[f"match{GAME}{number}"] = game.label
+        matcher.roles[f"result{GAME}{number}"] = (game.headers[deciding],)
+        for role, header in game.headers.items():
+            if role not in (deciding, "rank", PLACE_OR_POINTS, UNSAID):
+                matcher.roles[f"{role}{GAME}{number}"] = (header,)
     if not _find_players(matcher, columns):
         return False
+    _find_team(matcher, columns)
     date_games(matcher, games)
-    roles |= {"match": (), "match_number": ()}
+    matcher.leave_unfilled("match", "match_number")
     find_match_details(matcher)
     matcher.take("name", "country", "penalty")
-    schema.notation = {"rank": "places", "score": "high"}.get(kind) or _meaning(matcher, columns)
-    if kind not in ("rank", "score") and not {"rank", "score"} & {*schema.unfilled}:
-        schema.guesses.append(
-            f"{quoted(columns[0])} and the like were read as {_MEANING[schema.notation]}"
-        )
+    _settle_notation(matcher, deciding, columns)
     return True
 
 
-def _has_standings(matcher: Matcher, games: list[Game]) -> bool:
-    """Whether a row has a place in one match, of which the games are only parts, as in golf."""
-    if not (
-        matcher.candidates("player") and (matcher.candidates("rank") or matcher.candidates("score"))
-    ):
+def _games(matcher: Matcher) -> list[Game]:
+    """Return the games that the user has named, or else those that the headers show."""
+    roles = matcher.roles
+    for role in ("rank", "score"):
+        if len(roles.get(role, ())) > 1 and not matcher.has_any("match"):
+            return [Game(header, headers={role: header}) for header in roles.pop(role)]
+    if roles.get("rank") or roles.get("score"):
+        return []
+    games = find_games(matcher)
+    return [] if _are_parts_of_one_match(matcher, games) else games
+
+
+def _are_parts_of_one_match(matcher: Matcher, games: list[Game]) -> bool:
+    """Return whether a row has a place in one match, of which the games are parts, as in golf."""
+    if not (matcher.has_any("player") and matcher.has_any("rank", "score")):
         return False
-    parts = all(game.word in ("", "r", "rd", "round") and not game.date for game in games)
-    sailed = any(key(header) in ("nett", "net") for header in matcher.free())
-    one_a_file = matcher.options.event_per_file and parts and not sailed
-    return one_a_file or bool(matcher.candidates("round"))
+    if matcher.has_any("round"):  # which then tells the matches apart
+        return True
+    are_rounds = all(game.word in ("", "r", "rd", "round") and not game.date for game in games)
+    is_sailing = bool(matcher.free_called("nett", "net"))
+    return matcher.options.event_per_file and are_rounds and not is_sailing
 
 
-def _holding(matcher: Matcher, games: list[Game], kind: str) -> bool:
-    headers = [game.headers[kind] for game in games if kind in game.headers]
-    filled = [header for header in headers if matcher.cells(header)]
-    enough = len(headers) > 1 or any(game.word for game in games if kind in game.headers)
-    return enough and 2 * sum(matcher.mostly(h, SERIES_CELL) for h in filled) > len(filled)
+def _deciding_role(matcher: Matcher, games: list[Game]) -> str | None:
+    """Return the first role whose columns mostly hold results, if there is one."""
+    for role in _DECIDING:
+        having = [game for game in games if role in game.headers]
+        # A single column is a game's only if its header has a word such as `race`.
+        if len(having) < 2 and not any(game.word for game in having):
+            continue
+        filled = [game.headers[role] for game in having if matcher.cells(game.headers[role])]
+        with_results = [header for header in filled if matcher.mostly(header, SERIES_CELL)]
+        if len(with_results) > len(filled) / 2:
+            return role
+    return None
 
 
 def _find_players(matcher: Matcher, columns: list[str]) -> bool:
+    """Settle who a row is: a team's players, a list of them, or one entrant."""
     roles = matcher.roles
     if len(roles.get("player", ())) > 1:
-        roles |= {f"player#{n}": (header,) for n, header in enumerate(roles.pop("player"), 1)}
-    elif "player" not in roles and len(seats := matcher.seats()) > 1:
-        matcher.take_seats(seats, ["player"])
-    elif (
-        "player" not in roles and not matcher.candidates("player") and matcher.candidates("players")
-    ):
-        matcher.take("players")
-    elif find_entrant(matcher, columns) is None:
-        return False
-    # Those of one club play apart, but those of one team share each result.
-    for team in matcher.candidates("team")[:1]:
-        rows = [set(matcher.rows(team, column)) for column in columns]
-        if all(len(each) == len({name for name, _ in each}) for each in rows):
-            matcher.take("team")
-    return True
+        matcher.seat("player", roles.pop("player"))
+        return True
+    if "player" not in roles:
+        seats = matcher.seats()
+        if len(seats) > 1:
+            matcher.take_seats(seats, ["player"])
+            return True
+        if matcher.has_any("players") and not matcher.has_any("player"):
+            matcher.take("players")
+            return True
+    return find_entrant(matcher, columns) is not None
 
 
-def _meaning(matcher: Matcher, columns: list[str]) -> str:
-    """Whether bare numbers are places, or scores of which the low or the high win."""
-    if "rank" in matcher.schema.unfilled:
-        return "high"
-    cells = pl.Series([cell for column in columns for cell in matcher.raw.sample[column]])
-    comma = "comma" if cells.str.contains(r"\d,\d\d?\b").any() else "point"
-    grid = series_results(cells, comma, None, lambda _: None).to_numpy().reshape(len(columns), -1)
-    names = matcher.raw.sample[
-        next(v for r, v in matcher.roles.items() if r.startswith("player"))[0]
-    ]
-    grid = np.where(np.isfinite(grid) & [not re.match(TOTAL, name) for name in names], grid, np.nan)
-    games = [np.sort(game[game == game]) for game in grid if (game == game).any()]
-    games = [game[game != 0] if (game == 0).mean() < 0.5 else game for game in games]
-    placed = [game[0] == 1 and (game <= np.arange(len(game)) + 2).all() for game in games]
-    places = 2 * sum(placed) > len(placed) and all(game[0] >= 1 for game in games)
-    sailed = any(re.fullmatch(_SAILED, cell) for cell in cells) or "nett" in map(
-        key, matcher.free()
-    )
-    if sailed:
-        return "places"
-    low = "places" if places else "low"
-    if "score" in matcher.schema.unfilled:
-        return low
-    played = (grid == grid).any(axis=0)
-    trend = _trend(matcher, np.nanmean(grid[:, played], axis=0), played)
-    return low if trend > 0.5 or (places and trend > -0.5) else "high"
+def _find_team(matcher: Matcher, columns: list[str]) -> None:
+    """Use a team only if its rows share each result. Otherwise it is just the players' club."""
+    teams = matcher.candidates("team")
+    if not teams:
+        return
+    for column in columns:
+        results = matcher.distinct_rows(teams[0], column)
+        if len(results) > len({team for team, _ in results}):
+            return
+    matcher.take("team")
 
 
-def _trend(matcher: Matcher, means: np.ndarray, played: np.ndarray) -> float:
-    """How the cells run with the overall rank, or else with the rows of a table sorted by them."""
-    for header in matcher.candidates("rank"):
-        found = [
-            re.match(r"\D{0,2}(\d{1,6})(st|nd|rd|th|\W*)$", c) for c in matcher.raw.sample[header]
-        ]
-        ranks = np.array([float(each[1]) if each else np.nan for each in found])[played]
-        ranks, cells = ranks[ranks == ranks], means[ranks == ranks]
-        if len(set(ranks)) > 1 and len(set(cells)) > 1:
-            return float(np.corrcoef(ranks, cells)[0, 1])
-    steps = [np.sign(after - before) for before, after in pairwise(means)]
-    return float(np.mean(steps)) if len(means) >= _ENOUGH and abs(np.mean(steps)) > 0.8 else 0.0
+def _settle_notation(matcher: Matcher, deciding: str, columns: list[str]) -> None:
+    schema = matcher.schema
+    if deciding == "rank":
+        schema.notation = PLACES
+    elif deciding == "score":
+        schema.notation = HIGH_SCORES
+    else:
+        schema.notation = meaning_of_numbers(matcher, columns)
+        if "rank" not in schema.unfilled and "score" not in schema.unfilled:
+            read_as = _READ_AS[schema.notation]
+            matcher.guess(f"{quoted(columns[0])} and the like were read as {read_as}")
 
 
 def expand(table: Table, schema: Schema) -> None:
@@ -147,14 +138,30 @@ def expand(table: Table, schema: Schema) -> None:
         totals = table["player"].values.str.contains(TOTAL)
         table.leave_out(table["player"].where(totals), "row", "of totals")
     game = table.unfold(GAME)
-    table.take(np.lexsort((game, table.files())))
+    table.take(np.lexsort((game, table.files())))  # by file, and within each by game
     table.drop(table["result"].where(missing(table["result"].values)))
+    _parse_results(table, schema)
+    results = table.columns.pop("result")
+    if schema.notation == HIGH_SCORES:  # as a score, DNF is the lowest there is
+        table["score"] = results.as_values(results.values.replace(LAST, -LAST))
+    elif schema.notation == PLACES:
+        table["rank"] = results
+    else:
+        table[LOW_SCORE] = results
+    if "player" not in table:
+        split_teams(table, schema)
+
+
+def _parse_results(table: Table, schema: Schema) -> None:
+    """Turn the results into numbers, and leave out those who did not start."""
+
+    def guessed(why: str) -> None:
+        table.diagnostics.note(f"{schema.name}: {why}")
+
     cells = table["result"] = table["result"].used()
-    note = table.diagnostics.note
-    values = series_results(
-        cells.values, schema.decimal, schema.separator, lambda why: note(f"{schema.name}: {why}")
-    )
-    if schema.notation == "places":  # a spreadsheet turns the discard (4) into -4
+    values = series_results(cells.values, schema.decimal, schema.separator, guessed)
+    if schema.notation == PLACES:
+        # A spreadsheet turns the discard (4) into -4, and the place 0 is none.
         values = values.zip_with(values.is_infinite(), values.abs()).replace(0, ABSENT)
     table.reject(
         cells.where(values.is_null()),
@@ -163,12 +170,3 @@ def expand(table: Table, schema: Schema) -> None:
     )
     table["result"] = cells.as_values(values)
     table.leave_out(table["result"].where(values == ABSENT), "result", "of one who did not start")
-    results = table.columns.pop("result")
-    if schema.notation == "high":
-        table["score"] = results.as_values(values.replace(LAST, -LAST))
-    elif schema.notation == "places":
-        table["rank"] = results
-    else:
-        table[LOW_SCORE] = results
-    if "player" not in table:
-        split_teams(table, schema)

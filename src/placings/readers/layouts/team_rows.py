@@ -16,24 +16,39 @@ from placings.readers.table import Table
 from placings.readers.values.names import LISTED, between_names
 from placings.readers.values.text import trimmed
 
+_EMPTY_SEAT = ["-", "–"]
+_TEAM_ROW = "row"  # while a team is being split, the role of the number of its row
+
 
 def recognise(matcher: Matcher) -> bool:
-    roles, alike = matcher.roles, next(iter(matcher.steps("player")), [])
-    if "player" not in roles and len(alike) > 1 and len(set(map(key, alike))) == 1:
-        roles["player"] = tuple(alike)
-    if len(roles.get("player", ())) > 1:
-        roles |= {f"player#{n}": (header,) for n, header in enumerate(roles.pop("player"), 1)}
-    elif roles.get("player") or not roles.get("players"):
-        if matcher.one_player_a_row():
-            return False
-        if seats := matcher.seats():
-            matcher.take_seats(seats, ["player", "name", *TOTALS, "country", *matcher.kept])
-        elif matcher.candidates("players") and not matcher.candidates("player"):
-            matcher.take("players")
-        else:
-            return False
+    if not _find_players(matcher):
+        return False
     find_standings(matcher)
     return True
+
+
+def _find_players(matcher: Matcher) -> bool:
+    """Settle a team's columns of players, or its one list, and return whether there are any."""
+    roles = matcher.roles
+    surest = matcher.surest("player")
+    one_header_repeats = len(surest) > 1 and len(set(map(key, surest))) == 1
+    if "player" not in roles and one_header_repeats:
+        roles["player"] = tuple(surest)
+    if len(roles.get("player", ())) > 1:
+        matcher.seat("player", roles.pop("player"))
+        return True
+    if roles.get("players") and not roles.get("player"):
+        return True
+    if matcher.one_player_a_row():
+        return False
+    seats = matcher.seats()
+    if seats:
+        matcher.take_seats(seats, ["player", "name", *TOTALS, "country", *matcher.kept])
+        return True
+    if matcher.has_any("players") and not matcher.has_any("player"):
+        matcher.take("players")
+        return True
+    return False
 
 
 def expand(table: Table, schema: Schema) -> None:
@@ -41,68 +56,76 @@ def expand(table: Table, schema: Schema) -> None:
 
 
 def split_teams(table: Table, schema: Schema, between: str | None = None) -> None:
-    """Turn each team into a row for each of its players."""
-    totals = [role for role in TOTALS if role in table and f"{role}#1" not in table]
-    if "name#1" not in table:
-        # The team's name would pass for its players'.
-        named = table.columns.pop("name", None)
-        if named and "team" not in table:
-            table["team"] = named
-    table["row"] = Encoded(
-        pl.int_range(len(table), eager=True), np.arange(len(table), dtype=np.int32)
-    )
-    teams, at = len(table), table.at
+    """Turn each team into a row for each of its players. `between` separates a list's names."""
+    team_totals = [role for role in table.present(*TOTALS) if f"{role}#1" not in table]
+    if "name" in table and "name#1" not in table:
+        # The name is the team's, and would pass for that of each of its players.
+        table.columns.setdefault("team", table.columns.pop("name"))
+    team_at = table.at
+    numbers = np.arange(len(table), dtype=np.int32)
+    table[_TEAM_ROW] = Encoded(pl.int_range(len(table), eager=True), numbers)
     if "players" in table:
         between = between or between_names([table["players"]], listed=True) or LISTED
         split_names(table, "players", between, schema)
     else:
         table.unfold()
-    row = table["row"].codes
-    unseated = table["player"].where(table["player"].values.is_in(["-", "–"]).fill_null(True))
-    size = np.bincount(row[~unseated], minlength=teams)
-    # A team with no names still took its place, as one anonymous player.
-    alone = (size[row] == 0) & (np.diff(row, prepend=-1) > 0)
-    if alone.any():
-        table["player"] = table["player"].as_values(
-            table["player"].values.replace(["-", "–"], None)
-        )
-        where = table.diagnostics.first(at[size == 0])
-        table.diagnostics.note(f"A team with no names counts as one anonymous player {where}.")
-    table.drop(unseated & ~alone)
-    row = table.columns.pop("row").codes
-    for role in totals:
-        members = pl.Series(np.maximum(size, 1)[row])
+    sizes = _drop_empty_seats(table, team_at)
+    team_of_row = table.columns.pop(_TEAM_ROW).codes
+    for role in team_totals:
+        members = pl.Series(sizes[team_of_row])
         table[role] = Encoded.of(per_member(role, table[role].series(), members))
         header = quoted(schema.header(role))
         table.diagnostics.note(
             f"{schema.name}: a team's {header} is shared equally among its players."
         )
-    if "team" not in table or table["team"].values.has_nulls():
-        players = pl.DataFrame({"row": row, "player": table["player"].series()})
-        first = players.select(pl.col("player").min().over("row")).to_series()
-        table["team"] = Encoded.of(
-            table["team"].series().fill_null(first) if "team" in table else first
-        )
+    _name_unnamed_teams(table, team_of_row)
+
+
+def _drop_empty_seats(table: Table, team_at: Ints) -> Ints:
+    """Remove the rows of seats with nobody in them, and return each team's number of players."""
+    team_of_row = table[_TEAM_ROW].codes
+    player = table["player"]
+    empty = player.where(player.values.is_in(_EMPTY_SEAT).fill_null(True))
+    named = np.bincount(team_of_row[~empty], minlength=len(team_at))
+    # A team with no names still took its place, so its first seat stays.
+    first_seat = np.diff(team_of_row, prepend=-1) > 0
+    anonymous = first_seat & (named[team_of_row] == 0)
+    if anonymous.any():
+        table["player"] = player.as_values(player.values.replace(_EMPTY_SEAT, None))
+        where = table.diagnostics.first(team_at[named == 0])
+        table.diagnostics.note(f"A team with no names counts as one anonymous player {where}.")
+    table.drop(empty & ~anonymous)
+    return np.maximum(named, 1)
+
+
+def _name_unnamed_teams(table: Table, team_of_row: Ints) -> None:
+    """Call each team that has no name after the first of its players in the alphabet."""
+    if "team" in table and not table["team"].values.has_nulls():
+        return
+    players = pl.DataFrame({"team": team_of_row, "player": table["player"].series()})
+    names = players.select(pl.col("player").min().over("team")).to_series()
+    if "team" in table:
+        names = table["team"].series().fill_null(names)
+    table["team"] = Encoded.of(names)
 
 
 def split_names(table: Table, role: str, between: str, schema: Schema) -> Ints:
     """Give each name in the cells of `role` its own row. Returns its place in the cell, from 0."""
+    is_roster = "players" in schema.roles  # as the header or the user says
     if between != LISTED:
-        header = quoted(schema.header(next(r for r in schema.roles if r.startswith("player"))))
-        cure = " If a cell is one name, give --column players=." * ("players" not in schema.roles)
+        first_seat = next(each for each in schema.roles if each.startswith("player"))
+        header = quoted(schema.header(first_seat))
+        cure = "" if is_roster else " If a cell is one name, give --column players=."
         table.diagnostics.note(
             f"{schema.name}: the names in {header} were split at {between.strip(' ')!r}.{cure}"
         )
-    lists = table.columns.pop(role)
     # Doubles are typed with and without spaces, but a roster may have the sign within a name.
-    sign = (
-        between.strip()
-        if between in (" / ", " & ", " + ") and "players" not in schema.roles
-        else between
-    )
-    names = lists.series().fill_null("").str.split(sign)
+    if between in (" / ", " & ", " + ") and not is_roster:
+        between = between.strip()
+    names = table.columns.pop(role).series().fill_null("").str.split(between)
     sizes = names.list.len().to_numpy().astype(np.int64)
     table.take(np.repeat(np.arange(len(table)), sizes))
     player = Encoded.of(names.explode(empty_as_null=True))
     table["player"] = player.as_values(trimmed(player.values))
-    return (np.arange(len(table)) - np.repeat(run_starts(sizes)[:-1], sizes)).astype(np.int32)
+    first_of_cell = np.repeat(run_starts(sizes)[:-1], sizes)
+    return (np.arange(len(table)) - first_of_cell).astype(np.int32)

@@ -5,16 +5,16 @@ from collections import Counter
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
-import numpy as np
-
 from placings.readers.diagnostics import quoted
-from placings.readers.layouts.pairings import Pairing, as_games, plain
-from placings.readers.schema.games import date_games, find_entrant, find_games
+from placings.readers.layouts.outcomes import DRAW, LOSS, WIN
+from placings.readers.layouts.pairings import Pairing, as_games, report
+from placings.readers.schema.games import UNSAID, date_games, find_entrant, find_games
 from placings.readers.schema.matcher import Matcher
 from placings.readers.schema.roles import find_match_details
 from placings.readers.schema.schema import GAME, Schema
 from placings.readers.table import Table
 
+# Each notation is named by an example. A `void` game is a bye or a forfeit.
 _NOTATIONS = {
     "3+/b": r"(?P<number>\d{1,6})(?P<result>[-+=])(?P<void>!)?/?(?P<colour>[wb])?\d?",
     "3w1": r"(?P<number>\d{1,6})(?P<colour>[wbs-])(?:(?P<result>[10=])|(?P<void>[-+a-z]|[10][kf]))",
@@ -23,79 +23,82 @@ _NOTATIONS = {
     "3:W": r"(?P<number>\d{1,6}):?(?P<result>[wld])",
     "W3+": r"(?P<colour>[wb])(?P<number>\d{1,6})(?P<result>[-+=])",
 }
-_SHARE = dict.fromkeys("+1w", 1.0) | dict.fromkeys("=d", 0.5) | dict.fromkeys("-0l", 0.0)
+_OF_GO = "3+/b"  # in which Black moves first
+_OF_TRF = "3w1"
+_SHARE = dict.fromkeys("+1w", WIN) | dict.fromkeys("=d", DRAW) | dict.fromkeys("-0l", LOSS)
 _BYE = r"[-+=01]?(bye|free|frei|spielfrei|abs|absent)[-+=01]?|[xfhbuz]\d*-*|-*[-+=01]?-*|0+\D.*"
+_PLAYER_NUMBER = r"(\d{1,6})(\.0?)?"
+_SECTIONS = ("season", "division", "event")  # each of which numbers its players anew
+
+# How much is tried in recognising a chart. Both are judgements: the players' numbers stand in one
+# of the first columns, and a few rounds show whether opponents name each other.
+_TRIED_NUMBERINGS = 8
+_TRIED_ROUNDS = 5
+
+Player = tuple[Hashable, int]  # a section, and a number within it
 
 
-class _Cell(NamedTuple):
+class _Game(NamedTuple):
+    """A game as one player's cell tells it."""
+
     opponent: int
     share: float
     colour: str | None
 
 
-def _parse(text: str, notation: str) -> _Cell | str | None:
-    """A game that was played; `bye` for any round without one; None if it cannot be read."""
-    text = plain(text)
-    if not (found := re.fullmatch(_NOTATIONS[notation], text)):
+_Cell = _Game | str | None  # a game that was played, `bye`, or None if the cell cannot be read
+
+
+def _parse(text: str, notation: str) -> _Cell:
+    text = re.sub(r"½|1/2$|0?[.,]5$", "=", text.lower())
+    text = re.sub(r"[\s']", "", text).replace("–", "-").replace("−", "-")
+    found = re.fullmatch(_NOTATIONS[notation], text)
+    if not found:
         return "bye" if re.fullmatch(_BYE, text) else None
     parts = found.groupdict()
-    if parts.get("void") or not int(parts["number"]):
+    opponent = int(parts["number"])
+    if parts.get("void") or opponent == 0:
         return "bye"
-    return _Cell(int(parts["number"]), _SHARE[parts["result"]], parts.get("colour"))
+    return _Game(opponent, _SHARE[parts["result"]], parts.get("colour"))
 
 
-def _numbered(
-    sections: Sequence[Hashable], written: Sequence[str | None] | None
-) -> list[tuple[Hashable, int]]:
-    """Each row's section and number: as written, or else by the order of the rows."""
-    seen, numbers = Counter[Hashable](), []
+def _players(sections: Sequence[Hashable], written: Sequence[str | None] | None) -> list[Player]:
+    """Return each row's section and number, which is `written` or else counted from the top."""
+    players = []
+    rows_so_far = Counter[Hashable]()
     for row, section in enumerate(sections):
-        seen[section] += 1
-        found = re.fullmatch(r"(\d{1,6})(\.0?)?", written[row] or "") if written else None
-        numbers.append((section, int(found[1]) if found else -row if written else seen[section]))
-    return numbers
+        rows_so_far[section] += 1
+        if written:
+            found = re.fullmatch(_PLAYER_NUMBER, written[row] or "")
+            number = int(found[1]) if found else -row  # which no opponent can name
+        else:
+            number = rows_so_far[section]
+        players.append((section, number))
+    return players
 
 
-def _answers(cell: _Cell, number: int, other: _Cell | str | None) -> bool:
-    return isinstance(other, _Cell) and (other.opponent, other.share) == (number, 1 - cell.share)
+def _confirms(theirs: _Cell, ours: _Game, our_number: int) -> bool:
+    """Return whether the opponent's cell tells the same game."""
+    if not isinstance(theirs, _Game):
+        return False
+    return theirs.opponent == our_number and theirs.share == WIN - ours.share
 
 
 def recognise(matcher: Matcher) -> bool:
-    """Looks for a notation and a column of numbers by which opponents name each other."""
-    games = [game for game in find_games(matcher) if "" in game.headers]
-    columns, sample = [game.headers[""] for game in games], matcher.raw.sample
-    if not games or (entrant := find_entrant(matcher, columns)) is None:
+    games = [game for game in find_games(matcher) if UNSAID in game.headers]
+    if not games:
         return False
-    matcher.roles |= {f"result{GAME}{n}": (header,) for n, header in enumerate(columns, 1)}
-    matcher.roles |= {"match": (), "round": (), "match_number": ()}
-    rows = [row for row, name in enumerate(sample[entrant]) if name and name != entrant]
-    parts = [h for role in ("season", "division", "event") for h in matcher.candidates(role)[:1]]
-    sections = [tuple(sample[header][row] for header in parts) for row in rows]
-    numberings = [h for h in matcher.free() if matcher.mostly(h, r"\d{1,6}(\.0?)?")][:8]
-    best: tuple[int, str, str | None] = (0, "", None)
-    for notation in () if matcher.raw.roles else _NOTATIONS:  # a format knows its own
-        cells = [[_parse(sample[header][row], notation) for row in rows] for header in columns[:5]]
-        for numbering in (
-            (*numberings, None) if any(isinstance(c, _Cell) for r in cells for c in r) else ()
-        ):
-            numbers = _numbered(
-                sections, (numbering and [sample[numbering][row] for row in rows]) or None
-            )
-            row_of = {number: row for row, number in enumerate(numbers)}
-            answered = [
-                _answers(cell, number, column[row_of[section, cell.opponent]])
-                and cell.opponent != number
-                for column in cells
-                for cell, (section, number) in zip(column, numbers, strict=True)
-                if isinstance(cell, _Cell) and (section, cell.opponent) in row_of
-            ]
-            if 2 * sum(answered) >= len(answered) and sum(answered) > best[0]:
-                best = (sum(answered), notation, numbering)
-    if not best[0] and not matcher.raw.roles:
+    columns = [game.headers[UNSAID] for game in games]
+    entrant = find_entrant(matcher, columns)
+    if entrant is None:
         return False
-    matcher.schema.notation = best[1] or "3w1"
-    if best[2] and "number" not in matcher.roles:
-        matcher.roles["number"] = (best[2],)
+    for number, header in enumerate(columns, 1):
+        matcher.roles[f"result{GAME}{number}"] = (header,)
+    matcher.leave_unfilled("match", "round", "match_number")
+    if matcher.raw.roles:  # the format has written the chart itself
+        matcher.schema.notation = _OF_TRF
+    elif not _find_notation(matcher, entrant, columns):
+        return False
     for number, game in enumerate(games, 1):
         matcher.schema.constants[f"round{GAME}{number}"] = re.sub(r"^\D+", "", game.label)
     date_games(matcher, games)
@@ -104,40 +107,114 @@ def recognise(matcher: Matcher) -> bool:
     return True
 
 
+def _find_notation(matcher: Matcher, entrant: str, columns: list[str]) -> bool:
+    """Settle the notation and the column of numbers by which most opponents name each other."""
+    sample = matcher.raw.sample
+    rows = [row for row, name in enumerate(sample[entrant]) if name and name != entrant]
+    parts = [matcher.candidates(role)[0] for role in _SECTIONS if matcher.has_any(role)]
+    sections = [tuple(sample[header][row] for header in parts) for row in rows]
+    numeric = [header for header in matcher.free() if matcher.mostly(header, _PLAYER_NUMBER)]
+    most_confirmed = 0
+    best_numbering = None
+    for notation in _NOTATIONS:
+        rounds = [
+            [_parse(sample[header][row], notation) for row in rows]
+            for header in columns[:_TRIED_ROUNDS]
+        ]
+        if not any(isinstance(cell, _Game) for cells in rounds for cell in cells):
+            continue
+        for numbering in (*numeric[:_TRIED_NUMBERINGS], None):  # None is the order of the rows
+            written = [sample[numbering][row] for row in rows] if numbering else None
+            confirmed = _count_confirmed(rounds, _players(sections, written))
+            if confirmed > most_confirmed:
+                most_confirmed = confirmed
+                best_numbering = numbering
+                matcher.schema.notation = notation
+    if best_numbering:
+        matcher.roles["number"] = (best_numbering,)
+    return most_confirmed > 0
+
+
+def _count_confirmed(rounds: list[list[_Cell]], players: list[Player]) -> int:
+    """Count the cells that the opponent's cell confirms. If most are contradicted, none count."""
+    row_of = {player: row for row, player in enumerate(players)}
+    confirmed = 0
+    contradicted = 0
+    for cells in rounds:
+        for cell, (section, number) in zip(cells, players, strict=True):
+            if not isinstance(cell, _Game) or (section, cell.opponent) not in row_of:
+                continue
+            theirs = cells[row_of[section, cell.opponent]]
+            if cell.opponent != number and _confirms(theirs, cell, number):
+                confirmed += 1
+            else:
+                contradicted += 1
+    return confirmed if confirmed >= contradicted else 0
+
+
 def expand(table: Table, schema: Schema) -> None:
-    parts = [table[r].codes for r in ("season", "division", "event") if r in table]
+    parts = [table[role].codes for role in table.present(*_SECTIONS)]
     sections = list(zip(table.files().tolist(), *parts, strict=True))
     written = table.columns.pop("number").series().to_list() if "number" in table else None
-    numbers = _numbered(sections, written)
-    row_of = {number: row for row, number in enumerate(numbers)}
-    rounds = sum(role.startswith(f"result{GAME}") for role in table.columns)
+    players = _players(sections, written)
+    rounds = len(table.beginning(f"result{GAME}"))
     table.unfold(GAME)
+    table.diagnostics.advantages.add("black" if schema.notation == _OF_GO else "white")
+
     texts = table["result"].series().fill_null("").to_list()
-    parsed = {text: _parse(text, schema.notation) for text in set(texts)}
-    first_move = "b" if schema.notation == "3+/b" else "w"
-    table.diagnostics.advantages.add("black" if first_move == "b" else "white")
-    pairings, faults = [], {}
-    for at, text in enumerate(texts):
-        cell, (section, number) = parsed[text], numbers[at // rounds]
-        if cell is None:
-            faults[at] = f"{quoted(text)} is not a result like {schema.notation}. Correct it."
-        elif isinstance(cell, _Cell):
-            other = row_of.get((section, cell.opponent), -1) * rounds + at % rounds
-            theirs = parsed[texts[other]] if other >= 0 else None
-            if other >= 0 and other != at and _answers(cell, number, theirs):
-                mine, yours = (getattr(c, "colour", "") == first_move for c in (cell, theirs))
-                if (mine, other) > (yours, at):
-                    pairings.append(Pairing(at, other, cell.share, mine and not yours))
-            elif not (
-                cell.share == 0 and theirs == _Cell(number, 0, getattr(theirs, "colour", None))
-            ):
-                there = f"has {quoted(texts[other])}" if other >= 0 else "is not in the chart"
-                faults[at] = f"has {quoted(text)}, but number {cell.opponent} {there}. Correct one."
-    bad = np.array(list(faults), int)
-    table.diagnostics.bad(
-        table.at[bad], lambda i: f"round {table['round'].at(bad[i])}: {faults[bad[i]]}"
-    )
+    pairings, faults = _pair(texts, players, rounds, schema.notation)
+    report(table, {at: f"round {table['round'].at(at)}: {fault}" for at, fault in faults.items()})
     unplayed = ~table["result"].empty()
-    unplayed[[*faults, *(row for pairing in pairings for row in pairing[:2])]] = False
+    unplayed[list(faults)] = False
+    for pairing in pairings:
+        unplayed[pairing.first] = unplayed[pairing.second] = False
     table.diagnostics.left_out(table.at[unplayed], "bye or forfeit", "", "byes and forfeits")
-    as_games(table, sorted(pairings, key=lambda pairing: pairing.first % rounds))
+    as_games(table, sorted(pairings, key=lambda pairing: pairing.first % rounds))  # by round
+
+
+def _pair(
+    texts: list[str], players: list[Player], rounds: int, notation: str
+) -> tuple[list[Pairing], dict[int, str]]:
+    """Return the games, and the fault of each cell that has one.
+
+    `texts` are all the rounds of the first player, then all of the second, and so on.
+    """
+    parsed = {text: _parse(text, notation) for text in set(texts)}
+    row_of = {player: row for row, player in enumerate(players)}
+    first_move = "b" if notation == _OF_GO else "w"
+    pairings = []
+    faults = {}
+    for at, text in enumerate(texts):
+        ours = parsed[text]
+        if ours is None:
+            faults[at] = f"{quoted(text)} is not a result like {notation}. Correct it."
+        if not isinstance(ours, _Game):
+            continue
+        row, round_ = divmod(at, rounds)
+        section, number = players[row]
+        if (section, ours.opponent) not in row_of:
+            faults[at] = _clash(text, ours, "is not in the chart")
+            continue
+        other = row_of[section, ours.opponent] * rounds + round_
+        theirs = parsed[texts[other]]
+        if isinstance(theirs, _Game) and other != at and _confirms(theirs, ours, number):
+            # The game is taken once: from the player with the first move, or else the upper row.
+            we_begin = ours.colour == first_move
+            they_begin = theirs.colour == first_move
+            if we_begin and not they_begin:
+                pairings.append(Pairing(at, other, ours.share, home=True))
+            elif we_begin == they_begin and at < other:
+                pairings.append(Pairing(at, other, ours.share, home=False))
+        elif not _both_forfeited(theirs, ours, number):
+            faults[at] = _clash(text, ours, f"has {quoted(texts[other])}")
+    return pairings, faults
+
+
+def _both_forfeited(theirs: _Cell, ours: _Game, our_number: int) -> bool:
+    if not isinstance(theirs, _Game):
+        return False
+    return theirs.opponent == our_number and theirs.share == ours.share == LOSS
+
+
+def _clash(text: str, game: _Game, about_opponent: str) -> str:
+    return f"has {quoted(text)}, but number {game.opponent} {about_opponent}. Correct one."

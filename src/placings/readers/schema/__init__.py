@@ -1,1 +1,1 @@
-"""Schema inference: which column of a table holds what."""
+"""Infer a table's schema, which says what each of its columns holds."""

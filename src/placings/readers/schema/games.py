@@ -1,7 +1,8 @@
-"""Headers of tables that have one row an entrant, and columns for each game or round."""
+"""Read the headers of a table that has one row an entrant, and columns for each game or round."""
 
 import re
 from collections import Counter
+from collections.abc import Container
 from dataclasses import dataclass, field
 
 import polars as pl
@@ -14,119 +15,194 @@ from placings.readers.table import ID_TIME
 from placings.readers.values import dates
 from placings.readers.values.zones import from_local
 
+# What a game's column holds, where its header does not tell a rank from a score.
+UNSAID = ""  # as in `Race 3`
+PLACE_OR_POINTS = "p"  # as in `Race 3 P`
+
 _WORD = (
     "game|match|race|round|heat|week|leg|map|stage|event|session|day|hand|rnd|rd|wk|gm|g|m|r|w|"
     "spiel|runde|lauf|wettfahrt|ronde|ronda|partie|partida|manche|tour"
 )
-_NUMBERED = re.compile(rf"\b(?P<a>{_WORD}) (?P<n>\d{{1,3}})\b|^(?P<m>\d{{1,3}}) (?P<b>{_WORD})$")
+_NUMBERED = re.compile(
+    rf"\b(?P<word>{_WORD}) (?P<number>\d{{1,3}})\b"  # Race 3
+    rf"|^(?P<number_first>\d{{1,3}}) (?P<word_last>{_WORD})$"  # 3. Lauf
+)
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _DATE = re.compile(
-    r"(?i)\d{4}[-/.]\d\d?[-/.]\d\d?(?: 00:00:00)?|\d\d?[-/.]\d\d?[-/.](?:\d{4}|\d\d)\b"
-    rf"|\d\d?[ -]{_MONTH}[ -](?:\d{{4}}|\d\d)\b|{_MONTH} \d\d?,? \d{{4}}"
+    r"(?i)\d{4}[-/.]\d\d?[-/.]\d\d?(?: 00:00:00)?"  # 2025-03-16
+    r"|\d\d?[-/.]\d\d?[-/.](?:\d{4}|\d\d)\b"  # 16/03/2025
+    rf"|\d\d?[ -]{_MONTH}[ -](?:\d{{4}}|\d\d)\b"  # 16 March 2025
+    rf"|{_MONTH} \d\d?,? \d{{4}}"  # March 16, 2025
 )
-_DAY = re.compile(rf"(?i)\d\d?/\d\d?|\d\d?\.\d\d?\.|\d\d?(?:\w\w)?[ -]{_MONTH}|{_MONTH}[ -]\d\d?")
+_DAY_WITH_NO_YEAR = re.compile(
+    rf"(?i)\d\d?/\d\d?|\d\d?\.\d\d?\.|\d\d?(?:\w\w)?[ -]{_MONTH}|{_MONTH}[ -]\d\d?"
+)
 _HOLDS = {
     "rank": "place placement placing pos position rank finish pl platz",
     "score": "score points pts total totalpoints placementpoints placepoints pp punkte",
     "kills": "kills kill k elims eliminations frags",
     "damage": "damage dmg",
-    "p": "p",  # a place, or the points for one
-    "": "result",
+    PLACE_OR_POINTS: "p",
+    UNSAID: "result",
 }
-_ROLE = {name: role for role, names in _HOLDS.items() for name in names.split()} | {"": ""}
+# The role of a game's column, by the key of what its header says beside the game.
+_ROLE = {name: role for role, names in _HOLDS.items() for name in names.split()} | {"": UNSAID}
+
 _ENTRANTS = ("helm", "helmname", "skipper", "sailor", "bowler", "golfer", "pair", "entrant")
-_FIRST, _LAST = ("firstname", "givenname", "vorname"), ("lastname", "surname", "nachname", "name")
+_FIRST_NAMES = ("firstname", "givenname", "vorname")
+_LAST_NAMES = ("lastname", "surname", "nachname", "name")
 
 
 @dataclass
 class Game:
-    label: str
+    label: str  # such as `Race 3`; empty for a plain `Place` until the games are numbered
     word: str = ""  # such as `race`
     date: str | None = None
-    headers: dict[str, str] = field(default_factory=dict)  # by role; "" where the header names none
+    headers: dict[str, str] = field(default_factory=dict)  # by role
 
 
 def find_games(matcher: Matcher) -> list[Game]:
-    """The games behind headers such as `G1 Kills`, `R2`, `16/03/2025` or a second `Place`."""
-    if not matcher.options.header or matcher.candidates("match") or "player#1" in matcher.roles:
+    """Return the games behind headers such as `G1 Kills`, `R2`, `16/03/2025` or `Place` again."""
+    if not matcher.options.header or matcher.has_any("match") or "player#1" in matcher.roles:
         return []
     roles = _ROLE | {key(name): KEPT + name for name in matcher.options.keep}
-    parsed = {h: found for h in matcher.free() if (found := _parse(h, roles))}
-    rests = Counter(rest for _, rest in parsed.values())
+    parsed = {}
+    for header in matcher.free():
+        found = _parse(header, roles)
+        if found:
+            parsed[header] = found
+    columns_saying = Counter(said for _, said in parsed.values())
+    # A header that comes for the second time belongs to a second game with the same label.
+    times_seen = Counter[tuple[str, str]]()
     games: dict[tuple[str, int], Game] = {}
-    seen = Counter[tuple[str, str]]()
-    for header, (game, rest) in parsed.items():
-        # A word that only one column has is the game's own name: `R1 Monza`.
-        role = roles.get(rest, "" if rests[rest] == 1 and game.word else None)
-        if role is not None:
-            seen[game.label, rest] += 1
-            again = seen[game.label, rest]
-            games.setdefault((game.label, again), game).headers.setdefault(role, header)
-    # Plain `Place` and `Kills` are the games' only if they repeat, and else the totals.
-    plain = [game for game in games.values() if not game.label]
-    named = [game for game in games.values() if game.label]
-    chosen = named or (plain if len(plain) > 1 else [])
-    numbers = [re.sub(r"\D", "", game.label) for game in chosen if game.word == chosen[0].word]
-    if chosen and chosen[0].word and len(set(numbers)) == len(chosen):
-        chosen.sort(key=lambda game: int(re.sub(r"\D", "", game.label)))
+    for header, (game, said) in parsed.items():
+        if said in roles:
+            role = roles[said]
+        elif game.word and columns_saying[said] == 1:
+            role = UNSAID  # a word that only one column has is the game's own name: `R1 Monza`
+        else:
+            continue
+        times_seen[game.label, said] += 1
+        game = games.setdefault((game.label, times_seen[game.label, said]), game)
+        game.headers.setdefault(role, header)
+    chosen = _in_order(_without_totals(list(games.values())))
     for number, game in enumerate(chosen, 1):
-        if not game.label or game.label == game.date or seen[game.label, ""] > 1:
+        shares_its_label = times_seen[game.label, ""] > 1
+        if not game.label or game.label == game.date or shares_its_label:
             game.label = str(number)
     return chosen
 
 
-def _parse(header: str, roles: dict[str, str]) -> tuple[Game, str] | None:
-    """The game that a header names, and what else it says."""
-    text = re.sub(r" \(\d+\)$", "", header)
-    date = _DATE.search(text)
-    rest = " ".join(words(text.replace(date[0], " ") if date else text))
-    game = Game("", date=date[0] if date else None)
-    if found := _NUMBERED.search(rest):
-        game.word, number = found["a"] or found["b"], found["n"] or found["m"]
-        written = re.search(rf"(?i)(?<![a-z]){game.word}[\W_]*{number}(?!\d)", text)
-        game.label = written[0] if written else f"{game.word} {number}"
-        return game, key(rest.replace(found[0], ""))
-    if date or _DAY.fullmatch(text):
-        game.label = date[0] if date else text
-        return game, key(rest) if date else ""
-    if found := re.fullmatch(r"(\D*)(\d{1,3})", rest):
-        game.label, rest = found[2], found[1]
-    is_game = key(rest) in roles and (game.label or key(rest)) and key(rest) != "p"
-    return (game, key(rest)) if is_game else None
+def _without_totals(games: list[Game]) -> list[Game]:
+    """Take plain `Place` and `Kills` for totals, unless they repeat and no game has a label."""
+    labelled = [game for game in games if game.label]
+    if labelled:
+        return labelled
+    return games if len(games) > 1 else []
+
+
+def _in_order(games: list[Game]) -> list[Game]:
+    """Sort games by their numbers, if all are called by one word and no number comes twice."""
+    if not games or not games[0].word:
+        return games
+    if any(game.word != games[0].word for game in games):
+        return games
+    by_number = {re.sub(r"\D", "", game.label): game for game in games}
+    if len(by_number) < len(games):
+        return games
+    return [by_number[number] for number in sorted(by_number, key=int)]
+
+
+def _parse(header: str, known: Container[str]) -> tuple[Game, str] | None:
+    """Return the game that a header names, and the key of what else it says.
+
+    With no date and no word such as `race`, what else it says must be `known`.
+    """
+    text = re.sub(r" \(\d+\)$", "", header)  # without the number that a repeated header got
+    found = _DATE.search(text)
+    date = found[0] if found else None
+    rest = " ".join(words(text.replace(date, " ") if date else text))
+
+    found = _NUMBERED.search(rest)
+    if found:
+        word = found["word"] or found["word_last"]
+        number = found["number"] or found["number_first"]
+        written = re.search(rf"(?i)(?<![a-z]){word}[\W_]*{number}(?!\d)", text)
+        label = written[0] if written else f"{word} {number}"
+        return Game(label, word, date), key(rest.replace(found[0], ""))
+    if date:
+        return Game(date, date=date), key(rest)
+    if _DAY_WITH_NO_YEAR.fullmatch(text):
+        return Game(text), ""
+
+    # What is left is a bare number, `Place 3`, or a plain `Place`.
+    label = ""
+    found = re.fullmatch(r"(\D*)(\d{1,3})", rest)
+    if found:
+        rest, label = found.groups()
+    said = key(rest)
+    if said not in known or said == PLACE_OR_POINTS:  # `P1` is more likely a player
+        return None
+    return (Game(label), said) if label or said else None
 
 
 def date_games(matcher: Matcher, games: list[Game]) -> None:
     """Give each game the date in its header, if all have one."""
     if not all(game.date for game in games) or "time" in matcher.roles:
         return
-    options, written = matcher.options, pl.Series([game.date for game in games], dtype=pl.String)
-    style, doubtful = (options.dates, None) if options.dates else dates.order_shown(written)
-    if doubtful:
-        raise dates.in_doubt(matcher.raw.name, doubtful)
-    guesses = matcher.schema.guesses
-    times = dates.times(written, style, lambda why: guesses.append(why.removesuffix("."))).utc
+    written = pl.Series([game.date for game in games], dtype=pl.String)
+    style = matcher.options.dates
+    if not style:
+        style, doubtful = dates.order_shown(written)
+        if doubtful:
+            raise dates.in_doubt(matcher.raw.name, doubtful)
+    times = dates.times(written, style, lambda why: matcher.guess(why.removesuffix("."))).utc
     if times.has_nulls():
-        guesses.append(f"{written.filter(times.is_null())[0]!r} is no date, so no header's is used")
+        unread = written.filter(times.is_null())[0]
+        matcher.guess(f"{unread!r} is no date, so no header's is used")
         return
-    matcher.roles["time"] = ()
-    for role, column in (ID_TIME, times), ("time", from_local(times, options.timezone)):
-        matcher.schema.constants |= {f"{role}{GAME}{n}": time for n, time in enumerate(column, 1)}
+    matcher.leave_unfilled("time")
+    local = from_local(times, matcher.options.timezone)
+    for role, column in {ID_TIME: times, "time": local}.items():
+        for number, time in enumerate(column, 1):
+            matcher.schema.constants[f"{role}{GAME}{number}"] = time
 
 
 def find_entrant(matcher: Matcher, games: list[str]) -> str | None:
-    """Settle the column of the players or, failing that, of the teams. Gives its header."""
-    keys = {key(header): header for header in reversed(matcher.free()) if header not in games}
-    first, last = ([keys[k] for k in names if k in keys] for names in (_FIRST, _LAST))
-    texts = [h for h in matcher.free() if h not in games and not matcher.mostly(h, rf"{NUMBER}\w*")]
-    unique = [h for h in texts if len(set(matcher.cells(h))) == len(matcher.cells(h)) > 1]
-    if "player" not in matcher.roles and first and last:
-        matcher.roles["player"] = (first[0], last[0])
-    if len(named := next(iter(matcher.steps("player")), [])) > 1 and "player" not in matcher.roles:
-        return None
-    for header in (
-        named + [keys[k] for k in _ENTRANTS if k in keys] + matcher.candidates("team") + unique
-    ):
-        if "player" not in matcher.roles:
-            matcher.roles["player"] = (header,)
-            matcher.mention_rivals("player", unique[1:] if unique[:1] == [header] else [])
-    return next(iter(matcher.roles.get("player", ())), None)
+    """Settle the column of the players or, failing that, of the teams, and return its header.
+
+    `games` are the headers of the games' columns.
+    """
+    if "player" not in matcher.roles:
+        _take_entrant(matcher, [header for header in matcher.free() if header not in games])
+    headers = matcher.roles.get("player")
+    return headers[0] if headers else None
+
+
+def _take_entrant(matcher: Matcher, headers: list[str]) -> None:
+    first_names = _called(headers, _FIRST_NAMES)
+    last_names = _called(headers, _LAST_NAMES)
+    if first_names and last_names:
+        matcher.roles["player"] = (first_names[0], last_names[0])
+        return
+    players = matcher.surest("player")
+    if len(players) > 1:
+        return
+    unique = [header for header in headers if _holds_unique_names(matcher, header)]
+    candidates = players + _called(headers, _ENTRANTS) + matcher.candidates("team") + unique
+    if not candidates:
+        return
+    matcher.roles["player"] = (candidates[0],)
+    if unique and candidates[0] == unique[0]:
+        matcher.mention_rivals("player", unique[1:])
+
+
+def _called(headers: list[str], names: tuple[str, ...]) -> list[str]:
+    """Return the headers whose keys are among `names`, in the order of `names`."""
+    return [header for name in names for header in headers if key(header) == name]
+
+
+def _holds_unique_names(matcher: Matcher, header: str) -> bool:
+    if matcher.mostly(header, rf"{NUMBER}\w*"):
+        return False
+    return len(matcher.cells(header)) > 1 and not matcher.repeats(header)

@@ -5,7 +5,8 @@ import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
 
-# For each role, its names from the surest to the least sure; `|` separates the steps.
+# Each role has its names in steps, from the surest to the least sure, with `|` between the steps.
+# The names of one step are equally sure, so two of them in one table are rivals.
 _NAMES = {
     "match": "match | matchid gameid raceid matchuuid gameuuid | game race matchname racename "
     "matchnum matchno matchnumber matchnr gamenum gameno gamenumber gamenr raceno racenumber "
@@ -45,7 +46,7 @@ _NAMES = {
 }
 NAMES = {role: [step.split() for step in names.split("|")] for role, names in _NAMES.items()}
 
-# How the two sides of a game are told apart in headers, and the words for what each column holds.
+# These pairs of words tell the two sides of a game apart in headers.
 SIDES = (
     ("home", "away"),
     ("home", "visitor"),
@@ -60,6 +61,7 @@ SIDES = (
     ("winners", "losers"),
 )
 WITH_ADVANTAGE = ("home", "heim", "white", "black")
+# For each role, what a header may say beside the side, in steps as in NAMES.
 OF_A_SIDE = {
     "player": [["id"], [""], ["name"], ["s", "names", "roster", "lineup"]],
     "name": [["name"]],
@@ -69,16 +71,19 @@ OF_A_SIDE = {
     "kills": [["kills", "elims"]],
     "damage": [["damage", "dmg"]],
 }
+# FTHG and FTAG are the full-time home and away goals in tables of football results.
 _SPELLED_OUT = {"fthg": "homegoals", "ftag": "awaygoals", "opponent": "player2"}
-_PERSON = "(?:player|team|member|side|spieler|p(?=[0-9]))?"
+_PERSON = "(?:player|team|member|side|spieler|p(?=[0-9]))"
 _ALL = {name for steps in NAMES.values() for step in steps for name in step} | {"rating"}
+_CACHED = 1 << 15  # headers, which is more than the widest table has: see limits.COLUMNS
 
 
-@lru_cache(maxsize=1 << 15)
+@lru_cache(maxsize=_CACHED)
 def key(header: str) -> str:
-    """A header without its case, accents, spaces, punctuation, or a unit in brackets."""
+    """Return a header without its case, accents, spaces, punctuation, or a unit in brackets."""
     text = unicodedata.normalize("NFKD", header).casefold()
-    text = re.sub(r"[\W_]", "", re.sub(r"(?<=.)[(\[].*", "", text).replace("#", "no"))
+    text = re.sub(r"(?<=.)[(\[].*", "", text)
+    text = re.sub(r"[\W_]", "", text.replace("#", "no"))
     return _SPELLED_OUT.get(text, text)
 
 
@@ -89,40 +94,51 @@ def names_of(*roles: str) -> list[str]:
 
 def names_a_seat(header: str) -> bool:
     """Return whether a header is that of a numbered player, such as `P1` or `Player 2 ID`."""
-    return bool(re.fullmatch(rf"{_PERSON.rstrip('?')}\d+(id|name)?", key(header)))
+    return bool(re.fullmatch(rf"{_PERSON}\d+(id|name)?", key(header)))
 
 
 def words(header: str) -> list[str]:
-    """`team`, `a`, `player` and `2` for `TeamAPlayer2`."""
+    """Split a header into words: `TeamAPlayer2` gives `team`, `a`, `player` and `2`."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", header)
     return re.findall(r"[^\W\d_]+|\d+", spaced.casefold())
 
 
 def find(name: str, header: Iterable[str]) -> str | None:
-    """The column that a user means by `name`."""
+    """Return the column that a user means by `name`: as written, in any case, or by its key."""
     columns = list(header)
     if name in columns:
         return name
-    loosely = [column for column in columns if column.casefold() == name.strip().casefold()]
-    loosely += [column for column in columns if key(name) and key(column) == key(name)]
-    return loosely[0] if loosely else None
+    for column in columns:
+        if column.casefold() == name.strip().casefold():
+            return column
+    for column in columns:
+        if key(name) and key(column) == key(name):
+            return column
+    return None
 
 
 def about_side(header: str, side: str) -> str | None:
-    """What a header says about `side`: `Home Team Score` gives `score`, and `player_1` nothing."""
-    person = _PERSON if side.isalpha() else _PERSON.rstrip("?")
-    found = re.fullmatch(f"{person}{side}(?![0-9]){_PERSON}(.*)", key(header)) or re.fullmatch(
-        f"{_PERSON}(.*?){_PERSON}(?<![0-9]){side}", key(header)
-    )
-    return found[1] if found and key(header) != side * side.isdigit() else None
+    """Return what a header says about `side`, or None if it is not about that side.
+
+    `Home Team Score` gives `score` for `home`, and `player_1` an empty text for `1`.
+    """
+    name = key(header)
+    if side.isdigit() and name == side:  # a bare number is a game's or an opponent's
+        return None
+    # A word may open a header by itself, but a number only after one such as `player`.
+    opening = f"{_PERSON}?" if side.isalpha() else _PERSON
+    side_first = f"{opening}{side}(?![0-9]){_PERSON}?(.*)"
+    side_last = f"{_PERSON}?(.*?){_PERSON}?(?<![0-9]){side}"
+    found = re.fullmatch(side_first, name) or re.fullmatch(side_last, name)
+    return found[1] if found else None
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=_CACHED)
 def is_usual(header: str) -> bool:
-    """Whether `header` is a name that some layout knows."""
+    """Return whether `header` is a name that some layout knows."""
     if key(header) in _ALL:
         return True
-    sides = (side for pair in SIDES for side in pair if side in key(header))
-    return len(header) > 1 and any(
-        about_side(header, side) in ("", "id", "name", "score") for side in sides
-    )
+    if len(header) < 2:
+        return False
+    sides = [side for pair in SIDES for side in pair if side in key(header)]
+    return any(about_side(header, side) in ("", "id", "name", "score") for side in sides)

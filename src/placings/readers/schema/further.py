@@ -1,0 +1,59 @@
+"""Keep further columns, which have no role but which a rating system may use."""
+
+import re
+
+from placings.log.build import KEPT, OF_MATCH, OF_PLAYER, OF_TEAM
+from placings.readers.schema.headers import find, key, names_a_seat, names_of
+from placings.readers.schema.matcher import NUMBER, Matcher
+from placings.readers.table import LOG_ROLES, kind_of
+
+# The columns that are looked at, to be kept unasked. A judgement: exports of results have fewer,
+# and a table with thousands would fill the memory.
+_MOST_SPARE = 100
+# A blank header gets one of these names, here or in pandas. Its column is often a row number.
+_UNNAMED = r"(column|Unnamed:) \d"
+
+
+def keep_further(matcher: Matcher) -> None:
+    """Keep the columns that `keep` names, and the numeric ones unless that is turned off."""
+    for name in matcher.options.keep:
+        _keep_named(matcher, name)
+    if matcher.schema.shape == "player" and matcher.options.keep_numbers:
+        _keep_numbers(matcher)
+
+
+def _keep_named(matcher: Matcher, name: str) -> None:
+    kinds = {kind_of(role) for role in matcher.roles}
+    if KEPT + name in kinds:  # the layout has found it, perhaps once for each side
+        return
+    if name in (*OF_MATCH, *OF_TEAM, *OF_PLAYER):
+        # With no column of that name, a system that asks for `event` gets the role.
+        if not find(name, matcher.raw.header):
+            return
+    elif name in kinds:  # a role such as `kills` is among the rows already
+        return
+    matcher.roles[KEPT + name] = (matcher.named(name, "the rating system"),)
+
+
+def _keep_numbers(matcher: Matcher) -> None:
+    for header in matcher.free()[:_MOST_SPARE]:
+        if re.match(_UNNAMED, header) or "#" in header:  # in a role, `#` would mark a seat
+            continue
+        if matcher.mostly(header, NUMBER):
+            role = KEPT + _name_in_log(header, matcher.raw.header)
+            matcher.roles[role] = (header,)
+            matcher.schema.spare.append(role)
+
+
+def _name_in_log(header: str, headers: list[str]) -> str:
+    """Return the name under which a column with no role is kept.
+
+    A log's table is read again, from a tidy file or beside other files. Under its own header, a
+    `weight` that the user turned off would then be the weight, and `position` a second rank.
+    """
+    if key(header) not in names_of(*LOG_ROLES) and not names_a_seat(header):
+        return header
+    name = f"other_{header}"
+    while name in headers:
+        name = f"other_{name}"
+    return name
