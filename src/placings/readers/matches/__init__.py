@@ -1,1 +1,1 @@
-"""Rows of players in, a log out: group them into matches, rank, validate and sort them."""
+"""Make a log of rows of players: group them into matches, and rank, check and sort them."""

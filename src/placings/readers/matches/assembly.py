@@ -1,83 +1,114 @@
-"""From a table of players to a log: find the matches, check them, and put them in order."""
+"""Make a log of a table of players: find the matches, check them, and put them in order."""
 
 import numpy as np
+import polars as pl
 
 from placings.errors import PlacingsError, count
+from placings.kernels import Ints
 from placings.log import MatchLog
 from placings.log.build import OF_MATCH, lay_out
-from placings.readers.diagnostics import Cure, some
-from placings.readers.matches.grouping import Matches, drop_copies, find_matches
+from placings.readers.diagnostics import Cure, Diagnostics, some
+from placings.readers.matches.copies import drop_copies
+from placings.readers.matches.grouping import Matches, find_matches
 from placings.readers.matches.names import note_names
 from placings.readers.matches.order import playing_order, shown_ids
 from placings.readers.matches.ranking import note_contrary_scores, settle_ranks
 from placings.readers.matches.validation import check_matches, drop_second_cars
 from placings.readers.options import Options
-from placings.readers.table import Table
+from placings.readers.table import MAY_SHARE_CARS, Table
 
 
 def assemble(table: Table, options: Options, events: list[str]) -> MatchLog:
+    """Make the log, and empty `table` on the way. `events` has each file's name as an event."""
     diagnostics = table.diagnostics
     if not len(table):
         diagnostics.refuse_bad_rows()
         raise _no_match(table, "has no results. Add rows of results under the header")
-    for name in {"home", "penalty"}.intersection(table.columns):
-        table[name] = table[name].as_values(table[name].values.fill_null(0))
-    for name in {"player", "team", "home"}.intersection(table.columns):
-        table[name] = table[name].distinct()
+    for role in table.present("home", "penalty"):
+        table[role] = table[role].as_values(table[role].values.fill_null(0))
+    for role in table.present("player", "team", "home"):  # these are compared by their codes
+        table[role] = table[role].distinct()
+
     matches = find_matches(table, options, events)
     settle_ranks(table, matches)
-    if "shared" in table:
+    if MAY_SHARE_CARS in table:
         drop_second_cars(table, matches)
     teams = check_matches(table, matches)
-    _skip_bad(table, matches, options)
+    _refuse_or_skip_bad(table, matches, options)
     drop_copies(table, matches, options)
+    _leave_out_lone_teams(table, matches, teams)
+    note_names(table, matches)
+    note_contrary_scores(table, matches)
+
+    facts = _in_playing_order(matches, options.timezone or "UTC", diagnostics)
+    facts = _with_shown_ids(facts, diagnostics)
+    table.at = table.at[:0].copy()  # frees its memory, since no more rows can be bad
+    return lay_out(facts, matches.of_row, table.columns)
+
+
+def _refuse_or_skip_bad(table: Table, matches: Matches, options: Options) -> None:
+    """Raise if any row is bad, or under `--skip-bad` leave out the matches that have one."""
+    diagnostics = table.diagnostics
+    bad_rows = diagnostics.bad_rows()
+    if not bad_rows:
+        return
+    matches.kept[matches.of_row[diagnostics.is_bad(table.at)]] = False
+    bad = int((~matches.kept).sum())
+    mostly_bad = bad > len(matches) / 2
+    share = f"{bad:,} of {count(len(matches), 'match')}"
+    if not options.skip_bad:
+        if not mostly_bad:
+            diagnostics.offer(Cure(f"to go on without {share}", options={"skip_bad": True}))
+        diagnostics.refuse_bad_rows()
+    message = f"Left out {count(bad, 'bad match')}."
+    if mostly_bad:
+        message += f" WARNING: that is MOST OF THE LOG, {share}, so it was probably misread."
+    diagnostics.note(f"{message} {bad_rows}")
+
+
+def _leave_out_lone_teams(table: Table, matches: Matches, teams: Ints) -> None:
     alone = (teams < 2) & matches.kept
-    diagnostics.left_out(matches.facts["at"].to_numpy()[alone], "match", "with only one team")
+    at = matches.facts["at"].to_numpy()[alone]
+    table.diagnostics.left_out(at, "match", "with only one team")
+    table.diagnostics.alone = float(alone.mean())
     matches.kept &= ~alone
-    diagnostics.alone = float(alone.mean())
     if not matches.kept.any():
         raise _no_match(
             table,
             "has no match left with two teams or more. "
             "Check that the rows of a match share its id and date, and differ in their team",
         )
-    note_names(table, matches)
-    note_contrary_scores(table, matches)
-    facts = matches.facts if matches.kept.all() else matches.facts.filter(matches.kept)
-    order = playing_order(facts, options.timezone or "UTC")
+
+
+def _in_playing_order(matches: Matches, zone: str, diagnostics: Diagnostics) -> pl.DataFrame:
+    """Return the facts of the kept matches in order.
+
+    `matches.of_row` then points into the result, and is -1 for the rows of other matches.
+    """
+    all_kept = matches.kept.all()
+    facts = matches.facts if all_kept else matches.facts.filter(matches.kept)
+    order = playing_order(facts, zone)
     moved = (order[1:] < order[:-1]).any()
     if "time" not in facts:
         how = "by season and number" if moved else "in file order"
         diagnostics.note(f"There is no time column, so matches count {how}, one step each.")
-    if len(order) < len(matches) or moved:
-        number = np.full(len(matches), -1, np.int32)
-        number[np.flatnonzero(matches.kept)[order]] = np.arange(len(order))
-        facts, matches.of_row = facts[order], number.take(matches.of_row)
+    if all_kept and not moved:
+        return facts
+    new_number = np.full(len(matches), -1, np.int32)
+    new_number[np.flatnonzero(matches.kept)[order]] = np.arange(len(order))
+    matches.of_row = new_number.take(matches.of_row)
+    return facts[order]
+
+
+def _with_shown_ids(facts: pl.DataFrame, diagnostics: Diagnostics) -> pl.DataFrame:
+    """Return the columns of `MatchLog.matches`, with an id of its own for each match."""
     ids = shown_ids(facts)
-    if "key" in facts and (renamed := int((ids != facts["match"]).sum())):
+    renamed = int((ids != facts["match"]).sum()) if "key" in facts else 0
+    if renamed:
         diagnostics.explain(
             f"Ids repeat, so {count(renamed, 'match')} got the event, day or season before it."
         )
-    table.at = table.at[:0].copy()
-    facts = facts.with_columns(match=ids).select(name for name in OF_MATCH if name in facts)
-    return lay_out(facts, matches.of_row, table.columns)
-
-
-def _skip_bad(table: Table, matches: Matches, options: Options) -> None:
-    diagnostics = table.diagnostics
-    if not (listed := diagnostics.bad_rows()):
-        return
-    matches.kept[matches.of_row[diagnostics.is_bad(table.at)]] = False
-    bad = int((~matches.kept).sum())
-    share = f"{bad:,} of {count(len(matches), 'match')}"
-    if not options.skip_bad:
-        if 2 * bad <= len(matches):
-            diagnostics.offer(Cure(f"to go on without {share}", options={"skip_bad": True}))
-        diagnostics.refuse_bad_rows()
-    loud = f" WARNING: that is MOST OF THE LOG, {share}, so it was probably misread."
-    diagnostics.note(
-        f"Left out {count(bad, 'bad match')}.{loud * (2 * bad > len(matches))} {listed}"
-    )
+    return facts.with_columns(match=ids).select(name for name in OF_MATCH if name in facts)
 
 
 def _no_match(table: Table, why: str) -> PlacingsError:

@@ -1,6 +1,7 @@
-"""Whether rows with one id are one match: across midnight, divisions or years.
+"""Tell whether rows with one id are one match across midnight, divisions or years.
 
-The places tell, since two matches have a winner each; without places, the order of the rows does.
+The places show it, since two matches have a winner each. Without places, the order of the rows
+does. `grouping` says what parts are.
 """
 
 import numpy as np
@@ -11,16 +12,24 @@ from placings.log.identity import SECTIONS, local_date, match_keys
 from placings.readers.options import Options
 from placings.readers.table import Table
 
-_PAUSE = pl.duration(hours=3)  # the longest between the times of two rows of a match
+# The longest pause between the times of two rows of a match. A judgement: few games last longer,
+# and the games of two evenings are further apart.
+_PAUSE_HOURS = 3
+# The least time between two editions of a yearly event. A judgement: half a year tells them from
+# one edition that runs over New Year.
 _BETWEEN_EDITIONS = pl.duration(days=180)
+# Sections are matches of their own if at least one in this many of the ids that span several has
+# several winners. A judgement: a sheet may leave some winners out, and a true tie is rarer.
+_SEVERAL_WINNERS_ONE_IN = 3
 
 
 def _winners(part_of_row: Ints, table: Table, parts: int) -> pl.Series:
-    """For each part, a number for a team that is first in it; null if there is none."""
+    """Return for each part a number that stands for a team that is first in it, or null."""
     winners = np.full(parts, -1)
     if "rank" in table:
         rows = np.flatnonzero(table["rank"].where(table["rank"].values <= 1))
         teams = table["team"].codes_or(-1)[rows] if "team" in table else np.full(len(rows), -1)
+        # A solo is known by its row, so the numbers of teams begin after the last row.
         winners[part_of_row[rows]] = np.where(teams < 0, rows, len(table) + teams)
     return pl.Series("winner", winners).replace(-1, None)
 
@@ -32,62 +41,84 @@ def settle_sections(
     for name in SECTIONS:
         if name not in parts or name in options.columns or parts[name].n_unique() < 2:
             continue
-        keys = match_keys(parts.drop(name), options.timezone or "UTC")
-        rows = pl.DataFrame({"part": part_of_row}).with_row_index().group_by("part")
-        spans = rows.agg(rows=pl.len(), first=pl.min("index"), last=pl.max("index")).sort("part")
-        first, last = (pl.col(end).sort_by("first") for end in ("first", "last"))
-        groups = (
-            parts.select("file", "at", name, keys, *spans, _winners(part_of_row, table, len(parts)))
-            .group_by("file", "key", name)
-            .agg(pl.max("winner", "last"), pl.min("at", "first"), pl.sum("rows"))
-            .filter(pl.len().over("file", "key") > 1)
-            .group_by("file", "key")
-            .agg(
-                pl.min("at"),
-                won_twice=(pl.col("winner").drop_nulls().n_unique() > 1) & (pl.sum("rows") > 2),
-                in_blocks=(first > last.shift()).all() & (pl.min("rows") > 1),
-            )
-        )
-        if groups.is_empty():
+        spanning = _spanning_sections(parts, part_of_row, table, name, options.timezone or "UTC")
+        if spanning.is_empty():
             continue
-        where = table.diagnostics.first(groups["at"].to_numpy())
-        ranked = "rank" in table
-        if not ranked and (name == "season" or 2 * groups["in_blocks"].sum() > groups.height):
-            table.diagnostics.note(
-                f"Rows with one id but another {name} are different matches {where}. "
-                f"If they played together, give --column {name}=."
-            )
-        elif not ranked or 3 * groups["won_twice"].sum() < groups.height:
+        if "rank" in table:
+            splits = spanning["won_twice"].sum() >= spanning.height / _SEVERAL_WINNERS_ONE_IN
+        else:
+            splits = name == "season" or spanning["in_blocks"].sum() > spanning.height / 2
+        where = table.diagnostics.first(spanning["at"].to_numpy())
+        if not splits:
             table.diagnostics.note(
                 f"The {name} differs within a match {where}, so it is not used. "
                 f"If it tells matches apart, name its header with --column {name}=HEADER."
             )
             parts = parts.drop(name)
+        elif "rank" not in table:  # the order of the rows is weak evidence
+            table.diagnostics.note(
+                f"Rows with one id but another {name} are different matches {where}. "
+                f"If they played together, give --column {name}=."
+            )
     return parts
 
 
+def _spanning_sections(
+    parts: pl.DataFrame, part_of_row: Ints, table: Table, name: str, zone: str
+) -> pl.DataFrame:
+    """Return a row for each match that would have several values in the column `name`.
+
+    `won_twice` says whether its sections have different winners, and it is not just a draw of two.
+    `in_blocks` says whether each section has several rows, and all before those of the next.
+    """
+    rows = pl.DataFrame({"part": part_of_row}).with_row_index()
+    spans = rows.group_by("part").agg(rows=pl.len(), first=pl.min("index"), last=pl.max("index"))
+    described = (
+        parts.select("file", "at", name)
+        .with_columns(match_keys(parts.drop(name), zone), _winners(part_of_row, table, len(parts)))
+        .hstack(spans.sort("part"))
+    )
+    sections = described.group_by("file", "key", name).agg(
+        pl.max("winner", "last"), pl.min("at", "first"), pl.sum("rows")
+    )
+    first_row = pl.col("first").sort_by("first")
+    last_row_before = pl.col("last").sort_by("first").shift()
+    return (
+        sections.filter(pl.len().over("file", "key") > 1)
+        .group_by("file", "key")
+        .agg(
+            pl.min("at"),
+            won_twice=(pl.col("winner").drop_nulls().n_unique() > 1) & (pl.sum("rows") > 2),
+            in_blocks=(first_row > last_row_before).all() & (pl.min("rows") > 1),
+        )
+    )
+
+
 def yearly_events(parts: pl.DataFrame, part_of_row: Ints, table: Table, zone: str) -> pl.DataFrame:
-    """`parts`, with the year as the season if an event comes back each year with the same ids."""
-    if "season" in parts or not {"time", "event"} <= {*parts.columns}:
+    """Add the year as the season, if an event comes back in another year with the same ids."""
+    if "season" in parts or "time" not in parts or "event" not in parts:
         return parts
     year = local_date(zone).dt.year().cast(pl.String).alias("season")
     rows = pl.Series("rows", np.bincount(part_of_row, minlength=len(parts)))
-    won = pl.col("winner").count() > 0 if "rank" in table else pl.lit(True)
-    again = (
+    # A mistyped year leaves a part that is no whole match.
+    whole = pl.sum("rows") > 1
+    if "rank" in table:
+        whole &= pl.col("winner").count() > 0
+    editions = (
         parts.select("at", "time", match_keys(parts, zone), year, rows)
         .with_columns(_winners(part_of_row, table, len(parts)))
         .group_by("key", "season")
-        .agg(pl.min("at", "time"), whole=won & (pl.sum("rows") > 1))
+        .agg(pl.min("at", "time"), whole=whole)
         .filter(pl.len().over("key") > 1)
         .sort("key", "time")
     )
-    # A mistyped year leaves a part that is no whole match.
-    apart = (pl.col("time").diff().over("key") > _BETWEEN_EDITIONS).all()
-    if again.is_empty() or not again.select(apart & pl.col("whole").all()).item():
+    far_apart = (pl.col("time").diff().over("key") > _BETWEEN_EDITIONS).all()
+    if editions.is_empty() or not editions.select(far_apart & pl.col("whole").all()).item():
         return parts
+    where = table.diagnostics.first(editions["at"].to_numpy())
     table.diagnostics.note(
-        f"An event comes back in another year with the same match ids "
-        f"{table.diagnostics.first(again['at'].to_numpy())}, so each year is taken as a season."
+        f"An event comes back in another year with the same match ids {where}, "
+        "so each year is taken as a season."
     )
     return parts.with_columns(year)
 
@@ -95,30 +126,34 @@ def yearly_events(parts: pl.DataFrame, part_of_row: Ints, table: Table, zone: st
 def across_midnight(
     parts: pl.DataFrame, part_of_row: Ints, table: Table, zone: str
 ) -> pl.DataFrame:
-    """`parts`, with an earlier time for rows that go on with a match of the evening before."""
-    if "time" not in parts or ("event" in parts and not parts["event"].has_nulls()):
+    """Give the evening's time to parts that go on with a match of the evening before."""
+    all_have_events = "event" in parts and not parts["event"].has_nulls()
+    if "time" not in parts or all_have_events:  # then the day is no part of any key
         return parts
-    same = [name for name in ("file", "match", "event", *SECTIONS) if name in parts]
-    time, day = pl.col("time"), local_date(zone).alias("day")
-    clock = time.dt.convert_time_zone(zone).dt.hour()
-    if not parts.select((clock >= 21).any() & (clock < 3).any()).item():
+    hour = pl.col("time").dt.convert_time_zone(zone).dt.hour()
+    near_midnight = (hour >= 24 - _PAUSE_HOURS).any() & (hour < _PAUSE_HOURS).any()
+    if not parts.select(near_midnight).item():
         return parts
+
+    same_id = [name for name in ("file", "match", "event", *SECTIONS) if name in parts]
+    day = local_date(zone).alias("day")
     days = (
         parts.with_columns(_winners(part_of_row, table, parts.height))
-        .group_by(*same, day)
-        .agg(wins=pl.col("winner").count() > 0, first=time.min(), last=time.max())
-        .sort(*same, "day")
+        .group_by(*same_id, day)
+        .agg(won=pl.col("winner").count() > 0, first=pl.min("time"), last=pl.max("time"))
+        .sort(*same_id, "day")
     )
-    follows = pl.all_horizontal(pl.col(name).eq_missing(pl.col(name).shift()) for name in same)
-    close = pl.col("first") - pl.col("last").shift() <= _PAUSE
-    # With only scores, rows that each have their own time are the sign.
-    spread = pl.col("first") != pl.col("last")
-    ranked = ~(pl.col("wins") & pl.col("wins").shift())
-    one_match = ranked if "rank" in table else spread | spread.shift()
-    moved = days.select(
-        *same, "day", evening=pl.when(follows & close & one_match).then(pl.col("last").shift())
-    )
+    # Each day of an id is compared with the row before it.
+    follows = pl.all_horizontal(pl.col(name).eq_missing(pl.col(name).shift()) for name in same_id)
+    evening = pl.col("last").shift()
+    close = pl.col("first") - evening <= pl.duration(hours=_PAUSE_HOURS)
+    if "rank" in table:
+        one_match = ~(pl.col("won") & pl.col("won").shift())
+    else:  # with only scores, the sign is that rows have times of their own
+        several_times = pl.col("first") != pl.col("last")
+        one_match = several_times | several_times.shift()
+    moved = days.select(*same_id, "day", evening=pl.when(follows & close & one_match).then(evening))
     joined = parts.with_columns(day).join(
-        moved, [*same, "day"], "left", nulls_equal=True, maintain_order="left"
+        moved, [*same_id, "day"], "left", nulls_equal=True, maintain_order="left"
     )
     return parts.with_columns(time=joined["evening"].fill_null(joined["time"]))

@@ -1,8 +1,11 @@
-"""Know a game by its content, where the file gives it no id."""
+"""Give a game an id from its content, where the file gives it none.
+
+Leagues store these ids, so they must never change. That is why the hashes are not those of Polars,
+which may differ between its versions.
+"""
 
 import hashlib
 from binascii import hexlify
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -12,98 +15,149 @@ from numpy.typing import NDArray
 from placings.kernels import Ints
 from placings.log.encoded import Encoded
 from placings.random_numbers import scramble
-from placings.readers.table import ID_TIME, Table
+from placings.readers.table import ID_TIME, Table, kind_of
 
-_STEP = 1 << 14  # rows at a time, within the processor's cache
+Hashes = NDArray[np.uint64]
+
+# An id is `g` and the first hex digits of a hash. With 48 bits, the chance that any two of a
+# million different games share them is about 1 in 560. In one file, the later then gets `-2`.
+_DIGITS = 12
+_HASH_DIGITS = 16
+_BITS_OF_A_DIGIT = 4
+_STEP = 1 << 14  # rows at a time. A judgement: their hashes fit in the processor's cache
 
 
 def content_ids(table: Table, seats: int = 2) -> Encoded:
-    """Ids from what was played, with a count for repeats within a file. Never change these."""
-    when = ID_TIME if ID_TIME in table else "time"
-    shared = [role for role in (when, "event", "round", "moves") if role in table]
-    sides = [_of_side(table, seat + 1, "player", "rank", "score") for seat in range(seats)]
-    digests = [_digester(table, roles) for roles in (shared, *sides)]
-    content, text = np.empty(len(table), np.uint64), np.full((len(table), 13), ord("g"), np.uint8)
-    for rows in (slice(start, start + _STEP) for start in range(0, len(table), _STEP)):
-        bits = digests[0](rows)
-        for seat, digest in enumerate(digests[1:]):
-            side = digest(rows)  # of which an empty one, past the second, changes nothing
-            bits = _mix(bits + side) if seat < 2 else np.where(side, _mix(bits + side), bits)
-        content[rows] = bits >> np.uint64(16)
-        digits = np.frombuffer(hexlify(bits.astype(">u8").data), np.uint8)
-        text[rows, 1:] = digits.reshape(-1, 16)[:, :12]
-    ids = pl.Series(text).cast(pl.List(pl.UInt8)).cast(pl.Binary).cast(pl.String)
-    repeat = _repeats(content, table)
-    again = np.flatnonzero(repeat > 1)
-    if len(again):
-        suffixes = "-" + pl.int_range(repeat.max() + 1, eager=True).cast(pl.String)
-        ids.scatter(again, ids[again] + suffixes[repeat[again]])
+    """Return an id for each row, such as `g3fa9c1d2e4b7`, with `-2` for a repeat in its file."""
+    hashes = _game_hashes(table, seats)
+    ids = _as_ids(hashes)
+    hashes >>= np.uint64(_BITS_OF_A_DIGIT * (_HASH_DIGITS - _DIGITS))  # only what the ids show
+    occurrence = _occurrences(hashes, table)
+    repeats = np.flatnonzero(occurrence > 1)
+    if len(repeats):
+        suffixes = "-" + pl.int_range(occurrence.max() + 1, eager=True).cast(pl.String)
+        ids.scatter(repeats, ids[repeats] + suffixes[occurrence[repeats]])
     one_file = len(table.diagnostics.files) == 1
     return Encoded(ids, np.arange(len(table), dtype=np.int32), unique=one_file)
 
 
-def _repeats(content: NDArray[np.uint64], table: Table) -> Ints:
-    """For each row, how often its content has stood in its file so far."""
-    if len(content) < 2:
-        return np.ones(len(content), np.int32)
-    # One number holds most of the content and the row, since numbers sort faster than indices.
-    bits = np.uint64(len(content).bit_length())
-    keys = content << bits | np.arange(len(content), dtype=np.uint64)
-    keys.sort()
-    same = (keys[1:] ^ keys[:-1]) >> bits == 0
-    keys = keys[np.append(same, False) | np.append(False, same)]
-    rows = (keys ^ (keys >> bits << bits)).astype(np.int64)
-    found = content[rows]
-    if (np.diff(found) != 0).sum() > (np.diff(keys >> bits) != 0).sum():  # the rest differs
-        rows = rows[np.argsort(found, kind="stable")]
-        found = content[rows]
+def _steps(rows: int) -> list[slice]:
+    return [slice(start, start + _STEP) for start in range(0, rows, _STEP)]
+
+
+def _game_hashes(table: Table, seats: int) -> Hashes:
+    """Hash when and where each game was played, and then each seat's players and result in turn."""
+    time = ID_TIME if ID_TIME in table else "time"
+    occasion = _RowHasher(table, table.present(time, "event", "round", "moves"))
+    sides = [_side_hasher(table, seat, ("player", "rank", "score")) for seat in range(1, seats + 1)]
+    hashes = np.empty(len(table), np.uint64)
+    for rows in _steps(len(table)):
+        bits = occasion.hashes(rows)
+        for side in sides[:2]:
+            bits = _mix(bits + side.hashes(rows))
+        # An empty seat after the second changes nothing, so that a sheet may gain columns.
+        for side in sides[2:]:
+            of_side = side.hashes(rows)
+            bits = np.where(of_side == 0, bits, _mix(bits + of_side))
+        hashes[rows] = bits
+    return hashes
+
+
+def _as_ids(hashes: Hashes) -> pl.Series:
+    """Write each hash as `g` and its first hex digits, with no Python loop over the rows."""
+    letters = np.full((len(hashes), 1 + _DIGITS), ord("g"), np.uint8)
+    for rows in _steps(len(hashes)):
+        big_endian = hashes[rows].astype(">u8")
+        digits = np.frombuffer(hexlify(big_endian.data), np.uint8).reshape(-1, _HASH_DIGITS)
+        letters[rows, 1:] = digits[:, :_DIGITS]
+    return pl.Series(letters).cast(pl.List(pl.UInt8)).cast(pl.Binary).cast(pl.String)
+
+
+def _occurrences(content: Hashes, table: Table) -> Ints:
+    """Return for each row how often its content has stood in its file so far, from 1."""
+    occurrence = np.ones(len(content), np.int32)
+    rows = _possible_repeats(content)
     file = np.searchsorted(table.diagnostics.starts, table.at[rows], "right")
-    fresh = np.ones(len(rows), bool)
-    fresh[1:] = (np.diff(found) != 0) | (np.diff(file) != 0)
+    is_first = np.ones(len(rows), bool)
+    is_first[1:] = (np.diff(content[rows]) != 0) | (np.diff(file) != 0)
     position = np.arange(len(rows))
-    repeat = np.ones(len(content), np.int32)
-    repeat[rows] = position - np.maximum.accumulate(position * fresh) + 1
-    return repeat
+    position_of_first = np.maximum.accumulate(np.where(is_first, position, 0))
+    occurrence[rows] = position - position_of_first + 1
+    return occurrence
+
+
+def _possible_repeats(content: Hashes) -> Ints:
+    """Return rows that include all whose content is not unique, grouped by it and then in order."""
+    if len(content) < 2:
+        return np.empty(0, np.int64)
+    # NumPy sorts numbers faster than indices, so each key has the row in its low bits, and above
+    # them as much of the content as fits.
+    row_bits = np.uint64(len(content).bit_length())
+    keys = (content << row_bits) | np.arange(len(content), dtype=np.uint64)
+    keys.sort()
+    like_next = (keys[1:] ^ keys[:-1]) >> row_bits == 0
+    keys = keys[np.append(like_next, False) | np.append(False, like_next)]
+    row_mask = (np.uint64(1) << row_bits) - np.uint64(1)
+    rows: Ints = (keys & row_mask).astype(np.int64)
+    # Contents that differ only in the bits that did not fit are still mixed up.
+    found = content[rows]
+    if np.count_nonzero(np.diff(found)) > np.count_nonzero(np.diff(keys >> row_bits)):
+        rows = rows[np.argsort(found, kind="stable")]
+    return rows
 
 
 def drop_mirror_images(table: Table, name: str) -> None:
-    """A table of players and their opponents often has each game from both sides."""
-    about = [role for role in ("match", "time", "event", "round") if role in table]
-    sides = (_of_side(table, seat, "player", "rank") for seat in (1, 2))
-    shared, one, two = (_digester(table, roles)(slice(None)) for roles in (about, *sides))
-    if np.array_equal(np.sort(_mix(shared + one) + two), np.sort(_mix(shared + two) + one)):
+    """Keep one row of each game, if a table of players and opponents has all from both sides."""
+    every_row = slice(None)
+    occasion = _RowHasher(table, table.present("match", "time", "event", "round")).hashes(every_row)
+    one = _side_hasher(table, 1, ("player", "rank")).hashes(every_row)
+    two = _side_hasher(table, 2, ("player", "rank")).hashes(every_row)
+    as_written = _mix(occasion + one) + two
+    mirrored = _mix(occasion + two) + one
+    if np.array_equal(np.sort(as_written), np.sort(mirrored)):
         table.diagnostics.note(f"{name}: each game is listed from both sides, and counts once.")
         table.drop(one > two)
 
 
-def _of_side(table: Table, seat: int, *kinds: str) -> list[str]:
-    return [r for r in table.columns if r.endswith(f"#{seat}") and r.partition("#")[0] in kinds]
+class _RowHasher:
+    """Hashes the cells that rows have in some columns. A row of blanks has the hash 0."""
+
+    def __init__(self, table: Table, roles: list[str]) -> None:
+        self._at = table.at
+        self._columns = [(_value_hashes(table[role], role), table[role].codes) for role in roles]
+
+    def hashes(self, rows: slice) -> Hashes:
+        """Return the sum of the cells' hashes, in which the order of partners plays no part."""
+        total = np.zeros(len(self._at[rows]), np.uint64)
+        for hashes, codes in self._columns:
+            total += hashes.take(codes[rows])
+        return total
 
 
-def _digester(table: Table, roles: list[str]) -> Callable[[slice], NDArray[np.uint64]]:
-    """Gives a hash of each row's cells that, unlike Polars's, is the same in every version."""
-    columns = []
-    for role in roles:
-        values, salt = table[role].values, np.uint64(text_hash(role.partition("#")[0]))
-        if values.dtype == pl.String:
-            hashes = np.array([text_hash(value or "") for value in values.to_list()], np.uint64)
-        else:
-            hashes = (values.to_physical().fill_null(0) + 0).to_numpy().view(np.uint64)
-        columns.append((_mix(hashes ^ salt) * values.is_not_null().to_numpy(), table[role].codes))
+def _side_hasher(table: Table, seat: int, kinds: tuple[str, ...]) -> _RowHasher:
+    roles = [role for role in table.columns if role.endswith(f"#{seat}") and kind_of(role) in kinds]
+    return _RowHasher(table, roles)
 
-    def digest(rows: slice) -> NDArray[np.uint64]:
-        nothing = np.zeros(len(table.at[rows]), np.uint64)
-        return sum((hashes.take(codes[rows]) for hashes, codes in columns), nothing)
 
-    return digest
+def _value_hashes(column: Encoded, role: str) -> Hashes:
+    """Hash each value of a column together with the kind of its role. Null has the hash 0."""
+    values = column.values
+    if values.dtype == pl.String:
+        bits = np.array([text_hash(value or "") for value in values.to_list()], np.uint64)
+    else:
+        bits = (values.to_physical().fill_null(0) + 0).to_numpy().view(np.uint64)  # -0.0 + 0 is 0.0
+    hashes = _mix(bits ^ np.uint64(text_hash(kind_of(role))))
+    hashes[values.is_null().to_numpy()] = 0
+    return hashes
 
 
 def text_hash(text: str) -> int:
+    """Return 64 bits that are the same on every machine and in every release."""
     return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest(), "big")
 
 
-def _mix(bits: NDArray[np.uint64]) -> NDArray[np.uint64]:
-    """SplitMix64's output function, on a whole array and with nothing to compile."""
+def _mix(bits: Hashes) -> Hashes:
+    """Apply SplitMix64's output function to a whole array, with nothing to compile."""
     plain: Any = getattr(scramble, "py_func", scramble)
     bits = np.asarray(plain(bits), np.uint64)
-    return bits ^ (bits >> np.uint64(31))
+    return bits ^ (bits >> np.uint64(31))  # the function's last step, which `scramble` leaves out

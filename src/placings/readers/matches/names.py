@@ -1,4 +1,4 @@
-"""Notes on names that may not be what the user meant."""
+"""Note names that may not be what the user meant."""
 
 import re
 from difflib import SequenceMatcher
@@ -11,70 +11,58 @@ from placings.readers.diagnostics import quoted
 from placings.readers.matches.grouping import Matches
 from placings.readers.table import Table
 
-_FEW = 100_000  # team names; more than that are a program's ids
+# All of these are judgements.
+_MOST_TYPED = 100_000  # different names. More than these come from a program, which makes no slips
+_SIMILAR = 0.8  # difflib's ratio, which one wrong letter in six or more stays above
+_MOST_STRAYS = 1000  # teams of one row that are looked at; a sheet with more has them on purpose
+_MOST_PAIRS = 10_000  # of team names that are compared, each by a call in Python
+_SHOWN = 3  # groups of alike names in a note, and spellings of each
 
 
 def note_names(table: Table, matches: Matches) -> None:
-    """Anonymous players, players with no team, and names that differ only in case."""
-    diagnostics = table.diagnostics
-    blanks = {"player": "Each bot or empty name is a different anonymous player"}
-    if "team" in table and len(diagnostics.files) == 1:
-        blanks["team"] = "A player with no team plays alone"
-    for role, meaning in blanks.items():
-        if len(at := table.at[table[role].empty()]):
-            diagnostics.note(f"{meaning}: {count(len(at), 'row')} {diagnostics.first(at)}.")
+    """Note anonymous players, players with no team, and names that are nearly the same."""
+    _note_blanks(table, "player", "Each bot or empty name is a different anonymous player")
+    if "team" in table and len(table.diagnostics.files) == 1:  # another file may have no teams
+        _note_blanks(table, "team", "A player with no team plays alone")
     names = {"player": table["player"].values}
-    if "team" in table and len(table["team"].values) < _FEW:
+    if "team" in table and len(table["team"].values) < _MOST_TYPED:
         names["team"] = table["team"].values
+        _note_stray_teams(table, matches)
     for role in ("season", "division", "event"):
         if role in matches.facts:
             names[role] = matches.facts[role].unique()
-    if "team" in names:
-        _note_stray_teams(table, matches)
-    said: set[str] = set()  # a solo's team often bears the player's name
+    _note_spellings(table, names)
+
+
+def _note_blanks(table: Table, role: str, meaning: str) -> None:
+    at = table.at[table[role].empty()]
+    if len(at):
+        table.diagnostics.note(f"{meaning}: {count(len(at), 'row')} {table.diagnostics.first(at)}.")
+
+
+def _note_spellings(table: Table, names: dict[str, pl.Series]) -> None:
+    def note(role: str, difference: str, alike: str) -> None:
+        table.diagnostics.note(
+            f"Names that differ only in {difference} are different {role}s: {alike}. "
+            f"If they are one {role}, spell them alike."
+        )
+
+    said = set()  # a solo's team often bears the player's name, and needs no second note
     for role, values in names.items():
-        if (alike := alike_but_for_case(values)) and alike not in said:
+        alike = alike_but_for_case(values)
+        if alike and alike not in said:
             said.add(alike)
-            diagnostics.note(
-                f"Names that differ only in case are different {role}s: {alike}. "
-                f"If they are one {role}, spell them alike."
-            )
-        if role != "team" and len(values) < _FEW and (alike := _alike(values, _plainly(values))):
-            diagnostics.note(
-                f"Names that differ only in a last point or in the width of letters are different "
-                f"{role}s: {alike}. If they are one {role}, spell them alike."
-            )
+            note(role, "case", alike)
+        if role != "team" and len(values) < _MOST_TYPED:
+            alike = _alike(values, values.str.normalize("NFKC").str.strip_suffix("."))
+            if alike:
+                note(role, "a last point or in the width of letters", alike)
 
 
 def _note_stray_teams(table: Table, matches: Matches) -> None:
-    """A team of one row, which ties with a team of nearly the same name, is a slip of the hand."""
-    team, rank = table["team"], table["rank"]
-    rows_of = np.bincount(team.codes, minlength=len(team.values))
-    if not (rows_of == 1).any() or rows_of.max() == 1:
-        return
-    strays = np.flatnonzero(rows_of[team.codes] == 1)[:1000]
-    near = np.flatnonzero(np.isin(matches.of_row, matches.of_row[strays]))
-    rows = pl.DataFrame(
-        {
-            "row": near,
-            "match": matches.of_row[near],
-            "rank": rank.codes[near],
-            "name": team[near].series(),
-        }
-    )
-    pairs = rows.filter(pl.col("row").is_in(pl.Series(strays).implode())).join(
-        rows, ["match", "rank"], maintain_order="left"
-    )
-    for row, name, other in (
-        pairs.drop_nulls().select("row", "name", "name_right").head(10_000).iter_rows()
-    ):
-        one, two = (re.sub(r"[\W_]", "", each.casefold()) for each in (name, other))
-        slip = SequenceMatcher(None, one, two).ratio() > 0.8 or sorted(one) == sorted(two)
-        if (
-            name.lower() != other.lower()
-            and slip
-            and re.findall(r"\d+", name) == re.findall(r"\d+", other)
-        ):
+    """Note the first team of one row that ties with a team of nearly the same name."""
+    for row, name, other in _ties_of_strays(table, matches):
+        if _is_a_slip(name, other):
             where = table.diagnostics.first(table.at[row : row + 1])
             table.diagnostics.note(
                 f"{quoted(name)} and {quoted(other)} are different teams in {matches.name(row)} "
@@ -83,23 +71,61 @@ def _note_stray_teams(table: Table, matches: Matches) -> None:
             return
 
 
-def _plainly(names: pl.Series) -> pl.Series:
-    return names.str.normalize("NFKC").str.strip_suffix(".")
+def _ties_of_strays(table: Table, matches: Matches) -> list[tuple[int, str, str]]:
+    """Return the row and the name of each team that has only one row, with each that it ties."""
+    team = table["team"]
+    rows_of_team = np.bincount(team.codes, minlength=len(team.values))
+    if not (rows_of_team == 1).any() or rows_of_team.max() == 1:
+        return []
+    strays = np.flatnonzero(rows_of_team[team.codes] == 1)[:_MOST_STRAYS]
+    in_their_matches = np.flatnonzero(np.isin(matches.of_row, matches.of_row[strays]))
+    rows = pl.DataFrame(
+        {
+            "row": in_their_matches,
+            "match": matches.of_row[in_their_matches],
+            "rank": table["rank"].codes[in_their_matches],
+            "name": team[in_their_matches].series(),
+        }
+    )
+    of_strays = rows.filter(pl.col("row").is_in(pl.Series(strays).implode()))
+    ties = of_strays.join(rows, ["match", "rank"], maintain_order="left").drop_nulls()
+    return ties.select("row", "name", "name_right").head(_MOST_PAIRS).rows()
+
+
+def _is_a_slip(name: str, other: str) -> bool:
+    """Return whether two names differ by a slip of the hand, unlike `Owls 1` and `Owls 2`."""
+    if name.lower() == other.lower():  # which has a note of its own
+        return False
+    if re.findall(r"\d+", name) != re.findall(r"\d+", other):
+        return False
+    one, two = (re.sub(r"[\W_]", "", each.casefold()) for each in (name, other))
+    letters_swapped = sorted(one) == sorted(two)
+    return letters_swapped or SequenceMatcher(None, one, two).ratio() > _SIMILAR
 
 
 def alike_but_for_case(names: pl.Series) -> str:
+    """Return a few of the names that differ only in case, as a note lists them."""
     return _alike(names, names.str.to_lowercase())
 
 
 def _alike(names: pl.Series, folded: pl.Series) -> str:
-    """A few of the names that are the same once they are folded."""
-    hashes = folded.hash().to_numpy()
-    ordered = np.sort(hashes)
+    """Return a few of the names whose `folded` forms are the same, or an empty text."""
+    clashing = _is_duplicated(folded)
+    if not clashing.any():
+        return ""
+    spellings = pl.DataFrame({"name": names, "folded": folded}).filter(clashing)
+    groups = spellings.group_by("folded").agg(pl.col("name").sort()).sort("folded")["name"]
+    shown = [" and ".join(map(quoted, group[:_SHOWN])) for group in groups.head(_SHOWN).to_list()]
+    if len(groups) > _SHOWN:
+        shown.append(f"and {len(groups) - _SHOWN:,} more")
+    return "; ".join(shown)
+
+
+def _is_duplicated(texts: pl.Series) -> pl.Series:
+    """Do as `Series.is_duplicated` does, by sorting hashes: a log may have millions of names."""
+    hashes = texts.hash()
+    ordered = np.sort(hashes.to_numpy())
     repeated = ordered[1:][ordered[1:] == ordered[:-1]]
     if not len(repeated):
-        return ""
-    clashing = pl.Series(hashes).is_in(pl.Series(repeated).implode())
-    table = pl.DataFrame({"name": names, "folded": folded}).filter(clashing)
-    alike = table.group_by("folded").agg(pl.col("name").sort()).sort("folded")["name"]
-    shown = [" and ".join(map(quoted, spellings[:3])) for spellings in alike.head(3).to_list()]
-    return "; ".join(shown) + f"; and {len(alike) - 3:,} more" * (len(alike) > 3)
+        return pl.repeat(False, len(texts), eager=True)
+    return hashes.is_in(pl.Series(repeated).implode())

@@ -9,58 +9,72 @@ from placings.readers.matches.grouping import Matches
 from placings.readers.table import LOW_SCORE, Table
 from placings.readers.values.ranks import LAST
 
-_ENOUGH = 100_000  # rows
+_SUM_DECIMALS = 9  # to which a team's sum is rounded, so that the order of adding breaks no tie
+
+# A score is said to run against the rank if it does so this many times as often as with it, and
+# more than a few times beyond that. These are judgements, which keep a small log from a false note.
+_CONTRARY_TIMES = 2
+_CONTRARY_BEYOND = 2
+_CONTRARY_SAMPLE = 100_000  # rows
 
 
 def settle_ranks(table: Table, matches: Matches) -> None:
     if "rank" not in table:
         table["rank"] = Encoded.repeat(None, pl.Float64, len(table))
     if LOW_SCORE in table:
-        low = table.columns.pop(LOW_SCORE)
-        _rank_by_score(table, matches, -low.series())
+        _rank_by_score(table, matches, -table.columns.pop(LOW_SCORE).series())
     if "score" in table and table["rank"].values.has_nulls():
-        _rank_by_score(table, matches, table["score"].series())
-        table["score"] = table["score"].as_values(
-            table["score"].values.replace([-LAST, LAST], None)
-        )
-    rank = table["rank"]
-    if (rank.values < 1).any():
+        score = table["score"]
+        _rank_by_score(table, matches, score.series())
+        # The infinite score of a DNF has served its purpose, and is no statistic.
+        table["score"] = score.as_values(score.values.replace([-LAST, LAST], None))
+    ranks = table["rank"].values
+    if (ranks < 1).any():
         _count_from_one(table, matches)
-    if (rank.values == LAST).any():
+    if (ranks == LAST).any():
         _tie_for_last(table, matches)
     table["rank"] = table["rank"].distinct()
 
 
 def _rank_by_score(table: Table, matches: Matches, scores: pl.Series) -> None:
-    rows = pl.DataFrame({"match": matches.of_row, "score": scores})
+    """Fill in the missing ranks by `scores`, of which the highest wins."""
     team = table["team"].codes_or(-1) if "team" in table else np.full(len(table), -1)
-    unranked = table["rank"].empty()
-    rows = rows.with_columns(team=np.where(team < 0, -1 - np.arange(len(table)), team))
-    score, of_team = pl.col("score"), ("match", "team")
+    own_team = -1 - np.arange(len(table))  # for a solo, a number that no other row has
+    rows = pl.DataFrame(
+        {"match": matches.of_row, "team": np.where(team < 0, own_team, team), "score": scores}
+    )
+    score = pl.col("score")
+    of_team = ("match", "team")
     uneven = rows.select(score.min().over(of_team) != score.max().over(of_team)).to_series()
-    if (differing := uneven.fill_null(False).to_numpy() & unranked).any():
+    differing = uneven.fill_null(False).to_numpy() & table["rank"].empty()
+    if differing.any():
         where = table.diagnostics.first(table.at[differing])
         table.diagnostics.note(
             f"Teammates' scores differ {where}, so teams are ranked by their sums."
         )
-        rows = rows.with_columns(score.sum().over(of_team).round(9))
-    one_each = pl.when(pl.struct(of_team).is_first_distinct()).then(score)
-    rows = rows.with_columns(rank=one_each.rank("min", descending=True).over("match"))
+        rows = rows.with_columns(score.sum().over(of_team).round(_SUM_DECIMALS))
+    # Only a team's first row is ranked, so that a team takes up one place.
+    once_a_team = pl.when(pl.struct(of_team).is_first_distinct()).then(score)
+    rows = rows.with_columns(rank=once_a_team.rank("min", descending=True).over("match"))
     derived = rows.select(pl.col("rank").max().over(of_team).cast(pl.Float64)).to_series()
     table["rank"] = Encoded.of(table["rank"].series().fill_null(derived))
 
 
 def _count_from_one(table: Table, matches: Matches) -> None:
-    """Ranks may count from 0. But a 0 in only some matches tends to mean "unknown"."""
+    """Add 1 to the ranks of a file in which every match has a 0, and refuse other ranks below 1.
+
+    A 0 in only some matches tends to mean "unknown".
+    """
     rank = table["rank"]
-    low = rank.where(rank.values < 1)
     has_zero = np.zeros(len(matches), bool)
     has_zero[matches.of_row[rank.where(rank.values == 0)]] = True
     file = matches.facts["file"].to_numpy()
-    from_zero = np.bincount(file, ~has_zero)[file] == 0
-    shifted = from_zero[matches.of_row] & ~rank.where(rank.values < 0)
+    without_zero_in_file = np.bincount(file, weights=~has_zero)
+    counts_from_zero = without_zero_in_file[file] == 0
+    shifted = counts_from_zero[matches.of_row] & ~rank.where(rank.values < 0)
+    below_one = rank.where(rank.values < 1)
     table.reject(
-        low & ~shifted,
+        below_one & ~shifted,
         "rank",
         lambda cell: (
             f"the rank {cell} is below 1, which is the winner's. "
@@ -68,35 +82,43 @@ def _count_from_one(table: Table, matches: Matches) -> None:
         ),
     )
     if shifted.any():
+        where = table.diagnostics.first(table.at[below_one & shifted])
         table.diagnostics.note(
-            f"Every match has a rank 0 {table.diagnostics.first(table.at[low & shifted])}, which "
-            "was read as the best. If higher is better, give that column with --column "
-            "score=HEADER --column rank=."
+            f"Every match has a rank 0 {where}, which was read as the best. If higher is better, "
+            "give that column with --column score=HEADER --column rank=."
         )
-        table["rank"] = Encoded.of(rank.series() + pl.Series(shifted))
+        ranks = rank.series()
+        table["rank"] = Encoded.of((ranks + 1).zip_with(pl.Series(shifted), ranks))
 
 
 def _tie_for_last(table: Table, matches: Matches) -> None:
+    """Give all who did not finish a match the place after its last finisher."""
     rank = table["rank"].series().to_numpy().copy()
-    out = rank == LAST
+    unfinished = rank == LAST
     worst = np.zeros(len(matches))
-    np.fmax.at(worst, matches.of_row[~out], rank[~out])
-    rank[out] = np.floor(worst[matches.of_row[out]]) + 1
+    np.fmax.at(worst, matches.of_row[~unfinished], rank[~unfinished])
+    rank[unfinished] = np.floor(worst[matches.of_row[unfinished]]) + 1
     table["rank"] = Encoded.of(pl.Series(rank, nan_to_null=True))
-    if out.any():
-        rows, where = count(int(out.sum()), "row"), table.diagnostics.first(table.at[out])
+    if unfinished.any():
+        rows = count(int(unfinished.sum()), "row")
+        where = table.diagnostics.first(table.at[unfinished])
         table.diagnostics.note(f"DNF and DSQ count as tied for last place, in {rows} {where}.")
 
 
 def note_contrary_scores(table: Table, matches: Matches) -> None:
-    """A score is taken for better the higher it is, but strokes and seconds are not."""
+    """Note a score that is better the lower it is, as strokes and seconds are."""
     if "score" not in table or table["score"].values.dtype != pl.Float64:
         return
-    rank, score = (table[role][:_ENOUGH].series().to_numpy() for role in ("rank", "score"))
-    order = np.argsort(matches.of_row[:_ENOUGH], kind="stable")
-    together = np.diff(matches.of_row[order]) == 0
-    agreement = (np.diff(rank[order]) * np.diff(score[order]))[together]
-    if (agreement > 0).sum() > 2 * (agreement < 0).sum() + 2:
+    sample = slice(_CONTRARY_SAMPLE)
+    order = np.argsort(matches.of_row[sample], kind="stable")
+    rank = table["rank"][sample].series().to_numpy()[order]
+    score = table["score"][sample].series().to_numpy()[order]
+    # Of two neighbours in a match, the one with the higher rank should have the lower score.
+    same_match = np.diff(matches.of_row[order]) == 0
+    product = (np.diff(rank) * np.diff(score))[same_match]
+    contrary = (product > 0).sum()
+    as_expected = (product < 0).sum()
+    if contrary > _CONTRARY_TIMES * as_expected + _CONTRARY_BEYOND:
         table.diagnostics.note(
             "The score runs against the rank: those with a lower score finish ahead, while systems "
             "take a higher one for better. To ignore it, give --column score=."
