@@ -1,1 +1,1 @@
-"""What to tell a user beyond the log: options that work, and columns that could serve."""
+"""Tell a user more than the log does: options that work, and columns that could serve."""
