@@ -212,6 +212,13 @@ def test_cross_tables_of_two_games_a_pair(read):
     assert len(log) == 6 and log.teams["home"].sum() == 6
 
 
+def test_a_bare_result_among_home_and_away_scores(read, refusal):
+    table = "Home,a,b,c,d\na,,{},1-0,1-0\nb,1-0,,1-0,1-0\nc,1-0,1-0,,1-0\nd,1-0,1-0,1-0,\n"
+    assert results(read(table.format("W"))) == results(read(table.format("1-0")))
+    assert results(read(table.format("0"))) == results(read(table.format("0-1")))
+    assert "'3' does not say who won" in refusal(table.format("3"))
+
+
 @pytest.mark.parametrize(
     "text",
     [

@@ -57,3 +57,9 @@ def test_several_files_a_filter_and_a_log(save):
 )
 def test_other_layouts(save, text, origins):
     assert traced(save(text))[1] == origins
+
+
+def test_a_bad_row_is_named_as_in_plain_reading(save):
+    path = save("match,player,rank\n1,ana,1\n1,bo,2,stray\n", "results.csv")
+    with pytest.raises(placings.PlacingsError, match=r"results\.csv, row 3"):
+        read_origins(path, Options(), Diagnostics(), read_league)

@@ -1,5 +1,6 @@
 """Read a log together with the user's own rows, so that ratings can be written beside them."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -54,16 +55,19 @@ class _KeepingLoader(Loader):
         self.tables: list[pl.DataFrame] = []
 
     def add_table(self, raw: RawTable, schema: Schema) -> None:
-        batches = list(raw.batches(raw.header))
-        frame = pl.concat(batches) if batches else pl.DataFrame(schema=[ROW, *raw.header])
-        rows_before = sum(map(len, self.tables))
-        self.tables.append(frame.drop(ROW))
-        numbered = frame.with_row_index(ORIGIN, rows_before)
+        def kept_and_numbered(_: object) -> Iterator[pl.DataFrame]:
+            """Read only when the loader asks, by when it can say where a bad row stands."""
+            batches = list(raw.batches(raw.header))
+            frame = pl.concat(batches) if batches else pl.DataFrame(schema=[ROW, *raw.header])
+            rows_before = sum(map(len, self.tables))
+            self.tables.append(frame.drop(ROW))
+            return iter([frame.with_row_index(ORIGIN, rows_before)])
+
         schema.roles[ORIGIN] = (ORIGIN,)
         for role in _roles_that_become_rows(schema):
             _, mark, seat = role.partition("#")
             schema.constants[ORIGIN_COLUMN + mark + seat] = schema.header(role)
-        super().add_table(replace(raw, batches=lambda _: iter([numbered])), schema)
+        super().add_table(replace(raw, batches=kept_and_numbered), schema)
 
 
 def _roles_that_become_rows(schema: Schema) -> list[str]:

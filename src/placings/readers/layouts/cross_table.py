@@ -3,8 +3,7 @@
 import re
 from typing import NamedTuple
 
-from placings.errors import PlacingsError
-from placings.readers.diagnostics import quoted
+from placings.errors import PlacingsError, quoted
 from placings.readers.junk_rows import TOTAL
 from placings.readers.layouts.outcomes import DRAW, LOSS, WIN
 from placings.readers.layouts.pairings import Pairing, as_games, report
@@ -134,8 +133,12 @@ def _pair(texts: list[str], size: int) -> tuple[list[Pairing], dict[int, str]]:
             faults[at] = f"{quoted(texts[at])} is not a result. Write 1, ½, 0 or a score like 2-1."
             continue
         if home_and_away:
-            pairings += [Pairing(upper, lower, _share(*game), home=True) for game in ours]
-            pairings += [Pairing(lower, upper, _share(*game), home=True) for game in theirs]
+            for host, guest, games in (upper, lower, ours), (lower, upper, theirs):
+                shares = _shares_in_one_cell(games)
+                if shares is None:
+                    faults[host] = f"{quoted(texts[host])} does not say who won. Write it like 2-1."
+                else:
+                    pairings += [Pairing(host, guest, share, home=True) for share in shares]
             continue
         shares = _shares(ours, theirs)
         if shares is None:
@@ -169,8 +172,8 @@ def _is_home_and_away(cells: list[list[_Score] | None], facing: list[tuple[int, 
     return sum(differ) > len(differ) / 2
 
 
-def _share(ours: float, theirs: float | None) -> float:
-    if theirs is None or ours == theirs:
+def _share(ours: float, theirs: float) -> float:
+    if ours == theirs:
         return DRAW
     return WIN if ours > theirs else LOSS
 
