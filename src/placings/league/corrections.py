@@ -6,11 +6,10 @@ from typing import Any
 
 import polars as pl
 
-from placings.errors import PlacingsError, count, did_you_mean, note
+from placings.errors import PlacingsError, count, did_you_mean, note, some
 from placings.league.ledger import Change, Ledger
 from placings.log.identity import section
 from placings.log.names import player_id
-from placings.readers.diagnostics import some
 
 _RECORD: dict[str, Any] = {"time": pl.Datetime("us", "UTC")}
 _RECORD |= dict.fromkeys(("action", "subject", "detail"), pl.String)

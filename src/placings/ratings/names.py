@@ -6,12 +6,11 @@ from unicodedata import normalize
 
 import polars as pl
 
-from placings.errors import PlacingsError, count, did_you_mean, note
+from placings.errors import PlacingsError, count, did_you_mean, note, some
 from placings.log.match import Teams
 from placings.log.names import player_id
 from placings.ratings.rosters import checked_rosters
 from placings.ratings.snapshot import Snapshot
-from placings.readers.diagnostics import some
 
 _DIGITS = re.compile(r"\d+")
 # difflib compares some hundred thousand pairs of names a second, so these keep a note quick.

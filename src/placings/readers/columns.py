@@ -6,17 +6,11 @@ from itertools import islice
 import numpy as np
 import polars as pl
 
-from placings.errors import PlacingsError, did_you_mean
+from placings.errors import PlacingsError, did_you_mean, quoted, some
 from placings.log.build import KEPT
 from placings.log.encoded import Encoded, Encoder, Mask
 from placings.log.statistics import STATISTICS
-from placings.readers.diagnostics import (
-    MENTIONED_HEADERS,
-    SHOWN_HEADERS,
-    Diagnostics,
-    quoted,
-    some,
-)
+from placings.readers.diagnostics import MENTIONED_HEADERS, SHOWN_HEADERS, Diagnostics
 from placings.readers.options import Options
 from placings.readers.raw_table import ROW, RawTable
 from placings.readers.schema import headers

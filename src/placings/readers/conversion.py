@@ -4,12 +4,12 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
-from placings.errors import PlacingsError
+from placings.errors import PlacingsError, quoted
 from placings.log.build import KEPT
 from placings.log.encoded import Encoded
 from placings.log.statistics import STATISTICS
 from placings.readers import limits
-from placings.readers.diagnostics import Cure, quoted, unsaid
+from placings.readers.diagnostics import Cure, unsaid
 from placings.readers.junk_rows import drop_other_rows, fill_merged_cells, share_merged_statistics
 from placings.readers.options import Options
 from placings.readers.schema.schema import Schema

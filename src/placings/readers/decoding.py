@@ -5,9 +5,8 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
-from placings.errors import PlacingsError
+from placings.errors import PlacingsError, quoted
 from placings.readers import limits
-from placings.readers.diagnostics import quoted
 from placings.readers.options import Options
 from placings.readers.sources import Source
 

@@ -15,26 +15,6 @@ from placings.log.encoded import Mask
 SHOWN_HEADERS = 20  # columns or sheets from which the user is to choose one
 MENTIONED_HEADERS = 12  # columns that are only mentioned
 _SHOWN_BAD_ROWS = 20
-_SHOWN_CHARACTERS = 70  # of a cell
-
-
-def quoted(value: object) -> str:
-    """Return a cell as it may stand in a message: short, and with no control characters."""
-    if value is None:
-        text = ""
-    elif isinstance(value, float):
-        text = f"{value:g}"
-    else:
-        text = str(value)
-    if len(text) > _SHOWN_CHARACTERS:
-        text = text[: _SHOWN_CHARACTERS - len("...")] + "..."
-    return repr(text)
-
-
-def some(names: list[str], most: int = 3, between: str = ", ") -> str:
-    """Return the first few names, as in `a, b, c and 4 more`."""
-    more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return between.join(names[:most]) + more
 
 
 def listing(title: str, lines: Sequence[str], total: int) -> str:

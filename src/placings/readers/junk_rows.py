@@ -5,10 +5,9 @@ import re
 import numpy as np
 import polars as pl
 
-from placings.errors import count
+from placings.errors import count, quoted
 from placings.log.encoded import Encoded, Mask
 from placings.log.statistics import STATISTICS
-from placings.readers.diagnostics import quoted
 from placings.readers.schema.schema import GAME, Schema
 from placings.readers.table import ORIGIN, Table
 

@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from placings.errors import PlacingsError, count
+from placings.errors import PlacingsError, count, some
 from placings.files import SQLITE
 from placings.log.build import KEPT
 from placings.log.encoded import Encoded
 from placings.log.match_log import MatchLog
 from placings.readers.columns import load, nothing_chosen
 from placings.readers.conversion import Conversion
-from placings.readers.diagnostics import CurableError, Cure, Diagnostics, some
+from placings.readers.diagnostics import CurableError, Cure, Diagnostics
 from placings.readers.formats import stem, tables_of
 from placings.readers.formats.frame import read_frame
 from placings.readers.layouts import LAYOUTS, infer_schema

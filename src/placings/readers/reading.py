@@ -10,12 +10,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from placings.errors import PlacingsError, count
+from placings.errors import PlacingsError, count, some
 from placings.files import SQLITE
 from placings.log import MatchLog
 from placings.log.match_log import brought_by
 from placings.readers.advice.cures import with_cures
-from placings.readers.diagnostics import CurableError, Diagnostics, some
+from placings.readers.diagnostics import CurableError, Diagnostics
 from placings.readers.formats import ENDING
 from placings.readers.formats.frame import is_frame
 from placings.readers.loading import LeagueReader, Loader

@@ -13,11 +13,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
+from placings.errors import quoted
 from placings.kernels import Ints
 from placings.log.build import KEPT, OF_MATCH, OF_PLAYER, OF_TEAM
 from placings.log.encoded import Encoded, Mask
 from placings.log.statistics import STATISTICS
-from placings.readers.diagnostics import Diagnostics, quoted
+from placings.readers.diagnostics import Diagnostics
 from placings.readers.values.text import as_text
 
 LOG_ROLES = (*OF_MATCH, *OF_TEAM, *OF_PLAYER, *STATISTICS)  # the roles that a finished log has

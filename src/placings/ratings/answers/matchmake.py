@@ -7,7 +7,7 @@ import polars as pl
 
 from placings import checks
 from placings.engine.model import check_players
-from placings.errors import PlacingsError, count, note
+from placings.errors import PlacingsError, count, note, some
 from placings.forecast.annealing import Parties, Strengths, annealed
 from placings.forecast.lobbies import lobbies_of
 from placings.forecast.pairs import PROBIT, Forecast
@@ -19,7 +19,6 @@ from placings.ratings.answers.lineups import Lineups
 from placings.ratings.answers.predict import MOST_TEAMS
 from placings.ratings.names import near_names
 from placings.ratings.snapshot import Snapshot
-from placings.readers.diagnostics import some
 from placings.readers.queue import read_queue
 
 # Limits far above real use, so that a mistake is refused at once.

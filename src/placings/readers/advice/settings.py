@@ -7,12 +7,12 @@ from typing import Any
 
 import polars as pl
 
-from placings.errors import PlacingsError
+from placings.errors import PlacingsError, quoted, some
 from placings.log import MatchLog
 from placings.log.build import KEPT
 from placings.log.statistics import STATISTICS
 from placings.readers.advice.uses import setting_for
-from placings.readers.diagnostics import Diagnostics, listing, quoted, some
+from placings.readers.diagnostics import Diagnostics, listing
 from placings.readers.loading import LeagueReader, Loader
 from placings.readers.options import Options
 from placings.readers.raw_table import RawTable

@@ -2,9 +2,10 @@
 
 import polars as pl
 
+from placings.errors import quoted, some
 from placings.log import MatchLog
 from placings.log.statistics import STATISTICS
-from placings.readers.diagnostics import listing, quoted, some
+from placings.readers.diagnostics import listing
 
 # These are judgements of what is taken in at a glance.
 _SHOWN_TEAMS = 6

@@ -8,9 +8,9 @@ from typing import IO, Any
 
 import polars as pl
 
-from placings.errors import PlacingsError, count, did_you_mean
+from placings.errors import PlacingsError, count, did_you_mean, some
 from placings.readers import limits
-from placings.readers.diagnostics import SHOWN_HEADERS, some
+from placings.readers.diagnostics import SHOWN_HEADERS
 from placings.readers.options import Options
 from placings.readers.raw_table import (
     HEADER_WITHIN,

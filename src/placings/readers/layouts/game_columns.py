@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from placings.readers.diagnostics import quoted
+from placings.errors import quoted
 from placings.readers.junk_rows import TOTAL
 from placings.readers.layouts.team_rows import split_teams
 from placings.readers.schema.direction import HIGH_SCORES, LOW_SCORES, PLACES, meaning_of_numbers

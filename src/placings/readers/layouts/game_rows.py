@@ -3,8 +3,8 @@
 import numpy as np
 import polars as pl
 
+from placings.errors import quoted, some
 from placings.log.encoded import Encoded, Mask
-from placings.readers.diagnostics import quoted, some
 from placings.readers.layouts.outcomes import is_on, rank_sides, share_of_first, side_names
 from placings.readers.layouts.team_rows import split_teams
 from placings.readers.matches.content_ids import content_ids, drop_mirror_images

@@ -6,9 +6,9 @@ An outcome is the first side's share of the point: `WIN`, `DRAW` or `LOSS`. It i
 import numpy as np
 import polars as pl
 
+from placings.errors import quoted
 from placings.kernels import Floats
 from placings.log.encoded import Encoded, Mask
-from placings.readers.diagnostics import quoted
 from placings.readers.schema.doubles import colour_pairs
 from placings.readers.schema.headers import SIDES, about_side, key
 from placings.readers.schema.schema import Schema

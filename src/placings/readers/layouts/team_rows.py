@@ -3,11 +3,11 @@
 import numpy as np
 import polars as pl
 
+from placings.errors import quoted
 from placings.kernels import Ints
 from placings.log.encoded import Encoded
 from placings.log.runs import run_starts
 from placings.log.statistics import TOTALS, per_member
-from placings.readers.diagnostics import quoted
 from placings.readers.schema.headers import key
 from placings.readers.schema.matcher import Matcher
 from placings.readers.schema.roles import find_standings

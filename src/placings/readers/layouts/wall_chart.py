@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
-from placings.readers.diagnostics import quoted
+from placings.errors import quoted
 from placings.readers.layouts.outcomes import DRAW, LOSS, WIN
 from placings.readers.layouts.pairings import Pairing, as_games, report
 from placings.readers.schema.games import UNSAID, date_games, find_entrant, find_games

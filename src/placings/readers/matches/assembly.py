@@ -3,11 +3,11 @@
 import numpy as np
 import polars as pl
 
-from placings.errors import PlacingsError, count
+from placings.errors import PlacingsError, count, some
 from placings.kernels import Ints
 from placings.log import MatchLog
 from placings.log.build import OF_MATCH, lay_out
-from placings.readers.diagnostics import Cure, Diagnostics, some
+from placings.readers.diagnostics import Cure, Diagnostics
 from placings.readers.matches.copies import drop_copies
 from placings.readers.matches.grouping import Matches, find_matches
 from placings.readers.matches.names import note_names

@@ -3,8 +3,9 @@
 import numpy as np
 import polars as pl
 
+from placings.errors import quoted
 from placings.log.encoded import Mask
-from placings.readers.diagnostics import CurableError, Cure, Diagnostics, quoted
+from placings.readers.diagnostics import CurableError, Cure, Diagnostics
 from placings.readers.matches.grouping import Matches
 from placings.readers.options import Options
 from placings.readers.table import Table

@@ -10,13 +10,13 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from placings.errors import count
+from placings.errors import count, quoted
 from placings.kernels import Ints
 from placings.log.build import OF_MATCH
 from placings.log.encoded import Encoded, Mask
 from placings.log.identity import SECTIONS, match_keys
 from placings.log.moments import DAY
-from placings.readers.diagnostics import Cure, Diagnostics, quoted
+from placings.readers.diagnostics import Cure, Diagnostics
 from placings.readers.matches.boundaries import across_midnight, settle_sections, yearly_events
 from placings.readers.options import Options
 from placings.readers.table import Table

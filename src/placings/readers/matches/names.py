@@ -6,8 +6,7 @@ from difflib import SequenceMatcher
 import numpy as np
 import polars as pl
 
-from placings.errors import count
-from placings.readers.diagnostics import quoted
+from placings.errors import count, quoted
 from placings.readers.matches.grouping import Matches
 from placings.readers.table import Table
 

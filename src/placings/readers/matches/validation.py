@@ -5,12 +5,12 @@ from collections.abc import Callable
 import numpy as np
 import polars as pl
 
-from placings.errors import count
+from placings.errors import count, quoted
 from placings.kernels import Ints
 from placings.log.encoded import Encoded
 from placings.log.sorting import group_rows
 from placings.readers import limits
-from placings.readers.diagnostics import Cure, quoted
+from placings.readers.diagnostics import Cure
 from placings.readers.matches.grouping import Matches
 from placings.readers.table import MAY_SHARE_CARS, WHOLE_GAME, Table
 

@@ -6,8 +6,8 @@ that side (`b`), and what the column holds for that seat (`kills`).
 
 from itertools import combinations
 
+from placings.errors import quoted
 from placings.log.build import KEPT
-from placings.readers.diagnostics import quoted
 from placings.readers.schema.headers import OF_A_SIDE, SIDES, key, words
 from placings.readers.schema.matcher import NUMBER, Matcher, option
 

@@ -5,17 +5,10 @@ import shlex
 from collections.abc import Sequence
 from itertools import takewhile
 
-from placings.errors import PlacingsError, did_you_mean
+from placings.errors import PlacingsError, did_you_mean, quoted, some
 from placings.log.build import KEPT
 from placings.readers import limits
-from placings.readers.diagnostics import (
-    MENTIONED_HEADERS,
-    SHOWN_HEADERS,
-    CurableError,
-    Cure,
-    quoted,
-    some,
-)
+from placings.readers.diagnostics import MENTIONED_HEADERS, SHOWN_HEADERS, CurableError, Cure
 from placings.readers.options import Options
 from placings.readers.raw_table import RawTable
 from placings.readers.schema.headers import NAMES, OF_A_SIDE, about_side, find, key

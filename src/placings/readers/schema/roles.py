@@ -1,7 +1,8 @@
 """Find the columns that several layouts share: the time, the match and the rank."""
 
+from placings.errors import quoted
 from placings.log.statistics import STATISTICS
-from placings.readers.diagnostics import Cure, quoted
+from placings.readers.diagnostics import Cure
 from placings.readers.schema.headers import key
 from placings.readers.schema.matcher import ANYTHING, NUMBER, RANK, Matcher
 from placings.readers.table import MAY_SHARE_CARS

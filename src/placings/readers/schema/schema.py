@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass, field
 
+from placings.errors import some
 from placings.log.build import KEPT
-from placings.readers.diagnostics import MENTIONED_HEADERS, some
+from placings.readers.diagnostics import MENTIONED_HEADERS
 from placings.readers.table import ORIGIN
 
 GAME = "#g"  # as in `result#g3`, the role of the third of a table's columns of games

@@ -10,9 +10,8 @@ from typing import NamedTuple
 
 import polars as pl
 
-from placings.errors import PlacingsError
+from placings.errors import PlacingsError, quoted
 from placings.log.moments import DAY, microseconds
-from placings.readers.diagnostics import quoted
 from placings.readers.values.spelled_dates import from_spelled
 from placings.readers.values.text import blanks_like, folded
 from placings.readers.values.zones import offsets_in

@@ -4,8 +4,7 @@ from collections.abc import Callable
 
 import polars as pl
 
-from placings.errors import PlacingsError
-from placings.readers.diagnostics import quoted
+from placings.errors import PlacingsError, quoted
 from placings.readers.values.text import as_text, folded
 
 _YES = ("1", "1.0", "1,0", "true", "t", "yes", "y", "x", "home", "h", "wahr")
