@@ -1,50 +1,54 @@
-"""Find pools of players whose ratings cannot be compared, or only roughly."""
+"""Find pools of players whose ratings cannot be compared, or only roughly.
 
-from typing import Any
+SciPy is imported inside the functions, so that a command that checks no pools does not load it.
+"""
+
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from placings.errors import count, note
 from placings.kernels import Floats, Ints
 from placings.log import MatchLog
 
-_RECENT_ROWS, _RECENT_DAYS = 100_000, 1100
-_SELDOM = 0.125  # the share of a pool's opponents that are outside it
-_SMALLEST = 0.03  # a pool's share of the rows
+Seats = Any  # a sparse matrix of matches by players, with a 1 where a player took part
+
+# All of these are judgements. They decide only whether a note is given, and never a rating.
+_RECENT_DAYS = 1100  # three years, since older links say little about today's list
+_RECENT_ROWS = 100_000  # enough to show pools, and few enough to keep the check quick
+_FEWEST_MATCHES = 50  # with fewer matches, or fewer players, some cut is weak by chance
+_FEWEST_PLAYERS = 10
+_REGULAR_MATCHES = 3  # players seen once or twice link nothing, and any cut among them looks weak
+_REGULARS_SHARE = 0.5  # where the regulars have less of the rows, they do not speak for the log
+_SELDOM = 0.125  # a pool gets a note if under one in eight of its opponents is from outside
+_SMALLEST_POOL = 3  # two players who keep to each other are a rivalry, and not a pool
+_SMALLEST_SHARE = 0.03  # nor is a pool with less of the rows worth a note
+_CUTS = 48  # so that one cut is tried at every 2% of the rows
+# Each player counts as having this share of the mean player's matches on top of their own, which
+# keeps a few players who hang by one match from passing for a pool.
+_EXTRA_MATCHES = 0.05
+# The eigenvector only puts players in order, and one that stands out is found in a few rounds.
+_EIGEN_TOLERANCE = 1e-3
+_EIGEN_ROUNDS = 15
 
 
-def _seats(log: MatchLog) -> Any:
-    """The sparse matrix of matches by players. A match of no weight links nobody."""
-    from scipy.sparse import csr_array
+class _Cut(NamedTuple):
+    """A split of the players in two."""
 
-    first_rows = log.row_start[log.team_start]
-    weight = log.matches["weight"].to_numpy() > 0 if "weight" in log.matches else np.ones(len(log))
-    shape, counts = (len(log), log.players.height), np.repeat(weight * 1.0, np.diff(first_rows))
-    seats = csr_array((counts, log.player.copy(), first_rows.astype(np.int32)), shape=shape)
-    seats.eliminate_zeros()
-    return seats
-
-
-def _components(seats: Any) -> Ints:
-    """For each player, a label that all share whom a chain of matches links."""
-    from scipy.sparse import csr_array
-    from scipy.sparse.csgraph import connected_components
-
-    # One graph of the players and then the matches, each match pointing to its players.
-    players, nodes = seats.shape[1], sum(seats.shape)
-    starts = np.append(np.zeros(players, seats.indptr.dtype), seats.indptr)
-    graph = csr_array((seats.data, seats.indices, starts), shape=(nodes, nodes))
-    return np.asarray(connected_components(graph, directed=False)[1][:players])
+    inside: NDArray[np.bool_]  # for each player, whether they are on the smaller side
+    outside_share: float  # the share of that side's opponents who are on the other
 
 
 def note_pools(log: MatchLog) -> None:
     """Say so if no chain of matches links some players to the others."""
     names = log.players["player"].drop_nulls()
-    label = _components(_seats(log))[: len(names)]
-    sizes = np.bincount(label)
-    if (pools := np.count_nonzero(sizes)) > 1:
+    pool_of_player = _components(_seats(log))[: len(names)]
+    sizes = np.bincount(pool_of_player)
+    pools = np.count_nonzero(sizes)
+    if pools > 1:
         largest, second = np.argsort(-sizes, kind="stable")[:2]
-        one, other = (names[int(np.argmax(label == pool))] for pool in (largest, second))
+        one, other = (names[int(np.argmax(pool_of_player == pool))] for pool in (largest, second))
         note(
             f"The players form {pools:,} pools that never meet, and ratings from different pools "
             f"cannot be compared. The largest has {count(sizes[largest], 'player')}, such as "
@@ -54,60 +58,135 @@ def note_pools(log: MatchLog) -> None:
 
 def note_weak_links(log: MatchLog) -> None:
     """Say so if in the last years some players have seldom met the rest."""
+    log = _recent(log)
+    if len(log) < _FEWEST_MATCHES:
+        return
+    seats = _seats(log)
+    regulars = np.flatnonzero(seats.sum(axis=0) >= _REGULAR_MATCHES)
+    seats = seats[:, regulars]
+    if seats.nnz < _REGULARS_SHARE * len(log.player):
+        return
+
+    # Pools that never meet have a note of their own, so only the busiest of them is cut.
+    pool_of_player = _components(seats)
+    played = seats.sum(axis=0)
+    busiest_pool = np.argmax(np.bincount(pool_of_player, played))
+    linked = np.flatnonzero(pool_of_player == busiest_pool)
+    if len(linked) < _FEWEST_PLAYERS:
+        return
+    cut = _weakest_cut(seats[:, linked], played[linked])
+    if cut is not None and cut.outside_share < _SELDOM and cut.inside.sum() >= _SMALLEST_POOL:
+        members = linked[cut.inside]
+        busiest_first = regulars[members][np.argsort(-played[members])]
+        _note_weak_pool(log, busiest_first, cut.outside_share)
+
+
+def _note_weak_pool(log: MatchLog, members: Ints, outside_share: float) -> None:
+    """Give the note, with the first two of `members` as examples."""
+    ids = log.players["player"]
+    names = log.players.get_column("name", default=ids).fill_null(ids)
+    examples = " and ".join(map(repr, names[members].drop_nulls()[:2]))
+    note(
+        f"Some pools seldom meet. Lately a pool of {count(len(members), 'player')}, "
+        f"such as {examples}, has had {outside_share:.0%} of its opponents from outside. "
+        "Gaps between pools are less sure than deviations show."
+    )
+
+
+def _recent(log: MatchLog) -> MatchLog:
+    """The last matches, as far back as both `_RECENT_ROWS` and `_RECENT_DAYS` reach."""
     first_rows = log.row_start[log.team_start]
     first = int(np.searchsorted(first_rows, first_rows[-1] - _RECENT_ROWS))
     if log.timed:
         first = max(first, int(np.searchsorted(log.day, log.day[-1] - _RECENT_DAYS)))
-    log = log.between(first, len(log))
-    if len(log) < 50:
-        return
-    # Players who are seen once or twice link nothing, and any cut among them looks weak.
-    seats = _seats(log)
-    regulars = np.flatnonzero(seats.sum(axis=0) >= 3)
-    if (seats := seats[:, regulars]).nnz < len(log.player) / 2:
-        return
-    label, played = _components(seats), seats.sum(axis=0)
-    linked = np.flatnonzero(label == np.argmax(np.bincount(label, played)))
-    if len(linked) < 10:
-        return
-    seats, played = seats[:, linked], played[linked]
-    pool, outside = _weakest_cut(seats, played)
-    if outside < _SELDOM and pool.sum() >= 3:
-        names = log.players.get_column("name", default=log.players["player"])
-        busiest = names.fill_null(log.players["player"])[
-            regulars[linked[pool]][np.argsort(-played[pool])]
-        ]
-        note(
-            f"Some pools seldom meet. Lately a pool of {count(int(pool.sum()), 'player')}, "
-            f"such as {' and '.join(map(repr, busiest.drop_nulls()[:2]))}, has had {outside:.0%} "
-            "of its opponents from outside. Gaps between pools are less sure than deviations show."
-        )
+    return log.between(first, len(log))
 
 
-def _weakest_cut(seats: Any, played: Floats) -> tuple[Any, float]:
-    """The smaller side of a spectral cut, and the share of its opponents that are on the other."""
+def _seats(log: MatchLog) -> Seats:
+    """Who played in which match. A match of no weight links nobody."""
+    from scipy.sparse import csr_array
+
+    first_rows = log.row_start[log.team_start]
+    counted = np.ones(len(log))
+    if "weight" in log.matches:
+        counted[log.matches["weight"].to_numpy() <= 0] = 0.0
+    entries = np.repeat(counted, np.diff(first_rows))
+    seats = csr_array(
+        (entries, log.player.copy(), first_rows.astype(np.int32)),
+        shape=(len(log), log.players.height),
+    )
+    seats.eliminate_zeros()
+    return seats
+
+
+def _components(seats: Seats) -> Ints:
+    """A label for each player. Those whom a chain of matches links have the same label."""
+    from scipy.sparse import csr_array
+    from scipy.sparse.csgraph import connected_components
+
+    # The graph's nodes are the players and then the matches, and each match points to its players.
+    matches, players = seats.shape
+    nodes = players + matches
+    starts = np.append(np.zeros(players, seats.indptr.dtype), seats.indptr)
+    graph = csr_array((seats.data, seats.indices, starts), shape=(nodes, nodes))
+    _, labels = connected_components(graph, directed=False)
+    return np.asarray(labels[:players])
+
+
+class _Meetings:
+    """How often each two players have met, as a matrix that is multiplied by but never formed.
+
+    A match is one meeting for each of its players, which is spread evenly over the others.
+    """
+
+    def __init__(self, seats: Seats) -> None:
+        self._by_match = seats
+        self._by_player = seats.T.tocsr()
+        self._per_opponent = 1 / np.maximum(seats.sum(axis=1) - 1, 1)
+        self._with_self = self._by_player @ self._per_opponent
+
+    def times(self, vector: Floats) -> Floats:
+        """For each player, the sum of `vector` over those whom they have met."""
+        of_match = self._per_opponent * (self._by_match @ vector)
+        return np.asarray(self._by_player @ of_match - self._with_self * vector)
+
+
+def _weakest_cut(seats: Seats, played: Floats) -> _Cut | None:
+    """Of some cuts along the spectral order, the one that the smallest share of meetings cross."""
+    meetings = _Meetings(seats)
+    order = _spectral_order(meetings, played)
+    if order is None:
+        return None
+    share_so_far = np.cumsum(played[order]) / played.sum()
+    cuts = []
+    for share in np.linspace(_SMALLEST_SHARE, 1 - _SMALLEST_SHARE, _CUTS):
+        smaller_side = share_so_far <= share if share < 0.5 else share_so_far > share
+        inside = np.zeros(len(played), bool)
+        inside[order[smaller_side]] = True
+        if inside.any():
+            met_outside = meetings.times(np.where(inside, 0.0, 1.0))[inside].sum()
+            cuts.append(_Cut(inside, float(met_outside / played[inside].sum())))
+    return min(cuts, key=lambda cut: cut.outside_share, default=None)
+
+
+def _spectral_order(meetings: _Meetings, played: Floats) -> Ints | None:
+    """The players in an order that keeps pools together, or None if no such order stands out.
+
+    It is that of the second eigenvector of a random walk from each player to an opponent.
+    """
     from scipy.sparse.linalg import ArpackNoConvergence, LinearOperator, eigsh
 
-    sizes, across = seats.sum(axis=1), seats.T.tocsr()
-    each = 1 / np.maximum(sizes - 1, 1)
-    # A little more degree keeps a few players who hang by one match from passing for a pool.
-    scale, own = 1 / np.sqrt(played + 0.05 * played.mean()), across @ each
-
-    def meetings(vector: Floats) -> Floats:
-        return np.asarray(across @ (each * (seats @ vector)) - own * vector)
-
-    walk = LinearOperator((len(played),) * 2, lambda v: scale * meetings(scale * v), dtype=float)
+    players = len(played)
+    scale = 1 / np.sqrt(played + _EXTRA_MATCHES * played.mean())  # which makes the walk symmetric
+    walk = LinearOperator(
+        (players, players), lambda vector: scale * meetings.times(scale * vector), dtype=float
+    )
+    start = np.random.default_rng(0).random(players)
     try:
-        start = np.random.default_rng(0).random(len(played))
-        vectors = eigsh(walk, 2, which="LA", v0=start, tol=1e-3, maxiter=15)[1]
-    except ArpackNoConvergence:  # no cut stands out
-        return played < 0, 1.0
-    order = np.argsort(vectors[:, 0] * scale)
-    before = np.cumsum(played[order]) / played.sum()
-    cuts = []
-    for share in np.linspace(_SMALLEST, 1 - _SMALLEST, 48):
-        pool = np.zeros(len(played), bool)
-        pool[order[before <= share if share < 0.5 else before > share]] = True
-        if pool.any():
-            cuts.append((pool, float(meetings(1.0 - pool)[pool].sum() / played[pool].sum())))
-    return min(cuts, key=lambda cut: cut[1], default=(played < 0, 1.0))
+        _, vectors = eigsh(
+            walk, k=2, which="LA", v0=start, tol=_EIGEN_TOLERANCE, maxiter=_EIGEN_ROUNDS
+        )
+    except ArpackNoConvergence:
+        return None
+    second_largest = vectors[:, 0]  # SciPy gives them in rising order
+    return np.argsort(second_largest * scale)

@@ -5,14 +5,17 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import Field, dataclass, field, fields, replace
 from numbers import Real
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, NamedTuple, TypeVar
 
 from placings.errors import PlacingsError
 from placings.log.limits import LARGEST
 
 
 class Tunable(float):
-    """A value that nobody asked for, such as a default. It stays so through `replace`."""
+    """A value that the user did not give, such as a default, and that tuning may so change.
+
+    The mark is the value's type, so that it lasts through `dataclasses.replace`.
+    """
 
 
 @dataclass(frozen=True)
@@ -24,7 +27,7 @@ class Setting:
     above: float | None
     least: float | None
     most: float | None
-    tune: tuple[float, float] | None
+    tune: tuple[float, float] | None  # the range that tuning searches
     per: str | None = None  # a setting that names columns, for each of which this has a number
 
     def checked(self, value: object, name: str) -> float:
@@ -32,17 +35,20 @@ class Setting:
         number = float(value) if isinstance(value, Real) else math.nan
         if isinstance(value, bool) or not abs(number) <= LARGEST:
             raise PlacingsError(f"{name} is {value!r}. Give a number, such as {self.default:g}.")
-        for limit, words, holds in (
-            (self.above, "above", self.above is None or number > self.above + 1 / LARGEST),
-            (self.least, "at least", self.least is None or number >= self.least),
-            (self.most, "at most", self.most is None or number <= self.most),
-        ):
-            if not holds:
-                raise PlacingsError(f"{name} is {number:g}. It must be {words} {limit:g}.")
+        # The margin keeps the reciprocal of a setting that must be above 0 within `LARGEST` too.
+        if self.above is not None and number <= self.above + 1 / LARGEST:
+            raise PlacingsError(f"{name} is {number:g}. It must be above {self.above:g}.")
+        if self.least is not None and number < self.least:
+            raise PlacingsError(f"{name} is {number:g}. It must be at least {self.least:g}.")
+        if self.most is not None and number > self.most:
+            raise PlacingsError(f"{name} is {number:g}. It must be at most {self.most:g}.")
         return value if isinstance(value, Tunable) else number
 
-    # Tuning moves on a scale from −1 to 1 across the range, a log scale if the range is positive.
     def to_unit(self, value: float) -> float:
+        """`value` on tuning's scale, which runs from −1 to 1 across the range.
+
+        The scale is logarithmic if the whole range is positive.
+        """
         assert self.tune
         low, high = self.tune
         value = min(max(value, low), high)
@@ -51,10 +57,13 @@ class Setting:
         return 2 * (value - low) / (high - low) - 1
 
     def from_unit(self, unit: float) -> float:
+        """The value at `unit` on tuning's scale: the inverse of `to_unit`."""
         assert self.tune
         low, high = self.tune
         share = (min(max(unit, -1), 1) + 1) / 2
-        return float(low * (high / low) ** share if low > 0 else low + (high - low) * share)
+        if low > 0:
+            return float(low * (high / low) ** share)
+        return float(low + (high - low) * share)
 
 
 def setting(
@@ -78,8 +87,15 @@ def setting(
         tune: The range that tuning searches. Without one, it is never tuned.
         learned: Whether `fit` calibrates it unless it is given. It is None until then.
     """
-    details = Setting(about, float(default), above, least, most, tune)
+    details = Setting(about, float(default), above=above, least=least, most=most, tune=tune)
     return field(default=None if learned else Tunable(default), metadata={"setting": details})
+
+
+def sharpness_setting() -> Any:
+    """The setting that every system with chances has."""
+    about = "factor on differences in strength; it changes the chances, never the ratings"
+    # The range is a judgement: wide, because a tuned system's ratings can be on any scale.
+    return setting(1, about, above=0, tune=(0.01, 100))
 
 
 def column_setting(about: str, several: bool = True) -> Any:
@@ -105,11 +121,22 @@ def as_text(value: object) -> str:
     return repr(value).removesuffix(".0") if isinstance(value, float) else str(value)
 
 
-def _about(each: Field[Any]) -> str:
-    if (details := each.metadata.get("setting")) is None:
-        return str(each.metadata.get("about", ""))
-    default = "; learned, from" if each.default is None else "; by default"
-    return f"{details.about}{default} {details.default:g}"
+def number_in(text: str) -> float | str:
+    """The number that `text` spells, or else the text, which the setting's check then refuses."""
+    try:
+        return float(text)
+    except ValueError:
+        return text
+
+
+def _about(declaration: Field[Any]) -> str:
+    """What `help()` says of a setting."""
+    details = declaration.metadata.get("setting")
+    if details is None:
+        return str(declaration.metadata.get("about", ""))
+    if declaration.default is None:
+        return f"{details.about}; learned, from {details.default:g}"
+    return f"{details.about}; by default {details.default:g}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -120,56 +147,76 @@ class Settings:
 
     def __init_subclass__(cls) -> None:
         """List the settings where `help()` shows them."""
-        declared = {name: getattr(cls, name, None) for name in vars(cls).get("__annotations__", ())}
+        # This runs before `@dataclass` does, so the new class's own fields are still attributes.
+        inherited = {each.name: each for each in fields(cls)}
+        own = {name: getattr(cls, name, None) for name in vars(cls).get("__annotations__", ())}
         lines = [
             f"        {name}: {about}."
-            for name, each in ({f.name: f for f in fields(cls)} | declared).items()
+            for name, each in (inherited | own).items()
             if isinstance(each, Field) and (about := _about(each))
         ]
         if lines and cls.__doc__:
             cls.__doc__ = "\n".join([cls.__doc__.rstrip(), "", "    Args:", *lines])
 
     def __post_init__(self) -> None:
+        """Check each setting, and put it in its one form, so that equal settings are equal."""
         for each in fields(self):
-            value, name = getattr(self, each.name), f"{self.key}: {each.name}"
+            value = getattr(self, each.name)
             if value is None and each.default is None:
-                continue
-            if "several" in each.metadata:
+                continue  # it is switched off, or left to be learned
+            name = f"{self.key}: {each.name}"
+            details = each.metadata.get("setting")
+            if "several" in each.metadata:  # a `column_setting`
                 value = _joined_columns(value, name, each.metadata["several"])
-            elif (details := each.metadata.get("setting")) and details.per:
-                value = _numbers(value, name, details, len(named_columns(self, details.per)))
+            elif details and details.per:
+                columns = len(named_columns(self, details.per))
+                value = _number_per_column(value, name, details, columns)
             elif details:
                 value = details.checked(value, name)
             object.__setattr__(self, each.name, value)
 
     def __str__(self) -> str:
         """The system as the command line takes it, with the settings that are not the defaults."""
-        values = [(f.name, getattr(self, f.name), f.default) for f in fields(self)]
-        changed = [f"{name}={as_text(value)}" for name, value, usual in values if value != usual]
+        changed = [
+            f"{each.name}={as_text(getattr(self, each.name))}"
+            for each in fields(self)
+            if getattr(self, each.name) != each.default
+        ]
         return f"{self.key}:{','.join(changed)}" if changed else self.key
 
 
 Kind = TypeVar("Kind", bound=Settings)
 
 
+def _is_column_name(name: object) -> bool:
+    """Whether it is text that is not blank, and has neither of the command line's separators."""
+    return isinstance(name, str) and bool(name.strip()) and "+" not in name and "," not in name
+
+
 def _joined_columns(value: Any, name: str, several: bool) -> str | None:
-    listed = value.split("+") if isinstance(value, str) else value
-    listed = list(listed) if isinstance(listed, Iterable) else [None]
-    if not all(
-        isinstance(each, str) and re.fullmatch(r"\s*[^+,\s][^+,]*", each) for each in listed
-    ):
+    """The value of a `column_setting`, given as text or as a list, with its names joined by `+`."""
+    if isinstance(value, str):
+        listed = value.split("+")
+    elif isinstance(value, Iterable):
+        listed = list(value)
+    else:
+        listed = [value]
+    if not all(map(_is_column_name, listed)):
         raise PlacingsError(
             f"{name} is {value!r}. Name columns of the log, with no + or comma inside a name."
         )
     names = [each.strip() for each in listed]
-    if len(set(names)) < len(names) or (len(names) > 1 and not several):
-        cure = "Name each column once" if several else "Name one column"
-        raise PlacingsError(f"{name} is {value!r}. {cure}.")
+    if len(names) > 1 and not several:
+        raise PlacingsError(f"{name} is {value!r}. Name one column.")
+    if len(set(names)) < len(names):
+        raise PlacingsError(f"{name} is {value!r}. Name each column once.")
     return "+".join(names) or None
 
 
-def _numbers(value: Any, name: str, details: Setting, columns: int) -> tuple[float, ...]:
+def _number_per_column(value: Any, name: str, details: Setting, columns: int) -> tuple[float, ...]:
+    """The value of a `per_column` setting as a tuple. A lone number stands for every column."""
     if isinstance(value, str):
+        # Only a plus after a digit or a point joins two numbers, and not the one in 1e+05.
         value = [number_in(part) for part in re.split(r"(?<=[\d.])\+", value)]
     listed = list(value) if isinstance(value, Iterable) else [value]
     if len(listed) not in (1, columns) or not columns:
@@ -177,66 +224,74 @@ def _numbers(value: Any, name: str, details: Setting, columns: int) -> tuple[flo
             f"{name} has {len(listed)} and `{details.per}` names {columns}. "
             f"Give one number for each column in `{details.per}`, or leave it out to be learned."
         )
-    return tuple(details.checked(each, name) for each in listed) * (columns // len(listed))
+    numbers = tuple(details.checked(each, name) for each in listed)
+    return numbers * columns if len(numbers) == 1 else numbers
 
 
-def number_in(text: str) -> float | str:
-    try:
-        return float(text)
-    except ValueError:
-        return text  # the setting's own check words the error
+class _Entry(NamedTuple):
+    """One number among a system's settings."""
+
+    details: Setting
+    value: float | None  # None until it is learned
 
 
-def sharpness_setting() -> Any:
-    """The setting that every system with chances has."""
-    about = "factor on differences in strength; it changes the chances, never the ratings"
-    return setting(1, about, above=0, tune=(0.01, 100))
-
-
-def _entries(system: Settings) -> dict[str, tuple[Setting, float | None]]:
+def _entries(system: Settings) -> dict[str, _Entry]:
     """Each number among the settings. One for a column goes by `setting[column]`."""
     entries = {}
     for each in fields(system):
-        if details := each.metadata.get("setting"):
-            value = getattr(system, each.name)
-            if not details.per:
-                entries[each.name] = details, value
-            for at, column in enumerate(named_columns(system, details.per) if details.per else ()):
-                entries[f"{each.name}[{column}]"] = details, value and value[at]
+        details = each.metadata.get("setting")
+        if details is None:
+            continue
+        value = getattr(system, each.name)
+        if details.per:
+            for index, column in enumerate(named_columns(system, details.per)):
+                number = None if value is None else value[index]
+                entries[f"{each.name}[{column}]"] = _Entry(details, number)
+        else:
+            entries[each.name] = _Entry(details, value)
     return entries
 
 
 def declared(system: Settings) -> dict[str, Setting]:
     """The numeric settings."""
-    return {name: details for name, (details, _) in _entries(system).items()}
+    return {name: entry.details for name, entry in _entries(system).items()}
 
 
 def values_of(system: Settings) -> dict[str, float]:
     """Every numeric setting, with the default for one that has not been learned."""
-    entries = _entries(system).items()
     return {
-        k: details.default if value is None else float(value) for k, (details, value) in entries
+        name: entry.details.default if entry.value is None else float(entry.value)
+        for name, entry in _entries(system).items()
     }
 
 
 def with_values(system: Kind, values: Mapping[str, float | None]) -> Kind:
-    """A copy with these numeric settings. A setting's numbers for its columns change together."""
+    """A copy with these numeric settings.
+
+    A setting's numbers for its columns change together, and must come in the columns' order.
+    """
     changes: dict[str, Any] = {}
     for name, value in values.items():
-        whole, _, column = name.partition("[")
-        changes[whole] = (*changes.get(whole, ()), value) if column and value is not None else value
+        field_name, _, column = name.partition("[")
+        if column and value is not None:
+            changes[field_name] = (*changes.get(field_name, ()), value)
+        else:
+            changes[field_name] = value
     return replace(system, **changes)
 
 
 def unlearned(system: Settings) -> list[str]:
     """The settings that are left for calibration."""
-    return [name for name, (_, value) in _entries(system).items() if value is None]
+    return [name for name, entry in _entries(system).items() if entry.value is None]
 
 
 def given(system: Settings) -> list[str]:
     """The numeric settings that the user chose."""
-    entries = _entries(system).items()
-    return [name for name, (_, value) in entries if not isinstance(value, Tunable | None)]
+    return [
+        name
+        for name, entry in _entries(system).items()
+        if entry.value is not None and not isinstance(entry.value, Tunable)
+    ]
 
 
 def tunable(system: Settings) -> list[str]:

@@ -1,4 +1,7 @@
-"""The systems by name, and the `name:key=value,key=value` way of writing one."""
+"""The systems by name, and the `name:key=value,key=value` way of writing one.
+
+`placings.load` is taken from here, so that every system is imported before a file names one.
+"""
 
 from dataclasses import MISSING, fields
 
@@ -58,23 +61,33 @@ def parse_system(written: str | System) -> System:
         raise PlacingsError(f"{written!r} is not a system. Give one like placings.Elo() or 'elo'.")
     name, _, listed = (part.strip() for part in written.partition(":"))
     kind = system_class(name.lower())
+    return kind(**_settings_in(listed, kind, name, written))
+
+
+def _settings_in(
+    listed: str, kind: type[System], name: str, written: str
+) -> dict[str, str | float]:
+    """The settings in `key=value,key=value`. Errors quote the system's `name` and all `written`."""
     known = {field.name: field for field in fields(kind)}
     values: dict[str, str | float] = {}
-    for item in filter(str.strip, listed.split(",")):
+    for item in listed.split(","):
+        if not item.strip():
+            continue
         key, equals, value = (part.strip() for part in item.partition("="))
         key = key.replace("-", "_")
         if key not in known:
+            choices = f"Its settings are {', '.join(known)}." if known else "It has none."
             raise PlacingsError(
-                f"{name} has no setting {key!r}.{did_you_mean(key, known)} "
-                + (f"Its settings are {', '.join(known)}." if known else "It has none.")
+                f"{name} has no setting {key!r}.{did_you_mean(key, known)} {choices}"
             )
         if not equals or key in values:
             raise PlacingsError(f"{written}: give {key} once, as {key}=VALUE.")
-        values[key] = number_in(value) if "setting" in known[key].metadata else value
+        is_numeric = "setting" in known[key].metadata
+        values[key] = number_in(value) if is_numeric else value
     for key, field in known.items():
         if field.default is MISSING and key not in values:
             raise PlacingsError(f"{name} needs the setting {key}. Write {name}:{key}=VALUE.")
-    return kind(**values)
+    return values
 
 
 def system_for(log: MatchLog, asked: str | System | None = None, default: str = DEFAULT) -> System:
