@@ -18,21 +18,25 @@ from placings.ratings.system import System
 
 @inline
 def expect(settings: Record, lobby: Lobby) -> None:
-    total, known = 0.0, 0
+    """Read each rating from `lobby.own`, the log's column. An empty cell gets the lobby's mean."""
+    total = 0.0
+    known = 0
     for seat, player in enumerate(lobby.players):
         player.rating = lobby.own[lobby.first + seat]
         if not np.isnan(player.rating):
-            total, known = total + player.rating, known + 1
+            total += player.rating
+            known += 1
     for player in lobby.players:
         if np.isnan(player.rating):
-            player.rating = total / max(known, 1)
+            player.rating = total / known if known else 0.0
     for team in lobby.teams:
-        team.strength = team_sums(lobby, team)[0] / (team.stop - team.start)
+        rating, _ = team_sums(lobby, team)
+        team.strength = rating / (team.stop - team.start)
 
 
 @inline
 def update(settings: Record, lobby: Lobby) -> None:
-    """The next match brings its own ratings."""
+    """Nothing is learned, since the next match brings its own ratings."""
 
 
 class _Model(Model):

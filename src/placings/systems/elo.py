@@ -1,4 +1,12 @@
-"""Elo for battle royales: section III-A of Dehpanah et al. (2021)."""
+"""Elo for battle royales: section III-A of Dehpanah et al. (2021).
+
+A team's rating μ is the sum of its members'. With N teams and C = N(N − 1)/2 pairs, team i at
+place R has
+
+    expected share  Pr = Σ_j 1/(1 + e^((μ_j − μ_i)/d)) / C
+    observed share  R′ = (N − R) / C
+    change          k (R′ − Pr), of which a member gets μ_member / μ_i
+"""
 
 import math
 from dataclasses import dataclass
@@ -9,11 +17,13 @@ from placings.forecast.pairs import logistic
 from placings.kernels import Record, inline
 from placings.ratings.system import System
 
+_LEAST_ODDS = 1e-300  # a little above 2e-308, below which a float loses digits
+
 
 @inline
-def observed_share(place: float, teams: int) -> float:
-    """R′: the share of all pairs that a team won, with a tie as half a win."""
-    return (teams - place) / (teams * (teams - 1) / 2)
+def share_of_pairs(wins: float, teams: int) -> float:
+    """A number of wins, as a share of the C pairs of a lobby."""
+    return wins / (teams * (teams - 1) / 2)
 
 
 @inline
@@ -22,47 +32,54 @@ def share_out(lobby: Lobby, team: Record, change: float) -> None:
 
     That part means nothing once a rating is zero or less, and the split is then even.
     """
-    players = lobby.players[team.start : team.stop]
-    positive = True
-    for player in players:
-        positive &= player.rating > 0
-    for player in players:
-        player.rating += change * (player.rating / team.strength if positive else 1 / len(players))
+    members = lobby.players[team.start : team.stop]
+    all_positive = True
+    for player in members:
+        all_positive &= player.rating > 0
+    for player in members:
+        part = player.rating / team.strength if all_positive else 1 / len(members)
+        player.rating += change * part
 
 
 @inline
 def expect(settings: Record, lobby: Lobby) -> None:
     for team in lobby.teams:
-        team.strength = team_sums(lobby, team)[0]
-        team.doubt, team.noise = 0.0, settings.d**2 / 2
+        team.strength, _ = team_sums(lobby, team)
+        team.doubt = 0.0
+        team.noise = settings.d**2 / 2  # so that two teams together have the scale d
 
 
 @inline
 def update(settings: Record, lobby: Lobby) -> None:
-    teams, size = lobby.teams, len(lobby.teams)
+    teams = lobby.teams
     best = -math.inf
     for team in teams:
         best = max(best, team.strength)
-    # One exponential a team instead of one a pair, unless it would underflow.
-    close = True
+    # Odds take one exponential a team instead of one a pair, but serve only if none underflows.
+    odds_serve = True
     for team in teams:
         team.odds = math.exp((team.strength - best) / settings.d)
-        close &= team.odds > 1e-300
+        odds_serve &= team.odds > _LEAST_ODDS
+
     for team in teams:
-        wins = -0.5  # the team meets itself below, so that equal teams get the very same sum
+        # The team meets itself too, so that equal teams get the very same sum. That is half a win.
+        wins = -0.5
         for other in teams:
-            if close:
+            if odds_serve:
                 wins += team.odds / (team.odds + other.odds)
             else:
                 wins += logistic((team.strength - other.strength) / settings.d)
-        expected_share = wins / (size * (size - 1) / 2)
-        share_out(lobby, team, settings.k * (observed_share(team.place, size) - expected_share))
+        expected_share = share_of_pairs(wins, len(teams))
+        observed_share = share_of_pairs(len(teams) - team.place, len(teams))
+        share_out(lobby, team, settings.k * (observed_share - expected_share))
 
 
 @dataclass(frozen=True, kw_only=True)
 class Elo(System):
     """Elo, with a team as the sum of its members and a lobby as all its pairs."""
 
+    # The defaults are the paper's. The range of `k` is a judgement. It reaches so high because a
+    # team's share is at most 2/N, so that in a large lobby little of `k` is at stake.
     k: float = setting(10, "points at stake in a match", least=0, tune=(1, 50_000))
     d: float = setting(400, "the lead at which the odds are e to 1", above=0)
     start: float = setting(1500, "a newcomer's rating")

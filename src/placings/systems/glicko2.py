@@ -1,5 +1,12 @@
 """Glicko-2, from Glickman's note "Example of the Glicko-2 system" (2013).
 
+With μ = q × rating and φ = q × deviation, and every value taken at the start of the period:
+
+    E_j = 1/(1 + exp(−g_j (μ − μ_j)))
+    1/v = Σ g_j² E_j (1 − E_j)          Δ = v Σ g_j (s_j − E_j)
+    σ′ = exp(x/2), where f(x) = eˣ (Δ² − φ² − v − eˣ) / (2 (φ² + v + eˣ)²) − (x − ln σ²)/τ² = 0
+    1/φ′² = 1/(φ² + σ′²) + 1/v          μ′ = μ + φ′² Δ/v
+
 A player's record holds their values at the start of their latest rating period and that period's
 sums. `rating`, `variance` and `volatility` are what they would be if the period closed now.
 """
@@ -19,40 +26,70 @@ from placings.forecast.pairs import logistic
 from placings.kernels import Floats, Record, Records, inline
 from placings.log import MatchLog
 from placings.ratings.system import System
-from placings.systems.glicko import Q, g
+from placings.systems.glicko import ELO_NOISE, Q, g
 
 EPSILON = 1e-6  # Glickman's tolerance on ln σ²
-WILDEST = 2.0  # the cap on volatility, 350 points a period: past it, upsets feed on themselves
+# The cap on volatility is a judgement. It is a newcomer's whole deviation, about 350 points, in one
+# period. Past it, upsets feed on themselves.
+WILDEST = 2.0
+_MOST_STEPS = 1000  # far more than the root needs; the bound only rules out an endless loop
+_LEAST_INFORMATION = 1e-50  # keeps v and its square finite when every result was certain
+_HAIR = 1e-9  # more than the rounding in a count of days or periods, and too little to matter
 
 
 @inline
 def _f(settings: Record, player: Record, x: float) -> float:
     """Glickman's f, with Δ and v multiplied out so that a sure result (v = ∞) stays finite."""
     spread = 1 + player.information * (Q**2 * player.opening_variance + math.exp(x))
-    pull = math.exp(x) * (player.surprise**2 - player.information * spread) / (2 * spread**2)
-    return float(pull - (x - 2 * math.log(player.opening_volatility)) / settings.tau**2)
+    evidence = math.exp(x) * (player.surprise**2 - player.information * spread) / (2 * spread**2)
+    prior = (x - 2 * math.log(player.opening_volatility)) / settings.tau**2
+    return float(evidence - prior)
 
 
 @inline
 def new_volatility(settings: Record, player: Record) -> float:
-    """Step 5: the root of f, by the Illinois algorithm."""
+    """Step 5: the root of f, by the Illinois algorithm.
+
+    The root lies between `a` and `b`, and `c` is where the line through f(a) and f(b) meets 0.
+    """
     a = 2 * math.log(player.opening_volatility)
     f_a = _f(settings, player, a)
     if f_a > 0:
         # f can have three roots. From Glickman's own bracket, his steps find the first.
-        v = 1 / max(player.information, 1e-50)
-        b = math.log((player.surprise * v) ** 2 - Q**2 * player.opening_variance - v)
+        v = 1 / max(player.information, _LEAST_INFORMATION)
+        delta = player.surprise * v
+        b = math.log(delta**2 - Q**2 * player.opening_variance - v)
     else:
         b = a - settings.tau**2 / 2  # f's first term is above −½, so f is positive here
     f_b = _f(settings, player, b)
-    for _ in range(1000):
+    for _ in range(_MOST_STEPS):
         if abs(b - a) <= EPSILON or f_b == 0:
             break
         c = a + (a - b) * f_a / (f_b - f_a)
         f_c = _f(settings, player, c)
-        a, f_a = (b, f_b) if f_c * f_b <= 0 else (a, f_a / 2)
+        if f_c * f_b <= 0:
+            a, f_a = b, f_b
+        else:
+            f_a /= 2
         b, f_b = c, f_c
     return min(math.exp(b / 2), WILDEST)
+
+
+@inline
+def _open_period(settings: Record, player: Record, closes: float) -> None:
+    """Begin the period that ends on the day `closes`. Each one missed adds σ² to φ²."""
+    if player.matches:
+        missed = max(round((closes - player.closes) / settings.period) - 1, 0)
+        grown = player.variance + missed * (player.volatility / Q) ** 2
+        capped = min(grown, settings.deviation**2)
+        player.variance = max(capped, player.variance)
+    elif not player.volatility:
+        player.volatility = settings.volatility
+    player.opening_rating = player.rating
+    player.opening_variance = player.variance
+    player.opening_volatility = player.volatility
+    player.closes = closes
+    player.information = player.surprise = 0.0
 
 
 @inline
@@ -65,27 +102,24 @@ def expect(settings: Record, lobby: Lobby) -> None:
     for team in lobby.teams:
         player = lobby.players[team.start]
         if not player.matches or player.closes != closes:
-            if player.matches:
-                missed = max(round((closes - player.closes) / settings.period) - 1, 0)
-                grown = player.variance + missed * (player.volatility / Q) ** 2
-                player.variance = max(min(grown, settings.deviation**2), player.variance)
-            elif not player.volatility:
-                player.volatility = settings.volatility
-            player.opening_rating, player.opening_variance = player.rating, player.variance
-            player.opening_volatility, player.closes = player.volatility, closes
-            player.information = player.surprise = 0.0
-        team.strength, team.doubt, team.noise = player.rating, player.variance, 1 / (2 * Q**2)
+            _open_period(settings, player, closes)
+        team.strength = player.rating
+        team.doubt = player.variance
+        team.noise = ELO_NOISE
 
 
 @inline
 def update(settings: Record, lobby: Lobby) -> None:
+    """Add the game to the period's sums, and work out the values that the period would close on."""
     for position, team in enumerate(lobby.teams):
         player = lobby.players[team.start]
         opponent = lobby.players[lobby.teams[1 - position].start]
+        score = 2 - team.place  # the places 1, 1½ and 2 score 1, ½ and 0
         trust = g(opponent.opening_variance)
         expected = logistic(Q * trust * (player.opening_rating - opponent.opening_rating))
-        player.information += trust**2 * expected * (1 - expected)  # 1/v
-        player.surprise += trust * (2 - team.place - expected)  # Δ/v
+        player.information += trust**2 * expected * (1 - expected)
+        player.surprise += trust * (score - expected)
+
         player.volatility = new_volatility(settings, player)
         widened = player.opening_variance + (player.volatility / Q) ** 2
         player.variance = widened / (1 + widened * Q**2 * player.information)
@@ -97,18 +131,20 @@ class _Model(Model):
 
     def pull(self, players: Records, kept: float) -> None:
         super().pull(players, kept)
-        players["closes"] -= 1e-9  # so the next game opens a period, from the pulled rating
+        players["closes"] -= _HAIR  # so the next game opens a period, from the pulled rating
 
     def aged(self, pool: Records, days: Floats) -> Floats:
-        since = np.nan_to_num(pool["day"] + days - pool["closes"])
-        missed = np.floor(np.maximum(since, 0) / self.system.period + 1e-9)
+        since_closing = np.nan_to_num(pool["day"] + days - pool["closes"])
+        missed = np.floor(np.maximum(since_closing, 0) / self.system.period + _HAIR)
         grown = pool["variance"] + missed * (pool["volatility"] / Q) ** 2
-        return np.asarray(np.maximum(np.minimum(grown, self.system.deviation**2), pool["variance"]))
+        capped = np.minimum(grown, self.system.deviation**2)
+        return np.asarray(np.maximum(capped, pool["variance"]))
 
     def prepared(self, start: State) -> State:
         volatility = start.pool["volatility"]
         volatility[volatility == 0] = self.system.volatility
-        if len(odd := np.flatnonzero((volatility < 0) | (volatility > WILDEST))):
+        odd = np.flatnonzero((volatility < 0) | (volatility > WILDEST))
+        if len(odd):
             raise PlacingsError(
                 f"{start.players['player'][int(odd[0])]!r} has the starting volatility "
                 f"{volatility[odd[0]]:g}. Give one from 0 to {WILDEST:g}, such as 0.06."
@@ -128,6 +164,9 @@ class _Model(Model):
 class Glicko2(System, model=_Model):
     """Glicko-2, for games of two solo players: ratings, deviations and volatilities by period."""
 
+    # `start` and `deviation` are Glicko's, and `volatility` and `tau` those of Glickman's example.
+    # The rest are judgements: a week suits a club that meets weekly, the limits keep ln σ², 1/τ²
+    # and the count of periods in reach of a float, and the ranges lie widely around the defaults.
     start: float = setting(1500, "a newcomer's rating")
     deviation: float = setting(350, "a newcomer's deviation", above=0, tune=(30, 1000))
     volatility: float = setting(
@@ -140,8 +179,13 @@ class Glicko2(System, model=_Model):
     key = "glicko2"
     duels_only = True
     player_fields = (
-        *("volatility", "opening_rating", "opening_variance", "opening_volatility"),
-        *("closes", "information", "surprise"),
+        "volatility",
+        "opening_rating",
+        "opening_variance",
+        "opening_volatility",
+        "closes",  # the day on which the player's latest period ends
+        "information",  # 1/v, over that period's games so far
+        "surprise",  # Δ/v, over the same games
     )
     pool_fields = ("first_day",)
     expect, update = expect, update

@@ -10,11 +10,12 @@ from placings.ratings.system import System
 
 @inline
 def expect(settings: Record, lobby: Lobby) -> None:
+    """A team is the sum of its members, and a newcomer counts as having had the place N/2."""
     for player in lobby.players:
         if math.isnan(player.rating):
             player.rating = -len(lobby.teams) / 2
     for team in lobby.teams:
-        team.strength = team_sums(lobby, team)[0]
+        team.strength, _ = team_sums(lobby, team)
 
 
 @inline

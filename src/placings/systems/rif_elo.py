@@ -1,5 +1,8 @@
 """The Renju International Federation's Elo, as section 2 of Hao Tianyi's article describes it.
 
+A game adds k (S − E) to an established rating, where E = 1/(1 + 10^((R_B − R_A)/400)). A player who
+becomes established starts at their established opponents' mean rating + 400 (W − L)/n.
+
 Games of one event are all rated from the `opening` ratings. `rating` is what it would be if the
 event ended now. Either is NaN while the player is provisional.
 """
@@ -19,27 +22,45 @@ from placings.forecast.pairs import logistic
 from placings.kernels import Record, Records, inline
 from placings.log import MatchLog
 from placings.ratings.system import System
-from placings.systems.glicko import Q
+from placings.systems.glicko import ELO_NOISE, Q
 
-GAMES, POINTS = 10, 3  # against established players, to become one
+# By the federation's rule, it takes this much against established players to become one.
+GAMES = 10
+POINTS = 3
+_PERFECT_LEAD = 400  # by the same rule, one who won them all starts this far above their opponents
+_EXACT_FLOATS = 2**52  # a float field holds any whole number below this exactly
 
 
 @inline
 def expect(settings: Record, lobby: Lobby) -> None:
+    """Open a new event for those who were in another. A provisional player's game is even."""
     now = lobby.now
-    event = now.event % 2**52  # few enough digits for a float field to hold exactly
+    event = now.event % _EXACT_FLOATS
     if not now.matches:
         now.first_event = event
-    established = True
+    both_established = True
     for player in lobby.players:
         if not player.matches and not now.seeded and event == now.first_event:
             player.rating = settings.start
         if not player.matches or player.event != event:
-            player.opening, player.event = player.rating, event
-        established &= not math.isnan(player.opening)
+            player.opening = player.rating
+            player.event = event
+        both_established &= not math.isnan(player.opening)
     for team in lobby.teams:
-        team.strength = lobby.players[team.start].opening if established else settings.start
-        team.doubt, team.noise = 0.0, 1 / (2 * Q**2)
+        team.strength = lobby.players[team.start].opening if both_established else settings.start
+        team.doubt = 0.0
+        team.noise = ELO_NOISE
+
+
+@inline
+def _count_provisional_game(player: Record, opponents_rating: float, score: float) -> None:
+    """Count a game against an established player, and give a first rating once it is earned."""
+    player.games += 1
+    player.points += score
+    player.opposition += opponents_rating
+    if player.games >= GAMES and player.points >= POINTS:
+        wins_less_losses = 2 * player.points - player.games
+        player.rating = (player.opposition + _PERFECT_LEAD * wins_less_losses) / player.games
 
 
 @inline
@@ -48,15 +69,10 @@ def update(settings: Record, lobby: Lobby) -> None:
         player = lobby.players[team.start]
         opponent = lobby.players[lobby.teams[1 - position].start]
         if math.isnan(opponent.opening):
-            continue
-        score = 2 - team.place
+            continue  # a game against a provisional player counts for nothing
+        score = 2 - team.place  # the places 1, 1½ and 2 score 1, ½ and 0
         if math.isnan(player.opening):
-            player.games += 1
-            player.points += score
-            player.opposition += opponent.opening
-            if player.games >= GAMES and player.points >= POINTS:
-                wins_less_losses = 2 * player.points - player.games
-                player.rating = (player.opposition + 400 * wins_less_losses) / player.games
+            _count_provisional_game(player, opponent.opening, score)
         else:
             expected = logistic(Q * (player.opening - opponent.opening))
             player.rating += settings.k * (score - expected)
@@ -79,6 +95,7 @@ class _Model(Model):
                 "one rating period, which is an event or else a day. Split it, or lower `k`."
             )
         provisional = int(np.isnan(state.pool["rating"]).sum())
+        # Some are always provisional. Our judgement is that a majority is worth a note.
         if provisional > len(state.pool) / 2:
             note(
                 f"rif-elo has no rating for {provisional:,} of {len(state.pool):,} players, who "
@@ -91,6 +108,8 @@ class _Model(Model):
 class RifElo(System, model=_Model):
     """Classical Elo for two solo players, by event, with no rating for provisional players."""
 
+    # `k` is the federation's, and its range is a judgement. `start` is our choice: it is the level
+    # of the renju list, which adds 1900 to its whole-history ratings.
     k: float = setting(32, "points at stake in a game", least=0, tune=(2, 200))
     start: float = setting(1900, "the rating of those in the first event, if none are given")
     sharpness: float = sharpness_setting()
@@ -98,6 +117,15 @@ class RifElo(System, model=_Model):
     key = "rif-elo"
     duels_only = True
     uses = ("event",)
-    player_fields = ("opening", "event", "games", "points", "opposition")
-    pool_fields = ("first_event", "seeded")
+    player_fields = (
+        "opening",  # the rating at the start of `event`
+        "event",  # the player's latest
+        "games",  # as a provisional player against established ones
+        "points",  # from those games
+        "opposition",  # the sum of the opponents' ratings in those games
+    )
+    pool_fields = (
+        "first_event",
+        "seeded",  # 1 if starting ratings were given, so that the first event establishes nobody
+    )
     expect, update = expect, update
