@@ -3,63 +3,103 @@
 Teams are picked one after another, each with a chance in proportion to its odds. By Efron's rule, c
 tied teams are c picks in a row: at pick l each counts 1/c as picked and 1 − l/c as still in. The
 last pick is certain, and left out.
+
+With S the odds of all who are still in at a pick, and the sums over the picks that a team is in,
+an untied team has these derivatives in ln odds:
+
+    gradient   = 1 − odds × Σ 1/S              (the picks that it got, less those expected)
+    curvature  = odds × Σ 1/S − odds² × Σ 1/S²
 """
+
+import numpy as np
 
 from placings.engine.lobby import tie_end
 from placings.kernels import Records, inline
 
 LIKELIHOOD_FIELDS = (
     "odds",
-    "inverse",  # 1 / the odds of all still in, at the pick that has the team's position
-    "carry",  # where odds are rescaled: the factor from the scale of the teams behind to this one
-    *("gradient", "curvature"),
+    "behind",  # the odds of all the teams behind this one and its tie
+    "inverse",  # 1/S at the pick that has the team's position; only sure to be set if `rescaled`
+    "carry",  # if `rescaled`: the factor from the scale of the teams behind to this team's
+    "gradient",
+    "curvature",  # minus the second derivative
 )
 
 
 @inline
-def add_derivatives(teams: Records, gradient: float, curvature: float, rescaled: bool) -> None:
+def add_derivatives(
+    teams: Records, gradient_weight: float, curvature_weight: float, rescaled: bool
+) -> None:
     """Add the log likelihood's derivatives in ln `odds`, times these two weights, to the teams.
 
-    If `rescaled`, each team's `inverse` must come in as the odds of those behind its tie.
+    `rescaled` says that the odds change their scale along the order, so that none overflows. The
+    caller must then have set each team's `behind` and `carry`.
     """
-    size, still_in = len(teams), 0.0
+    # An unsigned index spares the test for a negative one.
     if not rescaled:
-        for position in range(size - 1, -1, -1):
-            teams[position].inverse = still_in
-            still_in += teams[position].odds
-    # Sums of 1/S and 1/S² over the picks so far, S being the odds of all who were still in.
-    earlier = earlier_squared = 0.0
+        behind = 0.0
+        for position in range(len(teams) - 1, -1, -1):
+            team = teams[np.uint64(position)]
+            team.behind = behind
+            behind += team.odds
+
+    inverses = squares = 0.0  # Σ 1/S and Σ 1/S² over the picks so far
     first = 0
-    while first < size:
-        if first + 1 < size and teams[first + 1].place != teams[first].place and not rescaled:
-            # With no tie, all that follows comes down to this.
-            team = teams[first]
-            inverse = 1 / (team.inverse + team.odds)
-            earlier, earlier_squared = earlier + inverse, earlier_squared + inverse**2
-            team.gradient += gradient * (1 - team.odds * earlier)
-            team.curvature += curvature * (team.odds * earlier - team.odds**2 * earlier_squared)
+    while first < len(teams):
+        team = teams[np.uint64(first)]
+        ahead_of_next = first + 1 < len(teams) and teams[np.uint64(first + 1)].place != team.place
+        if ahead_of_next and not rescaled:
+            # Most teams are untied. `_add_tie` would give the same numbers, but more slowly.
+            inverse = 1 / (team.behind + team.odds)
+            inverses += inverse
+            squares += inverse**2
+            expected = team.odds * inverses
+            team.gradient += gradient_weight * (1 - expected)
+            team.curvature += curvature_weight * (expected - team.odds**2 * squares)
             first += 1
-            continue
-        stop = tie_end(teams, first)
-        behind, tied = teams[stop - 1].inverse, 0.0
-        for position in range(first, stop):
-            tied += teams[position].odds
-        own, own_squared = earlier, earlier_squared
-        picks = min(stop, size - 1) - first
-        each = 1.0 if stop == first + 1 else 1 / (stop - first)
-        for pick in range(picks):
-            remaining = 1 - pick * each
-            teams[first + pick].inverse = inverse = 1 / (behind + remaining * tied)
-            earlier += inverse
-            earlier_squared += inverse**2
-            own += remaining * inverse
-            own_squared += (remaining * inverse) ** 2
-        for position in range(first, stop):
-            team = teams[position]
-            expected = team.odds * own
-            team.gradient += gradient * (picks * each - expected)
-            team.curvature += curvature * (expected - team.odds**2 * own_squared)
-        if rescaled:
-            earlier *= teams[first].carry
-            earlier_squared *= teams[first].carry ** 2
-        first = stop
+        else:
+            stop = tie_end(teams, first)
+            inverses, squares = _add_tie(
+                teams, first, stop, inverses, squares, gradient_weight, curvature_weight
+            )
+            if rescaled:
+                inverses *= team.carry
+                squares *= team.carry**2
+            first = stop
+
+
+@inline
+def _add_tie(
+    teams: Records,
+    first: int,
+    stop: int,
+    inverses: float,
+    squares: float,
+    gradient_weight: float,
+    curvature_weight: float,
+) -> tuple[float, float]:
+    """Add the derivatives of the tied `teams[first:stop]`, and return both sums after the tie."""
+    behind = teams[stop - 1].behind
+    tied_odds = 0.0
+    for position in range(first, stop):
+        tied_odds += teams[position].odds
+    picks = min(stop, len(teams) - 1) - first  # without the match's last pick
+    picked = 1.0 if stop == first + 1 else 1 / (stop - first)  # a lone team is spared a division
+
+    # The tied teams have sums of their own, since they are only partly in at their own picks.
+    own_inverses, own_squares = inverses, squares
+    for pick in range(picks):
+        still_in = 1 - pick * picked
+        inverse = 1 / (behind + still_in * tied_odds)
+        teams[first + pick].inverse = inverse
+        inverses += inverse
+        squares += inverse**2
+        own_inverses += still_in * inverse
+        own_squares += (still_in * inverse) ** 2
+
+    for position in range(first, stop):
+        team = teams[position]
+        expected = team.odds * own_inverses
+        team.gradient += gradient_weight * (picks * picked - expected)
+        team.curvature += curvature_weight * (expected - team.odds**2 * own_squares)
+    return inverses, squares

@@ -10,7 +10,7 @@ from scipy.optimize import brentq
 import placings
 from placings import WHR
 from placings.ratings.ratings import snapshot_of
-from placings.systems.whr import posterior, system
+from placings.systems.whr import engine, posterior
 from placings.systems.whr.solver import Effort
 from tests.logs import START, by_player, log_of, rows_of, season
 from tests.systems.whr.twin import Q
@@ -53,7 +53,7 @@ def test_ratings_are_within_the_tolerance_of_the_optimum(real_log, name, toleran
 
 
 def test_it_raises_if_it_does_not_converge(monkeypatch):
-    monkeypatch.setattr(system, "Effort", lambda tolerance: Effort(tolerance, steps=2))
+    monkeypatch.setattr(engine, "Effort", lambda tolerance: Effort(tolerance, steps=2))
     with pytest.raises(placings.PlacingsError, match="did not converge"):
         WHR().fit(placings.read(duels()))
 

@@ -1,13 +1,23 @@
 """The matches behind whole-history ratings, which are kept so that more can be added."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from placings.kernels import Floats, Ints, read_only
 from placings.log import MatchLog
 
-_TYPES = (np.int64, np.int64, np.int32, np.float64, np.int32, np.float64, np.float64, np.float64)
+# Kernels compile once for each mix of types, so every column is given the same type each time.
+_TYPES = {
+    "team_start": np.int64,
+    "row_start": np.int64,
+    "player": np.int32,
+    "day": np.float64,
+    "finish": np.int32,
+    "place": np.float64,
+    "weight": np.float64,
+    "home": np.float64,
+}
 
 
 class Games(NamedTuple):
@@ -24,10 +34,17 @@ class Games(NamedTuple):
 
     @classmethod
     def of(cls, log: MatchLog, player: Ints, day: Floats) -> "Games":
-        weight = log.matches["weight"] if "weight" in log.matches else np.ones(len(log))
-        home = log.teams["home"] if "home" in log.teams else np.zeros(log.teams.height)
-        layout = (log.team_start, log.row_start, player, day, log.finish, log.place)
-        return cls(*map(read_only, (*layout, weight, home), _TYPES))
+        """The matches of `log`, with this pool index for each row and this day for each match."""
+        return _typed(
+            team_start=log.team_start,
+            row_start=log.row_start,
+            player=player,
+            day=day,
+            finish=log.finish,
+            place=log.place,
+            weight=log.matches["weight"] if "weight" in log.matches else np.ones(len(log)),
+            home=log.teams["home"] if "home" in log.teams else np.zeros(log.teams.height),
+        )
 
     def then(self, later: "Games") -> "Games":
         """These matches followed by `later` ones."""
@@ -35,8 +52,16 @@ class Games(NamedTuple):
             team_start=later.team_start[1:] + self.team_start[-1],
             row_start=later.row_start[1:] + self.row_start[-1],
         )
-        return Games(*map(read_only, map(np.concatenate, zip(self, later, strict=True)), _TYPES))
+        joined = {
+            name: np.concatenate([getattr(self, name), getattr(later, name)])
+            for name in self._fields
+        }
+        return _typed(**joined)
 
     def first_rows(self) -> Ints:
         """Where each match's rows start, and where the last one's stop."""
         return self.row_start[self.team_start]
+
+
+def _typed(**columns: Any) -> Games:
+    return Games(**{name: read_only(column, _TYPES[name]) for name, column in columns.items()})

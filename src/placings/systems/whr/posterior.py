@@ -22,37 +22,41 @@ class Posterior:
     """`weigh` fixes a point; the other methods use the curvature there."""
 
     def __init__(self, games: Games, nodes: Nodes, prior: Prior) -> None:
-        duel = np.diff(games.first_rows()) == 2
-        kinds: tuple[tuple[type[Duels | Lobbies], np.ndarray], ...] = (
-            (Duels, np.flatnonzero(duel)),
-            (Lobbies, np.flatnonzero(~duel)),
-        )
-        self._parts = [kind.of(games, nodes.of_row, match) for kind, match in kinds if len(match)]
-        self._whole = prior
+        # The likelihood has a part for each kind of match that there is.
+        is_duel = np.diff(games.first_rows()) == 2
+        self._parts: list[Duels | Lobbies] = []
+        if is_duel.any():
+            self._parts.append(Duels.of(games, nodes.of_row, np.flatnonzero(is_duel)))
+        if not is_duel.all():
+            self._parts.append(Lobbies.of(games, nodes.of_row, np.flatnonzero(~is_duel)))
+        self._whole_prior = prior
         size = len(prior.previous)
-        self._prior_curvature, self._curvature = np.empty(size), np.empty(size)
-        self._blocks = Blocks(np.empty(size), np.empty(size), np.empty(size))
+        # Both diagonals leave out the random walk, whose curvature is `Prior.stiffness`.
+        self._prior_curvature = np.empty(size)
+        self._curvature = np.empty(size)
+        self._blocks = Blocks(gain=np.empty(size), slack=np.empty(size), final=np.empty(size))
         self.restrict(len(games.day), size)
 
     def restrict(self, matches: int, nodes: int) -> None:
         """From now on, know of only the first `matches`, which hold the first `nodes`."""
-        self._prior = self._whole.until(nodes)
+        self._prior = self._whole_prior.until(nodes)
+        # Each part is paired with the number of its own matches that are among those.
         self._seen = [(part, int(np.searchsorted(part.match, matches))) for part in self._parts]
 
     def weigh(self, rating: Floats, gradient: Floats) -> float:
         """The log posterior at `rating`, up to a constant. Sets its `gradient`."""
         value = weigh_prior(self._prior, rating, gradient, self._prior_curvature)
         self._curvature[: len(rating)] = self._prior_curvature[: len(rating)]
-        for part, games in self._seen:
-            value += part.weigh(games, rating, gradient, self._curvature)
+        for part, count in self._seen:
+            value += part.weigh(count, rating, gradient, self._curvature)
         factorise(self._prior, self._curvature, self._blocks)
         return value
 
     def multiply(self, vector: Floats, out: Floats) -> None:
         """Set `out` to the negative Hessian times `vector`."""
         multiply_prior(self._prior, self._prior_curvature, vector, out)
-        for part, games in self._seen:
-            part.multiply(games, vector, out)
+        for part, count in self._seen:
+            part.multiply(count, vector, out)
 
     def precondition(self, vector: Floats, out: Floats) -> None:
         """Undo `multiply` as far as each player's own block of the Hessian can."""
