@@ -8,7 +8,7 @@ import pytest
 import placings
 from placings import Hindsight
 from placings.engine.settings import values_of, with_values
-from placings.systems.hindsight import system as module
+from placings.systems.hindsight import engine
 from tests.logs import by_player, log_of, season
 from tests.systems.hindsight.twin import smooth
 from tests.systems.pools import lobbies, with_turnover
@@ -104,10 +104,10 @@ def test_one_mixed_pool_gets_no_note_on_pools(caplog):
 
 def test_it_says_when_it_has_not_converged(monkeypatch, caplog):
     log = placings.read(season(matches=200))
-    monkeypatch.setattr(module, "SWEEPS", 1)
+    monkeypatch.setattr(engine, "MOST_SWEEPS", 1)
     with pytest.raises(placings.PlacingsError, match="did not converge"):
         FIXED.fit(log)
-    monkeypatch.setattr(module, "SWEEPS", 3)
+    monkeypatch.setattr(engine, "MOST_SWEEPS", 3)
     FIXED.fit(log)
     assert "did not converge" in caplog.text
 

@@ -3,77 +3,165 @@
 A match leaves a *site* on each of its rows: a Gaussian message about the rating less `CENTRE`, as a
 precision and a precision times a mean, in units of `SCALE`. Each offset gets two more columns.
 
-A backward sweep sums the later sites into each row's five `messages`: the precision matrix of
-(rating, form), and that times their mean. The forward sweep uses them up, and leaves in their place
-what the next backward sweep needs, and the rating given all matches. So one array serves for both.
+A backward sweep sums the later sites into each row's five `messages`: the precision matrix Λ of
+(rating, form), and η, which is Λ times their mean. The forward sweep uses them up, and leaves in
+their place what the next backward sweep needs, and the rating given all matches. So one array
+serves for both, which halves the memory that they take.
 """
 
 from placings.kernels import Floats, Ints, Record, inline, kernel
-from placings.systems.royale.offsets import kept_share
+from placings.systems.royale.offsets import kept_share, site_column
 from placings.systems.royale.prior import CENTRE, SCALE
-from placings.systems.royale.studio import Studio
+from placings.systems.royale.studio import GAUSSIAN_WIDTH, PRECISION, WEIGHTED_MEAN, Studio
 
-WIDTH = 5
-FADED, WANDERED, GAINED, RATING, VARIANCE = range(WIDTH)  # after a forward sweep
+MESSAGE_WIDTH = 5
+# After a backward sweep, a row of `messages` has the three entries of Λ and the two of η.
+_RATING_PRECISION, _CROSS_PRECISION, _FORM_PRECISION = 0, 1, 2
+_RATING_PULL, _FORM_PULL = 3, 4
+# After a forward sweep, it has what happened to the player on the way to the match (the two results
+# of `prior.age`, and the gain from practice), and their rating and variance given all matches.
+FADED, WANDERED, GAINED, RATING, VARIANCE = range(MESSAGE_WIDTH)
+
+# Going backwards, each offset has a Gaussian message, and then the day that the message is about.
+_DAY = GAUSSIAN_WIDTH
+OFFSET_MESSAGE_WIDTH = GAUSSIAN_WIDTH + 1
 
 
 @inline
-def cavity(player: Record, later: Floats, seat: Record) -> None:
-    """Give the seat the player's rating from all their matches but this one."""
-    variance, covariance, form_variance = player.variance, player.covariance, player.form_variance
-    a = 1 + variance * later[0] + covariance * later[1]
-    b = variance * later[1] + covariance * later[2]
-    c = covariance * later[0] + form_variance * later[1]
-    d = 1 + covariance * later[1] + form_variance * later[2]
-    rating = player.rating - CENTRE + variance * later[3] + covariance * later[4]
-    form = player.form + covariance * later[3] + form_variance * later[4]
-    inverse = 1 / (a * d - b * c)
-    seat.rating = later[RATING] = CENTRE + (d * rating - b * form) * inverse
-    seat.variance = later[VARIANCE] = (d * variance - b * covariance) * inverse
+def cavity(player: Record, message: Floats, seat: Record) -> None:
+    """Give the seat the player's rating from all their matches but this one, and note it too.
+
+    Earlier matches give (rating, form) the mean μ and the covariance Σ, and `message` has what the
+    later ones say. With M = I + ΣΛ, both give the mean M⁻¹(μ + Ση) and the covariance M⁻¹Σ.
+    """
+    variance = player.variance
+    covariance = player.covariance
+    form_variance = player.form_variance
+    rating_precision = message[_RATING_PRECISION]
+    cross_precision = message[_CROSS_PRECISION]
+    form_precision = message[_FORM_PRECISION]
+    rating_pull = message[_RATING_PULL]
+    form_pull = message[_FORM_PULL]
+
+    # The entries of M go by row and column.
+    m11 = 1 + variance * rating_precision + covariance * cross_precision
+    m12 = variance * cross_precision + covariance * form_precision
+    m21 = covariance * rating_precision + form_variance * cross_precision
+    m22 = 1 + covariance * cross_precision + form_variance * form_precision
+    per_determinant = 1 / (m11 * m22 - m12 * m21)
+
+    # These are the two entries of μ + Ση.
+    rating = player.rating - CENTRE + variance * rating_pull + covariance * form_pull
+    form = player.form + covariance * rating_pull + form_variance * form_pull
+    seat.rating = message[RATING] = CENTRE + (m22 * rating - m12 * form) * per_determinant
+    seat.variance = message[VARIANCE] = (m22 * variance - m12 * covariance) * per_determinant
 
 
 @kernel(allocates=False)
 def sweep_back(form: float, player: Ints, sites: Floats, messages: Floats, later: Floats) -> None:
-    """A backward information filter through `sites`. `later` has a row of zeros for each player."""
+    """Fill `messages` from `sites`, by a backward information filter.
+
+    `form` is the setting, and `player` has each row's index in the pool. `later` comes as a row of
+    zeros for each player, and carries their message from each of their matches to the one before.
+    """
     for row in range(len(sites) - 1, -1, -1):
-        own, message = later[player[row]], messages[row]
-        faded, wandered, gained = message[FADED], message[WANDERED], message[GAINED]
-        for column in range(WIDTH):
-            message[column] = own[column]
-        rr, rf, ff = own[0] + max(sites[row, 0], 0.0) / SCALE**2, own[1], own[2]
-        r, f = own[3] + sites[row, 1] / SCALE, own[4]
-        # Back through the noise of the step that led to this match, and then through its means.
+        carried = later[player[row]]
+        message = messages[row]
+        faded = message[FADED]
+        wandered = message[WANDERED]
+        gained = message[GAINED]
+        for column in range(MESSAGE_WIDTH):
+            message[column] = carried[column]
+
+        # Add this match's site. Anderson's leaps can leave one with a precision below 0.
+        carried[_RATING_PRECISION] += max(sites[row, PRECISION], 0.0) / SCALE**2
+        carried[_RATING_PULL] += sites[row, WEIGHTED_MEAN] / SCALE
         renewed = form**2 * faded * (2 - faded)
-        a, b = 1 + rr * (renewed + wandered) + rf * renewed, (rr + rf) * renewed
-        c, d = rf * (renewed + wandered) + ff * renewed, 1 + (rf + ff) * renewed
-        inverse, kept = 1 / (a * d - b * c), 1 - faded
-        rr, rf, ff = (
-            (d * rr - b * rf) * inverse,
-            (d * rf - b * ff) * inverse,
-            (a * ff - c * rf) * inverse,
-        )
-        r, f = (d * r - b * f) * inverse - rr * gained, (a * f - c * r) * inverse - rf * gained
-        own[0], own[1] = rr, kept * rf - faded * rr
-        own[2] = faded**2 * rr - 2 * faded * kept * rf + kept**2 * ff
-        own[3], own[4] = r, kept * f - faded * r
+        _back_through_noise(carried, renewed, wandered)
+        _back_through_means(carried, faded, gained)
+
+
+@inline
+def _back_through_noise(message: Floats, renewed: float, wandered: float) -> None:
+    """Widen a message by the new form and the wandering of skill on the way to its match.
+
+    That noise has the covariance N, which is `renewed` in every entry, plus `wandered` in the
+    rating's own. With M = I + ΛN, Λ becomes M⁻¹Λ, and η becomes M⁻¹η.
+    """
+    rating_precision = message[_RATING_PRECISION]
+    cross_precision = message[_CROSS_PRECISION]
+    form_precision = message[_FORM_PRECISION]
+    rating_pull = message[_RATING_PULL]
+    form_pull = message[_FORM_PULL]
+
+    # The entries of M go by row and column.
+    m11 = 1 + rating_precision * (renewed + wandered) + cross_precision * renewed
+    m12 = (rating_precision + cross_precision) * renewed
+    m21 = cross_precision * (renewed + wandered) + form_precision * renewed
+    m22 = 1 + (cross_precision + form_precision) * renewed
+    per_determinant = 1 / (m11 * m22 - m12 * m21)
+
+    message[_RATING_PRECISION] = (m22 * rating_precision - m12 * cross_precision) * per_determinant
+    message[_CROSS_PRECISION] = (m22 * cross_precision - m12 * form_precision) * per_determinant
+    message[_FORM_PRECISION] = (m11 * form_precision - m21 * cross_precision) * per_determinant
+    message[_RATING_PULL] = (m22 * rating_pull - m12 * form_pull) * per_determinant
+    message[_FORM_PULL] = (m11 * form_pull - m21 * rating_pull) * per_determinant
+
+
+@inline
+def _back_through_means(message: Floats, faded: float, gained: float) -> None:
+    """Take a message back through the practice, and then through the fading of form.
+
+    Practice added `gained` to the rating. The fading F took (rating, form) to
+    (rating − faded × form, kept × form), so Λ becomes FᵀΛF, and η becomes Fᵀη.
+    """
+    rating_precision = message[_RATING_PRECISION]
+    cross_precision = message[_CROSS_PRECISION]
+    form_precision = message[_FORM_PRECISION]
+    rating_pull = message[_RATING_PULL] - rating_precision * gained
+    form_pull = message[_FORM_PULL] - cross_precision * gained
+
+    kept = 1 - faded
+    message[_CROSS_PRECISION] = kept * cross_precision - faded * rating_precision
+    message[_FORM_PRECISION] = (
+        faded**2 * rating_precision - 2 * faded * kept * cross_precision + kept**2 * form_precision
+    )
+    message[_RATING_PULL] = rating_pull
+    message[_FORM_PULL] = kept * form_pull - faded * rating_pull
 
 
 @kernel(allocates=False)
 def sweep_offsets_back(
     studio: Studio, first_rows: Ints, day: Floats, timed: bool, later: Floats
 ) -> None:
-    """The same for offsets. `later` is zeros: for each, a precision, a weighted mean and a day."""
-    for match in range(len(first_rows) - 2, -1, -1):
+    """Fill `studio.later` from `studio.sites`, as `sweep_back` does for the players.
+
+    `later` comes as a row of `OFFSET_MESSAGE_WIDTH` zeros for each offset.
+    """
+    matches = len(first_rows) - 1
+    for match in range(matches - 1, -1, -1):
         for column in range(len(studio.spread)):
+            # Rows can share an offset, so all hear of the later matches before any adds its site.
             for row in range(first_rows[match], first_rows[match + 1]):
                 if studio.links[row, column] >= 0:
-                    own = later[studio.links[row, column]]
-                    kept = kept_share(own[2] - day[match], timed, studio.days[column])
-                    share = kept / (1 + (1 - kept**2) * studio.spread[column] ** 2 * own[0])
-                    own[0], own[1], own[2] = kept * share * own[0], share * own[1], day[match]
-                    studio.later[row, column, 0], studio.later[row, column, 1] = own[0], own[1]
+                    carried = later[studio.links[row, column]]
+                    kept = kept_share(carried[_DAY] - day[match], timed, studio.days[column])
+                    _unfade(carried, kept, studio.spread[column])
+                    carried[_DAY] = day[match]
+                    studio.later[row, column, PRECISION] = carried[PRECISION]
+                    studio.later[row, column, WEIGHTED_MEAN] = carried[WEIGHTED_MEAN]
+            site = site_column(column)
             for row in range(first_rows[match], first_rows[match + 1]):
                 if studio.links[row, column] >= 0:
-                    own = later[studio.links[row, column]]
-                    own[0] += max(studio.sites[row, 2 + 2 * column], 0.0) / SCALE**2
-                    own[1] += studio.sites[row, 3 + 2 * column] / SCALE
+                    carried = later[studio.links[row, column]]
+                    carried[PRECISION] += max(studio.sites[row, site + PRECISION], 0.0) / SCALE**2
+                    carried[WEIGHTED_MEAN] += studio.sites[row, site + WEIGHTED_MEAN] / SCALE
+
+
+@inline
+def _unfade(message: Floats, kept: float, spread: float) -> None:
+    """Turn a message about an offset into one about it before it faded to the share `kept`."""
+    renewed = (1 - kept**2) * spread**2
+    factor = kept / (1 + renewed * message[PRECISION])
+    message[PRECISION] *= kept * factor
+    message[WEIGHTED_MEAN] *= factor

@@ -1,85 +1,125 @@
-"""The Newton step of a match's teams, made safe for sweeps, which repeat any error in it."""
+"""The Newton step of a match's teams, made safe for sweeps, which repeat any error in it.
+
+A Newton step takes the log likelihood for a parabola around the point where a team is *weighed*.
+That is usually its strength. In a great upset the parabola fits badly and the step flies off, so
+such a team is weighed again, at its strength plus a `shift` towards where it lands.
+"""
 
 import math
 
 from placings.engine.lobby import Lobby
 from placings.kernels import Record, Records, inline
-from placings.systems.royale import evidence
+from placings.systems.royale.evidence import see_order
 from placings.systems.royale.prior import SCALE
+from placings.systems.royale.statistics import see_statistics
 
-NEWTON_FIELDS = ("shift", "picks", "statistics_gradient", "statistics_curvature")
-_TRUSTED = 1.5 * SCALE  # the longest step from the point at which a team is weighed, per pick
-_MOST_PICKS = 12.0  # a last place among 3,000 equals is expected to have about 9
+NEWTON_FIELDS = (
+    "shift",
+    "surprise",  # the order's gradient in log-odds: in a race, its picks less those expected
+    "statistics_gradient",  # the statistics' evidence is a true parabola, so it is weighed once
+    "statistics_curvature",
+)
+
+# A team may land this far from where it is weighed, or less in proportion if its surprise is over
+# one pick. Odds change by a factor of e in `SCALE` points, so that is about as far as a parabola
+# can hold. The factor 1.5 is a judgement, which lets an ordinary step pass at the first weighing.
+_TRUSTED = 1.5 * SCALE
+# A team is weighed where it is expected to get no more picks than this. The last of n equals is
+# expected to get 1/n + … + 1/2 + 1, or about 9 of 3,000. The limit is a judgement, set above that
+# so that only an upset reaches it.
+_MOST_PICKS = 12.0
+_FEWEST_PICKS = 0.1  # any small number would serve to keep the logarithm of the picks finite
+
+# The search for the shifts is bounded by judgements. A round's change is limited to odds of e² at
+# first, and to less in each later round, so that teams that push each other about come to rest.
+_LONGEST_CHANGE = 2 * SCALE
+_SHORTENING = 0.9
+_SETTLED_PER_TEAM = 0.0005  # points: a smaller change, for each team of the lobby, ends the search
+_ROUNDS = 12
+# In a huge lobby a few teams never settle, and need not, while every round weighs them all.
+_HUGE_LOBBY = 1000
+_ROUNDS_IF_HUGE = 5
+
+_TINY = 1e-300  # in place of a divisor of 0, as when a match or its order has no weight
+
+
+@inline
+def step_teams(settings: Record, lobby: Lobby, level: float, g: float) -> None:
+    """Leave each team's step in its `gradient` and `curvature`."""
+    teams = lobby.teams
+    for team in teams:
+        team.gradient = team.curvature = team.shift = 0.0
+    see_statistics(lobby, level)
+    for team in teams:
+        team.statistics_gradient = team.gradient
+        team.statistics_curvature = team.curvature
+
+    per_pick = 1 / max(settings.places * g, _TINY)  # which undoes the weight of the order
+    rounds = _ROUNDS if len(teams) < _HUGE_LOBBY else _ROUNDS_IF_HUGE
+    for done in range(rounds):
+        if done > 0:
+            for team in teams:
+                team.strength += team.shift
+        see_order(settings, lobby, level, g)
+        for team in teams:
+            team.strength -= team.shift
+            team.surprise = team.gradient * per_pick
+            # Follow the parabola back from the shifted point to the strength, where steps start.
+            team.gradient += team.curvature * team.shift / SCALE + team.statistics_gradient
+            team.curvature += team.statistics_curvature
+        _step_together(teams, lobby.now.weight)
+        if not _shift(teams, g, _LONGEST_CHANGE / g * _SHORTENING**done):
+            return
+
+    # The shifts have not settled, so keep each team from landing far beyond where it was weighed.
+    for team in teams:
+        steepest = (abs(team.shift) + _TRUSTED) / team.variance
+        team.gradient = min(max(team.gradient, -steepest), steepest)
 
 
 @inline
 def _step_together(teams: Records, weight: float) -> None:
-    """One step for all teams, in which a match says nothing of their common level.
+    """Turn the teams' evidence into one step for all, in which their common level stays put.
 
-    Stepping each team alone would push that level a little in every match.
+    A match says nothing of that level, but stepping each team alone would push it a little.
     """
     per_point = weight / SCALE
+    # Taking out the level costs each of n equal teams 1/n of its curvature. This restores it.
     per_square = per_point / SCALE * len(teams) / (len(teams) - 1)
-    gradient, curvature = 0.0, 1e-300
-    for index in range(len(teams)):
-        team = teams[index]
+    total_gradient = 0.0
+    total_curvature = _TINY
+    for team in teams:
         damping = 1 / (1 + team.variance * team.curvature * per_square)
         team.gradient *= damping * per_point
         team.curvature *= damping * per_square
-        gradient, curvature = gradient + team.gradient, curvature + team.curvature
-    for index in range(len(teams)):
-        team = teams[index]
-        share = team.curvature / curvature
-        team.gradient -= share * gradient
+        total_gradient += team.gradient
+        total_curvature += team.curvature
+    for team in teams:
+        share = team.curvature / total_curvature
+        team.gradient -= share * total_gradient
         team.curvature *= 1 - share
 
 
 @inline
 def _shift(teams: Records, g: float, longest: float) -> bool:
-    """Move each team towards where it should be weighed, and say whether any had far to go."""
-    moved = False
-    for index in range(len(teams)):
-        team = teams[index]
-        landing = team.variance * team.gradient
-        trusted = _TRUSTED / max(abs(team.picks), 1.0)
-        if team.shift or abs(landing) > trusted or abs(team.picks) > _MOST_PICKS - 1:
-            side = math.copysign(1.0, team.shift or landing)
-            # Picks fall exponentially, and no Newton step goes further than one factor of e.
-            further = math.log(max(side * team.picks + 1, 0.1) / _MOST_PICKS) * SCALE / g
-            further = max(further, side * landing - trusted - abs(team.shift), -abs(team.shift))
-            team.shift += side * min(max(further, -longest), longest)
-            moved |= abs(further) > 0.0005 * len(teams)
-    return moved
+    """Move each team towards where it should be weighed, by `longest` at most.
 
-
-@inline
-def step_teams(settings: Record, lobby: Lobby, level: float, g: float) -> None:
-    """Leave each team's step in its `gradient` and `curvature`.
-
-    In a great upset one step flies off, so such a team is weighed nearer to where it lands.
+    Returns whether any had far enough to go that the teams must be weighed again.
     """
-    teams, per_pick = lobby.teams, 1 / max(settings.places * g, 1e-300)
-    for index in range(len(teams)):
-        teams[index].gradient = teams[index].curvature = teams[index].shift = 0.0
-    evidence.see_statistics(lobby, level)
-    for index in range(len(teams)):
-        team = teams[index]
-        team.statistics_gradient, team.statistics_curvature = team.gradient, team.curvature
-    # In a large lobby a few teams never settle, and need not.
-    for number in range(12 if len(teams) < 1000 else 5):
-        for index in range(len(teams) if number else 0):
-            teams[index].strength += teams[index].shift
-        evidence.see_order(settings, lobby, level, g)
-        for index in range(len(teams)):
-            team = teams[index]
-            team.strength -= team.shift
-            team.picks = team.gradient * per_pick
-            team.gradient += team.curvature * team.shift / SCALE + team.statistics_gradient
-            team.curvature += team.statistics_curvature
-        _step_together(teams, lobby.now.weight)
-        if not _shift(teams, g, 2 * SCALE / g * 0.9**number):
-            return
-    for index in range(len(teams)):
-        team = teams[index]
-        furthest = (abs(team.shift) + _TRUSTED) / team.variance
-        team.gradient = min(max(team.gradient, -furthest), furthest)
+    unsettled = False
+    for team in teams:
+        landing = team.variance * team.gradient  # how far the step would move its strength
+        trusted = _TRUSTED / max(abs(team.surprise), 1.0)
+        if team.shift or abs(landing) > trusted or abs(team.surprise) > _MOST_PICKS - 1:
+            direction = math.copysign(1.0, team.shift or landing)
+            shifted = abs(team.shift)
+            # Expected picks fall exponentially with the shift. Newton's steps would bring them
+            # down by only a factor of e each, so the distance to `_MOST_PICKS` is worked out.
+            expected_picks = max(direction * team.surprise + 1, _FEWEST_PICKS)
+            to_fewer_picks = math.log(expected_picks / _MOST_PICKS) * SCALE / g
+            to_near_landing = direction * landing - trusted - shifted
+            # Take the least shift that meets both needs. It may shrink, but not change its sign.
+            further = max(to_fewer_picks, to_near_landing, -shifted)
+            team.shift += direction * min(max(further, -longest), longest)
+            unsettled |= abs(further) > _SETTLED_PER_TEAM * len(teams)
+    return unsettled

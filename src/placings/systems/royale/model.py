@@ -3,7 +3,7 @@
 import math
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -18,32 +18,39 @@ from placings.log import MatchLog
 from placings.log.limits import LARGEST
 from placings.log.statistics import STATISTICS
 from placings.systems.royale.checks import check_columns, note_typos
-from placings.systems.royale.evidence import MEMORY, STATISTIC
 from placings.systems.royale.prior import CENTRE, SCALE, YEAR
-from placings.systems.royale.studio import Studio
+from placings.systems.royale.statistics import MEMORY_WIDTH, STATISTIC
+from placings.systems.royale.steps import SCRATCH_ROWS
+from placings.systems.royale.studio import ABSENT, BELIEF_WIDTH, Studio
 
-_BOTS_SPREAD = 800.0  # wide, so that a gap between players and bots is put down to the bots
+# The spread of the bots' levels is a judgement. It is several times a newcomer's, so that a gap
+# between players and bots is put down to the bots.
+_BOTS_SPREAD = 800.0
 
 
 class Arrays(NamedTuple):
-    """`Lobby.own`."""
+    """What royale's and hindsight's kernels find in `Lobby.own`."""
 
-    statistics: Records
-    memory: Floats  # beside `statistics`
+    statistics: Records  # a `STATISTIC` for each of the first columns of `Lobby.results`
+    memory: Floats  # a row for each of `statistics`
     studio: Studio | None
-    scratch: Floats  # 2 × teams
-    # Only while hindsight goes over the past: see its `messages.py`.
+    scratch: Floats  # `SCRATCH_ROWS` rows, each with room for a number for every team
+    # These two are empty except while hindsight goes over the past: see its `messages.py`.
     messages: Floats = np.empty((0, 0))
     sites: Floats = np.empty((0, 0))
 
 
 class RoyaleModel(Model):
+    """What royale and hindsight share, beyond their kernels."""
+
     centre = CENTRE
     reads_matrix = True
+    # This is a judgement: a deviation of a fifth of each setting's range. It is much firmer than
+    # other systems' prior, because `fit` calibrates some twenty settings even on a short log.
     prior_precision = 6.0
 
     def prepared(self, start: State) -> State:
-        return replace(start, memory=np.zeros((len(self._evidence), MEMORY)))
+        return replace(start, memory=np.zeros((len(self._evidence), MEMORY_WIDTH)))
 
     def check(self, log: MatchLog) -> None:
         super().check(log)
@@ -53,12 +60,14 @@ class RoyaleModel(Model):
 
     @cached_property
     def _evidence(self) -> list[str]:
+        """The statistics that tell of skill: the usual ones, and then those that `stats` names."""
         named = named_columns(self.system, "stats")
         return [name for name in STATISTICS if name not in named] + named
 
     @cached_property
     def statistics(self) -> tuple[str, ...]:
-        return (*self._evidence, *filter(None, (self.system.played, self.system.quit)))
+        played, quitting = named_columns(self.system, "played"), named_columns(self.system, "quit")
+        return (*self._evidence, *played, *quitting)
 
     @cached_property
     def bounds(self) -> dict[str, tuple[float, float]]:
@@ -72,79 +81,95 @@ class RoyaleModel(Model):
 
     @cached_property
     def offset_columns(self) -> list[OffsetColumn]:
-        values = self.values
-        kinds: tuple[Any, ...] = ("context", "group")
+        """The contexts, then the groups, and last the bots' levels, which never fade."""
+        kinds: tuple[Literal["context", "group"], ...] = ("context", "group")
         columns = [
             OffsetColumn(
                 name,
                 kind,
-                values[f"{kind}_spread[{name}]"],
-                values[f"{kind}_days[{name}]"],
-                values.get(f"{kind}_habit[{name}]", 0.0),
+                spread=self.values[f"{kind}_spread[{name}]"],
+                days=self.values[f"{kind}_days[{name}]"],
+                habit=self.values.get(f"{kind}_habit[{name}]", 0.0),
             )
             for kind in kinds
             for name in named_columns(self.system, kind)
         ]
-        bots = named_columns(self.system, "bots")
-        return columns + [OffsetColumn(name, "bots", _BOTS_SPREAD, math.inf) for name in bots]
+        if self.system.bots:
+            bots = OffsetColumn(self.system.bots, "bots", spread=_BOTS_SPREAD, days=math.inf)
+            columns.append(bots)
+        return columns
 
     def own_arrays(self, batch: Batch, memory: Floats, offsets: Records, seats: int) -> Arrays:
-        studio = self._studio(batch.links, offsets, seats)
-        return Arrays(self._weights, memory, studio, np.empty((2, seats)))
+        return Arrays(
+            statistics=self._weights,
+            memory=memory,
+            studio=self._studio(batch.links, offsets, seats),
+            scratch=np.empty((SCRATCH_ROWS, seats)),
+        )
 
     @cached_property
     def _weights(self) -> Records:
-        values, rows = self.values, []
+        """A `STATISTIC` for each of `_evidence`."""
+        values = self.values
+        rows = []
         for name in self._evidence:
-            if (weight := values.get(f"stats_weights[{name}]")) is not None:
-                rows.append((weight, weight**2, values["totals"], False))
+            weight = values.get(f"stats_weights[{name}]")
+            if weight is not None:
+                # The model is z = weight × lead, plus noise of variance 1.
+                precision = weight**2
+                pull = weight
+                counted = False
+                totals = values["totals"]
             else:
-                counted, pull = name != "score", values[name] * values["margin"] / SCALE
-                rows.append((pull, values[name], values["totals"] if counted else 1.0, counted))
+                # The model is margin × z = lead in points, with the precision of this setting.
+                precision = values[name]
+                pull = precision * values["margin"] / SCALE
+                counted = name != "score"
+                totals = values["totals"] if counted else 1.0
+            rows.append((pull, precision, totals, counted))
         return np.array(rows, STATISTIC)
 
     def _studio(self, links: Ints, offsets: Records, seats: int) -> Studio | None:
-        system, columns = self.system, self.offset_columns
+        system = self.system
+        columns = self.offset_columns
         if not (columns or system.played or system.quit):
             return None
-
-        def learned(name: str, column: Any) -> float:
-            return self.values.get(f"{name}[{column}]", 0.0)
-
         return Studio(
-            links,
-            offsets,
-            np.array([column.spread for column in columns]),
-            np.array([column.days for column in columns]),
-            np.array([column.habit for column in columns]),
-            np.empty((seats, len(columns), 3)),
-            len(columns) - 1 if system.bots else -1,
-            learned("bots_weight", system.bots),
-            len(self._evidence) if system.played else -1,
-            learned("played_power", system.played),
-            len(self.statistics) - 1 if system.quit else -1,
-            learned("quit_cost", system.quit),
-            np.empty((0, 0, 0)),
-            np.empty((0, 0)),
+            links=links,
+            offsets=offsets,
+            spread=np.array([column.spread for column in columns]),
+            days=np.array([column.days for column in columns]),
+            habit=np.array([column.habit for column in columns]),
+            beliefs=np.empty((seats, len(columns), BELIEF_WIDTH)),
+            bots_column=len(columns) - 1 if system.bots else ABSENT,
+            bots_weight=self.values.get(f"bots_weight[{system.bots}]", 0.0),
+            played_column=self.statistics.index(system.played) if system.played else ABSENT,
+            played_power=self.values.get(f"played_power[{system.played}]", 0.0),
+            quit_column=self.statistics.index(system.quit) if system.quit else ABSENT,
+            quit_cost=self.values.get(f"quit_cost[{system.quit}]", 0.0),
+            later=np.empty((0, 0, 0)),
+            sites=np.empty((0, 0)),
         )
 
     @cached_property
     def noise_model(self) -> NoiseModel:
-        # Real winners follow strength more closely than the blend that suits the whole order.
+        # Real winners follow strength more closely than the blend that suits the whole order. The
+        # square is a judgement, which leans to the elimination and leaves 0 and 1 as they are.
         race = self.values["race"] ** 2
         return NoiseModel(race=race, elimination=1 - race)
 
     def pull(self, players: Records, kept: float) -> None:
+        """A soft reset also fades the form, and makes it as uncertain again as a newcomer's."""
         super().pull(players, kept)
         players["form"] *= kept
         for name in ("form_variance", "covariance"):
             players[name] += (1 - kept**2) * (self.values["form"] ** 2 - players[name])
 
     def aged(self, pool: Records, days: Floats) -> Floats:
+        """The variances that `prior.age` gives, but with no churn, and never lower than before."""
         values = self.values
         faded = -np.expm1(-days / values["form_days"])
-        form = values["form"] ** 2 * faded * (2 - faded)
-        form += faded * (faded * pool["form_variance"] - 2 * pool["covariance"])
-        return np.asarray(
-            pool["variance"] + np.maximum(form, 0) + values["drift"] ** 2 * days / YEAR
-        )
+        renewed = values["form"] ** 2 * faded * (2 - faded)
+        from_form = renewed + faded * (faded * pool["form_variance"] - 2 * pool["covariance"])
+        wandered = values["drift"] ** 2 * days / YEAR
+        return np.asarray(pool["variance"] + np.maximum(from_form, 0) + wandered)

@@ -4,84 +4,137 @@ import math
 
 from placings.engine.lobby import Lobby
 from placings.engine.offsets import HABIT_MATCHES
-from placings.kernels import Record, inline
+from placings.kernels import Floats, Record, inline
 from placings.systems.royale.prior import CENTRE, SCALE
-from placings.systems.royale.studio import Studio
+from placings.systems.royale.studio import (
+    ABSENT,
+    BELIEF_HOLDERS,
+    BELIEF_MEAN,
+    BELIEF_VARIANCE,
+    GAUSSIAN_WIDTH,
+    PRECISION,
+    WEIGHTED_MEAN,
+    Studio,
+)
+
+# A step becomes a message when it is divided by the share of the variance that it leaves. This
+# floor on that share is a judgement, which keeps the message finite: at most 20 times the step.
+_LEAST_LEFT = 0.05
 
 
 @inline
 def seat_bots(lobby: Lobby, studio: Studio | None) -> None:
-    """A bot is nothing but its level's offset."""
-    if studio is None or studio.bots < 0:
+    """Make each bot nothing but its level's offset, and set each person's `humans`."""
+    if studio is None or studio.bots_column == ABSENT:
         return
-    bot, seats, bots = studio.links[lobby.first :, studio.bots], len(lobby.players), 0
-    for number in range(seats):
-        if bot[number] >= 0:
-            player, seat, bots = lobby.players[number], lobby.stats[number], bots + 1
-            player.rating, player.variance, player.matches = CENTRE, 0.0, 0
-            player.day = math.nan
-            player.form = player.form_variance = player.covariance = player.promise = 0.0
-            seat.new = seat.known = 0.0
-    for index in range(len(lobby.teams)):
-        team, others = lobby.teams[index], bots
+    links = studio.links[lobby.first :, studio.bots_column]  # a person has none
+    bots = 0
+    for number in range(len(lobby.players)):
+        if links[number] >= 0:
+            _make_bot(lobby.players[number], lobby.stats[number])
+            bots += 1
+    for team in lobby.teams:
+        opponents = len(lobby.players) - (team.stop - team.start)
+        opposing_bots = bots
         for number in range(team.start, team.stop):
-            others -= bot[number] >= 0
+            if links[number] >= 0:
+                opposing_bots -= 1
         for number in range(team.start, team.stop):
-            if bot[number] < 0:
-                lobby.stats[number].humans = 1 - others / (seats - (team.stop - team.start))
+            if links[number] < 0:
+                lobby.stats[number].humans = 1 - opposing_bots / opponents
 
 
 @inline
-def kept_share(days: float, timed: bool, memory: float) -> float:
-    """How much of an offset is left. Without times, each use of it counts as one day."""
-    return math.exp(-(days if timed else min(days, 1.0)) / memory) if days > 0 else 1.0
+def _make_bot(player: Record, seat: Record) -> None:
+    """Fix a player at `CENTRE`, with no past to age from and nothing to learn."""
+    player.rating = CENTRE
+    player.variance = 0.0
+    player.matches = 0
+    player.day = math.nan
+    player.form = player.form_variance = player.covariance = player.promise = 0.0
+    seat.new = seat.known = 0.0
 
 
 @inline
-def _age(offset: Record, now: Record, spread: float, memory: float) -> None:
-    kept = 0.0 if math.isnan(offset.day) else kept_share(now.day - offset.day, now.timed, memory)
+def kept_share(days: float, timed: bool, fading_days: float) -> float:
+    """How much of an offset is left after `days`. Without times, each use counts as one day."""
+    if not days > 0:
+        return 1.0
+    if not timed:
+        days = min(days, 1.0)
+    return math.exp(-days / fading_days)
+
+
+@inline
+def _age(offset: Record, now: Record, spread: float, fading_days: float) -> None:
+    """Fade an offset towards 0 ± `spread`, where an unseen one starts, and clear its counts."""
+    unseen = math.isnan(offset.day)
+    kept = 0.0 if unseen else kept_share(now.day - offset.day, now.timed, fading_days)
     offset.offset *= kept
     offset.variance = kept**2 * offset.variance + (1 - kept**2) * spread**2
-    offset.day, offset.seats, offset.teams = now.day, 0.0, 0.0
+    offset.day = now.day
+    offset.seats = offset.teams = 0.0
+
+
+@inline
+def _informed(
+    mean: float, variance: float, precision: float, weighted: float
+) -> tuple[float, float]:
+    """A normal belief after a message with this precision, and this precision times its mean."""
+    kept = 1 / (1 + variance * precision)
+    return (mean + variance * weighted) * kept, variance * kept
 
 
 @inline
 def add_offsets(lobby: Lobby, studio: Studio | None) -> None:
+    """Age the offsets of a match, and add them to its seats."""
     if studio is None:
         return
-    offsets, beliefs = studio.offsets, studio.beliefs
+    offsets = studio.offsets
     for column in range(len(studio.spread)):
         links = studio.links[lobby.first :, column]
         for number in range(len(lobby.players)):
             if links[number] >= 0:
                 _age(offsets[links[number]], lobby.now, studio.spread[column], studio.days[column])
-        for index in range(len(lobby.teams)):
-            team = lobby.teams[index]
+        for team in lobby.teams:
+            # An offset's `seats` counts its holders in this team, and is cleared for the next.
             for number in range(team.start, team.stop):
                 if links[number] >= 0:
                     offsets[links[number]].seats += 1
             for number in range(team.start, team.stop):
                 if links[number] >= 0:
-                    offset = offsets[links[number]]
-                    mean, variance, holders = offset.offset, offset.variance, offset.seats
-                    if len(studio.later):
-                        later = studio.later[lobby.first + number, column]
-                        kept = 1 / (1 + variance * later[0])
-                        mean, variance = (mean + variance * later[1]) * kept, variance * kept
-                    beliefs[number, column, 0], beliefs[number, column, 1] = mean, variance
-                    beliefs[number, column, 2] = holders
-                    offset.teams += 1 / holders
-                    if studio.habit[column]:
-                        played = lobby.players[number].matches
-                        mean += studio.habit[column] * math.log(
-                            (offset.matches + HABIT_MATCHES) / (played + HABIT_MATCHES)
-                        )
-                    lobby.stats[number].rating += mean
-                    # Teammates who share an offset err together.
-                    lobby.stats[number].variance += variance * holders
+                    _add_offset(lobby, studio, number, column, offsets[links[number]])
             for number in range(team.start, team.stop):
                 if links[number] >= 0:
                     offsets[links[number]].seats = 0.0
+
+
+@inline
+def _add_offset(lobby: Lobby, studio: Studio, number: int, column: int, offset: Record) -> None:
+    """Add one offset to the seat `number`, and note in `studio.beliefs` what it was taken to be."""
+    mean, variance = offset.offset, offset.variance
+    if len(studio.later):
+        later = studio.later[lobby.first + number, column]
+        mean, variance = _informed(mean, variance, later[PRECISION], later[WEIGHTED_MEAN])
+    holders = offset.seats
+    offset.teams += 1 / holders  # so that a team's holders count it once between them
+    studio.beliefs[number, column, BELIEF_MEAN] = mean
+    studio.beliefs[number, column, BELIEF_VARIANCE] = variance
+    studio.beliefs[number, column, BELIEF_HOLDERS] = holders
+
+    if studio.habit[column]:
+        all_matches = lobby.players[number].matches
+        share_here = (offset.matches + HABIT_MATCHES) / (all_matches + HABIT_MATCHES)
+        mean += studio.habit[column] * math.log(share_here)
+    seat = lobby.stats[number]
+    seat.rating += mean
+    seat.variance += variance * holders  # teammates who share an offset err together
+
+
+@inline
+def site_column(column: int) -> int:
+    """Where an offset column's site starts in a row of `sites`. The player's own comes first."""
+    return GAUSSIAN_WIDTH * (1 + column)
 
 
 @inline
@@ -91,24 +144,29 @@ def learn_offsets(lobby: Lobby, studio: Studio | None) -> None:
         return
     teams = len(lobby.teams)
     for number in range(len(lobby.players)):
-        row, seat = lobby.first + number, lobby.stats[number]
+        seat = lobby.stats[number]
+        row = lobby.first + number
         for column in range(len(studio.spread)):
             if studio.links[row, column] < 0:
                 continue
-            offset, belief = (
-                studio.offsets[studio.links[row, column]],
-                studio.beliefs[number, column],
-            )
-            mean, variance, holders = belief[0], belief[1], belief[2]
+            offset = studio.offsets[studio.links[row, column]]
             # A match says nothing of an offset that every team has.
-            share = max(teams - offset.teams, 0.0) / (teams - 1)
-            share /= max(1 - variance * seat.curvature * holders**2, 0.05)
-            precision = share * seat.curvature * holders
-            weighted = share * seat.gradient + precision * mean
+            opponents_without = max(teams - offset.teams, 0.0) / (teams - 1)
+            precision, weighted = _message(seat, studio.beliefs[number, column], opponents_without)
             if len(studio.later):
-                studio.sites[row, 2 + 2 * column] = precision * SCALE**2
-                studio.sites[row, 3 + 2 * column] = weighted * SCALE
-            kept = 1 / (1 + offset.variance * precision)
-            offset.offset = (offset.offset + offset.variance * weighted) * kept
-            offset.variance *= kept
+                studio.sites[row, site_column(column) + PRECISION] = precision * SCALE**2
+                studio.sites[row, site_column(column) + WEIGHTED_MEAN] = weighted * SCALE
+            offset.offset, offset.variance = _informed(
+                offset.offset, offset.variance, precision, weighted
+            )
             offset.matches += 1
+
+
+@inline
+def _message(seat: Record, belief: Floats, share: float) -> tuple[float, float]:
+    """The precision and weighted mean of the message that a `share` of a seat's step amounts to."""
+    holders = belief[BELIEF_HOLDERS]
+    left = 1 - belief[BELIEF_VARIANCE] * seat.curvature * holders**2
+    factor = share / max(left, _LEAST_LEFT)
+    precision = factor * seat.curvature * holders
+    return precision, factor * seat.gradient + precision * belief[BELIEF_MEAN]

@@ -2,7 +2,7 @@
 
 A rating is lasting skill plus passing form. A player's `rating` and `variance` are those of the
 sum, and `covariance` is that of the sum with the form. A seat's are what the player counts for in
-this match, with any offsets.
+this match, with any offsets. The seats are `lobby.stats`.
 """
 
 import math
@@ -11,67 +11,103 @@ from placings.engine.lobby import Lobby
 from placings.kernels import Record, inline
 from placings.kernels.exponential import exp, near_expm1
 
-CENTRE = 1500.0
-SCALE = 400 / math.log(10)  # a lead of this many points gives odds of e to 1
-YEAR = 365.25
+CENTRE = 1500.0  # the customary middle of Elo's scale
+SCALE = 400 / math.log(10)  # on Elo's scale, a lead of this many points gives odds of e to 1
+YEAR = 365.25  # days
+
+# `near_expm1` and `exp` hold down to these exponents.
+_LEAST_NEAR_EXPONENT = -0.35
+_LEAST_EXPONENT = -700.0
+
+PLAYER_FIELDS = (
+    "form",
+    "form_variance",
+    "covariance",
+    "promise",  # the points that practice has yet to bring
+)
 SEAT_FIELDS = (
-    *("rating", "variance"),
-    *("new", "known"),  # a bot is neither
-    "humans",  # their share among the opponents
-    "presence",  # the time played, against the team's mean
-    *("lead", "gradient", "curvature"),
+    "rating",
+    "variance",
+    "new",  # 1 for a person who has no rating yet
+    "known",  # 1 for a person who has one; a bot is neither new nor known
+    "humans",  # the share of the opponents who are not bots
+    "presence",  # the part that the player had in the match, over the mean part in their team
+    "lead",  # over the lobby, in the statistic that is being weighed
+    "gradient",
+    "curvature",
+)
+TEAM_FIELDS = (
+    "variance",  # of `strength`
+    "per_member",  # 1 / the team's size
+    "largest_part",  # that any member had in the match, where 1 is all of it
 )
 
 
 @inline
 def take_seats(lobby: Lobby) -> bool:
     """Start each seat afresh, and say whether anybody is new."""
-    newcomers = False
+    any_new = False
     for number in range(len(lobby.players)):
-        seat, new = lobby.stats[number], math.isnan(lobby.players[number].rating)
-        seat.new, seat.known, seat.humans, seat.presence = new, not new, 1.0, 1.0
-        newcomers |= new
-    return newcomers
+        seat = lobby.stats[number]
+        new = math.isnan(lobby.players[number].rating)
+        seat.new = new
+        seat.known = not new
+        seat.humans = 1.0
+        seat.presence = 1.0
+        any_new |= new
+    return any_new
 
 
 @inline
 def idle_days(lobby: Lobby, player: Record) -> float:
-    """Without times, each of a player's matches counts as one day after their last."""
+    """The days since a player's last match. In a log without times, that is always one."""
     return float(lobby.now.day - player.day) if lobby.now.timed else 1.0
 
 
 @inline
 def age(settings: Record, player: Record, days: float) -> tuple[float, float]:
-    """Skill wanders, and form fades and is renewed. Returns that share, and skill's variance."""
-    faded, wandered = 0.0, settings.churn**2
+    """Let skill wander, and let form fade while new form keeps its spread the same.
+
+    Returns the share of the form that faded, and the variance that the skill gained.
+    """
+    faded = 0.0
+    wandered = settings.churn**2
     if days > 0:
         exponent = days * (-1 / settings.form_days)
-        faded = -near_expm1(exponent) if exponent > -0.35 else 1 - exp(max(exponent, -700.0))
-        renewed = settings.form**2 * faded * (2 - faded)
+        if exponent > _LEAST_NEAR_EXPONENT:
+            faded = -near_expm1(exponent)
+        else:
+            faded = 1 - exp(max(exponent, _LEAST_EXPONENT))
+        kept = 1 - faded
+        renewed = settings.form**2 * faded * (2 - faded)  # the new form has form² (1 − kept²)
         wandered += settings.drift**2 * (1 / YEAR) * days
+
+        # The rating loses faded × form, the form keeps the rest, and both gain the new form.
         player.rating -= faded * player.form
+        player.form *= kept
         player.variance += faded * (faded * player.form_variance - 2 * player.covariance) + renewed
-        player.covariance = (1 - faded) * (player.covariance - faded * player.form_variance)
-        player.covariance += renewed
-        player.form *= 1 - faded
-        player.form_variance = (1 - faded) ** 2 * player.form_variance + renewed
+        player.covariance = kept * (player.covariance - faded * player.form_variance) + renewed
+        player.form_variance = kept**2 * player.form_variance + renewed
     player.variance += wandered
     return faded, wandered
 
 
 @inline
 def mean_of_known(lobby: Lobby, start: int, stop: int, otherwise: float) -> float:
-    """The mean rating of the known players in these seats."""
-    total, known = 0.0, 0
-    for seat in range(start, stop):
-        if lobby.stats[seat].known:
-            total, known = total + lobby.stats[seat].rating, known + 1
+    """The mean rating of the known players in these seats, or `otherwise` if there are none."""
+    total = 0.0
+    known = 0
+    for number in range(start, stop):
+        seat = lobby.stats[number]
+        if seat.known:
+            total += seat.rating
+            known += 1
     return total / known if known else otherwise
 
 
 @inline
 def place_newcomers(
-    settings: Record, lobby: Lobby, level: float, start: float, variance: float
+    settings: Record, lobby: Lobby, level: float, start: float, skill_variance: float
 ) -> None:
     """Start newcomers at `start`, and nearer to teammates who stand out from the lobby's `level`.
 
@@ -79,33 +115,39 @@ def place_newcomers(
     as far as the pool has `settled`: the recent share of players who were not new.
     """
     start -= lobby.now.settled * settings.handicap
-    for index in range(len(lobby.teams)):
-        team = lobby.teams[index]
-        mates = mean_of_known(lobby, team.start, team.stop, level)
+    form_variance = settings.form**2
+    for team in lobby.teams:
+        mates = mean_of_known(lobby, team.start, team.stop, otherwise=level)
         for number in range(team.start, team.stop):
             player, seat = lobby.players[number], lobby.stats[number]
             if seat.new:
                 seat.rating = player.rating = start + settings.mates * (mates - level)
-                seat.variance = player.variance = variance + settings.form**2
-                player.covariance = player.form_variance = settings.form**2
+                seat.variance = player.variance = skill_variance + form_variance
+                player.covariance = player.form_variance = form_variance
                 player.promise = settings.growth
 
 
 @inline
 def form_teams(settings: Record, lobby: Lobby, blur: float) -> None:
-    """A team is the mean of its seats. `blur` widens its chances."""
+    """Make each team the mean of its seats, with the side advantage and the cost of being short.
+
+    `blur` is a factor on the variances behind the chances, and so 1 / the sharpness squared.
+    """
     largest = 0
-    for index in range(len(lobby.teams)):
-        largest = max(largest, lobby.teams[index].stop - lobby.teams[index].start)
-    for index in range(len(lobby.teams)):
-        team = lobby.teams[index]
-        size, rating, variance = team.stop - team.start, 0.0, 0.0
-        for seat in range(team.start, team.stop):
-            rating += lobby.stats[seat].rating
-            variance += lobby.stats[seat].variance
-        team.each = 1 / size
-        team.strength = rating * team.each + settings.home * team.home
+    for team in lobby.teams:
+        largest = max(largest, team.stop - team.start)
+    for team in lobby.teams:
+        rating = variance = 0.0
+        for number in range(team.start, team.stop):
+            seat = lobby.stats[number]
+            rating += seat.rating
+            variance += seat.variance
+        size = team.stop - team.start
+        team.per_member = 1 / size
+        team.strength = rating * team.per_member + settings.home * team.home
         if size < largest:
-            team.strength -= settings.short * math.log2(largest * team.each)
-        team.variance = variance * team.each**2
-        team.doubt, team.noise = blur * team.variance, blur * (SCALE**2 / 2)
+            halvings = math.log2(largest * team.per_member)
+            team.strength -= settings.short * halvings
+        team.variance = variance * team.per_member**2
+        team.doubt = blur * team.variance
+        team.noise = blur * (SCALE**2 / 2)  # so that two teams together have Elo's scale

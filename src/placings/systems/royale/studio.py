@@ -4,22 +4,37 @@ from typing import NamedTuple
 
 from placings.kernels import Floats, Ints, Records
 
+ABSENT = -1  # in place of a column's number, where its setting is not given
+
+# The last axis of `Studio.beliefs`. The holders are those in the seat's team who have the offset.
+BELIEF_WIDTH = 3
+BELIEF_MEAN, BELIEF_VARIANCE, BELIEF_HOLDERS = range(BELIEF_WIDTH)
+
+# A Gaussian message about one number is a precision, and that precision times the mean. In this
+# form, messages are combined by adding them.
+GAUSSIAN_WIDTH = 2
+PRECISION, WEIGHTED_MEAN = range(GAUSSIAN_WIDTH)
+
 
 class Studio(NamedTuple):
-    """Kernels get None instead if no such setting is given, and are then compiled without them."""
+    """Kernels get None instead if no such setting is given, and are then compiled without them.
 
-    links: Ints  # rows × offset columns: entries of `offsets`, or −1
+    numba drops the code after `if studio is None: return` only where `studio` is an argument. So
+    kernels take it as one, although `lobby.own` holds it too.
+    """
+
+    links: Ints  # rows × offset columns: each row's entry among `offsets`, or −1 for none
     offsets: Records
-    spread: Floats  # for each offset column
+    spread: Floats  # this and the next two are those of each `OffsetColumn`
     days: Floats
     habit: Floats
-    beliefs: Floats  # seats × offset columns × 3: mean, variance, and holders in the seat's team
-    bots: int  # which offset column it is, or −1
+    beliefs: Floats  # seats × offset columns × `BELIEF_WIDTH`: the offsets as a match found them
+    bots_column: int  # among the offset columns
     bots_weight: float
-    played: int  # which column of `Lobby.results` it is, or −1
+    played_column: int  # among the columns of `Lobby.results`
     played_power: float
-    quit: int  # likewise
+    quit_column: int  # among the columns of `Lobby.results`
     quit_cost: float
-    # Only while hindsight goes over the past: see its `messages.py`.
-    later: Floats  # rows × offset columns × 2
+    # These two are empty except while hindsight goes over the past: see its `messages.py`.
+    later: Floats  # rows × offset columns × `GAUSSIAN_WIDTH`: what later matches say of an offset
     sites: Floats
