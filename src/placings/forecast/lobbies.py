@@ -123,19 +123,6 @@ def _packs(counts: Ints, own: int, plan: Ints) -> bool:
 
 
 @inline
-def _sort(tickets: Ints, by: Floats | Ints) -> None:
-    """Shell's sort, which needs no memory and compiles in a moment."""
-    step = len(tickets)
-    while step > 1:
-        step = step // 3 + 1
-        for last in range(step, len(tickets)):
-            ticket, at = tickets[last], last
-            while at >= step and by[tickets[at - step]] > by[ticket]:
-                tickets[at], at = tickets[at - step], at - step
-            tickets[at] = ticket
-
-
-@inline
 def _narrowest(queue: Queue, seed: int, near: Ints, counts: Ints, plan: Ints) -> tuple[int, int]:
     """The narrowest run of `near`, with the seed in it, that packs; an empty one if too wide."""
     have, own = counts[0], 0
@@ -165,7 +152,7 @@ def _seat(queue: Queue, ticket: int, seed: int, team: int) -> None:
     queue.skip[0, ticket + 1], queue.skip[1, ticket + 1] = ticket, ticket + 2
 
 
-@kernel(allocates=False)
+@kernel
 def _fill(queue: Queue, seeds: Ints, near: Ints, counts: Ints, plan: Ints) -> None:
     """Give each of `seeds` that still waits its lobby, if it has one."""
     have, filling, seats = counts[0], counts[3], len(plan) * (plan.shape[1] - 1)
@@ -175,7 +162,7 @@ def _fill(queue: Queue, seeds: Ints, near: Ints, counts: Ints, plan: Ints) -> No
         found = near[: _gather(queue, seed, seats, near, have)]
         if not _packs(counts, queue.size[seed], plan):
             continue
-        _sort(found, queue.rating)
+        found = found[np.argsort(queue.rating[found], kind="mergesort")]
         first, stop = _narrowest(queue, seed, found, counts, plan)
         if first == stop:
             continue
@@ -185,8 +172,9 @@ def _fill(queue: Queue, seeds: Ints, near: Ints, counts: Ints, plan: Ints) -> No
             have[queue.size[ticket]] += 1
         _packs(counts, queue.size[seed], plan)
         _seat(queue, seed, seed, 0)
-        _sort(found[first:stop], queue.turn)  # where there is a choice, the longer wait has it
-        for ticket in found[first:stop]:
+        chosen = found[first:stop]
+        # Where there is a choice, the longer wait has it.
+        for ticket in chosen[np.argsort(queue.turn[chosen], kind="mergesort")]:
             size = queue.size[ticket]
             while filling[size] < len(plan) and not plan[filling[size], size]:
                 filling[size] += 1

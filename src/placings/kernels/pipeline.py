@@ -1,7 +1,8 @@
 """A shorter way through numba's compiler, for inlined functions and those that make no arrays.
 
-It saves a third of a first run. It reaches into numba, so it is taken only under the versions that
-it was tested with; under any other, functions are compiled in full.
+Without it, in the `commands` benchmark, a first `rate` takes 90% longer and a first `compare` 40%
+longer. It reaches into numba, so it is taken only under the versions that it was tested with. Under
+any other, functions are compiled in full.
 """
 
 from functools import partial

@@ -84,7 +84,7 @@ def _number_players(
     ids = columns["player"]
     present, kept = np.zeros(len(ids.values), bool), match >= 0
     present[ids.codes if len(rows) == len(match) else ids.codes[kept]] = True
-    order = _alphabetical(ids.values)
+    order = ids.values.arg_sort().to_numpy()
     order = order[(present & ids.values.is_not_null().to_numpy())[order]]
     number = np.zeros(len(ids.values), np.int32)
     number[order] = np.arange(len(order))
@@ -99,17 +99,6 @@ def _number_players(
             latest[player[known]] = columns[name].codes[known]
             players[name] = columns[name].values.gather(pl.Series(latest).replace(-1, None))
     return pl.DataFrame(players).rechunk(), player
-
-
-def _alphabetical(names: pl.Series) -> Ints:
-    """By their first eight bytes and only ties as text: four times as fast as Polars's sort."""
-    start = (names.fill_null("").str.head(8) + "\0" * 8).cast(pl.Binary).bin.head(8)
-    keys = start.bin.reinterpret(dtype=pl.UInt64, endianness="big").to_numpy()
-    order = np.argsort(keys)
-    same = np.diff(keys[order]) == 0
-    tied = np.flatnonzero(np.append(same, False) | np.append(False, same))
-    order[tied] = order[tied][names.gather(order[tied]).arg_sort().to_numpy()]
-    return order
 
 
 def _order_anonymous(

@@ -132,7 +132,10 @@ def _look_up(hashes: Ints, slots: Ints, known: int, codes: Ints, fresh: Ints) ->
 
 
 class Encoder:
-    """Encodes batches. Polars's Categorical is six times slower on millions of names.
+    """Encodes batches, with a hash table of its own.
+
+    With Polars's Categorical, reading the 14 million rows of the `commands` benchmark takes 14
+    seconds in place of 8, which is over 15% of the whole `rate`.
 
     Values are told apart by 64-bit hashes: among two million, the odds of a clash are 1 in 10⁷.
     """

@@ -11,7 +11,8 @@ _FEW = 128
 def sort_indices(order: Ints, keys: Floats) -> None:
     """Fill `order` with the indices from 0, sorted by `keys` and then by themselves.
 
-    Not `np.argsort`, which allocates for each lobby and adds seconds of compiling to a first run.
+    numba's `argsort` is slow to compile: with it, a first `rate` in the `commands` benchmark takes
+    18% longer.
     """
     if len(order) <= _FEW:
         # Quadratic, but with no branches to guess, so the quickest way for a lobby.

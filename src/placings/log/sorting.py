@@ -32,12 +32,10 @@ class Grouped(NamedTuple):
         cuts = np.unique(np.append(cuts, len(self.start) - 1))
 
         def sort_batch(start: Ints) -> None:
-            # NumPy sorts numbers far faster than indices, so match, key and index share one.
-            rows, bits = self.rows[start[0] : start[-1]], int(start[-1] - start[0]).bit_length()
-            packed = np.repeat(np.arange(len(start) - 1) << 30 + bits, np.diff(start))
-            packed |= keys[rows].astype(np.int64) << bits | np.arange(len(rows))
-            packed.sort()
-            rows[:] = rows[packed & (1 << bits) - 1]
+            rows = self.rows[start[0] : start[-1]]
+            match = np.repeat(np.arange(len(start) - 1), np.diff(start))
+            match_and_key = match << 32 | keys[rows]  # one key sorts faster than `lexsort`'s two
+            rows[:] = rows[np.argsort(match_and_key, kind="stable")]
 
         run_jobs(sort_batch, (self.start[a : b + 1] for a, b in pairwise(cuts)), "Sorting")
 

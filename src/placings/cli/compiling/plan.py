@@ -1,6 +1,7 @@
 """Which tasks a command line needs, and which are done. This is only a guess that saves time.
 
-It loads neither numba nor Polars, so that workers start at once.
+It loads neither numba nor Polars, so that workers start at once. Without it, in the `commands`
+benchmark on two cores, a first `rate` takes 60% longer and a first `compare` 80% longer.
 """
 
 import hashlib
@@ -43,15 +44,6 @@ def tasks_for(arguments: list[str]) -> list[str]:
         command in ("compare", "tune") or bool({"hindsight", "royale"} & {*names})
     )
     return list(dict.fromkeys(tasks))
-
-
-def still_to_do(tasks: list[str]) -> list[str]:
-    """Those that are not done. A lone, long replay is split, so that two cores share it."""
-    tasks = [task for task in tasks if not is_done(task)]
-    systems = [task.removeprefix("replay ") for task in tasks if task.startswith("replay ")]
-    if len(systems) == 1 and systems[0].partition(":")[0] in ("hindsight", "royale"):
-        return [f"update {systems[0]}", *tasks]
-    return tasks
 
 
 @cache

@@ -87,7 +87,10 @@ def _occurrences(content: Hashes, table: Table) -> Ints:
 
 
 def _possible_repeats(content: Hashes) -> Ints:
-    """Return rows that include all whose content is not unique, grouped by it and then in order."""
+    """Return rows that include all whose content is not unique, grouped by it and then in order.
+
+    With Polars's `over`, a million games take 3.7 times as long in `reading --frames`.
+    """
     if len(content) < 2:
         return np.empty(0, np.int64)
     # NumPy sorts numbers faster than indices, so each key has the row in its low bits, and above

@@ -109,7 +109,7 @@ def alike_but_for_case(names: pl.Series) -> str:
 
 def _alike(names: pl.Series, folded: pl.Series) -> str:
     """Return a few of the names whose `folded` forms are the same, or an empty text."""
-    clashing = _is_duplicated(folded)
+    clashing = folded.is_duplicated()
     if not clashing.any():
         return ""
     spellings = pl.DataFrame({"name": names, "folded": folded}).filter(clashing)
@@ -118,13 +118,3 @@ def _alike(names: pl.Series, folded: pl.Series) -> str:
     if len(groups) > _SHOWN:
         shown.append(f"and {len(groups) - _SHOWN:,} more")
     return "; ".join(shown)
-
-
-def _is_duplicated(texts: pl.Series) -> pl.Series:
-    """Do as `Series.is_duplicated` does, by sorting hashes: a log may have millions of names."""
-    hashes = texts.hash()
-    ordered = np.sort(hashes.to_numpy())
-    repeated = ordered[1:][ordered[1:] == ordered[:-1]]
-    if not len(repeated):
-        return pl.repeat(False, len(texts), eager=True)
-    return hashes.is_in(pl.Series(repeated).implode())
