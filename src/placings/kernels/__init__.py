@@ -1,6 +1,6 @@
 """Compile kernels with numba. Under `NUMBA_DISABLE_JIT=1` they stay Python, for a debugger."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from functools import partial
 from typing import Any, TypeVar, cast, overload
 
@@ -20,6 +20,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True} | pipeline_options()
 _INLINED = {"_nrt": False, "no_cpython_wrapper": True, "forceinline": True, "fastmath": False}
+_bound_kernels: dict[Hashable, Any] = {}
 
 
 @overload
@@ -57,7 +58,20 @@ def bound(compiled: Any, *examples: object) -> Any:
     """A kernel fixed to the types of `examples`, which spares working them out on every call."""
     if numba.config.DISABLE_JIT:
         return compiled
-    return compiled.compile(tuple(map(numba.typeof, examples)))
+    key = compiled, _layout(examples)
+    if key not in _bound_kernels:  # `typeof` takes milliseconds over records
+        _bound_kernels[key] = compiled.compile(tuple(map(numba.typeof, examples)))
+    return _bound_kernels[key]
+
+
+def _layout(value: object) -> Hashable:
+    """All that decides the type which numba gives a value."""
+    if isinstance(value, tuple):
+        return type(value), *map(_layout, value)
+    if isinstance(value, np.ndarray):
+        flags = value.flags
+        return value.dtype, value.ndim, flags.c_contiguous, flags.f_contiguous, flags.writeable
+    return numba.typeof(value)
 
 
 def read_only(values: Any, dtype: DTypeLike) -> NDArray[Any]:
