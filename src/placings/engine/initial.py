@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from placings.engine.lobby import NOW
-from placings.engine.model import Model, newcomers
+from placings.engine.model import Model
 from placings.engine.state import State
 from placings.errors import note
 from placings.kernels import Floats, Records, record
@@ -22,13 +22,13 @@ def starting_state(model: Model, initial: pl.DataFrame | None) -> State:
     now["day"] = math.nan
     if initial is None:
         nobody = pl.DataFrame(schema={"player": pl.String})
-        return model.prepared(State(nobody, newcomers(model.system, 0), now))
+        return model.prepared(State(nobody, model.newcomers(0), now))
     given = initial.sort("player")
     return model.prepared(State(given.select("player"), _pool_of(model, given), now))
 
 
 def _pool_of(model: Model, given: pl.DataFrame) -> Records:
-    pool = newcomers(model.system, given.height)
+    pool = model.newcomers(given.height)
     pool["rating"] = given["rating"].to_numpy()
     _note_other_scale(model, pool["rating"])
     for name in model.listed:

@@ -107,6 +107,17 @@ class Model:
 
     # What its kernels need, and what comes of them
 
+    def newcomers(self, number: int) -> Records:
+        """The records of players who have not played."""
+        return np.repeat(self._newcomer, number)
+
+    @cached_property
+    def _newcomer(self) -> Records:
+        rating, deviation = self.system.newcomer()
+        one = np.zeros(1, record(PLAYER, self.system.player_fields))
+        one["rating"], one["variance"], one["day"] = rating, deviation**2, math.nan
+        return one
+
     def own_arrays(self, batch: Batch, memory: Floats, offsets: Records, seats: int) -> Any:
         """`Lobby.own`, for the matches of `batch`, which have up to `seats` players."""
         return ()
@@ -126,14 +137,6 @@ def model_of(system: SystemSpec) -> Model:
     """The model of `system`."""
     model: Model = (system._model or Model)(system)
     return model
-
-
-def newcomers(system: SystemSpec, number: int) -> Records:
-    """The records of players who have not played."""
-    rating, deviation = system.newcomer()
-    one = np.zeros(1, record(PLAYER, system.player_fields))
-    one["rating"], one["variance"], one["day"] = rating, deviation**2, math.nan
-    return np.repeat(one, number)
 
 
 def too_large_for(system: SystemSpec, log: MatchLog) -> str | None:

@@ -71,7 +71,7 @@ def _layout(value: object) -> Hashable:
     if isinstance(value, np.ndarray):
         flags = value.flags
         return value.dtype, value.ndim, flags.c_contiguous, flags.f_contiguous, flags.writeable
-    return numba.typeof(value)
+    return cast(Hashable, numba.typeof(value))
 
 
 def read_only(values: Any, dtype: DTypeLike) -> NDArray[Any]:

@@ -79,7 +79,9 @@ def flattened(teams: Any) -> tuple[list[Any], list[int]]:
     """All the names in `Teams`, unchecked, and each team's size."""
     try:
         if not isinstance(teams, str):
-            rosters = [(team,) if isinstance(team, str) else tuple(team) for team in teams]
+            rosters = list(teams)
+            if set(map(type, rosters)) != {list}:  # lists are usual, and need no copies
+                rosters = [[team] if isinstance(team, str) else list(team) for team in rosters]
             return list(chain.from_iterable(rosters)), list(map(len, rosters))
     except TypeError:
         pass
@@ -151,7 +153,10 @@ def for_each_member(name: str, of_teams: Sequence[Any], sizes: Sequence[int]) ->
     if name in TOTALS:
         totals = zip(numbers(name, of_teams), sizes, strict=True)
         of_teams = [total and per_member(name, total, size) for total, size in totals]
-    return [value for value, size in zip(of_teams, sizes, strict=True) for _ in range(size)]
+    of_members: list[Any] = []
+    for value, size in zip(of_teams, sizes, strict=True):
+        of_members += [value] * size
+    return of_members
 
 
 def with_details(

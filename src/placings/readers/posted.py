@@ -175,13 +175,18 @@ def _penalties(given: list[Any]) -> list[float]:
 
 def _team_names(given: list[Any] | None, sizes: Sequence[int]) -> list[str | None]:
     """A team with no name goes by its number, as in a JSON file. A solo needs none."""
-    numbered = [str(number) if size > 1 else None for number, size in enumerate(sizes, 1)]
+    numbered = _team_numbers(tuple(sizes))
     if given is None:
-        return numbered
+        return list(numbered)
     names = [name or number for name, number in zip(texts("team", given), numbered, strict=True)]
     if twice := named_twice(name or "" for name in names):
         raise PlacingsError(f"Two teams are called {quoted(twice)}. Give each its own name.")
     return names
+
+
+@lru_cache(64)  # a game has few shapes of match
+def _team_numbers(sizes: tuple[int, ...]) -> tuple[str | None, ...]:
+    return tuple(str(number) if size > 1 else None for number, size in enumerate(sizes, 1))
 
 
 def _override(outer: Columns, inner: Columns) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from placings.engine.model import Model, newcomers
+from placings.engine.model import Model
 from placings.engine.offsets import entries_of
 from placings.engine.replay import Batch
 from placings.engine.state import State
@@ -17,7 +17,7 @@ class Pool:
     """Each array has seats to spare, which hold newcomers. The last of them is never taken."""
 
     def __init__(self, model: Model, state: State) -> None:
-        self._system = model.system
+        self._model = model
         self.records: Records = state.pool
         self.shown: Floats | None = state.shown
         # For each column of groups: which offset column it is, and by seat an offset's entry or −1.
@@ -34,7 +34,7 @@ class Pool:
             return
         old = self.records
         size = seats + seats // 2 + 1 if and_to_spare else seats + 1
-        self.records = newcomers(self._system, size)
+        self.records = self._model.newcomers(size)
         _as_bytes(self.records)[: len(old)] = _as_bytes(old)
         if self.shown is not None:
             self.shown = np.append(self.shown, np.full(size - len(old), math.nan))
@@ -46,13 +46,13 @@ class Pool:
         for number, entries in self.groups.values():
             entries[batch.columns.seat[rows]] = batch.links[rows, number]
 
-    def copy_of(self, seats: Ints | slice) -> list[Any]:
+    def copy_of(self, seats: Ints) -> list[Any]:
         """All that is known of these seats, for `restore`."""
-        return [array[seats].copy() for array in self._arrays()]
+        return [array.take(seats) for array in self._arrays()]
 
-    def restore(self, seats: Ints | slice, copy: list[Any]) -> None:
+    def restore(self, seats: Ints, copy: list[Any]) -> None:
         for array, saved in zip(self._arrays(), copy, strict=True):
-            array[seats] = saved
+            array.put(seats, saved)
 
     def _arrays(self) -> list[Any]:
         shown = [] if self.shown is None else [self.shown]

@@ -42,9 +42,9 @@ class Pulled(NamedTuple):
 class Checkpoint(NamedTuple):
     """A copy of all that some matches can overwrite."""
 
-    seats: Ints | slice
+    seats: Ints
     of_seats: list[Any]
-    entries: Ints | slice
+    entries: Ints
     offsets: Records
     now: Records
     memory: Floats
@@ -177,21 +177,22 @@ class Rater:
 
         To undo several batches, go back to the checkpoint of each, the latest first.
         """
-        seats: Ints | slice = slice(self.players.seated)
-        entries: Ints | slice = slice(len(self.offsets.records))
-        if batch is not None:
+        if batch is None or (self._due and self._due[0].day <= batch.columns.day[-1]):
+            seats: Ints = np.arange(self.players.seated)  # a soft reset moves everybody
+        else:
+            seats = batch.columns.seat[batch.columns.seat >= 0]
+        if batch is None:
+            entries: Ints = np.arange(len(self.offsets.records))
+        else:
             entries = batch.links[batch.links >= 0]
-            if not (self._due and self._due[0].day <= batch.columns.day[-1]):
-                seats = batch.columns.seat[batch.columns.seat >= 0]
-        of_seats = self._pool.copy_of(seats)
-        offsets = self.offsets.records[entries].copy()
+        of_seats, offsets = self._pool.copy_of(seats), self.offsets.records.take(entries)
         now, memory = self.now.copy(), self._memory.copy()
         return Checkpoint(seats, of_seats, entries, offsets, now, memory, self._due)
 
     def go_back(self, checkpoint: Checkpoint) -> None:
         """Undo what was rated since. Players keep their seats, so a batch can be applied again."""
         self._pool.restore(checkpoint.seats, checkpoint.of_seats)
-        self.offsets.records[checkpoint.entries] = checkpoint.offsets
+        self.offsets.records.put(checkpoint.entries, checkpoint.offsets)
         self.now[:], self._memory[:] = checkpoint.now, checkpoint.memory
         self._due = checkpoint.due
 

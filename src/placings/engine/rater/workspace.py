@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from placings.engine.lobby import TEAM
-from placings.engine.model import Model, newcomers
+from placings.engine.model import Model
 from placings.engine.replay import Columns, Trace, Workspace, compile_replay
 from placings.kernels import Records, bound, record
 from placings.log.statistics import STATISTICS
@@ -33,7 +33,7 @@ def workspace_for(model: Model, now: Records, teams: int, players: int) -> Works
         now=now,
         teams=seated,
         ranked=seated.copy(),
-        players=newcomers(system, players),
+        players=model.newcomers(players),
         stats=cells.view(record([], fields)).ravel(),
         stats_cells=cells if shown else np.empty((players, 0)),
         own=(),

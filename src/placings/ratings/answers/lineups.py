@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from placings.engine.engine import forecast_in
-from placings.engine.model import check_players, newcomers
+from placings.engine.model import check_players
 from placings.engine.offsets import KEYS, Key, Offsets
 from placings.engine.rater import Rater
 from placings.engine.replay import Batch, Columns, Trace
@@ -32,7 +32,7 @@ class Lineups:
         rows = ids.is_in(list(names)).arg_true()
         row_of = dict(zip(ids[rows], rows, strict=True))
         known = [seat for seat, name in enumerate(names) if name in row_of]
-        pool = newcomers(self._model.system, len(names))
+        pool = self._model.newcomers(len(names))
         pool[known] = state.pool[[row_of[names[seat]] for seat in known]]
         self.pool = self._model.for_forecast(pool, snapshot.today, aged=snapshot.as_of is not None)
 
