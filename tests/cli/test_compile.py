@@ -9,6 +9,7 @@ import polars as pl
 import pytest
 
 from placings.cli import COMMANDS
+from placings.cli.compiling import plan
 from placings.cli.compiling.plan import tasks_for
 from placings.cli.compiling.tasks import every_task
 
@@ -73,3 +74,32 @@ def test_after_compile_no_command_compiles_anything(tmp_path):
 @pytest.mark.parametrize("line", LINES)
 def test_what_is_compiled_ahead_of_a_command_is_a_known_task(line):
     assert {*tasks_for(shlex.split(line))} <= {*every_task()}
+
+
+@pytest.mark.parametrize(
+    ("tasks", "expected"),
+    [
+        (["replay hindsight", "sweeps"], ["update hindsight", "replay hindsight"]),
+        (["replay royale:group=club"], ["update royale:group=club", "replay royale:group=club"]),
+        (["replay hindsight", "replay elo"], ["replay hindsight", "replay elo"]),
+        (["replay elo"], ["replay elo"]),
+        (["replay royale", "log_loss"], ["log_loss"]),
+    ],
+)
+def test_only_a_lone_long_replay_that_is_missing_is_split(monkeypatch, tasks, expected):
+    monkeypatch.setattr(plan, "is_done", {"replay royale", "sweeps"}.__contains__)
+    assert plan.still_to_do(tasks) == expected
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("system", ["hindsight", "royale:group=club"])
+def test_a_replay_takes_the_update_that_another_process_compiled(tmp_path, system):
+    def updates_after(task):
+        code = f"from placings.cli.compiling.tasks import run; run('{task} {system}')"
+        variables = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+        subprocess.run([sys.executable, "-c", code], env=variables, check=True)
+        return {path: path.stat().st_mtime_ns for path in tmp_path.rglob("update.*.kernel")}
+
+    compiled = updates_after("update")
+    assert len(compiled) == 1
+    assert updates_after("replay") == compiled

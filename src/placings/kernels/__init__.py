@@ -49,6 +49,17 @@ def inline(function: Function, **options: Any) -> Function:
     return cast(Function, numba.njit(**_OPTIONS, **_INLINED | options)(function))
 
 
+def inline_apart(function: Function) -> Function:
+    """An inlined function that is kept on disk, so that another core can compile it meanwhile.
+
+    Without it, a first `rate` in the `commands` benchmark takes 14% longer.
+    """
+    compiled = inline(function)
+    if not numba.config.DISABLE_JIT:
+        keep_on_disk(compiled)
+    return compiled
+
+
 def vectorised(function: Function) -> Function:
     """An inlined loop whose sums and products may be taken in any order, so several at a time."""
     return inline(function, fastmath={"reassoc"})

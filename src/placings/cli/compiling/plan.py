@@ -46,6 +46,15 @@ def tasks_for(arguments: list[str]) -> list[str]:
     return list(dict.fromkeys(tasks))
 
 
+def still_to_do(tasks: list[str]) -> list[str]:
+    """Those that are not done. A lone, long replay is split, so that two cores share it."""
+    tasks = [task for task in tasks if not is_done(task)]
+    systems = [task.removeprefix("replay ") for task in tasks if task.startswith("replay ")]
+    if len(systems) == 1 and systems[0].partition(":")[0] in ("hindsight", "royale"):
+        return [f"update {systems[0]}", *tasks]
+    return tasks
+
+
 @cache
 def _stamp() -> str:
     """Changes with nearly any upgrade, and not when a folder is copied."""

@@ -11,9 +11,12 @@ import polars as pl
 
 import placings
 from placings.engine import engine_of
+from placings.engine.lobby import Lobby
 from placings.engine.rater import Rater
+from placings.engine.rater.workspace import workspace_for
+from placings.engine.replay import NO_MATCHES, Columns
 from placings.forecast.pairs import Forecast, NoiseModel
-from placings.kernels import read_only
+from placings.kernels import bound, read_only
 from placings.log import MatchLog
 from placings.log.league_rules import Tiers
 from placings.systems.registry import SYSTEMS, parse_system
@@ -50,6 +53,15 @@ def _rater(system: str) -> Rater:
     """With no log, whose own kernels would take a second more."""
     engine = engine_of(parse_system(system))
     return Rater(engine.model, engine.start())
+
+
+def _update(system: str) -> None:
+    """The larger half of a replay, which the replay asks for last."""
+    rater = _rater(system)
+    room = workspace_for(rater.model, rater.now, 0, 0)
+    own, no_results = rater.own_arrays(NO_MATCHES), Columns().results
+    lobby = Lobby(room.ranked, room.players, room.stats, room.now[0], no_results, 0, own)
+    bound(type(rater.model.system).update, room.settings[0], lobby)
 
 
 def _replay(system: str) -> None:
@@ -148,5 +160,7 @@ def run(task: str) -> None:
     name, _, system = task.partition(" ")
     if name == "replay":
         _replay(system)
+    elif name == "update":
+        _update(system)
     else:
         _TASKS[name]()

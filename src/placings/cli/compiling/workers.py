@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from placings.cache_folder import cache_folder
-from placings.cli.compiling.plan import is_done, mark_done, tasks_for
+from placings.cli.compiling.plan import mark_done, still_to_do, tasks_for
 from placings.jobs import cores
 from placings.progress import progress
 
@@ -89,7 +89,7 @@ def working(tasks: Sequence[str], number: int, **variables: str) -> Iterator[Wor
 @contextmanager
 def ahead_of(arguments: list[str]) -> Iterator[None]:
     """Compile what a command will need on the other cores, while it reads its log."""
-    tasks = [task for task in tasks_for(arguments) if not is_done(task)]
+    tasks = still_to_do(tasks_for(arguments))
     if not tasks or cores() < 2 or os.environ.get("NUMBA_DISABLE_JIT") == "1" or not cache_folder():
         yield
         return

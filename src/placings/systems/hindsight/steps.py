@@ -7,7 +7,7 @@ import math
 
 from placings.engine.lobby import Lobby
 from placings.forecast.pairs import LOGISTIC_DOUBT
-from placings.kernels import Floats, Record, inline
+from placings.kernels import Floats, Record, inline, inline_apart
 from placings.systems.hindsight.messages import FADED, GAINED, RATING, VARIANCE, WANDERED, cavity
 from placings.systems.hindsight.newton import step_teams
 from placings.systems.royale import evidence, prior
@@ -114,7 +114,7 @@ def _place_newcomers(settings: Record, lobby: Lobby, skill: float) -> None:
                 message[FADED] = message[WANDERED] = message[GAINED] = 0.0
 
 
-@inline
+@inline_apart
 def update(settings: Record, lobby: Lobby) -> None:
     """Take the teams' step, and pass it on to the players and to their sites."""
     weigh_members(lobby, lobby.own.studio)

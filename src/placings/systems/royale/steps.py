@@ -4,7 +4,7 @@ import math
 
 from placings.engine.lobby import Lobby, tie_end
 from placings.forecast.pairs import LOGISTIC_DOUBT
-from placings.kernels import Floats, Record, inline, vectorised
+from placings.kernels import Floats, Record, inline, inline_apart, vectorised
 from placings.kernels.exponential import exp
 from placings.systems.royale import evidence, prior
 from placings.systems.royale.offsets import add_offsets, learn_offsets, seat_bots
@@ -54,7 +54,7 @@ def expect(settings: Record, lobby: Lobby) -> None:
     prior.form_teams(settings, lobby, blur=math.exp(-2 * lobby.now.log_sharpness))
 
 
-@inline
+@inline_apart
 def update(settings: Record, lobby: Lobby) -> None:
     """Weigh the evidence, take one Newton step for each team, and pass it on to the players."""
     weigh_members(lobby, lobby.own.studio)
