@@ -7,6 +7,7 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
 from functools import lru_cache
+from itertools import chain
 from typing import Any
 
 from placings.errors import PlacingsError, count, quoted
@@ -97,7 +98,7 @@ class PostedReader:
 
     def _players(self, rosters: list[list[Any]]) -> tuple[list[list[Any]], Columns]:
         """The teams as lists of ids, and the columns of those players who are objects."""
-        seated = [each for roster in rosters for each in roster]
+        seated = list(chain.from_iterable(rosters))
         if dict not in set(map(type, seated)):
             return rosters, {}
         records = [each if type(each) is dict else {"player": each} for each in seated]

@@ -134,7 +134,7 @@ class Access:
 
 def _parsed(body: bytes) -> Any:
     try:
-        return from_json(body, allow_inf_nan=False)
+        return from_json(body, allow_inf_nan=False, cache_strings="keys")
     except ValueError as error:
         return Outcome("refused", reason=f"The body is not JSON: {error}.")
 
