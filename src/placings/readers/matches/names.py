@@ -109,10 +109,9 @@ def alike_but_for_case(names: pl.Series) -> str:
 
 def _alike(names: pl.Series, folded: pl.Series) -> str:
     """Return a few of the names whose `folded` forms are the same, or an empty text."""
-    clashing = folded.is_duplicated()
-    if not clashing.any():
+    if folded.hash().n_unique() == len(folded):  # several times as quick as finding which repeat
         return ""
-    spellings = pl.DataFrame({"name": names, "folded": folded}).filter(clashing)
+    spellings = pl.DataFrame({"name": names, "folded": folded}).filter(folded.is_duplicated())
     groups = spellings.group_by("folded").agg(pl.col("name").sort()).sort("folded")["name"]
     shown = [" and ".join(map(quoted, group[:_SHOWN])) for group in groups.head(_SHOWN).to_list()]
     if len(groups) > _SHOWN:
