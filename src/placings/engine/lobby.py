@@ -15,10 +15,11 @@ from placings.kernels import Floats, Record, Records, inline
 # rating and variance are NaN where there is none; day is that of the last match, NaN before one.
 PLAYER = [("rating", "f8"), ("variance", "f8"), ("day", "f8"), ("matches", "i8")]
 # The team's members are players[start:stop]. Places count from 1, and ties share the mean place.
+# A side's advantage is `home`, whose worth a log shows, or an amount in Go's handicap `stones`.
 TEAM = [
     ("start", "u4"),
     ("stop", "u4"),
-    *[(name, "f8") for name in ("home", "strength", "doubt", "noise", "place")],
+    *[(name, "f8") for name in ("home", "stones", "strength", "doubt", "noise", "place")],
 ]
 # day counts matches where `timed` is 0. event is a hash of the event's name, or else the whole day.
 NOW = [("day", "f8"), ("weight", "f8"), ("event", "i8"), ("matches", "i8"), ("timed", "i8")]

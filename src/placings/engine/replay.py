@@ -28,6 +28,7 @@ class Columns(NamedTuple):
     place: Floats = read_only([], np.float64)
     weight: Floats = read_only([], np.float64)
     home: Floats = read_only([], np.float64)
+    stones: Floats = read_only([], np.float64)
     results: Floats = read_only(np.empty((0, 0)), np.float64)  # rows × statistics
 
     @classmethod
@@ -126,6 +127,7 @@ def _open_match(log: Columns, match: int, teams: Records, now: Records) -> None:
         team = teams[index]
         team.start, team.stop = starts[index] - starts[0], starts[index + 1] - starts[0]
         team.home = log.home[first_team + index] if len(log.home) else 0.0
+        team.stones = log.stones[first_team + index] if len(log.stones) else 0.0
         team.doubt, team.noise, team.place = 0.0, math.nan, math.nan
     now[0].day, now[0].event = log.day[match], log.event[match]
     now[0].weight = log.weight[match] if len(log.weight) else 1.0

@@ -144,7 +144,8 @@ def form_teams(settings: Record, lobby: Lobby, blur: float) -> None:
             variance += seat.variance
         size = team.stop - team.start
         team.per_member = 1 / size
-        team.strength = rating * team.per_member + settings.home * team.home
+        team.strength = rating * team.per_member
+        team.strength += settings.home * team.home + settings.stone * team.stones
         if size < largest:
             halvings = math.log2(largest * team.per_member)
             team.strength -= settings.short * halvings

@@ -60,6 +60,8 @@ class Royale(System, model=RoyaleModel):
         120, "cost of having half the largest team's size", tune=(-400, 700)
     )
     home: float | None = learned(50, "the side advantage", tune=(-300, 400))
+    # In a club that handicaps well, results cannot tell this from the spread of the players.
+    stone: float = setting(100, "worth of a stone of handicap in Go, which is one rank", least=0)
     race: float | None = learned(
         0.5, "1 for a race, 0 for an elimination", tune=(0, 1), least=0, most=1
     )
