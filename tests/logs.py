@@ -52,3 +52,33 @@ def by_player(ratings, column="rating"):
 def forecast(system, log):
     engine = engine_of(system)
     return engine.forecast(engine.start(), log)
+
+
+def drawn_games(games, propensity=0.8, players=12, seed=0):
+    """Duels by Davidson's model, a row for each side, with its `true_win` and `true_draw`.
+
+    `propensity` is one number, or one for each game. Player p00 is the weakest.
+    """
+    chance = np.random.default_rng(seed)
+    first = chance.integers(players, size=games)
+    second = (first + chance.integers(1, players, games)) % players
+    worth = np.exp(np.linspace(-1.2, 1.2, players))
+    odds = np.stack(
+        [worth[first], propensity * np.sqrt(worth[first] * worth[second]), worth[second]]
+    )
+    win, draw, loss = odds / odds.sum(axis=0)
+    luck = chance.random(games)
+
+    def by_side(own, other):
+        return np.column_stack([own, other]).ravel()
+
+    return pl.DataFrame(
+        {
+            "match": np.arange(games).repeat(2),
+            "time": [START + timedelta(hours=game // 2) for game in range(2 * games)],
+            "player": [f"p{player:02}" for player in by_side(first, second)],
+            "rank": 1 + by_side(luck >= win + draw, luck < win),
+            "true_win": by_side(win, loss),
+            "true_draw": draw.repeat(2),
+        }
+    )

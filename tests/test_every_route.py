@@ -137,6 +137,9 @@ def assert_same_list(ratings, expected):
     )
     for options in {}, *in_context:
         assert listed(ratings, **options) == close(listed(expected, **options))
+    assert snapshot_of(ratings).state.draw_propensity == close(
+        snapshot_of(expected).state.draw_propensity
+    )
 
 
 def close(expected):

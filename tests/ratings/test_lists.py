@@ -115,6 +115,9 @@ def test_versus_counts_meetings_and_partnerships(cli, tmp_path):
     (found,) = cli("versus", path, "ana", "bo", "--system", "elo", "--format", "json").json()
     ratings = by_player(placings.Elo().fit(placings.read(rows)))
     chance = 1 / (1 + math.exp((ratings["bo"] - ratings["ana"]) / 400))
+    # One of four matches of two near-equal sides was drawn, beside three made-up decided ones.
+    draw = found.pop("draw")
+    assert draw == pytest.approx(1 / 7, abs=1e-3)
     assert list(found.values()) == [
         "ana",
         "bo",
@@ -125,6 +128,6 @@ def test_versus_counts_meetings_and_partnerships(cli, tmp_path):
         2,
         1,
         "2025-01-06",
-        pytest.approx(chance),
+        pytest.approx(chance * (1 - draw)),
     ]
     assert "Did you mean 'ana'" in cli("versus", path, "anna", "bo").err

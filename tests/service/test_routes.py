@@ -194,3 +194,13 @@ def test_requests_generated_from_the_schema_never_give_a_5xx(http, service, tmp_
     )
     assert run.returncode == 0, run.stdout + run.stderr
     assert "Tested: 9" in run.stdout
+
+
+def test_a_posted_draw_gives_two_sides_a_chance_of_one(start, path):
+    """One draw beside the three made-up decided games, between sides that are still equal."""
+    teams = [{"rank": 1, "players": [name]} for name in ("ana", "bo")]
+    with start(path) as running:
+        running.http.post("/matches", json={"match": "level", "teams": teams})
+        for row in running.http.post("/predict", json={"teams": ["ana", "bo"]}).json():
+            assert (row["win"], row["draw"]) == pytest.approx((3 / 8, 1 / 4))
+        assert "kernel" not in running.log()

@@ -249,7 +249,8 @@ def test_equal_teams_have_equal_chances_and_predicting_changes_nothing(system):
     ratings = system.fit(read(rows_for(system)))
     kept, size = snapshot_of(ratings).state.pool.tobytes(), 2 if system.duels_only else 7
     table = ratings.predict([[f"new{team}"] for team in range(size)])
-    assert table["win"].to_list() == pytest.approx([1 / size] * size)
+    draw = table["draw"][0] if size == 2 else 0
+    assert table["win"].to_list() == pytest.approx([(1 - draw) / size] * size)
     assert table["expected_rank"].to_list() == pytest.approx([(size + 1) / 2] * size)
     ratings.predict([["p000"], ["p001"]])
     assert snapshot_of(ratings).state.pool.tobytes() == kept

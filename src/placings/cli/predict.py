@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Option
 
-from placings.cli.options import FormatOption, OutOption, SystemOption, option_groups
+from placings.cli.options import FormatOption, OutOption, Style, SystemOption, option_groups
 from placings.cli.rating import AsOfOption, ContextOption, InitialOption, log_and_system, names_in
 from placings.cli.reading import LogArgument, Reader
 
@@ -25,12 +25,14 @@ def command(
     style: FormatOption = None,
     out: OutOption = None,
 ) -> None:
-    """Each team's chance to win, and the place to expect."""
-    from placings.cli.output import show
+    """Each team's chance to win or draw, and the place to expect."""
+    from placings.cli.output import show, style_of
 
     log, chosen = log_and_system(reader, logs, system)
     ratings = chosen.fit(log, initial=initial, as_of=as_of)
     table = ratings.predict(
         [names_in(text, ratings) for text in team], home=home, top=top, context=context
     )
+    if table.height == 2 and style_of(style, out) == Style.table:
+        table = table.drop(f"top_{top}")  # it tells a reader nothing, but programs may expect it
     show(table, style, out, {"expected_rank": 2})

@@ -34,6 +34,12 @@ def command(
     ]
     if row["together"]:
         words.append(f"As teammates they won {row['won_together']:,} of {row['together']:,}.")
-    if row["win"] is not None:
+    if "draw" in row:
+        loss = max(1 - row["win"] - row["draw"], 0.0)
+        words.append(
+            f"Today {a} would win with a chance of {row['win']:.0%}, draw with {row['draw']:.0%} "
+            f"and lose with {loss:.0%}."
+        )
+    elif row["win"] is not None:
         words.append(f"Today {a} would finish ahead with a chance of {row['win']:.0%}.")
     show(table, style, out, words=" ".join(words))

@@ -51,6 +51,12 @@ class Engine:
         Rater(self.model, state, resets=log.resets).rate(log, trace)
         return trace
 
+    def with_draws_counted(self, start: State, log: MatchLog, end: State) -> State:
+        """`end`, which `log` led to without a tally of draws, with the tally of a plain walk."""
+        rater = Rater(self.model, start, resets=log.resets)
+        rater.rate(log)
+        return end.with_tally_of(rater.now)
+
     def forecast(self, state: State, log: MatchLog) -> Forecast:
         """What was expected of every team of `log`, each from earlier matches only."""
         return forecast_in(self.trace(state, log, Trace.blank(teams=log.teams.height)), self.model)

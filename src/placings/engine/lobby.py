@@ -10,6 +10,7 @@ players. `settings` has the system's numeric settings as fields, such as `settin
 
 from typing import Any, NamedTuple
 
+from placings.forecast.draws import TALLY
 from placings.kernels import Floats, Record, Records, inline
 
 # rating and variance are NaN where there is none; day is that of the last match, NaN before one.
@@ -22,7 +23,11 @@ TEAM = [
     *[(name, "f8") for name in ("home", "stones", "strength", "doubt", "noise", "place")],
 ]
 # day counts matches where `timed` is 0. event is a hash of the event's name, or else the whole day.
-NOW = [("day", "f8"), ("weight", "f8"), ("event", "i8"), ("matches", "i8"), ("timed", "i8")]
+# The walk keeps the tally, from which the chance of a draw follows.
+NOW = [
+    *[("day", "f8"), ("weight", "f8"), ("event", "i8"), ("matches", "i8"), ("timed", "i8")],
+    *[(name, "f8") for name in TALLY],
+]
 
 
 class Lobby(NamedTuple):

@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from placings.engine.lobby import Lobby
+from placings.forecast.draws import count_result
+from placings.forecast.pairs import chance_of_lead
 from placings.kernels import Floats, Ints, Record, Records, inline, kernel, read_only, record
 from placings.log import MatchLog
 
@@ -150,6 +152,15 @@ def _note_strengths(teams: Records, out: Floats, first_team: int) -> None:
 
 
 @inline
+def _count_draws(teams: Records, place: Floats, settings: Records, now: Records) -> None:
+    """Take a match of two sides into the tally, at the chances that they had before it."""
+    a, b = teams[0], teams[1]
+    lead = settings[0].noise_sharpness * (a.strength - b.strength)
+    ahead = chance_of_lead(lead, a.doubt + b.doubt, a.noise + b.noise, settings[0].noise_normal > 0)
+    count_result(now, ahead, place[0] == place[1], now[0].weight)
+
+
+@inline
 def _rank(teams: Records, finish: Ints, place: Floats, ranked: Records) -> None:
     for position in range(len(teams)):
         index = np.uint32(finish[position])
@@ -198,7 +209,13 @@ def compile_replay(expect: Step, update: Step) -> Any:
     expect, update = _compiled(expect), _compiled(update)
 
     def replay(
-        pool: Records, log: Columns, start: int, stop: int, workspace: Workspace, trace: Trace
+        pool: Records,
+        log: Columns,
+        logged_place: Floats,
+        start: int,
+        stop: int,
+        workspace: Workspace,
+        trace: Trace,
     ) -> None:
         settings, now, own = workspace.settings[0], workspace.now[0], workspace.own
         for match in range(start, stop):
@@ -218,6 +235,8 @@ def compile_replay(expect: Step, update: Step) -> Any:
             if not len(log.finish):
                 continue
 
+            if len(teams) == 2:
+                _count_draws(teams, logged_place[first_team:], workspace.settings, workspace.now)
             ranked, results = workspace.ranked[: len(teams)], log.results[first:last]
             _rank(teams, log.finish[first_team:], log.place[first_team:], ranked)
             _show_results(results, workspace.stats_cells)

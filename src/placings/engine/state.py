@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from placings.engine.offsets import Offsets
 from placings.errors import PlacingsError
+from placings.forecast.draws import TALLY, propensity_of
 from placings.kernels import Floats, Records
 from placings.log import MatchLog
 from placings.log.moments import from_day
@@ -41,6 +42,18 @@ class State:
     def day(self) -> float:
         """The day of the last match or soft reset; without times, a match's number; or NaN."""
         return float(self.now["day"][0])
+
+    @property
+    def draw_propensity(self) -> float:
+        """ν of `forecast/draws.py`, for the next match. It is 0 if no two sides have drawn."""
+        return float(propensity_of(self.now)[0])
+
+    def with_tally_of(self, now: Records) -> "State":
+        """With the tally of draws that another `now` holds."""
+        own = self.now.copy()
+        for name in TALLY:
+            own[name] = now[name]
+        return replace(self, now=own)
 
     def with_shown_ratings(self) -> "State":
         """This starting state, marked so that shown ratings are kept from here on."""

@@ -29,22 +29,20 @@ class Forecast(NamedTuple):
 
 
 @inline
-def lead(forecast: Forecast, a: int, b: int) -> float:
-    """z: how far team `a` is ahead of team `b`, in units of the link's scale."""
-    doubt = (forecast.doubt[a] + forecast.doubt[b]) * (
-        1 if forecast.model.normal else LOGISTIC_DOUBT
-    )
-    scale = math.sqrt(forecast.noise[a] + forecast.noise[b] + doubt)
-    return float(forecast.model.sharpness * (forecast.strength[a] - forecast.strength[b]) / scale)
-
-
-@inline
 def logistic(z: float) -> float:
     return 1 / (1 + math.exp(-z))
 
 
 @inline
+def chance_of_lead(lead: float, doubt: float, noise: float, normal: bool) -> float:
+    """The chance to finish ahead, with a sharpened `lead` and two teams' summed doubt and noise."""
+    z = lead / math.sqrt(noise + doubt * (1 if normal else LOGISTIC_DOUBT))
+    return math.erfc(-z / math.sqrt(2)) / 2 if normal else logistic(z)
+
+
+@inline
 def chance_ahead(forecast: Forecast, a: int, b: int) -> float:
-    """The chance that team `a` finishes ahead of team `b`."""
-    z = lead(forecast, a, b)
-    return math.erfc(-z / math.sqrt(2)) / 2 if forecast.model.normal else logistic(z)
+    """The chance that team `a` finishes ahead of team `b`, given that they do not tie."""
+    lead = forecast.model.sharpness * (forecast.strength[a] - forecast.strength[b])
+    doubt, noise = forecast.doubt[a] + forecast.doubt[b], forecast.noise[a] + forecast.noise[b]
+    return chance_of_lead(lead, doubt, noise, forecast.model.normal)

@@ -183,5 +183,5 @@ def spacing(players: int) -> int:
 def _release() -> bytes:
     """The code that turns results into states. After an upgrade they are made anew."""
     root = Path(str(files("placings")))
-    folders = ("log", "engine", "ratings", "systems", "league")
+    folders = ("log", "forecast", "engine", "ratings", "systems", "league")
     return b"".join(p.read_bytes() for name in folders for p in sorted((root / name).rglob("*.py")))

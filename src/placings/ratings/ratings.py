@@ -106,6 +106,9 @@ class Ratings(Generic[Kind]):
     ) -> pl.DataFrame:
         """`team win expected_rank top_3`: the win probability of each team, in the order given.
 
+        Two teams also get `draw`, after `win`, once some match of two sides has been drawn. It and
+        the two teams' `win` sum to 1.
+
         Args:
             teams: Lists of players, or a bare name for a solo. Each plays for their last group.
             home: The number, from 1, of the team with the home advantage.
@@ -125,7 +128,7 @@ class Ratings(Generic[Kind]):
         seed: int = 0,
         context: Context = None,
     ) -> pl.DataFrame:
-        """`team players win` for the most even split.
+        """`team players win` for the most even split, and `draw` as in `predict`.
 
         Args:
             players: Everybody who is to play.
@@ -152,7 +155,8 @@ class Ratings(Generic[Kind]):
         """`lobby team ticket player spread favourite`: full, even lobbies from a queue.
 
         Those who wait on have a null `lobby`. `spread` is the gap in rating between a lobby's best
-        and worst ticket, and `favourite` is the highest win probability of its teams.
+        and worst ticket, and `favourite` is the highest win probability of its teams, given that
+        they do not draw.
 
         Args:
             queue: A frame, file or list of rows with `ticket player waited`, a row for each player.
@@ -174,7 +178,7 @@ class Ratings(Generic[Kind]):
         """`player opponent against ahead tied behind together won_together last_met win`.
 
         One row: how often `a` finished ahead of `b`, how they did as teammates, and today's chance
-        that `a` finishes ahead when each plays alone.
+        that `a` finishes ahead when each plays alone. `draw` follows `win`, as in `predict`.
 
         Args:
             a: A player's id, or a name that only one player has.

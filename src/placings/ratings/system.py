@@ -89,7 +89,8 @@ class System(SystemSpec):
 
         Rows, order, ids and types stay as they are. Nothing but `rating_after` has seen the row's
         match or a later one. Where a row holds several players, as `winner` and `loser` do, each
-        gets the four columns under their header: `winner_rating_before`, and so on.
+        gets the four columns under their header: `winner_rating_before`, and so on. If some match
+        of two sides was drawn, `draw` follows `win`; it is null in a match of more sides.
 
         Args:
             frame: Results in a Polars or pandas frame. The same kind comes back.

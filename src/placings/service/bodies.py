@@ -15,6 +15,7 @@ Context = Annotated[
     str | dict[str, str] | list[str] | None, Field(description="A mode, map or surface.")
 ]
 Seed = Annotated[int, Field(ge=0, lt=2**64)]
+_DRAW = "The chance of a draw. Only for two teams, in a league where two sides have drawn."
 
 
 def _example(value: dict[str, Any]) -> ConfigDict:
@@ -163,6 +164,7 @@ class Chances(BaseModel, extra="allow"):
 
     team: str
     win: float
+    draw: float | None = Field(None, description=_DRAW)
     expected_rank: float
 
 
@@ -170,6 +172,7 @@ class EvenTeam(BaseModel):
     team: int
     players: str
     win: float
+    draw: float | None = Field(None, description=_DRAW)
 
 
 class Placed(BaseModel):

@@ -102,6 +102,7 @@ def _rating() -> None:
     ratings.matchmake([(name, name, 1e3) for name in "0123"], teams=2, squad=2)
     ratings.live().add(["0", "new"], [1, 2])
     ratings.system.annotate(_rows())
+    ratings.system.annotate(_rows(2, 1).with_columns(rank=1))  # draws
     ratings.system.fit(replace(_log(), tiers=Tiers(("low", "high"), (0,)))).table()
 
 

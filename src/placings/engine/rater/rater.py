@@ -269,7 +269,9 @@ class Rater:
         self, batch: Batch, start: int, stop: int, workspace: Workspace, trace: Trace
     ) -> None:
         try:
-            self._replay(self._pool.records, batch.columns, start, stop, workspace, trace)
+            self._replay(
+                self._pool.records, batch.columns, batch.logged_place, start, stop, workspace, trace
+            )
         except KERNEL_ERRORS as error:
             raise explained(error, self.model.system.key) from error
         if self._pool.shown is not None:

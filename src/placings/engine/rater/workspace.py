@@ -8,6 +8,7 @@ import numpy as np
 from placings.engine.lobby import TEAM
 from placings.engine.model import Model
 from placings.engine.replay import Columns, Trace, Workspace, compile_replay
+from placings.forecast.pairs import NoiseModel
 from placings.kernels import Records, bound, record
 from placings.log.statistics import STATISTICS
 
@@ -17,6 +18,8 @@ def workspace_for(model: Model, now: Records, teams: int, players: int) -> Works
     system = model.system
     values = {name: value for name, value in model.values.items() if "[" not in name}
     values |= system.constants()
+    noise = model.noise_model or NoiseModel(sharpness=math.nan)  # for the walk's tally of draws
+    values |= {"noise_sharpness": noise.sharpness, "noise_normal": noise.normal}
     values["_end"] = 0.0  # or numba would take a subclass's settings for those of its parent
     settings = np.array([tuple(values.values())], record([], values))
 
@@ -44,4 +47,5 @@ def bound_replay(model: Model, workspace: Workspace) -> Any:
     """The system's walk, compiled or loaded. It no longer checks the types of its arguments."""
     kind = type(model.system)
     replay = compile_replay(kind.expect, kind.update)
-    return bound(replay, workspace.players, Columns(), 0, 0, workspace, Trace.blank())
+    log = Columns()
+    return bound(replay, workspace.players, log, log.place, 0, 0, workspace, Trace.blank())

@@ -10,8 +10,10 @@ import polars as pl
 from placings.engine import Model
 from placings.engine.engine import forecast_in
 from placings.engine.replay import Trace
-from placings.errors import PlacingsError
+from placings.errors import PlacingsError, note
+from placings.forecast.draws import draws_in, has_draws
 from placings.forecast.wins import win_chances
+from placings.kernels import Floats
 from placings.log import MatchLog
 from placings.readers.diagnostics import Diagnostics
 from placings.readers.options import Options
@@ -57,6 +59,10 @@ def added_columns(model: Model, origins: Origins, tracer: Tracer) -> pl.DataFram
             )
         part = values.select(pl.all().gather(pl.Series(source).replace(-1, None)))
         added += part.select(pl.all().name.prefix(f"{header}_" if header else "")).get_columns()
+    # Unlike the other names, `draw` is one that tables of results often have for themselves.
+    if "draw" in origins.table and any(column.name == "draw" for column in added):
+        note("There is a column 'draw' already, so the chance of a draw is in 'draw_chance'.")
+        added = [each.alias("draw_chance") if each.name == "draw" else each for each in added]
     if taken := [column.name for column in added if column.name in origins.table]:
         raise PlacingsError(f"There is a column {taken[0]!r} already. Rename or drop it first.")
     return pl.DataFrame(added)
@@ -65,13 +71,23 @@ def added_columns(model: Model, origins: Origins, tracer: Tracer) -> pl.DataFram
 def _for_each_row_of_the_log(model: Model, log: MatchLog, tracer: Tracer) -> pl.DataFrame:
     rows = len(log.player)
     log, trace = tracer(log, Trace.blank(log.teams.height, rows, rows))
-    win = np.full(log.teams.height, np.nan)
-    if model.noise_model:
-        win = win_chances(forecast_in(trace, model), log.team_start)
+    team_of_row = log.team_of_row()
     columns = {
         "rating_before": trace.before["rating"],
         "deviation_before": np.sqrt(trace.before["variance"]),
         "rating_after": trace.after["rating"],
-        "win": win[log.team_of_row()],
+        **{name: chance[team_of_row] for name, chance in _chances(model, log, trace).items()},
     }
     return pl.DataFrame(columns).fill_nan(None)
+
+
+def _chances(model: Model, log: MatchLog, trace: Trace) -> dict[str, Floats]:
+    """`win` for each team; and `draw`, if the log has draws between two sides."""
+    if model.noise_model is None:
+        return {"win": np.full(log.teams.height, np.nan)}
+    forecast = forecast_in(trace, model)
+    win = win_chances(forecast, log.team_start)
+    if not has_draws(log):
+        return {"win": win}
+    draw = draws_in(log, forecast, weighted="weight" in model.system.uses)
+    return {"win": win * (1 - np.nan_to_num(draw)), "draw": draw}

@@ -10,7 +10,7 @@ import polars as pl
 from placings import checks
 from placings.errors import PlacingsError, count, did_you_mean, note
 from placings.forecast.annealing import Parties
-from placings.forecast.chances import top_chances
+from placings.forecast.draws import wins_and_draws
 from placings.forecast.splits import fairest
 from placings.kernels import Floats, Ints
 from placings.log.match import Teams
@@ -25,7 +25,7 @@ from placings.ratings.snapshot import Snapshot
 def balance(
     snapshot: Snapshot, players: Sequence[str], teams: int, parties: Teams, seed: int
 ) -> pl.DataFrame:
-    """`team players win`."""
+    """`team players win`, and `draw` where two sides can draw."""
     checks.seed(seed)
     given = ids_in(players)
     if not isinstance(teams, Integral) or not 2 <= teams <= len(given) <= MOST_TEAMS:
@@ -41,11 +41,12 @@ def balance(
     rosters: dict[int, list[str]] = {}
     for name in ids.values():
         rosters.setdefault(side[name], []).append(name)
+    forecast = forecast_match(snapshot, list(rosters.values()))
     return pl.DataFrame(
         {
             "team": np.arange(1, teams + 1),
             "players": [as_row(roster) for roster in rosters.values()],
-            "win": top_chances(forecast_match(snapshot, list(rosters.values())), 1),
+            **wins_and_draws(forecast, snapshot.state.draw_propensity),
         }
     )
 

@@ -6,7 +6,7 @@ import polars as pl
 from placings.engine.engine import RevisingEngine, forecast_in
 from placings.engine.replay import Trace
 from placings.errors import note
-from placings.forecast.chances import expected_places
+from placings.forecast.draws import places_in
 from placings.kernels import Floats, Ints
 from placings.log import MatchLog
 from placings.log.match_log import appearances, column_of
@@ -54,10 +54,11 @@ def explain(snapshot: Snapshot, player: str) -> pl.DataFrame:
 
 
 def _expected_places(snapshot: Snapshot, trace: Trace, teams: Ints, matches: Ints) -> Floats:
-    forecast = forecast_in(trace, snapshot.model)
-    first, last = snapshot.log.team_start[matches], snapshot.log.team_start[matches + 1]
-    if snapshot.model.noise_model:
-        return expected_places(forecast, teams, first, last)
+    log, model = snapshot.log, snapshot.model
+    forecast = forecast_in(trace, model)
+    if model.noise_model:
+        return places_in(log, forecast, "weight" in model.system.uses, teams)
+    first, last = log.team_start[matches], log.team_start[matches + 1]
     places = []  # with no chances, the place by strength; equal teams share the mean
     for team, start, stop in zip(teams, first, last, strict=True):
         own, lobby = forecast.strength[team], forecast.strength[start:stop]

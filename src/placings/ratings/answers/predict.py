@@ -6,6 +6,7 @@ import polars as pl
 from placings import checks
 from placings.errors import PlacingsError, note
 from placings.forecast.chances import expected_places, top_chances
+from placings.forecast.draws import place_with_draws, wins_and_draws
 from placings.log.match import Teams
 from placings.ratings.answers.lineups import forecast_match
 from placings.ratings.names import named_rosters
@@ -16,7 +17,7 @@ MOST_TEAMS = 2_000  # the work grows with the square, and a caller is waiting fo
 
 
 def predict(snapshot: Snapshot, teams: Teams, home: int | None, top: int) -> pl.DataFrame:
-    """`team win expected_rank top_N`."""
+    """`team win expected_rank top_N`, with `draw` after `win` where two sides can draw."""
     checks.whole("top", top, 1)
     rosters, system = named_rosters(snapshot, teams), snapshot.engine.system
     size = len(rosters)
@@ -26,11 +27,13 @@ def predict(snapshot: Snapshot, teams: Teams, home: int | None, top: int) -> pl.
     if home is not None and "home" not in system.uses:
         note(f"{system.key} has no side advantage, so `home` changes nothing.")
     each_team, first, last = np.arange(size), np.zeros(size, int), np.full(size, size)
+    chances = wins_and_draws(forecast, snapshot.state.draw_propensity)
+    places = expected_places(forecast, each_team, first, last)
     return pl.DataFrame(
         {
             "team": [as_row(roster) for roster in rosters],
-            "win": top_chances(forecast, 1),
-            "expected_rank": expected_places(forecast, each_team, first, last),
-            f"top_{top}": top_chances(forecast, top),
+            **chances,
+            "expected_rank": place_with_draws(places, chances.get("draw", 0.0)),
+            f"top_{top}": chances["win"] if top == 1 else top_chances(forecast, top),
         }
     )

@@ -23,7 +23,6 @@ def versus(snapshot: Snapshot, a: str, b: str) -> pl.DataFrame:
     lead = log.place[other_team] - log.place[own_team]
     winner = log.team_start[met] + log.finish[log.team_start[met]]
     won = (log.place[own_team] == log.place[winner]) & ~log.tied()[met]
-    chance = predict(snapshot, [a, b], None, 1)["win"][0] if snapshot.model.noise_model else None
     last_met = log.matches["time"][int(met[-1])] if log.timed and len(met) else None
     return pl.select(
         player=pl.lit(a),
@@ -35,5 +34,11 @@ def versus(snapshot: Snapshot, a: str, b: str) -> pl.DataFrame:
         together=int(together.sum()),
         won_together=int((together & won).sum()),
         last_met=pl.lit(last_met, pl.Datetime("us", "UTC")),
-        win=pl.lit(chance, pl.Float64),
-    )
+    ).hstack(_chances(snapshot, a, b))
+
+
+def _chances(snapshot: Snapshot, a: str, b: str) -> pl.DataFrame:
+    """One row of `win`, and of `draw` where two sides can draw."""
+    if snapshot.model.noise_model is None:
+        return pl.DataFrame({"win": [None]}, {"win": pl.Float64})
+    return predict(snapshot, [a, b], None, 1).select("^(win|draw)$").head(1)

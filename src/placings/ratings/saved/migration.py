@@ -8,6 +8,7 @@ import polars as pl
 
 from placings.engine import Engine
 from placings.engine.state import State
+from placings.forecast.draws import TALLY
 from placings.log.names import tidy_column
 from placings.log.statistics import STATISTICS
 from placings.ratings.saved.members import StoredState
@@ -34,14 +35,18 @@ def migrated_state(stored: StoredState, version: int, engine: Engine) -> StoredS
             row[:2] = [parts["now"].pop(f"{statistic}_{name}")[0] for name in ("spread", "matches")]
     if version < 3 and "match_ids" in parts["extra"]:  # live ratings kept no results beside them
         parts["extra"]["match_results"] = np.zeros_like(parts["extra"]["match_ids"])
+    if version < 3:  # draws were not counted
+        parts["now"] |= dict.fromkeys(TALLY, np.zeros(1))
     return stored._replace(parts=parts, memory=memory)
 
 
 def migrated_snapshot(snapshot: Snapshot, version: int) -> Snapshot:
-    """With shown ratings in its states, and with ids as the rule for names spells them."""
+    """With shown ratings and draws from its log, and ids as the rule for names spells them."""
     if version >= 3:
         return snapshot
     start, state = snapshot.start, snapshot.state
+    if snapshot.logs:
+        state = snapshot.engine.with_draws_counted(start, snapshot.log, state)
     tiers = tiers_for(snapshot.model, snapshot.log) if snapshot.logs else None
     if tiers:
         start = start.with_shown_ratings()

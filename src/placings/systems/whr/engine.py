@@ -1,6 +1,7 @@
 """How whr solves a whole log, and how it backtests one without seeing the future."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,7 +10,9 @@ from placings.engine.rater import Rater
 from placings.engine.replay import Batch, Trace
 from placings.engine.state import State, days_of
 from placings.errors import PlacingsError
+from placings.forecast.draws import has_draws
 from placings.log import MatchLog
+from placings.log.match_log import join_logs
 from placings.log.moments import local_midnights
 from placings.progress import progress
 from placings.systems.glicko import Q
@@ -33,6 +36,25 @@ class WHREngine(RevisingEngine):
     retraced = "shows the ratings as they stood then; later matches revise them."
 
     def advance(self, state: State, log: MatchLog) -> State:
+        return self.with_draws_counted(state, log, self._solved(state, log))
+
+    def extend(self, start: State, logs: Sequence[MatchLog], end: State, log: MatchLog) -> State:
+        solved = self._solved(end, log)  # a state holds its games
+        if not (end.draw_propensity or has_draws(log)):
+            return solved
+        return self.with_draws_counted(start, join_logs([*logs, log]), solved)
+
+    def with_draws_counted(self, start: State, log: MatchLog, end: State) -> State:
+        """Solved ratings have seen the results, and would make matches look less even than they
+        were. So draws are counted in a walk, which takes only the side advantage from `end`.
+        """
+        if not has_draws(log):
+            return end
+        now = start.now.copy()
+        now["advantage"] = end.now["advantage"]
+        return super().with_draws_counted(replace(start, now=now), log, end)
+
+    def _solved(self, state: State, log: MatchLog) -> State:
         if not len(log):
             return state
         rater = Rater(self.model, state)
@@ -44,9 +66,6 @@ class WHREngine(RevisingEngine):
                 "extreme weights or starting ratings, or raise `tolerance` or `virtual_games`."
             )
         return solution.state()
-
-    def extend(self, start: State, logs: Sequence[MatchLog], end: State, log: MatchLog) -> State:
-        return self.advance(end, log)  # a state holds its games
 
     def trace(self, state: State, log: MatchLog, trace: Trace) -> Trace:
         """Walk through the matches with the kernels of `forward.py`, and solve now and then."""
