@@ -33,6 +33,28 @@ def test_simulated_wins_are_those_that_the_ratings_predict(system):
     assert wins["win"].to_list() == pytest.approx(expected["win"].to_list(), abs=0.015)
 
 
+@pytest.mark.parametrize("system", ["royale", "trueskill"])
+def test_two_sides_draw_as_the_ratings_predict(system):
+    log, sides = placings.read(logs.drawn_games(100)), ["p09", "p03"]
+    ratings = placings.systems.registry.parse_system(system).fit(log)
+    ranks = Field(ratings, sides).simulate(games=1, runs=40_000)["rank"].to_numpy().reshape(-1, 2)
+    found = [(ranks == result).all(axis=1).mean() for result in ([1, 2], [1, 1], [2, 1])]
+    table = ratings.predict(sides)
+    assert found == pytest.approx([table["win"][0], table["draw"][0], table["win"][1]], abs=0.015)
+    three = Field(ratings, [*sides, "p05"]).simulate(games=1, runs=100)
+    assert three["rank"].sum() == 100 * (1 + 2 + 3)
+
+
+def test_a_drawn_final_goes_by_lot(caplog):
+    """At 9 to 1, after one draw, a game goes 9 : 2 : 1. Half of the draws make 10 titles in 12."""
+    initial = pl.DataFrame({"player": ["ana", "bo"], "rating": [1500 + 400 * np.log(9), 1500]})
+    ratings = placings.Elo(k=0).fit(logs.log_of({"ana": 1, "bo": 1}), initial=initial)
+    final = Format(lobby=2, points=[1], games=1)
+    titles = compare_formats([final], Field(ratings, ["ana", "bo"]), runs=20_000).titles()
+    assert titles["title"].to_list() == pytest.approx([10 / 12, 2 / 12], abs=0.01)
+    assert "two sides can draw" in caplog.text
+
+
 @pytest.mark.parametrize("inflation", [0.5, 1, 3])
 def test_doubt_is_brought_to_the_scale_of_the_real_errors(inflation):
     # Lineups of new players, six games each, drawn from the very model that rates them.

@@ -13,6 +13,7 @@ Until the first draw ν is 0, and no chance changes.
 """
 
 import math
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -49,10 +50,13 @@ def propensity_of(tally: Records) -> Floats:
     return np.asarray(tally["tally_of_draws"] / (tally["tally_of_decisions"] + _PRIOR_DECISIONS))
 
 
-def draw_chance(ahead: Floats, propensity: Floats | float) -> Floats:
-    """The chance of a draw, for a side that has the chance `ahead` of winning if there is none."""
+def draw_chance(ahead: Any, propensity: Any) -> Any:
+    """The chance of a draw, for a side that has the chance `ahead` of winning if there is none.
+
+    It takes numbers or arrays, and can be compiled.
+    """
     odds = propensity * np.sqrt(ahead * (1 - ahead))
-    return np.asarray(odds / (1 + odds))
+    return odds / (1 + odds)
 
 
 def wins_and_draws(forecast: Forecast, propensity: float) -> dict[str, Floats]:

@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 
 import placings
 from placings.web.names import slug
+from tests.logs import drawn_games
 
 expect.set_options(timeout=30_000)  # a busy machine takes seconds to start a chart
 NAMES = {"p297": "Kimi Räikkönen", "p298": "<script>alert(1)</script>", "p299": "李昌鎬"}
@@ -263,6 +264,21 @@ def test_head_to_head_is_that_of_versus(season, tmp_path, page, system):
     expect(page.locator("#versus tr")).to_have_count(met["against"] + met["together"])
     page.locator("#versus td a").first.click()
     expect(page.locator("h1 + p")).to_contain_text(str(met["last_met"].date()))
+    assert page.problems == []
+
+
+@pytest.mark.parametrize("system", ["hindsight", "trueskill"])
+def test_head_to_head_gives_a_win_a_draw_and_a_loss(tmp_path, page, system):
+    log = placings.read(drawn_games(200))
+    placings.build_site(log, tmp_path, system=system)
+    table = placings.systems.registry.parse_system(system).fit(log).predict(["p09", "p03"])
+    page.set_viewport_size({"width": 340, "height": 700})
+    page.goto(f"{(tmp_path / 'compare.html').as_uri()}?p={slug('p09')},{slug('p03')}")
+    chances = table["win"][0], table["draw"][0], table["win"][1]
+    fact = page.locator("#versus .facts div").last
+    expect(fact).to_contain_text(" · ".join(f"{chance:.0%}" for chance in chances))
+    expect(fact).to_contain_text("that p09 wins · draws · loses")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 340
     assert page.problems == []
 
 

@@ -63,7 +63,11 @@ class FittedField:
             remarks += _mismatch(teams, min(sizes), max(sizes), copies)
         if squad not in (None, round(players)):
             remarks.append(f"its teams of {squad} give way to the log's, of {round(players)}")
-        return FittedEntrants(teams, lineups, self.pool, self.model, self.kills, players), remarks
+        draws = snapshot_of(self.ratings).state.draw_propensity
+        if draws and 2 in (lobby, self.ratings.log.largest[0]):
+            remarks.append("two sides can draw, and each then gets the points of first place")
+        entrants = FittedEntrants(teams, lineups, self.pool, self.model, self.kills, players, draws)
+        return entrants, remarks
 
     def _lineups(self, teams: int, sizes: list[int]) -> tuple[Lineups, bool]:
         """Each match, filled up from those before it; and whether any player had to be copied."""

@@ -7,7 +7,8 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from placings.forecast.pairs import NoiseModel
+from placings.forecast.draws import draw_chance
+from placings.forecast.pairs import NoiseModel, chance_of_lead
 from placings.kernels import Floats, Ints, Record, Records, inline, kernel, record
 from placings.random_numbers import GENERATOR, Stream, below, reseed, stream_key, uniform
 from placings.tournament.fields.kills import KillSettings, baseline_kills, exposure
@@ -24,6 +25,8 @@ _KNOTS, _MEANS, _QUANTILES = 4096, 256, 512
 _SYMMETRIC = 1.702 / math.sqrt(2)  # the normal luck whose differences are nearest the logistic
 _TABLES: list[Any] = [
     *[(name, "f8") for name in ("race", "elimination", "squad", "winner_minimum", "kill_step")],
+    ("draw_propensity", "f8"),
+    ("normal", "i8"),  # whether a pair's chance is Φ of its lead, and not the logistic
     ("luck", "f8", (3, _KNOTS + 1)),  # quantiles, for a race, an elimination and the rest
     ("kills", "f4", (_MEANS + 1, _QUANTILES)),  # quantiles, for means that are kill_step apart
     ("teams", "i8"),  # the size of lobby that `by_place` is for
@@ -39,6 +42,8 @@ class _FittedSample(NamedTuple):
     strength: Floats  # [runs, teams]
     seeding: Floats  # the higher, the better the seed
     rate: Floats
+    rated: Floats  # the strength that the ratings give
+    doubt: Floats  # and the variance of the true one around it
 
 
 class Lineups(NamedTuple):
@@ -74,6 +79,8 @@ def _draw(
             rate = team.rate + sample.settings.strength_effect * error + team.rate_spread * for_rate
             sample.strength[row, index] = team.strength + error
             sample.seeding[row, index] = team.strength if lineups.own[lobby] else -index
+            sample.rated[row, index] = team.strength
+            sample.doubt[row, index] = team.strength_spread**2
             sample.rate[row, index] = math.exp(min(max(rate, -20), 20))
 
 
@@ -102,6 +109,18 @@ def _places(tables: Record, strength: Floats, members: Ints, places: Ints) -> No
     performance = tables.performance[: len(members)]
     for index in range(len(members)):
         places[index] = 1 + number_above(performance, performance[index])
+
+
+_draw_chance = inline(draw_chance)
+
+
+@inline
+def _is_drawn(sample: _FittedSample, row: int, one: int, other: int) -> bool:
+    """Whether two sides draw. It goes by their ratings, as the propensity was learned on those."""
+    lead = sample.rated[row, one] - sample.rated[row, other]
+    doubt = sample.doubt[row, one] + sample.doubt[row, other]
+    ahead = chance_of_lead(lead, doubt, 1.0, sample.tables.normal > 0)
+    return bool(uniform(sample.tables) < _draw_chance(ahead, sample.tables.draw_propensity))
 
 
 @inline
@@ -134,6 +153,8 @@ def _play(
     tables = sample.tables
     reseed(tables, key, number)
     _places(tables, sample.strength[row], teams, places)
+    if len(teams) == 2 and tables.draw_propensity and _is_drawn(sample, row, teams[0], teams[1]):
+        places[0] = places[1] = 1
     if tables.kill_step:
         if tables.teams != len(teams):
             _tabulate_kills(tables, sample.settings, len(teams))
@@ -147,6 +168,7 @@ def _tables(model: NoiseModel, kills: KillSettings | None, squad: float, teams: 
     tables = np.zeros(1, record(_TABLES))
     row = tables[0]
     row["race"], row["elimination"] = (0, 0) if model.normal else (model.race, model.elimination)
+    row["normal"] = model.normal
     levels = np.clip(np.linspace(0, 1, _KNOTS + 1), 0.15 / _KNOTS, 1 - 0.15 / _KNOTS)
     gumbel = -np.log(-np.log(levels))
     row["luck"] = gumbel, -gumbel[::-1], ndtri(levels) * (0.5**0.5 if model.normal else _SYMMETRIC)
@@ -178,6 +200,7 @@ class FittedEntrants:
     model: NoiseModel
     kills: KillSettings | None
     squad: float  # players in a team, on average
+    draw_propensity: float = 0.0
     kernels: ClassVar[Any] = compile_field(_play)
 
     @property
@@ -186,7 +209,8 @@ class FittedEntrants:
 
     def sample(self, seed: int, runs: range) -> _FittedSample:
         tables = _tables(self.model, self.kills, self.squad, self.teams).copy()[0]
-        room = np.empty((3, len(runs), self.teams))
+        tables["draw_propensity"] = self.draw_propensity
+        room = np.empty((5, len(runs), self.teams))
         sample = _FittedSample(tables, self.kills or KillSettings(), *room)
         pool, lineups = np.array(self.pool), Lineups(*map(np.array, self.lineups))
         lineup, generator = lineups.teams[0].copy(), np.zeros(1, GENERATOR)[0]

@@ -6,7 +6,7 @@ import polars as pl
 from placings.engine.engine import forecast_in
 from placings.engine.offsets import labels_of
 from placings.engine.replay import Trace
-from placings.forecast.chances import expected_places
+from placings.forecast.draws import places_in
 from placings.kernels import Floats, Ints
 from placings.log import MatchLog
 from placings.ratings.answers.history import after_each_match
@@ -92,11 +92,9 @@ def _expected(snapshot: Snapshot, trace: Trace) -> Floats:
     log, model = snapshot.log, snapshot.model
     expected, match = np.full(log.teams.height, np.nan), log.match_of_team()
     if model.noise_model and log.largest[0] > 2:
-        first, last = log.team_start[match], log.team_start[match + 1]
-        teams = np.flatnonzero(last - first <= _LARGEST_FORECAST)
-        expected[teams] = expected_places(
-            forecast_in(trace, model), teams, first[teams], last[teams]
-        )
+        teams = np.flatnonzero(np.diff(log.team_start)[match] <= _LARGEST_FORECAST)
+        weighted = "weight" in model.system.uses
+        expected[teams] = places_in(log, forecast_in(trace, model), weighted, teams)
     return expected
 
 

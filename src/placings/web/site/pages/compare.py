@@ -18,7 +18,13 @@ def write_compare(site: SiteContext) -> None:
     for number, part in enumerate(links.iter_slices(_SHARD)):
         site.script(f"matches-{number}", part.rows())
     model = site.model.noise_model
-    site.page("compare.html", "compare.html", shard=_SHARD, normal=bool(model and model.normal))
+    site.page(
+        "compare.html",
+        "compare.html",
+        shard=_SHARD,
+        normal=bool(model and model.normal),
+        draw_propensity=site.snapshot.state.draw_propensity,
+    )
 
 
 def head_to_head_data(site: SiteContext) -> Iterator[dict[str, Any]]:

@@ -12,6 +12,7 @@ function normal(z) {
   return z > 0 ? 1 - tail : tail;
 }
 
+// That the first finishes ahead, if they do not draw.
 function chance([mean, variance], [otherMean, otherVariance]) {
   const z = (mean - otherMean) / Math.sqrt(variance + otherVariance);
   return "normal" in versus.dataset ? normal(z) : 1 / (1 + Math.exp(-z));
@@ -29,6 +30,24 @@ function meetings([matches, teams, places, wins], [theirMatches, theirTeams, the
 
 const fact = (name, value, words) =>
   element("div", {}, element("dt", {}, name), element("dd", {}, value), element("dd", {}, words));
+
+function percent(share) {
+  const rounded = Math.round(100 * share);
+  return rounded < 1 ? "<1%" : rounded > 99 ? ">99%" : `${rounded}%`;
+}
+
+// Where two sides can draw, it is by Davidson's model, as in forecast/draws.py.
+function chanceFact(a, b, ahead) {
+  const terms = ("solo" in versus.dataset ? "" : ", if each plays alone") + (a.inactive || b.inactive ? ", by their last ratings" : "");
+  if (!("drawPropensity" in versus.dataset)) {
+    return fact("Chance today", percent(ahead), `that ${a.label} ${"twoSided" in versus.dataset ? "wins" : "finishes ahead"}${terms}`);
+  }
+  const drawOdds = Number(versus.dataset.drawPropensity) * Math.sqrt(ahead * (1 - ahead));
+  const chances = [ahead, drawOdds, 1 - ahead].map((odds) => percent(odds / (1 + drawOdds)));
+  const three = fact("Chances today", chances.join(" · "), `that ${a.label} wins · draws · loses${terms}`);
+  three.className = "wide";
+  return three;
+}
 
 async function meetingRow({ match, together, won, places: [own, other] }, a, b) {
   const size = Number(versus.dataset.shard);
@@ -59,12 +78,7 @@ async function headToHead(players, limit) {
   if (!("solo" in versus.dataset)) {
     facts.push(fact("Together", together.length, together.length ? `${together.filter((each) => each.won).length} won` : "never teammates"));
   }
-  if (own.strength && other.strength) {
-    const percent = Math.round(100 * chance(own.strength, other.strength));
-    const words = `that ${a.label} ${up === "won" ? "wins" : "finishes ahead"}${"solo" in versus.dataset ? "" : ", if each plays alone"}`;
-    facts.push(fact("Chance today", percent < 1 ? "<1%" : percent > 99 ? ">99%" : `${percent}%`,
-      words + (a.inactive || b.inactive ? ", by their last ratings" : "")));
-  }
+  if (own.strength && other.strength) facts.push(chanceFact(a, b, chance(own.strength, other.strength)));
   const rows = await Promise.all(met.slice(0, limit).map((each) => meetingRow(each, a, b)));
   const onclick = () => showVersus(players, Infinity);
   return [
