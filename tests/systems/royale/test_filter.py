@@ -73,7 +73,8 @@ def test_one_match_is_one_newton_step_on_the_documented_likelihood():
 def test_a_lead_of_400_points_is_ten_to_one():
     initial = pl.DataFrame({"player": ["a", "b"], "rating": [1900.0, 1500], "deviation": 1e-3})
     ratings = FIXED.fit(log_of({"x": 1, "y": 1}), initial=initial)
-    assert ratings.predict(["a", "b"])["win"][0] == pytest.approx(10 / 11)
+    first, second = ratings.predict(["a", "b"])["win"]
+    assert first / second == pytest.approx(10)
 
 
 def test_it_learns_whether_places_are_a_race_or_an_elimination():
