@@ -71,7 +71,9 @@ def test_a_royale_league_replays_to_the_ratings_that_version_1_saved(tmp_path):
     league = placings.League(shutil.copy(here / "version_1_royale.league", tmp_path))
     saved = placings.load(here.parent / "ratings/version_1_royale.ratings")
     assert saved.system == league.system and saved.system.form == 50
-    assert len(saved.log) == 24 and set(saved.system.uses) <= set(league.export().columns)
+    assert len(saved.log) == 24 and set(saved.system.uses) - {"stones"} <= set(
+        league.export().columns
+    )
     assert_frame_equal(league.ratings().table(), saved.table(), rel_tol=1e-9)
 
     teams = [["p1", "p4"], ["p9"], ["p2", "p6"]]

@@ -63,9 +63,7 @@ def test_a_folder_of_go_games(save, tmp_path):
         save(text, f"{number}.sgf")
     log = placings.read(tmp_path)
     assert winners(log) == ["b", "b", "w"] and said(log, "1 game with no date", "3.sgf")
-    assert (
-        said(log, "--where handicap=") and len(placings.read(tmp_path, where={"handicap": 0})) == 2
-    )
+    assert len(placings.read(tmp_path, where={"handicap": 0})) == 2
 
 
 def test_a_go_game_that_is_cut_short(refusal):

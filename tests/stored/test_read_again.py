@@ -61,3 +61,25 @@ def test_live_ratings_with_ids_and_with_names_that_were_kept_untidy():
     }
     assert live.add(["Ana\xa0L", "bo"], [1, 2], match="eu-1") == {"Ana L": 0, "bo": 0}
     assert live.rating("Ana\xa0L") == (pytest.approx(1516), None)
+
+
+GO_FILES = [HERE / name for name in ("go.sgf", "go_games.csv", "go_players.csv")]
+
+
+def test_go_games_that_were_stored_without_their_handicaps(tmp_path, caplog):
+    """The last file's `handicap` and `komi` were stored as further columns of numbers."""
+    league = league_of("2_go", tmp_path)
+    for log in placings.read(league.path), placings.read(league.export()):
+        assert len(log) == 4 and "komi" not in log.teams
+        assert log.rows["handicap"].drop_nulls().to_list() == [4, 4]
+    for file in GO_FILES:
+        caplog.clear()
+        with unchanged(league):
+            league.add(file)
+        assert "without the handicap and komi" in caplog.text and "--replace" in caplog.text
+        league.add(file, replace=True)
+        with unchanged(league):
+            league.add(file)
+        assert len(placings.read(league.export())) == 4
+    terms = league.export().drop_nulls("komi")["player", "handicap", "komi"]
+    assert terms.rows() == [("ana", 3, 0.5), ("bo", 0, 7.5), ("ana", 2, 0.5), ("cy", 4, 0.5)]

@@ -27,7 +27,7 @@ def command(
 
     from placings.cli.output import show, write_tidy
     from placings.readers.advice.settings import useful_columns
-    from placings.readers.advice.summary import first_match
+    from placings.readers.advice.summary import first_match, handicap_games
     from placings.readers.sources import rewindable
     from placings.reading import read_league
 
@@ -38,6 +38,8 @@ def command(
         ]
         log = reader.read(inputs, explain=True, keep_numbers=bool(tidy))
         note(first_match(log))
+        if handicaps := handicap_games(log):
+            note(handicaps)
         if advice := useful_columns(inputs, reader.options(), read_league):
             note(advice)
     if tidy:

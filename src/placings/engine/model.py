@@ -13,13 +13,16 @@ from placings.engine.replay import Batch
 from placings.engine.settings import values_of
 from placings.engine.spec import SystemSpec
 from placings.engine.state import State
-from placings.engine.validation import check_ratings
+from placings.engine.validation import KNOWN_BEFORE, check_ratings
 from placings.errors import PlacingsError, note
 from placings.forecast.pairs import NoiseModel
 from placings.kernels import Floats, Records, record
 from placings.log import MatchLog
+from placings.log.handicaps import advantages
 from placings.log.limits import LARGEST
 from placings.log.statistics import STATISTICS
+
+NO_STONES = "cannot use `handicap` and `komi`, and goes without them. royale and hindsight can."
 
 
 class Model:
@@ -45,7 +48,7 @@ class Model:
     @cached_property
     def statistics(self) -> tuple[str, ...]:
         """The columns of numbers that only `update` sees."""
-        return tuple(name for name in self.system.uses if name not in ("weight", "home", "event"))
+        return tuple(name for name in self.system.uses if name not in KNOWN_BEFORE)
 
     @cached_property
     def bounds(self) -> dict[str, tuple[float, float]]:
@@ -80,6 +83,10 @@ class Model:
                 numbers(log, name)  # which refuses a missing column, and text in one
         if log.resets and not self.online:
             note(f"{self.system.key} rates the whole history as one, so it has no soft resets.")
+        if "komi" in log.teams and "stones" not in self.system.uses:
+            _, stones = advantages(log.teams)
+            if stones.any():
+                note(f"{self.system.key} {NO_STONES}")
         _check_weights(self.system, log)
 
     # What its ratings do between matches

@@ -19,7 +19,7 @@ class SystemSpec(Settings):
 
     expect: ClassVar[Step]
     update: ClassVar[Step]
-    uses: ClassVar[tuple[str, ...]] = ()  # weight, home, event, and any columns of numbers
+    uses: ClassVar[tuple[str, ...]] = ()  # weight, home, stones, event, and any columns of numbers
     player_fields: ClassVar[tuple[str, ...]] = ()  # kept for each player, from 0
     team_fields: ClassVar[tuple[str, ...]] = ()  # room to work in during a match
     seat_fields: ClassVar[tuple[str, ...]] = ()  # the same for each player, in `lobby.stats`

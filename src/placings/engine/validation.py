@@ -20,7 +20,8 @@ _MISSPELLED = 0.88
 # Judgements, in Elo points. No honest rating period moves a player by the first, and no pool is as
 # wide as the second: chess spans under 3,000 from a beginner to the champion.
 _WILD_MOVE, _WILD_SPREAD = 1500, 5000
-_USUAL = ("weight", "home", "event", *STATISTICS)
+KNOWN_BEFORE = ("weight", "home", "stones", "event")  # what `uses` may name beside results
+_USUAL = (*KNOWN_BEFORE, *STATISTICS)
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 
 

@@ -6,11 +6,14 @@ import polars as pl
 from placings.errors import note
 from placings.log import MatchLog
 from placings.readers.matches.order import playing_order
+from placings.readers.schema.further import other_name
 
 
 def tidy_table(log: MatchLog) -> pl.DataFrame:
     """A reader sorts equal times by round and id, but a league keeps the order of adding."""
     table, matches = log.table(), log.matches
+    if "komi" in table and "komi" not in log.teams:  # a further column, which is to stay one
+        table = table.rename({"komi": other_name("komi", table.columns)})
     if _in_order(matches):
         return table
     number = pl.Series("match_number", np.arange(1, len(log) + 1))

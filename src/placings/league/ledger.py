@@ -18,6 +18,7 @@ from placings.league import migration
 from placings.league.database import append, entries, length, transaction
 from placings.log import MatchLog
 from placings.log.build import KEPT, build_log
+from placings.log.handicaps import HANDICAP, KOMI, TERMS
 from placings.log.identity import match_keys
 from placings.log.league_rules import Reset, Tiers
 from placings.log.moments import microseconds, to_datetime
@@ -38,6 +39,7 @@ OF_MATCH: dict[str, Any] = {
     "round": pl.String,
 }
 PENALTY = " penalty"  # a team's; a further column of a sheet may be called `penalty` too
+STORED_AS = {"penalty": PENALTY, "handicap": HANDICAP, "komi": KOMI}  # a team's roles of that kind
 DISPLAY = ("name", "country")
 RULES = ("min_matches", "inactive_days", "max_deviation", "points")  # of a site
 _OF_PLAYER = dict.fromkeys(("player", "time", *DISPLAY), pl.String)
@@ -220,15 +222,18 @@ class Ledger:
         also_roles = [name for name in migration.ONCE_COLUMNS if name in self.rows]
         rows = self.renamed(self.rows).rename({name: KEPT + name for name in also_roles})
         table = self.counted.select(ENTRY, *OF_MATCH).join(rows, on=ENTRY, maintain_order="left")
-        table = table.drop(ENTRY).rename({PENALTY: "penalty"}, strict=False)
+        of_system = self.engine.model.extra_columns if self.engine else ()
+        table = migration.with_further_terms_apart(table.drop(ENTRY), of_system)
+        table = table.rename({stored: role for role, stored in STORED_AS.items()}, strict=False)
         table = migration.with_roles_filled(table)
         table = table.join(self.display(), on="player", how="left", maintain_order="left")
         # The system's columns stay, though a few matches on their own may leave them empty.
-        needed = ("match", *BASIC, *(self.engine.model.extra_columns if self.engine else ()))
-        absent = [name for name in needed if name not in table]
+        needed = ("match", *BASIC, *of_system)
+        in_table = [KEPT + name if name in TERMS else name for name in needed]
+        absent = [name for name in in_table if name not in table]
         table = table.with_columns(pl.lit(None, pl.Float64).alias(name) for name in absent)
         table = table.select(
-            column for column in table if column.count() or column.name.removeprefix(KEPT) in needed
+            column for column in table if column.count() or _is_among(column.name, needed)
         )
         return table.with_columns(
             pl.col(name).fill_null(usual) for name, usual in USUAL.items() if name in table
@@ -249,6 +254,11 @@ class Ledger:
             tiers=self.tiers,
             about=about,
         )
+
+
+def _is_among(column: str, names: Sequence[str]) -> bool:
+    """Whether `names` ask for a column. A system's `handicap` is a further one, and not Go's."""
+    return column.removeprefix(KEPT) in names and column not in TERMS
 
 
 def as_text(system: Mapping[str, Any]) -> str:

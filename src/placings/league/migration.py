@@ -11,9 +11,11 @@ import polars as pl
 
 from placings.log.build import KEPT
 from placings.log.cells import label
+from placings.log.handicaps import KOMI, TERMS
 from placings.log.identity import SECTIONS
 from placings.log.match import Match
 from placings.readers.formats.pgn import NO_NAME
+from placings.readers.schema.further import other_name
 from placings.readers.values.text import as_text
 
 # Version 1 had no such roles, and stored these among a sheet's further columns of numbers.
@@ -36,6 +38,20 @@ def with_roles_filled(table: pl.DataFrame) -> pl.DataFrame:
             table = table.with_columns(table[role].fill_null(points))
         else:
             table = table.with_columns(table[role].fill_null(as_text(table[column]))).drop(column)
+    return table
+
+
+def with_further_terms_apart(table: pl.DataFrame, of_system: Sequence[str]) -> pl.DataFrame:
+    """Keep a further column `handicap` or `komi` from being taken for the role of that name.
+
+    It is a golfer's, or was stored before there were such roles. Beside the roles, it is called as
+    the readers would call it, unless the league's system names it.
+    """
+    has_roles = KOMI in table and table[KOMI].count() > 0
+    for name in TERMS:
+        if name in table:
+            hidden = has_roles and name not in of_system
+            table = table.rename({name: other_name(name, table.columns) if hidden else KEPT + name})
     return table
 
 

@@ -13,7 +13,7 @@ from placings.log.match_log import MatchLog
 from placings.log.sorting import Grouped, group_rows
 
 OF_MATCH = ("match", "time", "season", "division", "event", "weight", "round", "match_number")
-OF_TEAM = ("team", "rank", "home", "penalty")
+OF_TEAM = ("team", "rank", "home", "penalty", "handicap", "komi")
 OF_PLAYER = ("player", "name", "country")
 KEPT = "+"  # begins the name of a further column, which may be called like a role
 

@@ -9,13 +9,15 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
+from placings.log.handicaps import HANDICAP, KOMI, has_terms
 from placings.log.identity import SECTIONS, gains_time_of_day
 from placings.log.match import Match
 from placings.log.statistics import STATISTICS
 
 # Leaving one of these out changes the result. A further column may be left out.
-_RESULT_COLUMNS = ("home", *STATISTICS)
+_RESULT_COLUMNS = ("home", HANDICAP, KOMI, *STATISTICS)
 _ZERO_IF_ABSENT = ("home", "penalty")
+NEW_TERMS = "the handicap and komi"  # among the additions
 
 
 class Differences(NamedTuple):
@@ -41,6 +43,10 @@ def differences(old: Match, new: Match, timezone: str) -> Differences:
             contradictions.append(words)
 
     compared = [name for name in _RESULT_COLUMNS if name in old.columns or name in new.columns]
+    if has_terms(new) and not has_terms(old):
+        # Read without its terms, a game of Go may have had no `home`, or White's as in chess.
+        compared = [name for name in compared if name not in ("home", HANDICAP, KOMI)]
+        additions.append(NEW_TERMS)
     for name in new.columns:
         if name in ("team", *_RESULT_COLUMNS):
             continue

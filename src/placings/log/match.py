@@ -34,6 +34,7 @@ class Match(NamedTuple):
     sizes: Sequence[int]  # of the teams
     ranks: Sequence[float]  # of the teams: lower is better, and equal ranks tie
     # A value for each player, or None: `team`, `home`, `kills` and any further column of a log.
+    # Go's handicap and komi are here too, as `handicaps.py` describes.
     columns: Mapping[str, Sequence[Any]] = MappingProxyType({})
     id: str | None = None
     time: datetime | None = None  # in UTC

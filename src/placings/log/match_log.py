@@ -30,7 +30,7 @@ class MatchLog:
     """
 
     matches: pl.DataFrame  # match, and where known: time, season, division, event, weight
-    teams: pl.DataFrame  # team, rank, and where known: home, penalty
+    teams: pl.DataFrame  # team, rank, and where known: home, penalty, Black's handicap and komi
     rows: pl.DataFrame  # kills, damage, score and other kept columns; no columns if none
     players: pl.DataFrame  # player (sorted, the anonymous last as null), maybe name and country
     team_start: Ints  # match m has the teams team_start[m]:team_start[m + 1]

@@ -7,6 +7,7 @@ import polars as pl
 from placings.errors import PlacingsError, quoted
 from placings.log.build import KEPT
 from placings.log.encoded import Encoded
+from placings.log.handicaps import HANDICAP_CURE, KOMI_CURE, TERMS
 from placings.log.statistics import STATISTICS
 from placings.readers import limits
 from placings.readers.diagnostics import Cure, unsaid
@@ -15,6 +16,7 @@ from placings.readers.options import Options
 from placings.readers.schema.schema import Schema
 from placings.readers.table import ID_TIME, Table, kind_of
 from placings.readers.values import dates
+from placings.readers.values.handicaps import colours, handicaps, komis
 from placings.readers.values.numbers import numbers, switches
 from placings.readers.values.ranks import ABSENT, ranks, statuses
 from placings.readers.values.text import as_text, missing, trimmed
@@ -77,6 +79,8 @@ class Conversion:
             self._store(role, ranks(self.table[role].values), "is not a place. Correct it.")
         elif role == "penalty":
             self._penalties()
+        elif role in TERMS:
+            self._terms(role)
         elif kind in _SWITCHES:
             self._switches(role)
         elif kind in _NUMBERS or role.startswith(KEPT):
@@ -182,10 +186,23 @@ class Conversion:
         self.table["rank"] = Encoded.of(cells)
 
     def _switches(self, role: str) -> None:
-        values = switches(self.table[role].values)
+        cells = self.table[role].values
+        values = colours(cells) if role == "home" and self.schema.is_go else switches(cells)
         if values.has_nulls():
             self.table.diagnostics.offer(Cure("to ignore that column", {role: ()}))
         self._store(role, values, "is not 1 or 0. Correct it.")
+
+    def _terms(self, role: str) -> None:
+        """Read Go's handicap or komi."""
+        written = self.table[role] = self.table[role].used()
+        if role == "handicap":
+            values, fault = handicaps(written.values), f"cannot be used. {HANDICAP_CURE}"
+        else:
+            values = komis(written.values, lambda why: self._note(role, why))
+            fault = f"cannot be used. {KOMI_CURE}"
+        if _any_unread(written, values):
+            self.table.diagnostics.offer(Cure("to ignore that column", {role: ()}))
+        self._store(role, values, fault)
 
     def _penalties(self) -> None:
         """Read the points that are taken off, whichever sign the sheet gives them."""

@@ -11,6 +11,7 @@ from placings.errors import PlacingsError, count, some
 from placings.files import SQLITE
 from placings.log.build import KEPT
 from placings.log.encoded import Encoded
+from placings.log.handicaps import TERMS
 from placings.log.match_log import MatchLog
 from placings.readers.columns import load, nothing_chosen
 from placings.readers.conversion import Conversion
@@ -74,7 +75,8 @@ class Loader:
         raw = read_frame(log.table(), name)
         schema = Schema("player")
         for header in raw.header:
-            role = header if header in LOG_ROLES else KEPT + header
+            is_further = header in TERMS and header not in log.teams  # such as a golfer's handicap
+            role = header if header in LOG_ROLES and not is_further else KEPT + header
             schema.roles[role] = (header,)
         if apply_columns:
             matcher = Matcher(replace(raw, roles=schema.roles), self.options, "player")

@@ -13,6 +13,7 @@ from typing import Any
 from placings.errors import PlacingsError, count, quoted
 from placings.log import limits
 from placings.log.cells import are_numbers, numbers, texts
+from placings.log.handicaps import KOMI, TERMS, with_terms
 from placings.log.match import (
     FACTS,
     Match,
@@ -60,6 +61,7 @@ class PostedReader:
         # A player has their own value of a column, or else their team's, or else the match's.
         of_teams = {name: [value] * len(teams) for name, value in of_match.items()}
         _override(of_teams, self._columns(teams, "team"))
+        terms = self._taken_terms(of_teams) if self._is_go(of_match, of_teams, kinds) else None
         rosters = _rosters(of_teams.pop("players", [None]))
         ranks = _ranks(of_teams.pop("rank", [None]))
         rosters, of_players = self._players(rosters)
@@ -77,9 +79,33 @@ class PostedReader:
             if name not in STATISTICS and self._holds_numbers(name, values, kinds)
         }
         match = with_details(match, facts, columns, numeric)
+        if terms:
+            match = with_terms(match, *terms)
         if not match.id:
             raise PlacingsError('The match has no id. Give one, as in "match": "eu-81723".')
         return match._replace(columns={"team": team_names, **match.columns})
+
+    def _is_go(self, of_match: Columns, of_teams: Columns, kinds: Mapping[str, str]) -> bool:
+        """Whether the match has Go's terms. With no komi, a handicap may be a golfer's or a bet's.
+
+        It is Go's if it stands on a whole match of two sides, unless the league has it as a further
+        column and has never had komi.
+        """
+        if "komi" in of_teams:
+            return True
+        if "handicap" not in of_match or len(of_teams["handicap"]) != 2:
+            return False
+        is_further = "handicap" in kinds or "handicap" in self._named
+        return not is_further or "komi" in kinds or KOMI in kinds
+
+    def _taken_terms(self, of_teams: Columns) -> list[list[Any]]:
+        """Each team's handicap and komi. One stays a further column too, if the system names it."""
+        blanks = [None] * len(of_teams.get("komi") or of_teams["handicap"])
+        terms = [of_teams.get(name, blanks) for name in TERMS]
+        for name in TERMS:
+            if name not in self._named:
+                of_teams.pop(name, None)
+        return terms
 
     def _holds_numbers(self, name: str, values: list[Any], kinds: Mapping[str, str]) -> bool:
         if name in kinds and name != "penalty":
@@ -127,6 +153,7 @@ class PostedReader:
         usual: dict[str, str] = {}
         for role in (*reversed(_ROLES[level]), *STATISTICS):  # of two roles, the later one counts
             usual |= {name: role for step in NAMES.get(role, [[role]]) for name in step}
+        usual |= {name: name for name in TERMS if "komi" in map(key, names)}
         usual["id"] = level
         if level == "team":
             usual["name"] = "team"

@@ -19,6 +19,7 @@ from placings.engine.replay import NO_LINKS, Batch, Columns
 from placings.engine.state import State
 from placings.kernels import Floats, Ints, bound, read_only
 from placings.log import MatchLog
+from placings.log.handicaps import advantages, has_terms, stones_of
 from placings.log.match import Match
 from placings.log.moments import local_day, local_days
 from placings.log.places import fill_places, places
@@ -46,6 +47,7 @@ class Seating:
         if model.quit_column and len(results):
             ranks = self._with_quitters_last(log.place, log.row_start, results)
             finish, place = places(log.team_start, read_only(ranks, np.float64))
+        home, stones = advantages(log.teams if "stones" in uses else log.teams.select("^home$"))
         columns = Columns.of(
             team_start=log.team_start,
             row_start=log.row_start,
@@ -55,7 +57,8 @@ class Seating:
             finish=finish,
             place=place,
             weight=log.matches["weight"] if "weight" in uses and "weight" in log.matches else [],
-            home=log.teams["home"] if "home" in uses and "home" in log.teams else [],
+            home=home if "home" in uses else [],
+            stones=stones,
             results=results,
         )
         links = self.offsets.link_log(log) if model.offset_columns else NO_LINKS
@@ -74,6 +77,7 @@ class Seating:
             place=np.zeros(teams),
             weight=np.ones(1 if detailed and "weight" in uses else 0),
             home=np.zeros(teams if detailed and "home" in uses else 0),
+            stones=np.zeros(teams if detailed and "stones" in uses else 0),
             results=np.zeros((rows if detailed else 0, len(model.statistics))),
         )
         links = NO_LINKS
@@ -107,6 +111,10 @@ class Seating:
         if len(columns.home):
             sides = match.column("home")
             columns.home[:] = [sides[row] or 0 for row in columns.row_start[:-1]] if sides else 0
+        if len(columns.stones) and has_terms(match):
+            columns.home[:], columns.stones[:] = 0, stones_of(match)
+        else:
+            columns.stones[:] = 0
         for number, name in enumerate(model.statistics):
             columns.results[:, number] = match.column(name) or math.nan
         if model.quit_column:

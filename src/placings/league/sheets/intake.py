@@ -8,6 +8,7 @@ from placings.errors import PlacingsError, count, some
 from placings.league.ledger import ENTRY, Change, Ledger
 from placings.league.sheets.comparison import Comparison, Pair, Version
 from placings.league.sheets.sheet import Sheet, chosen
+from placings.log.differences import NEW_TERMS
 from placings.log.identity import has_own_id, mostly_shared
 from placings.log.match import Match
 from placings.log.moments import local_day, to_day
@@ -26,6 +27,7 @@ class Intake:
     replaced: list[Pair] = field(default_factory=list)
     known: list[Version] = field(default_factory=list)
     fuller: list[Version] = field(default_factory=list)  # known, but for some details
+    lack_terms: list[Version] = field(default_factory=list)  # known, but for handicap and komi
     void: list[Version] = field(default_factory=list)  # known, and they stay void
     outdated: list[Version] = field(default_factory=list)  # known, and since corrected
     doubtful: list[Pair] = field(default_factory=list)  # of the new: perhaps the league's again
@@ -60,7 +62,8 @@ class Intake:
         summary = [f"Added {count(len(self.new), 'match')}"]
         if self.replaced:
             summary.append(f"replaced {_listed(old for old, _ in self.replaced)}")
-        if known := len(self.known) + len(self.fuller) + len(self.void) + len(self.outdated):
+        kinds = self.known, self.fuller, self.lack_terms, self.void, self.outdated
+        if known := sum(map(len, kinds)):
             summary.append(f"{known:,} already in the league")
         notes = ["; ".join(summary) + "."]
         if back := [old for old, _ in self.replaced if old.serial in ledger.void]:
@@ -79,6 +82,11 @@ class Intake:
             notes.append(
                 f"The sheet has other team names or more columns for {_listed(self.fuller)}. "
                 "Add with --replace to store them."
+            )
+        if self.lack_terms:
+            notes.append(
+                f"The league rates {_listed(self.lack_terms)} without the handicap and komi that "
+                "are given here. Add with --replace to store them."
             )
         if self.outdated:
             notes.append(
@@ -116,6 +124,8 @@ def sort_out(ledger: Ledger, sheet: Sheet, replace: bool) -> Intake:
             intake.known.append(old)
         elif replace:
             intake.replaced.append((old, new))
+        elif agrees and NEW_TERMS in found.additions:
+            intake.lack_terms.append(old)
         elif agrees:
             intake.fuller.append(old)
         elif any(not comparison.differences(past, new).contradictions for past in earlier):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import polars as pl
 
 from placings.errors import PlacingsError
-from placings.league.ledger import DISPLAY, ENTRY, OF_MATCH, PENALTY, TIME, TYPES, Ledger
+from placings.league.ledger import DISPLAY, ENTRY, OF_MATCH, STORED_AS, TIME, TYPES, Ledger
 from placings.log import MatchLog
 from placings.log.build import OF_PLAYER, OF_TEAM
 from placings.log.identity import SECTIONS, bare_id, match_keys
@@ -14,7 +14,7 @@ from placings.log.moments import Moment, to_datetime
 from placings.log.names import tidy
 
 # A kept column that is called like one of these only repeats it.
-_ROLES = {*OF_MATCH, "match_number", *OF_TEAM, *OF_PLAYER} - {*SECTIONS, "penalty"}
+_ROLES = {*OF_MATCH, "match_number", *OF_TEAM, *OF_PLAYER} - {*SECTIONS, *STORED_AS}
 _MADE_UP_TEAM = r"^solo \d{4,}$"  # what a log calls an anonymous solo
 
 
@@ -103,7 +103,7 @@ def _rows(log: MatchLog, known: Mapping[str, str]) -> pl.DataFrame:
         [
             pl.Series(ENTRY, log.match_of_row(), pl.Int64),
             log.players["player"][log.player],
-            *log.teams[log.team_of_row()].rename({"penalty": PENALTY}, strict=False),
+            *log.teams[log.team_of_row()].rename(STORED_AS, strict=False),
             *(_typed(column, known) for column in further),
         ]
     )

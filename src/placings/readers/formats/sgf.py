@@ -1,12 +1,14 @@
 """Read Go games in the Smart Game Format, one or a collection. Black has the side advantage."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 
 import polars as pl
 
 from placings.errors import PlacingsError
 from placings.readers.decoding import declared_encoding, whole_text
+from placings.readers.formats.sgf_terms import FULL_BOARD, terms_of
 from placings.readers.raw_table import RawTable, from_frame
 from placings.readers.sources import Source
 
@@ -25,7 +27,6 @@ _COLUMNS = {
     "EV": "event",
     "RO": "round",
     "PC": "place",
-    "KM": "komi",
     "BR": "BlackRank",
     "WR": "WhiteRank",
     "RU": "rules",
@@ -41,7 +42,9 @@ _ROLES = {
     "round": "round",
     "moves": "moves",
     "handicap": "handicap",
+    "komi": "komi",
 }
+_SET_UP = ("AB", "AW")  # black and white stones that are put on the board
 # Each way of writing a result, in lower case, and the word by which a table of games knows it.
 _RESULTS = {
     r"[bw]\+f(orfeit)?|.*(forfeit|default|both lost).*": "walkover",
@@ -56,7 +59,6 @@ _DATE = (
     r"(?:[-/.年] ?(?P<month>\d\d?)(?:[-/.月] ?(?P<day>\d\d?))?"  # 1996-05-06 or 1996-05
     r"|(?P<packed_month>\d\d)(?P<packed_day>\d\d))?(?!\d)"  # 19960506
 )
-_DEFAULT_SIZE = "19"  # as the format defines it for Go
 # These first moves are part of a game's id, so the number must not change. A judgement: a copy
 # shares them, and a rematch does not.
 _OPENING = 30
@@ -92,9 +94,12 @@ def _game(text: str, start: int, place: str) -> tuple[dict[str, str], int]:
     """Return the game that begins at `start`, and where it ends.
 
     The game has the first value of each property on its main line, and its opening as `moves`.
+    It has all the stones that are set up before the first move, and all the programs in AP.
     """
     properties: dict[str, str] = {}
     moves: list[str] = []
+    listed: dict[str, list[str]] = defaultdict(list)
+    name = ""  # of the property whose values are being read
     depth = 0
     on_main_line = True  # which takes the first branch of each fork, so ends at the first `)`
     for token in _TOKEN.finditer(text, start):
@@ -106,14 +111,19 @@ def _game(text: str, start: int, place: str) -> tuple[dict[str, str], int]:
             on_main_line = False
             if depth == 0:
                 game = {name: _text(value) for name, value in properties.items()}
+                game |= {name: " ".join(listed[name]) for name in ("AP", *_SET_UP)}
                 return game | {"moves": "".join(moves[:_OPENING])}, token.end()
         elif not on_main_line:
             continue
         elif run or identifier in ("B", "W"):
             if len(moves) < _OPENING:
                 moves += re.findall(r"\[([a-z]*)", run) if run else [value]
-        elif identifier:  # only its capitals count, since old files spell PB as PlayerBlack
-            properties.setdefault(re.sub("[a-z]", "", identifier), value)
+        elif value is not None:
+            if identifier:  # only its capitals count, since old files spell PB as PlayerBlack
+                name = re.sub("[a-z]", "", identifier)
+                properties.setdefault(name, value)
+            if name == "AP" or (name in _SET_UP and not moves):
+                listed[name].append(value)
     raise PlacingsError(
         f"{place}: is cut short, or a ] in its text lacks its \\. Save the game again."
     )
@@ -129,12 +139,11 @@ def _row(game: dict[str, str], source: Source) -> dict[str, str | None]:
     for identifier, column in _COLUMNS.items():
         value = game.get(identifier)
         row[column] = None if value == "?" else value
-    handicap = game.get("HA", "").lstrip("0")
     return row | {
         "date": _date(game.get("DT", ""), source),
         "result": _result(game.get("RE", "")),
-        "size": game.get("SZ") or _DEFAULT_SIZE,
-        "handicap": "0" if handicap in ("", "1") else handicap,  # one stone is only the first move
+        "size": game.get("SZ") or FULL_BOARD,
+        **terms_of(game, source.diagnostics.note),
         "moves": game["moves"],
     }
 

@@ -14,9 +14,11 @@ from placings.readers.layouts import (
     team_rows,
     wall_chart,
 )
+from placings.readers.layouts.outcomes import side_names
 from placings.readers.options import Options
 from placings.readers.raw_table import RawTable
 from placings.readers.schema.further import keep_further
+from placings.readers.schema.handicaps import find_terms
 from placings.readers.schema.matcher import Matcher
 from placings.readers.schema.schema import Schema
 from placings.readers.table import Table
@@ -51,6 +53,7 @@ def infer_schema(raw: RawTable, options: Options) -> Schema:
         matcher = Matcher(raw, options, shape)
         if layout.recognise(matcher):
             break
+    find_terms(matcher, side_names(matcher.schema) if shape == "game" else [])
     keep_further(matcher)
     matcher.schema.roles = matcher.filled_roles()
     return matcher.schema

@@ -5,6 +5,7 @@ import polars as pl
 
 from placings.errors import quoted, some
 from placings.log.encoded import Encoded, Mask
+from placings.log.handicaps import TERMS
 from placings.readers.layouts.outcomes import is_on, rank_sides, share_of_first, side_names
 from placings.readers.layouts.team_rows import split_teams
 from placings.readers.matches.content_ids import content_ids, drop_mirror_images
@@ -57,7 +58,10 @@ def expand(table: Table, schema: Schema) -> None:
     last_seat = table.beginning("player#")[-1]
     if schema.header(last_seat).lower().startswith("opp"):  # as in `player,opponent,result`
         drop_mirror_images(table, schema.name)
-    _give_side_advantage(table, schema)
+    if schema.is_go:
+        _give_black_its_terms(table, schema)
+    else:
+        _give_side_advantage(table, schema)
     if "match" in table:
         table.fill(WHOLE_GAME, 1)
     else:
@@ -98,7 +102,7 @@ def _seat_each_player_once(table: Table) -> None:
 
 def _note_variants(table: Table, schema: Schema) -> None:
     """Take out the columns that say what kind of game was played, with a note if kinds differ."""
-    for role in table.present("variant", "handicap"):
+    for role in table.present("variant"):
         kinds = table.columns.pop(role).used().values.unique()
         if len(kinds) > 1:
             header = schema.header(role)
@@ -136,6 +140,30 @@ def _has_no_result(table: Table, schema: Schema) -> Mask:
     if "draw" in table:
         no_result &= ~is_on(table, "draw")
     return no_result
+
+
+def _give_black_its_terms(table: Table, schema: Schema) -> None:
+    """Give Black the handicap, the komi and `home`. Headers or a column tell who that is."""
+    sides = side_names(schema)
+    first_is_black = np.full(len(table), sides[1] != "black")
+    colour = table.columns.pop("home", None)
+    if "black" not in sides and colour is None:
+        table.diagnostics.note(
+            f"{schema.name}: the first side was taken for Black. If that is wrong, "
+            "add a column `colour`, with B or W for the first side."
+        )
+    elif "black" not in sides and colour is not None:
+        first_is_black = colour.where(colour.values != 0) | colour.empty()
+    if not schema.undated_left_out:  # in a sheet, a blank is an even game
+        stones = table.columns.get("handicap") or Encoded.repeat(None, pl.Float64, len(table))
+        table["handicap"] = stones.as_values(stones.values.fill_null(0))
+    of_black = {role: table.columns.pop(role).series() for role in table.present(*TERMS)}
+    for side, is_black in (1, first_is_black), (2, ~first_is_black):
+        for role, values in of_black.items():
+            table[f"{role}#{side}"] = Encoded.of(values.set(pl.Series(~is_black), None))
+        if "home" not in schema.unfilled:
+            table[f"home#{side}"] = Encoded(pl.Series([0.0, 1.0]), is_black.astype(np.int32))
+    table.diagnostics.advantages.add("black")
 
 
 def _give_side_advantage(table: Table, schema: Schema) -> None:

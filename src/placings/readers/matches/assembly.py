@@ -10,6 +10,7 @@ from placings.log.build import OF_MATCH, lay_out
 from placings.readers.diagnostics import Cure, Diagnostics
 from placings.readers.matches.copies import drop_copies
 from placings.readers.matches.grouping import Matches, find_matches
+from placings.readers.matches.handicaps import settle_terms
 from placings.readers.matches.names import note_names
 from placings.readers.matches.order import playing_order, shown_ids
 from placings.readers.matches.ranking import note_contrary_scores, settle_ranks
@@ -34,6 +35,7 @@ def assemble(table: Table, options: Options, events: list[str]) -> MatchLog:
     if MAY_SHARE_CARS in table:
         drop_second_cars(table, matches)
     teams = check_matches(table, matches)
+    settle_terms(table, matches, teams)
     _refuse_or_skip_bad(table, matches, options)
     drop_copies(table, matches, options)
     _leave_out_lone_teams(table, matches, teams)

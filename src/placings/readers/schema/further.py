@@ -40,20 +40,27 @@ def _keep_numbers(matcher: Matcher) -> None:
         if re.match(_UNNAMED, header) or "#" in header:  # in a role, `#` would mark a seat
             continue
         if matcher.mostly(header, NUMBER):
-            role = KEPT + _name_in_log(header, matcher.raw.header)
+            role = KEPT + _name_in_log(header, matcher)
             matcher.roles[role] = (header,)
             matcher.schema.spare.append(role)
 
 
-def _name_in_log(header: str, headers: list[str]) -> str:
+def _name_in_log(header: str, matcher: Matcher) -> str:
     """Return the name under which a column with no role is kept.
 
     A log's table is read again, from a tidy file or beside other files. Under its own header, a
     `weight` that the user turned off would then be the weight, and `position` a second rank.
     """
-    if key(header) not in names_of(*LOG_ROLES) and not names_a_seat(header):
+    # Only beside the komi that a log of Go has would a handicap be taken for stones.
+    roles = [role for role in LOG_ROLES if matcher.schema.is_go or role != "handicap"]
+    if key(header) not in names_of(*roles) and not names_a_seat(header):
         return header
+    return other_name(header, matcher.raw.header)
+
+
+def other_name(header: str, taken: list[str]) -> str:
+    """Return a name such as `other_weight`, which no role has."""
     name = f"other_{header}"
-    while name in headers:
+    while name in taken:
         name = f"other_{name}"
     return name

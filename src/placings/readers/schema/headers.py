@@ -31,6 +31,8 @@ _NAMES = {
     "damage": "damage | dmg playerdmg playerdamage damagedealt damagedone totaldamage",
     "score": "score | points pts goals totalpoints totalscore teamscore finalscore punkte",
     "home": "home | ishome athome homeaway",
+    "handicap": "handicap | handicapstones stones hcp vorgabe",
+    "komi": "komi",
     "weight": "weight | matchweight",
     "name": "name | playername displayname fullname | username nickname gamertag drivername",
     "country": "country | nationality nation federation fed ioc countrycode",

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from placings.errors import some
 from placings.log.build import KEPT
+from placings.log.handicaps import TERMS
 from placings.readers.diagnostics import MENTIONED_HEADERS
 from placings.readers.table import ORIGIN
 
@@ -32,6 +33,11 @@ class Schema:
     decimal: str | None = None
     date_style: str | None = None
     name: str = field(default="", repr=False)  # of the tables that have this schema, for messages
+
+    @property
+    def is_go(self) -> bool:
+        """Whether a column holds Go's handicap or komi."""
+        return any(self.roles.get(role) for role in TERMS)
 
     def header(self, role: str) -> str:
         """Return the header or headers of a role as messages show them, or else the role itself."""

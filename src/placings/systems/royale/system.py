@@ -109,7 +109,7 @@ class Royale(System, model=RoyaleModel):
     )
 
     key = "royale"
-    uses = ("weight", "home", *STATISTICS)
+    uses = ("weight", "home", "stones", *STATISTICS)
     player_fields = PLAYER_FIELDS
     team_fields: ClassVar[tuple[str, ...]] = (*TEAM_FIELDS, *LIKELIHOOD_FIELDS)
     seat_fields = SEAT_FIELDS

@@ -1,0 +1,119 @@
+"""Go's handicap and komi, from a game to the ratings and the chances."""
+
+from datetime import date, timedelta
+
+import numpy as np
+import polars as pl
+import pytest
+
+import placings
+from placings.league.running import RunningLeague
+from placings.systems.registry import parse_system
+from tests.league.sheets import unchanged
+
+GAME = {"date": "2025-03-01", "black": "ana", "white": "bo", "result": "B+R"}
+
+
+def handicapped_club(seed, games=3000):
+    """30 players over 1,400 points, who take the stones and the komi that make a game even."""
+    chance = np.random.default_rng(seed)
+    skill = np.linspace(0, 1400, 30)
+    rows = []
+    while len(rows) < games:
+        black, white = sorted(chance.choice(30, 2, replace=False))
+        ranks = round((skill[white] - skill[black]) / 100)
+        if ranks > 9:
+            continue
+        stones = ranks - 0.5 if ranks else 0
+        lead = skill[black] + 100 * stones - skill[white]
+        won = chance.random() < 1 / (1 + 10 ** (-lead / 400))
+        day = date(2025, 1, 1) + timedelta(days=len(rows) // 10)
+        terms = ranks, 0.5 if ranks else 6.5
+        rows.append((day, f"p{black:02}", f"p{white:02}", "B+R" if won else "W+R", *terms))
+    names = ["date", "black", "white", "result", "handicap", "komi"]
+    return placings.read(pl.DataFrame(rows, names, orient="row")), skill
+
+
+@pytest.mark.parametrize("system", ["royale", "hindsight"])
+def test_a_club_whose_games_are_all_even_chances_gets_its_true_order(system):
+    log, skill = handicapped_club(seed=1)
+    rating = parse_system(system).fit(log).table().sort("player")["rating"]
+    assert np.corrcoef(rating, skill)[0, 1] >= 0.95
+
+
+def test_the_amount_stands_in_place_of_the_side_advantage():
+    def ratings(home, **terms):
+        sides = {"player1": "black", "player2": "white"}  # which gives Black the side advantage
+        log = placings.read(pl.DataFrame(GAME | terms), columns=sides)
+        return placings.Royale(home=home).fit(log).table().sort("player")["rating"].to_list()
+
+    assert ratings(77, handicap=3) == pytest.approx(ratings(250))
+    assert ratings(77, komi=6.5) == pytest.approx(ratings(0))
+
+
+def test_a_system_that_has_no_stones_says_so(caplog):
+    placings.Elo().fit(placings.read(pl.DataFrame(GAME | {"komi": 6.5})))
+    assert "cannot use" not in caplog.text
+    placings.Elo().fit(placings.read(pl.DataFrame(GAME | {"handicap": 2})))
+    assert "elo cannot use `handicap` and `komi`" in caplog.text
+
+
+@pytest.fixture
+def league(tmp_path):
+    return placings.League.init(tmp_path / "club.league", "elo")
+
+
+def terms_in(league):
+    log = placings.read(league.path)
+    return log.table().drop_nulls("komi")["player", "handicap", "komi"].rows()
+
+
+def test_a_leagues_export_reads_back_and_a_handicap_can_be_corrected(league, tmp_path):
+    league.add(pl.DataFrame(GAME | {"handicap": 3}))
+    league.export().write_csv(tmp_path / "export.csv")
+    with unchanged(league):
+        league.add(tmp_path / "export.csv", replace=True)
+    corrected = pl.DataFrame(GAME | {"handicap": 4})
+    with pytest.raises(placings.PlacingsError, match="handicap of ana 3 → 4"):
+        league.add(corrected)
+    league.add(corrected, replace=True)
+    assert terms_in(league) == [("ana", 4, 0.5)]
+
+
+def test_a_system_may_name_the_handicap_as_a_column_too(tmp_path):
+    league = placings.League.init(tmp_path / "club.league", "column:name=handicap")
+    league.add(pl.DataFrame(GAME | {"handicap": 3}))
+    assert terms_in(league) == [("ana", 3, 0.5)]
+    assert placings.read(league.path).rows["handicap"].to_list() == [3, 3]
+
+
+def posted(match="1", bo=(), ana=(), **of_match):
+    teams = [
+        {"rank": 1, "players": ["bo"], **dict(bo)},
+        {"rank": 2, "players": ["ana"], **dict(ana)},
+    ]
+    return {"match": match, "time": "2025-03-01", "teams": teams, **of_match}
+
+
+@pytest.mark.parametrize(
+    ("match", "terms"),
+    [
+        (posted(handicap=3), ("bo", 3, 0.5)),
+        (posted(komi=-5.5), ("bo", 0, -5.5)),
+        (posted(handicap=2, komi=0, ana={"home": True}), ("ana", 2, 0)),
+        (posted(ana={"handicap": 2, "komi": 0.5}), ("ana", 2, 0.5)),
+    ],
+)
+def test_posted_terms(league, match, terms):
+    with RunningLeague(league.path) as running:
+        assert [outcome.status for outcome in running.post([match] * 2)] == ["stored", "repeat"]
+    assert terms_in(league) == [terms]
+
+
+def test_posted_terms_are_checked_and_a_golfers_handicap_is_none(league):
+    bad = [posted(handicap=2.5), posted(komi=650), posted(komi=3.75), posted(komi="much")]
+    with RunningLeague(league.path) as running:
+        assert {outcome.status for outcome in running.post(bad)} == {"refused"}
+        running.post([posted(bo={"handicap": 18.2}, ana={"handicap": 4}), posted("2", handicap=7)])
+    log = placings.read(league.path)
+    assert "handicap" not in log.teams and log.rows["handicap"].to_list() == [4, 18.2, 7, 7]
