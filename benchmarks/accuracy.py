@@ -159,6 +159,7 @@ def columns() -> None:
         rows.append([name, f"`{settings}`", *map("{:.4f}".format, losses)])
     print_table(["Log", "Setting", "`royale`", "with it", "`hindsight`", "with it"], rows)
     peaks = placings.Hindsight(group="car").fit(real("f1_cars", "car")).peaks()[:12]
+    peaks = peaks["rank", "player", "rating", "time"]
     rows = [[rank, name, f"{rating:.0f}", when.year] for rank, name, rating, when in peaks.rows()]
     print_table(["", "Driver", "Peak", "Year"], rows)
 

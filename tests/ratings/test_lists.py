@@ -1,4 +1,4 @@
-"""Peaks, active players, starting ratings and repeated matches."""
+"""Active players, starting ratings and repeated matches."""
 
 import math
 
@@ -8,34 +8,6 @@ from polars.testing import assert_frame_equal
 
 import placings
 from tests.logs import by_player, log_of, rows_of, season
-from tests.systems.pools import with_turnover
-
-
-@pytest.mark.parametrize("system", [placings.Hindsight(), placings.WHR()], ids=str)
-def test_a_peak_is_the_best_rating_from_the_tenth_match_on(system):
-    rows = with_turnover(2, 1, 300, years=3, players=20, career=2).drop("truth")
-    ratings = system.fit(placings.read(rows))
-    tenth = rows.group_by("player").agg(since=pl.col("time").slice(9, 1).first().dt.date())
-    history = (
-        ratings.history()
-        .join(tenth, on="player")
-        .filter(pl.col("time").dt.date() >= pl.col("since"))
-    )
-    expected = dict(history.group_by("player").agg(pl.max("rating")).rows())
-    peaks = ratings.peaks()
-    assert peaks.columns == ["rank", "player", "rating", "time"]
-    assert dict(peaks["player", "rating"].rows()) == pytest.approx(expected, abs=1)
-    assert len(expected) < ratings.table().height
-
-
-def test_where_the_level_drifts_peaks_are_leads_over_the_field(caplog):
-    rows = with_turnover(8, 1, 2000, years=40, players=40).drop("truth")
-    rising = placings.tune(placings.read(season(2)), "royale:lobby=1,growth=300,handicap=0")
-    ratings = rising.fit(placings.read(rows))
-    raw = ratings.history().sort("rating", descending=True).unique("player", maintain_order=True)
-    assert raw["time"][:20].dt.year().min() > 2010
-    assert (ratings.peaks()["time"][:20].dt.year() < 2005).sum() >= 5
-    assert "lead over the 10 best of its day" in caplog.text
 
 
 def test_those_who_stopped_are_marked_or_left_out(cli, tmp_path):

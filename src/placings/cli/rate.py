@@ -233,7 +233,9 @@ class Views:
         View(_before_each_match),
     ] = False
     peaks: Annotated[
-        bool, Option("--peaks", help="Each player's all-time best rating."), View(_peaks)
+        bool,
+        Option("--peaks", help="Peaks, against the best of their day."),
+        View(_peaks),
     ] = False
     explain: Annotated[
         str | None,

@@ -74,5 +74,6 @@ def rating_decimals(table: "pl.DataFrame") -> dict[str, int]:
     """Whole points are enough on an Elo scale, but not on TrueSkill's."""
     ratings = table["rating"].drop_nulls().to_numpy()
     wide = len(ratings) and (abs(ratings).max() > 300)
-    points = dict.fromkeys(("rating", "deviation", "before", "change", "shown"), 1 if wide else 2)
+    in_points = ("rating", "deviation", "before", "change", "shown", "lead")
+    points = dict.fromkeys(in_points, 1 if wide else 2)
     return points | {"expected_rank": 1, "place": 1, "kills": 0, "damage": 0, "score": 1}

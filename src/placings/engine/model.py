@@ -30,7 +30,6 @@ class Model:
 
     online: ClassVar[bool] = True  # whether a match never changes earlier ratings
     live: ClassVar[bool] = True  # whether it can go on one match at a time
-    keeps_level: ClassVar[bool] = False  # whether ratings of different eras can be compared
     centre: ClassVar[float] = math.nan  # where players start, if `newcomer` does not say
     listed: ClassVar[tuple[str, ...]] = ()  # player fields that a list needs, to start from it
     # Whether the kernels read the statistics from `lobby.results`, and not as `lobby.stats`.

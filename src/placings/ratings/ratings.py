@@ -73,10 +73,11 @@ class Ratings(Generic[Kind]):
         return leaderboard(self._snapshot.within(context), top, min_matches, active_days)
 
     def peaks(self, *, min_matches: int = PROVISIONAL) -> pl.DataFrame:
-        """`rank player rating time`: each player's best rating, comparable across eras.
+        """`rank player rating time lead`: when each player stood highest among their rivals.
 
-        Under a system whose level drifts, it is the lead over the field of the day, added to the
-        level of today's field.
+        `lead` is over the ten best of that year, allowing for how many played, and `rating` is what
+        the same lead takes today. So peaks show who stood out most, and not who would beat whom.
+        In a log of up to a year, `rating` is simply the player's highest.
 
         Args:
             min_matches: A rating is provisional, and no peak, before this many matches.

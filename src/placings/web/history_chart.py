@@ -9,7 +9,7 @@ import altair as alt
 import polars as pl
 
 from placings.errors import PlacingsError, count, note
-from placings.ratings.answers.peaks import PROVISIONAL, established, level_shift, spans_years
+from placings.ratings.answers.peaks import counted_history, spans_years, standard_of
 from placings.ratings.names import known_player
 from placings.ratings.ratings import Ratings, snapshot_of
 from placings.ratings.snapshot import Snapshot
@@ -38,7 +38,7 @@ def history_chart(ratings: Ratings, players: Sequence[str] | None = None, top: i
     else:
         chosen = table.filter(pl.col("matches") > 0).drop_nulls("rating").head(top)
     history = ratings.history().join(chosen, on="player", how="semi", maintain_order="left")
-    points = chart_points(ratings, history, PROVISIONAL)
+    points = chart_points(ratings, history)
     if points.is_empty():
         raise PlacingsError(
             f"There is nothing to draw: {ratings.system.key} has rated no match of these players. "
@@ -61,10 +61,7 @@ def history_chart(ratings: Ratings, players: Sequence[str] | None = None, top: i
     )
     said = ["Bands reach one deviation either way."] * (points["deviation"].count() > 0)
     if spans_years(snapshot_of(ratings)):
-        said.append(
-            "The level can drift, so a line is the lead over the best players of its day, "
-            "added to their level today."
-        )
+        said.append("A line is the lead over the ten best of its day, added to their level today.")
     if snapshot_of(ratings).reset_moves.height:
         said.append("Dashed lines are soft resets.")
     title = alt.Title(
@@ -84,13 +81,13 @@ def history_chart(ratings: Ratings, players: Sequence[str] | None = None, top: i
     )
 
 
-def chart_points(ratings: Ratings, history: pl.DataFrame, min_matches: int) -> pl.DataFrame:
+def chart_points(ratings: Ratings, history: pl.DataFrame) -> pl.DataFrame:
     """The rows to draw of a `history`, with `day`: the true day since 1970.
 
     `time` becomes a place on the axis, in local milliseconds.
     """
     log = ratings.log
-    history = on_todays_scale(snapshot_of(ratings), history, min_matches)
+    history = on_todays_scale(snapshot_of(ratings), history)
     if not log.timed:
         return drawn_points(history.with_columns(day="time"))
     local = pl.col("time").dt.convert_time_zone(log.timezone).dt.replace_time_zone(None)
@@ -98,13 +95,13 @@ def chart_points(ratings: Ratings, history: pl.DataFrame, min_matches: int) -> p
     return drawn_points(_spread(history, most_days=max(7, (log.day[-1] - log.day[0]) / 50)))
 
 
-def on_todays_scale(snapshot: Snapshot, history: pl.DataFrame, min_matches: int) -> pl.DataFrame:
-    """If the level drifts, each `rating` as the lead over the field at its `time`, as peaks are."""
+def on_todays_scale(snapshot: Snapshot, history: pl.DataFrame) -> pl.DataFrame:
+    """Each `rating` as today's for the same lead over the best of its `time`, as peaks are."""
     if not spans_years(snapshot):
         return history
     time = history["time"]
     days = time.dt.epoch("ms") / _DAY if snapshot.log.timed else time - 1
-    shift = level_shift(established(snapshot, min_matches), days.to_numpy())
+    shift = standard_of(counted_history(snapshot), snapshot.log).shift(days.to_numpy())
     return history.with_columns(pl.col("rating") + shift)
 
 

@@ -106,7 +106,7 @@ def test_peaks_are_those_of_the_library(season, tmp_path, system):
     assert peaks["player", "time"].equals(expected["player", "time"])
     assert peaks["rating"].to_list() == pytest.approx(expected["rating"].to_list())
     for name in ("peaks.html", "history.html", f"players/{slug('p000')}.html"):
-        assert ("today’s scale" in pages[name].text) == (system == "royale")
+        assert "today’s scale" in pages[name].text
 
 
 def test_a_match_shows_its_round_and_side(tmp_path):

@@ -1,7 +1,17 @@
-"""All-time peaks, and the level of the field that they are measured against."""
+"""All-time peaks, each measured against the best players of its day.
 
-import math
-from itertools import pairwise
+Results cannot tell a field that improves from one that ages, so a system's level may drift between
+eras. A lead over one's own rivals does not. The *standard* of a day is the mean rating of the ten
+best in the year around it, and a peak is a player's greatest lead over the standard.
+
+The ten best of twenty are easier to lead than the ten best of two hundred. So each year's are
+raised to where they would stand in the log's largest field. The k-th best of n normal skills is
+expected at μ + σ z(k, n), where z is the normal score. The slope of a year's ten ratings on their
+scores gives its σ, and the standard rises by σ times what the mean score gains in the larger field.
+"""
+
+from statistics import NormalDist
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -9,69 +19,78 @@ import polars as pl
 from placings import checks
 from placings.errors import note
 from placings.kernels import Floats
+from placings.log import MatchLog
 from placings.ratings.answers.history import after_each_match
 from placings.ratings.snapshot import Snapshot, times
 
-# These are judgements.
 PROVISIONAL = 10  # matches, as in the Renju International Federation's rule for a first rating
-_FIELD = 10  # players, or the best quarter where there are few
-_MOMENTS = 200  # at which the field is measured, enough for each half year of a century
-_LAST_PART = 20  # whoever plays in the last twentieth of a log is taken to be playing still
-_LEAP_YEAR = 366
+_BEST = 10  # players, as in the usual top ten. One great player moves their mean but little
+_YEAR = 366  # days, in which nearly everyone who is active plays
+_STEPS_A_YEAR = 4  # at which the standard is measured. Between them it runs straight
+# A log with no times has no years. Judgements: a twentieth of it stands for one, but no fewer
+# matches than a club plays in a year.
+_UNTIMED_YEARS, _LEAST_UNTIMED_YEAR = 20, 500
+# How much the whole log's σ counts in a year's own, as a sum of squared scores. A judgement: about
+# as much as a field of two, so that it matters only where there are very few players.
+_WEIGHT_OF_USUAL_SPREAD = 0.5
 
 
-def established(snapshot: Snapshot, min_matches: int) -> pl.DataFrame:
-    """`player day rating` in the order of time, from each player's `min_matches`-th match on."""
-    table = pl.DataFrame(after_each_match(snapshot)._asdict()).drop("variance")
-    enough = pl.col("matches").cum_sum().over("player") >= min_matches
-    table = table.filter(enough).drop("matches").fill_nan(None).drop_nulls()
-    return table.sort("day", maintain_order=True)
+class Standard(NamedTuple):
+    """The rating of the best of their day, on some days from the first year to the last."""
 
+    days: Floats
+    levels: Floats
 
-def level_shift(history: pl.DataFrame, days: Floats) -> Floats:
-    """What to add to a rating on each of `days`, for the same lead over today's field.
+    @property
+    def today(self) -> float:
+        return float(self.levels[-1])
 
-    The field is the best of those who are between their first and last match, so that it does not
-    thin out while few are playing.
-    """
-    if history.is_empty():
-        return np.zeros(len(days))
-    day, rating = history["day"].to_numpy(), history["rating"].to_numpy()
-    player = history["player"].rank("dense").to_numpy() - 1
-    stops = np.unique(np.linspace(0, len(day), _MOMENTS + 1).astype(int))
-    latest, last_row = np.full(player.max() + 1, np.nan), np.zeros(player.max() + 1, int)
-    last_row[player] = np.arange(len(day))
-    levels = []
-    for start, stop in pairwise(stops):
-        latest[player[start:stop]] = rating[start:stop]
-        recent = min(start, len(day) - len(day) // _LAST_PART)
-        field = latest[(last_row >= recent) & ~np.isnan(latest)]
-        best = min(_FIELD, math.ceil(len(field) / 4))
-        levels.append(np.partition(field, -best)[-best:].mean())
-    return np.asarray(levels[-1] - np.interp(days, day[stops[1:] - 1], levels))
+    def shift(self, days: Floats) -> Floats:
+        """What to add to a rating on each of `days`, for the same lead over today's standard."""
+        return self.today - np.interp(days, self.days, self.levels)
 
 
 def spans_years(snapshot: Snapshot) -> bool:
-    """Whether the system's level has had the time to drift."""
+    """Whether the log is long enough to have more than one field."""
     log = snapshot.log
-    if snapshot.model.keeps_level:
-        return False
-    return not log.timed or bool(log.day[-1] - log.day[0] > _LEAP_YEAR)
+    return len(log) > 0 and bool(log.day[-1] - log.day[0] > _year_of(log))
+
+
+def counted_history(snapshot: Snapshot) -> pl.DataFrame:
+    """`player day rating matches` in the order of time, with the matches played so far."""
+    table = pl.DataFrame(after_each_match(snapshot)._asdict()).drop("variance")
+    table = table.with_columns(pl.col("matches").cum_sum().over("player"))
+    return table.fill_nan(None).drop_nulls().sort("day", maintain_order=True)
+
+
+def standard_of(history: pl.DataFrame, log: MatchLog) -> Standard:
+    """The standard through a `counted_history`.
+
+    Those who never got past provisional are no part of a field, unless nobody did.
+    """
+    if history.is_empty():
+        return Standard(np.zeros(1), np.zeros(1))
+    regulars = history.filter(pl.col("matches").max().over("player") >= PROVISIONAL)
+    years = _years(regulars if regulars.height else history, _year_of(log))
+    scores = [_normal_scores(year.players) for year in years]
+    largest_field = _normal_scores(max(year.players for year in years))
+    shortfall = largest_field.mean() - np.array([each.mean() for each in scores])
+    means = np.array([year.best.mean() for year in years])
+    days = np.array([year.middle for year in years])
+    return Standard(days, means + _spreads(years, scores) * shortfall)
 
 
 def peaks(snapshot: Snapshot, min_matches: int) -> pl.DataFrame:
-    """`rank player rating time`."""
-    history = established(snapshot, checks.whole("min_matches", min_matches, 0))
+    """`rank player rating time lead`."""
+    checks.whole("min_matches", min_matches, 0)
+    history = counted_history(snapshot)
+    standard = standard_of(history, snapshot.log)
+    history = history.filter(pl.col("matches") >= min_matches)
     if history.is_empty():
         note(f"Nobody has {min_matches} matches, so there are no peaks yet. Lower --min-matches.")
-    elif spans_years(snapshot):
-        history = history.with_columns(
-            pl.col("rating") + level_shift(history, history["day"].to_numpy())
-        )
-        note(
-            f"{snapshot.engine.system.key}'s level can drift, so each peak is the lead over the "
-            f"{_FIELD} best of its day, added to their mean today. hindsight needs no such shift."
-        )
+    else:
+        note(_measured_against(standard, spans_years(snapshot)))
+    history = history.with_columns(pl.col("rating") + standard.shift(history["day"].to_numpy()))
     best = history.sort("rating", descending=True, maintain_order=True)
     best = best.unique("player", keep="first", maintain_order=True)
     named = snapshot.state.players.select("player", pl.col("^(name|country)$"))
@@ -80,4 +99,61 @@ def peaks(snapshot: Snapshot, min_matches: int) -> pl.DataFrame:
         "player",
         "rating",
         time=times(best["day"].to_numpy(), snapshot.state.timed),
+        lead=pl.col("rating") - standard.today,
     ).join(named, on="player", how="left", maintain_order="left")
+
+
+def _measured_against(standard: Standard, several_years: bool) -> str:
+    if not several_years:
+        return (
+            "This log is too short to have eras, so a peak is a player's highest `rating`. "
+            f"Its `lead` is over the mean of the {_BEST} best, which is {standard.today:.4g}."
+        )
+    return (
+        f"A peak is a player's greatest `lead` over the {_BEST} best of that year, allowing for "
+        f"how many played. Its `rating` is what the same lead takes today, which is "
+        f"{standard.today:.4g} + `lead`. It shows who stood out most, and not who would beat whom."
+    )
+
+
+class _Year(NamedTuple):
+    middle: float  # the mean day of its matches
+    players: int
+    best: Floats  # the highest of its players' mean ratings, from the top down
+
+
+def _year_of(log: MatchLog) -> float:
+    return _YEAR if log.timed else max(len(log) / _UNTIMED_YEARS, _LEAST_UNTIMED_YEAR)
+
+
+def _years(history: pl.DataFrame, length: float) -> list[_Year]:
+    """Overlapping years, of which the last ends with the history. Empty ones are left out."""
+    day, rating = history["day"].to_numpy(), history["rating"].to_numpy()
+    player = history["player"].rank("dense").to_numpy()
+    step = length / _STEPS_A_YEAR
+    earlier_years = max(int(np.ceil((day[-1] - day[0] - length) / step)), 0)
+    years = []
+    for end in day[-1] - step * np.arange(earlier_years, -1, -1):
+        rows = slice(np.searchsorted(day, end - length), np.searchsorted(day, end, "right"))
+        played = np.bincount(player[rows])
+        if played.any():
+            means = np.bincount(player[rows], rating[rows])[played > 0] / played[played > 0]
+            years.append(_Year(day[rows].mean(), len(means), np.sort(means)[::-1][:_BEST].copy()))
+    return years
+
+
+def _normal_scores(players: int) -> Floats:
+    """Where the best of so many are expected, in deviations above the mean, by Blom's formula."""
+    place = np.arange(1, min(players, _BEST) + 1)
+    below = 1 - (place - 3 / 8) / (players + 1 / 4)
+    return np.array([NormalDist().inv_cdf(share) for share in below])
+
+
+def _spreads(years: list[_Year], scores: list[Floats]) -> Floats:
+    """Each year's σ: the least-squares slope of its best ratings on their scores."""
+    centred = [each - each.mean() for each in scores]
+    products = np.array([each @ year.best for each, year in zip(centred, years, strict=True)])
+    squares = np.array([each @ each for each in centred])
+    usual = products.sum() / squares.sum() if squares.any() else 0.0
+    weight = _WEIGHT_OF_USUAL_SPREAD
+    return np.asarray((products + weight * usual) / (squares + weight))

@@ -31,7 +31,6 @@ _HAIR = 1e-9  # days: more than their rounding, so that a sum that should reach 
 
 class _Model(Model):
     online = live = False
-    keeps_level = True
 
     def aged(self, pool: Records, days: Floats) -> Floats:
         time_of_day = np.nan_to_num(pool["day"]) % 1

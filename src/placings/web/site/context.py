@@ -140,7 +140,7 @@ class SiteContext:
             *("number", "rating", "deviation", "time"),
             matches=pl.int_range(1, pl.len() + 1).over("number"),
         ).filter(~self.rules.provisional(), pl.col("number") < self.people.height)
-        best = on_todays_scale(self.snapshot, held, self.rules.min_matches)
+        best = on_todays_scale(self.snapshot, held)
         best = best.sort("rating", descending=True, maintain_order=True)
         return best.unique("number", keep="first", maintain_order=True).drop("matches")
 

@@ -144,9 +144,7 @@ def _histories(site: SiteContext) -> pl.DataFrame:
     else:
         drawn = ["rating", "deviation", "running"]
         history = site.results.join(site.people, "number", maintain_order="left")
-    points = chart_points(
-        site.ratings, history.select("player", "time", *drawn), site.rules.min_matches
-    )
+    points = chart_points(site.ratings, history.select("player", "time", *drawn))
     points = numbered(site.snapshot, points).with_columns(
         pl.col(drawn).round(site.numbers.decimals + 1)
     )
