@@ -65,6 +65,7 @@ def instant(hours, zone):
 def made_up_match(number, hours, zone, duel, chance):
     sizes = [1, 1] if duel else chance.integers(1, 3, chance.integers(2, 5))
     names = iter(chance.permutation(NAMES[:4] if duel else NAMES))
+    is_go = len(sizes) == 2 and number % 5 != 1
 
     def player():
         name = str(next(names))
@@ -84,6 +85,8 @@ def made_up_match(number, hours, zone, duel, chance):
         "event": "cup" if chance.random() < 0.2 else None,
         "weight": int(chance.choice([1, 1, 2])),
         "mode": str(chance.choice(["day", "night"])),
+        "handicap": number % 4 if is_go else None,
+        "komi": [6.5, -5.5, 0.5][number % 3] if is_go else None,
         "teams": [
             {
                 "rank": int(chance.integers(1, 4)),
@@ -121,7 +124,7 @@ def add_live(live, match):
         home=1,
         kills=of_players("kills"),
         columns={"mode": match["mode"], **further},
-        **{key: match[key] for key in ("match", "time", "event", "weight")},
+        **{key: match[key] for key in ("match", "time", "event", "weight", "handicap", "komi")},
     )
     return {player: None if math.isnan(change) else change for player, change in changes.items()}
 

@@ -34,7 +34,7 @@ def handicapped_club(seed, games=3000):
     return placings.read(pl.DataFrame(rows, names, orient="row")), skill
 
 
-@pytest.mark.parametrize("system", ["royale", "hindsight"])
+@pytest.mark.parametrize("system", ["royale", "hindsight", "whr"])
 def test_a_club_whose_games_are_all_even_chances_gets_its_true_order(system):
     log, skill = handicapped_club(seed=1)
     rating = parse_system(system).fit(log).table().sort("player")["rating"]
@@ -49,6 +49,43 @@ def test_the_amount_stands_in_place_of_the_side_advantage():
 
     assert ratings(77, handicap=3) == pytest.approx(ratings(250))
     assert ratings(77, komi=6.5) == pytest.approx(ratings(0))
+
+
+@pytest.mark.parametrize("system", ["royale", "hindsight:deviation=200", "whr"])
+def test_ratings_go_on_with_their_stones_after_being_saved(system, tmp_path):
+    log, _ = handicapped_club(seed=2, games=60)
+    first = parse_system(system).fit(log.between(0, 30))
+    first.save(tmp_path / "club.ratings")
+    updated = placings.load(tmp_path / "club.ratings").update(log)
+    assert updated.log.teams["komi"].count() == 60
+    whole = first.system.fit(log).table().sort("player")["rating"]
+    assert updated.table().sort("player")["rating"].to_list() == pytest.approx(whole, abs=1)
+
+
+@pytest.mark.parametrize(("black", "white"), [("ana", "bo"), ("ana & cy", "bo & di")])
+def test_under_whr_a_drawn_game_leaves_its_sides_apart_by_the_handicap(black, white):
+    """With next to no prior, 3 stones are 250 points between the players or the pairs' means."""
+    game = GAME | {"black": black, "white": white, "result": "jigo", "handicap": 3}
+    ratings = placings.WHR(virtual_games=0.001).fit(placings.read(pl.DataFrame(game)))
+    rating = dict(ratings.table()["player", "rating"].rows())
+    assert rating["bo"] - rating["ana"] == pytest.approx(250, abs=2)
+
+
+def test_the_right_handicap_makes_an_even_chance():
+    initial = pl.DataFrame({"player": ["weak", "strong"], "rating": [0, 250], "deviation": 50})
+    ratings = placings.WHR().fit(placings.read(pl.DataFrame(GAME)), initial=initial)
+
+    def chance(teams=("weak", "strong"), **terms):
+        return ratings.predict(teams, **terms)["win"][0]
+
+    assert chance(handicap=3) == pytest.approx(0.5)
+    assert chance(komi=-23.5) == pytest.approx(0.5)
+    assert chance(("strong", "weak"), home=2, handicap=3, komi=0.5) == pytest.approx(0.5)
+    assert chance(komi=6.5) == pytest.approx(chance())
+    with pytest.raises(placings.PlacingsError, match="two sides"):
+        chance(("weak", "strong", "ana"), handicap=3)
+    with pytest.raises(placings.PlacingsError, match="whole number"):
+        chance(handicap=2.5)
 
 
 def test_a_system_that_has_no_stones_says_so(caplog):

@@ -37,7 +37,7 @@ def test_in_a_short_log_a_peak_is_the_highest_rating_from_the_tenth_match_on(cap
     peaks = rated([{"ana": rating, "bo": 1500} for rating in ana]).peaks()
     assert peaks.columns == ["rank", "player", "rating", "time", "lead"]
     assert peaks["rank", "player", "rating"].rows() == [(1, "ana", 1600), (2, "bo", 1500)]
-    assert peaks["lead"].to_list() == pytest.approx([108.33, 8.33], abs=0.01)  # ana's mean is 1483
+    assert peaks["lead"].to_list() == [100, 0]
     assert "too short to have eras" in caplog.text
 
 
@@ -47,10 +47,9 @@ def test_a_steady_drift_of_the_level_changes_no_lead(drift, caplog):
         ratings = {"ana": 100 if number == 30 else 0, "bo": 80 if number == 90 else 0, "cy": 0}
         return {player: 1500 + rating + drift * number for player, rating in ratings.items()}
 
-    # The last half year is all measured against the last year, so the level rests by then.
-    months = [month(min(number, 110)) for number in range(130)]
+    months = [month(number) for number in range(130)]
     leads = dict(rated(months).peaks()["player", "lead"].rows())
-    assert leads == pytest.approx({"ana": 97, "bo": 78, "cy": 0}, abs=12)
+    assert leads == pytest.approx({"ana": 100 * 2 / 3, "bo": 80 * 2 / 3, "cy": 0}, abs=1e-6)
     assert "lead` over the 10 best of that year" in caplog.text
 
 

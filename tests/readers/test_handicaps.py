@@ -64,7 +64,15 @@ def test_what_is_left_blank_has_its_usual_value_and_a_note(read):
 
 @pytest.mark.parametrize(
     ("written", "points"),
-    [("0", 0), ("6½", 6.5), ('"6,5"', 6.5), ("−5.5", -5.5), ("3.75", 7.5), ("6目半", 6.5)],
+    [
+        ("0", 0),
+        ("6.5E+00", 6.5),
+        ("6½", 6.5),
+        ('"6,5"', 6.5),
+        ("−5.5", -5.5),
+        ("3.75", 7.5),
+        ("6目半", 6.5),
+    ],
 )
 def test_komi_alone(read, written, points):
     log = read(f"black,white,result,komi\nana,bo,B+R,{written}")

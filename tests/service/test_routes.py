@@ -204,3 +204,16 @@ def test_a_posted_draw_gives_two_sides_a_chance_of_one(start, path):
         for row in running.http.post("/predict", json={"teams": ["ana", "bo"]}).json():
             assert (row["win"], row["draw"]) == pytest.approx((3 / 8, 1 / 4))
         assert "kernel" not in running.log()
+
+
+def test_fair_komi_evens_a_game_and_stones_favour_black(start, tmp_path):
+    path = placings.League.init(tmp_path / "go.league", "royale").path
+    with start(path) as running:
+
+        def predict(**terms):
+            return running.http.post("/predict", json={"teams": ["new", "comer"], **terms})
+
+        assert predict(komi=6.5).json()[0]["win"] == pytest.approx(0.5)
+        assert predict(handicap=4).json()[0]["win"] > 0.55
+        assert predict(handicap=4, home=2).json()[0]["win"] < 0.45
+        assert predict(handicap=-1).status_code == 422

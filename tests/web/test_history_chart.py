@@ -102,12 +102,14 @@ def test_a_nights_matches_are_drawn_side_by_side():
 
 
 def test_a_level_that_drifts_is_taken_out_of_a_chart_across_years(tmp_path):
-    """Under royale all gain by practice, though the best player's lead stays what it was."""
+    """Under royale all gain by practice, while on today's scale the mean of the two stays put."""
     ratings = placings.Royale(growth=900, growth_matches=300).fit(ladder(["ana", "bo"], 800))
     history, chart = ratings.history().filter(player="ana"), history_chart(ratings, "ana")
     assert history["rating"][-1] - history["rating"][100] > 300
-    assert drawn(chart)["rating"][100:].to_list() == pytest.approx(
-        [history["rating"][-1]] * (drawn(chart).height - 100), abs=5
+    both = [drawn(history_chart(ratings, name))["rating"][100:] for name in ("ana", "bo")]
+    middle = (both[0] + both[1]) / 2
+    assert middle.to_list() == pytest.approx(
+        [ratings.table()["rating"].mean()] * len(middle), abs=5
     )
     assert "Rating, on today’s scale" in svg_texts(chart, tmp_path)
 

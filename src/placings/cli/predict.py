@@ -17,6 +17,12 @@ def command(
     home: Annotated[
         int | None, Option(help="The number, from 1, of the team with the side advantage.")
     ] = None,
+    handicap: Annotated[
+        int | None, Option(metavar="N", help="In Go, Black's stones. Black is first, or --home.")
+    ] = None,
+    komi: Annotated[
+        float | None, Option(metavar="K", help="In Go, White's points: 6.5, or 0.5 with stones.")
+    ] = None,
     top: Annotated[int, Option(min=1, help="Also give the chance of one of these places.")] = 3,
     system: SystemOption = None,
     as_of: AsOfOption = None,
@@ -30,8 +36,9 @@ def command(
 
     log, chosen = log_and_system(reader, logs, system)
     ratings = chosen.fit(log, initial=initial, as_of=as_of)
+    teams = [names_in(text, ratings) for text in team]
     table = ratings.predict(
-        [names_in(text, ratings) for text in team], home=home, top=top, context=context
+        teams, home=home, handicap=handicap, komi=komi, top=top, context=context
     )
     if table.height == 2 and style_of(style, out) == Style.table:
         table = table.drop(f"top_{top}")  # it tells a reader nothing, but programs may expect it

@@ -22,7 +22,7 @@ from placings.log.handicaps import advantages
 from placings.log.limits import LARGEST
 from placings.log.statistics import STATISTICS
 
-NO_STONES = "cannot use `handicap` and `komi`, and goes without them. royale and hindsight can."
+NO_STONES = "cannot use `handicap` and `komi`, and goes without. royale, hindsight and whr can."
 
 
 class Model:

@@ -9,11 +9,12 @@ from typing import Any, Generic
 import polars as pl
 from typing_extensions import TypeVar
 
-from placings.engine.model import check_players
+from placings.engine.model import NO_STONES, check_players
 from placings.engine.rater import Rater
 from placings.engine.replay import GUEST
 from placings.errors import PlacingsError, count, note
 from placings.files import PathLike
+from placings.log.handicaps import with_terms
 from placings.log.match import (
     Match,
     Teams,
@@ -81,6 +82,8 @@ class Live(Generic[Frozen]):
         event: str | None = None,
         weight: float = 1,
         home: int | None = None,
+        handicap: int | None = None,
+        komi: float | None = None,
         kills: Stats = None,
         damage: Stats = None,
         score: Stats = None,
@@ -101,6 +104,8 @@ class Live(Generic[Frozen]):
             event: The name of its event, for a system that rates by event.
             weight: How many ordinary matches it is worth.
             home: The number, from 1, of the team with the home advantage.
+            handicap: In Go, Black's stones. Black is the team that `home` names, or else the first.
+            komi: In Go, the points that White gets: by default 6.5, or 0.5 with a handicap.
             kills: Numbers shaped like `teams`. A team's one number is shared among its members.
             damage: Likewise.
             score: Likewise, but a team's one number is each member's.
@@ -115,14 +120,15 @@ class Live(Generic[Frozen]):
         untold = time is None and event is None and match is None and home is None and weight == 1
         no_figures = kills is None and damage is None and score is None
         no_columns = context is None and columns is None and not self._model.offset_columns
-        if not (untold and no_figures and no_columns):
+        no_terms = handicap is None and komi is None
+        if not (untold and no_figures and no_columns and no_terms):
             given = {"kills": kills, "damage": damage, "score": score}
             given |= self._named_columns(columns, context)
             if home is not None:
                 given["home"] = home_sides(home, len(played.sizes))
             moment = None if time is None else to_datetime(time, timezone=self._start.timezone)
             facts = {"id": match, "time": moment, "event": event, "weight": weight}
-            played = self._detailed(played, facts, given)
+            played = self._detailed(played, facts, given, (handicap, komi))
         with self._lock:
             if played.id is not None and self._added.has(played):
                 return dict.fromkeys(filter(None, played.players), 0.0)
@@ -160,13 +166,20 @@ class Live(Generic[Frozen]):
         return leaderboard(self._snapshot().within(context), top, min_matches, active_days)
 
     def predict(
-        self, teams: Teams, *, home: int | None = None, top: int = 3, context: Context = None
+        self,
+        teams: Teams,
+        *,
+        home: int | None = None,
+        handicap: int | None = None,
+        komi: float | None = None,
+        top: int = 3,
+        context: Context = None,
     ) -> pl.DataFrame:
         """As `Ratings.predict`, with the same arguments, at a cost that follows the match."""
         from placings.ratings.answers.predict import predict
 
         rosters = checked_rosters(teams)
-        return predict(self._part(ids_in(rosters), context), rosters, home, top)
+        return predict(self._part(ids_in(rosters), context), rosters, home, top, handicap, komi)
 
     def balance(
         self,
@@ -236,7 +249,9 @@ class Live(Generic[Frozen]):
             named[name] = context
         return named
 
-    def _detailed(self, match: Match, facts: dict[str, Any], given: dict[str, Any]) -> Match:
+    def _detailed(
+        self, match: Match, facts: dict[str, Any], given: dict[str, Any], terms: tuple[Any, Any]
+    ) -> Match:
         """`match` with the columns that the system reads, and a note on those that it does not."""
         model, uses = self._model, self.system.uses
         read = {*uses, *model.statistics, *(column.name for column in model.offset_columns)}
@@ -249,6 +264,10 @@ class Live(Generic[Frozen]):
             if name not in read:
                 self._say_once(f"cannot use `{name}`, and rates matches without it.")
         match = with_details(match, facts, columns, model.bounds)
+        if any(term is not None for term in terms):
+            match = with_terms(match, *([term] * len(match.sizes) for term in terms))
+            if "stones" not in uses:
+                self._say_once(NO_STONES)
         if match.weight != 1 and "weight" not in uses:
             self._say_once("cannot use `weight`, and rates matches without it.")
         for column in model.offset_columns:

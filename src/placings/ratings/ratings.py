@@ -103,7 +103,14 @@ class Ratings(Generic[Kind]):
         return explain(self._snapshot, player)
 
     def predict(
-        self, teams: Teams, *, home: int | None = None, top: int = 3, context: Context = None
+        self,
+        teams: Teams,
+        *,
+        home: int | None = None,
+        handicap: int | None = None,
+        komi: float | None = None,
+        top: int = 3,
+        context: Context = None,
     ) -> pl.DataFrame:
         """`team win expected_rank top_3`: the win probability of each team, in the order given.
 
@@ -113,12 +120,14 @@ class Ratings(Generic[Kind]):
         Args:
             teams: Lists of players, or a bare name for a solo. Each plays for their last group.
             home: The number, from 1, of the team with the home advantage.
+            handicap: In Go, Black's stones. Black is the team that `home` names, or else the first.
+            komi: In Go, the points that White gets: by default 6.5, or 0.5 with a handicap.
             top: The last column is the chance of one of this many first places.
             context: The mode, map or surface of the match, as in `table`.
         """
         from placings.ratings.answers.predict import predict
 
-        return predict(self._snapshot.within(context), teams, home, top)
+        return predict(self._snapshot.within(context), teams, home, top, handicap, komi)
 
     def balance(
         self,

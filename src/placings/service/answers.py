@@ -53,7 +53,9 @@ class Answers:
         teams: Any = asked.teams
         with _notes() as headers:
             ratings = self._ratings(ids_in(teams), asked.context)
-            table = ratings.predict(teams, home=asked.home, top=asked.top)
+            table = ratings.predict(
+                teams, home=asked.home, handicap=asked.handicap, komi=asked.komi, top=asked.top
+            )
         return rows(table, **headers)
 
     def balance(self, asked: Balance) -> Response:

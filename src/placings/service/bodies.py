@@ -14,6 +14,10 @@ Id = Annotated[str, Field(min_length=1, max_length=1_000)] | int
 Context = Annotated[
     str | dict[str, str] | list[str] | None, Field(description="A mode, map or surface.")
 ]
+Handicap = Annotated[
+    int | None, Field(description="In Go, the stones of Black: the `home` team, or else the first.")
+]
+Komi = Annotated[float | None, Field(description="In Go, the points that White gets.")]
 Seed = Annotated[int, Field(ge=0, lt=2**64)]
 _DRAW = "The chance of a draw. Only for two teams, in a league where two sides have drawn."
 
@@ -56,6 +60,8 @@ class Match(_Open):
     time: str | None = Field(
         None, description="By default, that of arrival.", json_schema_extra={"format": "date-time"}
     )
+    handicap: Handicap = None
+    komi: Komi = None
     teams: list[Team] = Field(min_length=2)
 
 
@@ -71,6 +77,8 @@ class Predict(Question):
     model_config = _example({"teams": [["ana", "bo"], ["cy", "di"]]})
     teams: list[list[Id] | str] = Field(min_length=2, max_length=MOST_PLAYERS)
     home: int | None = Field(None, ge=1, description="The team with the home advantage.")
+    handicap: Handicap = None
+    komi: Komi = None
     top: int = Field(3, ge=1, le=MOST_TOP)
 
     @model_validator(mode="after")

@@ -102,7 +102,7 @@ def on_todays_scale(snapshot: Snapshot, history: pl.DataFrame) -> pl.DataFrame:
     time = history["time"]
     days = time.dt.epoch("ms") / _DAY if snapshot.log.timed else time - 1
     shift = standard_of(counted_history(snapshot), snapshot.log).shift(days.to_numpy())
-    return history.with_columns(pl.col("rating") + shift)
+    return history.with_columns(pl.col("^(rating|running)$") + pl.Series(shift))
 
 
 def _spread(history: pl.DataFrame, most_days: float) -> pl.DataFrame:
@@ -145,7 +145,7 @@ def history_layers(
         x = alt.X("time:Q", title="Match").scale(nice=False, zero=False)
         x = x.axis(format="d", tickMinStep=1)
     scale = alt.Scale(zero=False, nice=False)
-    title = "Rating, on today’s scale" if spans_years(snapshot_of(ratings)) else "Rating"
+    title = axis_title(ratings)
     y = alt.Y("rating:Q", title=title, scale=scale).axis(format="~f", tickCount=6)
     # An online rating stands still between matches; a whole-history one drifts.
     shape: Any = "step-after" if snapshot_of(ratings).model.online else "linear"
@@ -175,6 +175,10 @@ def history_layers(
         .encode(y)
     )
     return alt.LayerChart(data=data, layer=[band, line, end, bar, *_resets(ratings, x)])
+
+
+def axis_title(ratings: Ratings) -> str:
+    return "Rating, on today’s scale" if spans_years(snapshot_of(ratings)) else "Rating"
 
 
 def _resets(ratings: Ratings, x: alt.X) -> list[alt.Chart]:

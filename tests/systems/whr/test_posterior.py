@@ -46,7 +46,7 @@ def posterior_of(rows, twin):
     """The compiled posterior, and for each of its nodes the twin's."""
     engine, log = engine_of(placings.WHR()), placings.read(rows)
     rater = Rater(engine.model, engine.start())
-    games = Games.of(log, rater.seat_log(log).columns.seat, log.day)
+    games = Games.of(log, rater.seat_log(log).columns.seat, log.day, stone=0)
     nodes, names = lay_out(games, len(rater.pool)), log.players["player"].to_list()
     order = [
         twin.nodes.index((names[player], date(1970, 1, 1) + timedelta(day)))
@@ -98,7 +98,7 @@ def test_the_lobby_likelihood_is_the_classic_one_for_two_solo_players():
     rows = season(matches=50, teams=2, size=1, pool=6)
     weight = pl.col("match").str.len_chars() / 2
     log = placings.read(rows.with_columns(home=pl.col("team") == "t0", weight=weight))
-    games = Games.of(log, log.player, log.day)
+    games = Games.of(log, log.player, log.day, stone=0)
     nodes = lay_out(games, 6)
     point, direction = np.random.default_rng(1).normal(size=(2, len(nodes.day)))
     results = []

@@ -42,7 +42,9 @@ class Lineups:
         self._rater = Rater(self._model, seated)
         self._day = _day_of_next_match(snapshot)
 
-    def forecast(self, seats: Ints, sizes: Ints, home: Floats | None = None) -> Forecast:
+    def forecast(
+        self, seats: Ints, sizes: Ints, home: Floats | None = None, stones: Sequence[float] = ()
+    ) -> Forecast:
         """For many possible matches: `seats` and the teams' `sizes` have one row for each."""
         system = self._model.system
         if self._model.noise_model is None:
@@ -58,6 +60,7 @@ class Lineups:
             day=np.full(matches, self._day),
             event=np.full(matches, _NO_EVENT),
             home=[] if home is None else home,
+            stones=stones,
         )
         trace = Trace.blank(teams=sizes.size)
         batch = Batch(columns, (teams, players), columns.place, self._links[seats.ravel()])
@@ -72,13 +75,16 @@ class Lineups:
 
 
 def forecast_match(
-    snapshot: Snapshot, rosters: Sequence[Sequence[str]], home: int | None = None
+    snapshot: Snapshot,
+    rosters: Sequence[Sequence[str]],
+    home: int | None = None,
+    stones: Sequence[float] = (),
 ) -> Forecast:
-    """What the ratings expect of one match between `rosters`."""
+    """What the ratings expect of one match between `rosters`, with each one's `stones` in Go."""
     names = [name for roster in rosters for name in roster]
     seats, sizes = np.arange(len(names))[None], np.array([[len(roster) for roster in rosters]])
     sides = np.array(home_sides(home, len(rosters)), float)
-    return Lineups(snapshot, names).forecast(seats, sizes, sides)
+    return Lineups(snapshot, names).forecast(seats, sizes, sides, stones)
 
 
 def _day_of_next_match(snapshot: Snapshot) -> float:

@@ -1,8 +1,8 @@
 """All-time peaks, each measured against the best players of its day.
 
 Results cannot tell a field that improves from one that ages, so a system's level may drift between
-eras. A lead over one's own rivals does not. The *standard* of a day is the mean rating of the ten
-best in the year around it, and a peak is a player's greatest lead over the standard.
+eras. A lead over one's own rivals does not. The *standard* of a day is the mean rating of its ten
+best, among those who play in the year around it. A peak is a player's greatest lead over that.
 
 The ten best of twenty are easier to lead than the ten best of two hundred. So each year's are
 raised to where they would stand in the log's largest field. The k-th best of n normal skills is
@@ -26,7 +26,7 @@ from placings.ratings.snapshot import Snapshot, times
 PROVISIONAL = 10  # matches, as in the Renju International Federation's rule for a first rating
 _BEST = 10  # players, as in the usual top ten. One great player moves their mean but little
 _YEAR = 366  # days, in which nearly everyone who is active plays
-_STEPS_A_YEAR = 4  # at which the standard is measured. Between them it runs straight
+_MONTHS = 12  # of a year. The standard is measured at the ends of each, and runs straight between
 # A log with no times has no years. Judgements: a twentieth of it stands for one, but no fewer
 # matches than a club plays in a year.
 _UNTIMED_YEARS, _LEAST_UNTIMED_YEAR = 20, 500
@@ -71,13 +71,13 @@ def standard_of(history: pl.DataFrame, log: MatchLog) -> Standard:
     if history.is_empty():
         return Standard(np.zeros(1), np.zeros(1))
     regulars = history.filter(pl.col("matches").max().over("player") >= PROVISIONAL)
-    years = _years(regulars if regulars.height else history, _year_of(log))
-    scores = [_normal_scores(year.players) for year in years]
-    largest_field = _normal_scores(max(year.players for year in years))
+    fields = _fields(regulars if regulars.height else history, _year_of(log))
+    scores = [_normal_scores(field.players) for field in fields]
+    largest_field = _normal_scores(max(field.players for field in fields))
     shortfall = largest_field.mean() - np.array([each.mean() for each in scores])
-    means = np.array([year.best.mean() for year in years])
-    days = np.array([year.middle for year in years])
-    return Standard(days, means + _spreads(years, scores) * shortfall)
+    means = np.array([field.best.mean() for field in fields])
+    days = np.array([field.day for field in fields])
+    return Standard(days, means + _spreads(fields, scores) * shortfall)
 
 
 def peaks(snapshot: Snapshot, min_matches: int) -> pl.DataFrame:
@@ -116,30 +116,43 @@ def _measured_against(standard: Standard, several_years: bool) -> str:
     )
 
 
-class _Year(NamedTuple):
-    middle: float  # the mean day of its matches
+class _Field(NamedTuple):
+    """Those who play in the year around a day."""
+
+    day: float
     players: int
-    best: Floats  # the highest of its players' mean ratings, from the top down
+    best: Floats  # their highest ratings on that day, from the top down
 
 
 def _year_of(log: MatchLog) -> float:
     return _YEAR if log.timed else max(len(log) / _UNTIMED_YEARS, _LEAST_UNTIMED_YEAR)
 
 
-def _years(history: pl.DataFrame, length: float) -> list[_Year]:
-    """Overlapping years, of which the last ends with the history. Empty ones are left out."""
+def _fields(history: pl.DataFrame, year: float) -> list[_Field]:
+    """The field of some days in each year. Near the log's ends, the year is its first or last."""
     day, rating = history["day"].to_numpy(), history["rating"].to_numpy()
     player = history["player"].rank("dense").to_numpy()
-    step = length / _STEPS_A_YEAR
-    earlier_years = max(int(np.ceil((day[-1] - day[0] - length) / step)), 0)
-    years = []
-    for end in day[-1] - step * np.arange(earlier_years, -1, -1):
-        rows = slice(np.searchsorted(day, end - length), np.searchsorted(day, end, "right"))
-        played = np.bincount(player[rows])
-        if played.any():
-            means = np.bincount(player[rows], rating[rows])[played > 0] / played[played > 0]
-            years.append(_Year(day[rows].mean(), len(means), np.sort(means)[::-1][:_BEST].copy()))
-    return years
+    fields = []
+    for today in _days_to_measure(day, year):
+        opening = max(min(today - year / 2, day[-1] - year), day[0])
+        start = np.searchsorted(day, opening)
+        now, stop = np.searchsorted(day, [today, max(opening + year, today)], "right")
+        # Each has their latest rating, or else their next. Of repeated indices, the last counts.
+        rows = np.concatenate([np.arange(stop - 1, now - 1, -1), np.arange(start, now)])
+        held = np.full(player[rows].max() + 1, np.nan)
+        held[player[rows]] = rating[rows]
+        held = np.sort(held[~np.isnan(held)])
+        fields.append(_Field(today, len(held), held[::-1][:_BEST].copy()))
+    return fields
+
+
+def _days_to_measure(day: Floats, year: float) -> Floats:
+    """The first and the last day of play in each month, so that no break in play is bridged."""
+    if day[-1] - day[0] <= year:
+        return day[-1:]
+    month = (day - day[0]) // (year / _MONTHS)
+    ends = np.flatnonzero(np.diff(month))
+    return np.unique(day[np.concatenate([[0], ends, ends + 1, [-1]])])
 
 
 def _normal_scores(players: int) -> Floats:
@@ -149,10 +162,10 @@ def _normal_scores(players: int) -> Floats:
     return np.array([NormalDist().inv_cdf(share) for share in below])
 
 
-def _spreads(years: list[_Year], scores: list[Floats]) -> Floats:
-    """Each year's σ: the least-squares slope of its best ratings on their scores."""
+def _spreads(fields: list[_Field], scores: list[Floats]) -> Floats:
+    """Each field's σ: the least-squares slope of its best ratings on their scores."""
     centred = [each - each.mean() for each in scores]
-    products = np.array([each @ year.best for each, year in zip(centred, years, strict=True)])
+    products = np.array([each @ field.best for each, field in zip(centred, fields, strict=True)])
     squares = np.array([each @ each for each in centred])
     usual = products.sum() / squares.sum() if squares.any() else 0.0
     weight = _WEIGHT_OF_USUAL_SPREAD

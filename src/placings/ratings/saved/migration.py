@@ -37,6 +37,8 @@ def migrated_state(stored: StoredState, version: int, engine: Engine) -> StoredS
         parts["extra"]["match_results"] = np.zeros_like(parts["extra"]["match_ids"])
     if version < 3:  # draws were not counted
         parts["now"] |= dict.fromkeys(TALLY, np.zeros(1))
+    if "home" in parts["extra"]:  # whr's games, which had no handicaps
+        parts["extra"].setdefault("head_start", np.zeros_like(parts["extra"]["home"]))
     return stored._replace(parts=parts, memory=memory)
 
 

@@ -34,11 +34,16 @@ def handicap_games(log: MatchLog) -> str | None:
     kinds = terms.group_by(TERMS).len().sort("len", *TERMS, descending=[True, False, False])
     lines = [
         f"handicap {handicap:g}, komi {komi:g}: {count(games, 'game')}, "
-        f"worth {amount(handicap, komi):.3g} stones to Black"
+        f"worth {_stones(handicap, komi)} to Black"
         for handicap, komi, games in kinds.head(_SHOWN_TERMS).rows()
     ]
     title = f"Handicap and komi, in {terms.height:,} of {count(len(log), 'match')}:"
     return listing(title, lines, kinds.height)
+
+
+def _stones(handicap: float, komi: float) -> str:
+    stones = amount(handicap, komi)
+    return "1 stone" if stones == 1 else f"{stones:.3g} stones"
 
 
 def _title(first: MatchLog) -> str:
@@ -64,8 +69,9 @@ def _team(team: pl.DataFrame) -> str:
             details.append(f"{name} {' + '.join(values)}")
     if team[_BLACK][0]:
         handicap, komi = team["handicap"][0], team["komi"][0]
-        worth = amount(handicap, komi)
-        details.append(f"Black, handicap {handicap:g}, komi {komi:g}: worth {worth:.3g} stones")
+        details.append(
+            f"Black, handicap {handicap:g}, komi {komi:g}: worth {_stones(handicap, komi)}"
+        )
     elif "home" in team and team["home"][0]:
         details.append("side advantage")
     line = f"{team['rank'][0]:g}. {players}"

@@ -12,7 +12,7 @@ from placings.readers.values.text import as_text, folded
 NO_HANDICAP = ("even", "none", "no", "nigiri")
 STONES = r"h? ?(\d{1,9}(?:[.,]0+)?) ?(?:h|stones?|子|점)?"  # such as `3`, `H3` or `3 stones`
 # Neither is ever in the thousands, so a comma is a decimal mark in any file.
-_POINTS = r"([-+]?(?:\d{1,9}(?:[.,]\d*)?|[.,]\d+)) ?(?:points?|pts?|moku|目|집|子)?"
+_POINTS = r"([-+]?(?:\d{1,9}(?:[.,]\d*)?|[.,]\d+)(?:e[-+]?\d\d?)?) ?(?:points?|pts?|moku|目|집|子)?"
 # `folded` has made 61⁄2 of 6½. Japanese and Korean write the half after the unit.
 _FRACTIONS = {r" ?1⁄2$| 1/2$|目半$|집 ?반$": ".5", r" ?3⁄4| 3/4": ".75", r" ?1⁄4| 1/4": ".25"}
 

@@ -29,6 +29,7 @@ class Duels(NamedTuple):
     score: Floats  # the first player's: 1, ½ or 0
     weight: Floats
     side: Floats  # the first player's `home` less the second's; empty if nobody is ever at home
+    head_start: Floats  # likewise for a handicap in Go; empty if no game has one
     curvature: Floats  # the curvature in the first player's lead, as last weighed
 
     @classmethod
@@ -36,13 +37,18 @@ class Duels(NamedTuple):
         """The games with the numbers `match`, given each row's `node`."""
         team = games.team_start[match]
         row = games.row_start[team]
+
+        def difference(of_teams: Floats) -> Floats:
+            return of_teams[team] - of_teams[team + 1] if of_teams.any() else np.empty(0)
+
         return cls(
             match=match,
             first=node[row],
             second=node[row + 1],
             score=2 - games.place[team],  # from the places 1, 1½ and 2
             weight=games.weight[match],
-            side=games.home[team] - games.home[team + 1] if games.home.any() else np.empty(0),
+            side=difference(games.home),
+            head_start=difference(games.head_start),
             curvature=np.empty(len(match)),
         )
 
@@ -64,6 +70,8 @@ def _weigh(duels: Duels, count: int, rating: Floats, gradient: Floats, curvature
         weight = duels.weight[game]
         side = duels.side[game] if len(duels.side) else 0.0
         lead = rating[first] - rating[second] + side * rating[ADVANTAGE]
+        if len(duels.head_start):
+            lead += duels.head_start[game]
         odds = math.exp(-abs(lead))  # of the weaker side
         favourites_chance = 1 / (1 + odds)
         above_half = duels.score[game] - 0.5

@@ -58,7 +58,7 @@ class WHREngine(RevisingEngine):
         if not len(log):
             return state
         rater = Rater(self.model, state)
-        games = _all_games(state, log, rater.seat_log(log))
+        games = _all_games(state, log, rater.seat_log(log), self.system.stone)
         solution = Solution(rater, games, state.extra, log.timezone)
         if not solution.improve(len(games.day), self._full_effort()):
             raise PlacingsError(
@@ -75,7 +75,7 @@ class WHREngine(RevisingEngine):
         days = np.fmax(days_of(log, state.now, in_order=False), state.day)
         rater = Rater(self.model, state)
         batch = rater.seat_log(log, days)
-        games = _all_games(state, log, batch)
+        games = _all_games(state, log, batch, self.system.stone)
         solution = Solution(rater, games, state.extra, log.timezone)
         rows_before = games.first_rows()[state.matches :]  # for each match of `log`
         done = 0
@@ -125,9 +125,9 @@ class WHREngine(RevisingEngine):
         return Effort(tolerance=Q * self.system.tolerance)
 
 
-def _all_games(state: State, log: MatchLog, batch: Batch) -> Games:
+def _all_games(state: State, log: MatchLog, batch: Batch, stone: float) -> Games:
     """The games of `state`, followed by those of `log`, which a rater of that state has seated."""
-    games = Games.of(log, batch.columns.seat, batch.columns.day)
+    games = Games.of(log, batch.columns.seat, batch.columns.day, Q * stone)
     if not state.matches:
         return games
     earlier = Games(*(state.extra[name] for name in Games._fields))

@@ -24,7 +24,9 @@ def expect(settings: Record, lobby: Lobby) -> None:
             rating += player.rating
             variance += player.variance
         size = team.stop - team.start
-        team.strength = rating / size + team.home * lobby.now.advantage
+        team.strength = (
+            rating / size + team.home * lobby.now.advantage + team.stones * settings.stone
+        )
         team.doubt = variance / size**2
         team.noise = ELO_NOISE
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from placings.kernels import Floats, Ints, read_only
 from placings.log import MatchLog
+from placings.log.handicaps import advantages
 
 # Kernels compile once for each mix of types, so every column is given the same type each time.
 _TYPES = {
@@ -17,6 +18,7 @@ _TYPES = {
     "place": np.float64,
     "weight": np.float64,
     "home": np.float64,
+    "head_start": np.float64,
 }
 
 
@@ -31,10 +33,15 @@ class Games(NamedTuple):
     place: Floats
     weight: Floats
     home: Floats
+    head_start: Floats  # each team's handicap in Go, as log-odds
 
     @classmethod
-    def of(cls, log: MatchLog, player: Ints, day: Floats) -> "Games":
-        """The matches of `log`, with this pool index for each row and this day for each match."""
+    def of(cls, log: MatchLog, player: Ints, day: Floats, stone: float) -> "Games":
+        """The matches of `log`, with this pool index for each row and this day for each match.
+
+        `stone` is what a stone of handicap is worth, as log-odds.
+        """
+        home, stones = advantages(log.teams)
         return _typed(
             team_start=log.team_start,
             row_start=log.row_start,
@@ -43,7 +50,8 @@ class Games(NamedTuple):
             finish=log.finish,
             place=log.place,
             weight=log.matches["weight"] if "weight" in log.matches else np.ones(len(log)),
-            home=log.teams["home"] if "home" in log.teams else np.zeros(log.teams.height),
+            home=home if len(home) else np.zeros(log.teams.height),
+            head_start=stone * stones if len(stones) else np.zeros(log.teams.height),
         )
 
     def then(self, later: "Games") -> "Games":

@@ -40,6 +40,7 @@ _TEAM = record(
     ],
     (
         "share",  # 1 / its size
+        "head_start",
         "odds",
         "carry",
         "inverse",
@@ -138,6 +139,7 @@ def _rank(games: Games, lobbies: Lobbies) -> None:
             team.start, team.stop = games.row_start[source], games.row_start[source + 1]
             team.tied = stop - first
             team.home = games.home[source]
+            team.head_start = games.head_start[source]
             team.share = 1 / (team.stop - team.start)
 
 
@@ -171,7 +173,7 @@ def _weigh(
             if position == end_of_tie:
                 end_of_tie += team.tied
             work[position].place = end_of_tie  # any number serves that only tied teams share
-            work[position].strength = _strength(team, lobbies.node, rating)
+            work[position].strength = _strength(team, lobbies.node, rating) + team.head_start
         differentiate(work, 1.0)
 
         for position, team in enumerate(teams):

@@ -64,10 +64,11 @@ class WHR(System, model=_Model, engine=WHREngine):
     )
     offset: float = setting(0, "added to every rating")
     tolerance: float = setting(0.001, "stop when no rating moves by more", least=1e-7)
+    stone: float = setting(100, "worth of a stone of handicap in Go, which is one rank", least=0)
     sharpness: float = sharpness_setting()
 
     key = "whr"
-    uses = ("weight", "home")
+    uses = ("weight", "home", "stones")
     player_fields = ("centre", "precision")  # of a starting rating, as in `Prior`
     team_fields = WORKINGS
     pool_fields = ("advantage",)  # of the home side, in points
