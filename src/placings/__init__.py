@@ -22,10 +22,10 @@ if TYPE_CHECKING:
     from placings.systems.elo import Elo as Elo
     from placings.systems.glicko import Glicko as Glicko
     from placings.systems.glicko2 import Glicko2 as Glicko2
-    from placings.systems.hindsight import Hindsight as Hindsight
     from placings.systems.plackett_luce import PlackettLuce as PlackettLuce
     from placings.systems.previous_rank import PreviousRank as PreviousRank
     from placings.systems.rif_elo import RifElo as RifElo
+    from placings.systems.royale import Hindsight as Hindsight
     from placings.systems.royale import Royale as Royale
     from placings.systems.trueskill import TrueSkill as TrueSkill
     from placings.systems.whr import WHR as WHR
@@ -51,7 +51,7 @@ _HOMES = {
     "Elo": "systems.elo",
     "Glicko": "systems.glicko",
     "Glicko2": "systems.glicko2",
-    "Hindsight": "systems.hindsight",
+    "Hindsight": "systems.royale",
     "PlackettLuce": "systems.plackett_luce",
     "PreviousRank": "systems.previous_rank",
     "RifElo": "systems.rif_elo",

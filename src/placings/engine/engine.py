@@ -23,7 +23,7 @@ class Stage(NamedTuple):
     """One step of calibration."""
 
     engine: "type[Engine]"  # whose forecasts are scored
-    names: tuple[str, ...] | None = None  # the settings that it may change, if not all
+    chooses: Callable[[str], bool] = lambda name: True  # whether it may change a setting
     emphasis: Callable[[Floats], Floats] = np.ones_like  # by place in the log, from 0 to 1
 
 

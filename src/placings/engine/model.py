@@ -31,6 +31,8 @@ class Model:
     online: ClassVar[bool] = True  # whether a match never changes earlier ratings
     live: ClassVar[bool] = True  # whether it can go on one match at a time
     centre: ClassVar[float] = math.nan  # where players start, if `newcomer` does not say
+    # A setting that shifts all ratings alike, which calibration then chooses to centre the list.
+    level_setting: ClassVar[str | None] = None
     listed: ClassVar[tuple[str, ...]] = ()  # player fields that a list needs, to start from it
     # Whether the kernels read the statistics from `lobby.results`, and not as `lobby.stats`.
     reads_matrix: ClassVar[bool] = False

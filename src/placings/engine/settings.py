@@ -5,10 +5,13 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import Field, dataclass, field, fields, replace
 from numbers import Real
-from typing import Any, ClassVar, NamedTuple, TypeVar
+from typing import Any, ClassVar, NamedTuple, Self, TypeVar
 
 from placings.errors import PlacingsError
 from placings.log.limits import LARGEST
+
+_SWITCH_WORDS = dict.fromkeys(("1", "1.0", "true", "yes"), 1.0)
+_SWITCH_WORDS |= dict.fromkeys(("0", "0.0", "false", "no"), 0.0)
 
 
 class Tunable(float):
@@ -28,10 +31,16 @@ class Setting:
     least: float | None
     most: float | None
     tune: tuple[float, float] | None  # the range that tuning searches
+    learned: bool = False  # whether `fit` chooses it unless it is given
+    switch: bool = False  # whether it is 1 for on or 0 for off, and so takes True and False too
     per: str | None = None  # a setting that names columns, for each of which this has a number
 
     def checked(self, value: object, name: str) -> float:
         """`value` as a float, or an error that names the setting and its limits."""
+        if self.switch:
+            if (on := _SWITCH_WORDS.get(str(value).lower())) is None:
+                raise PlacingsError(f"{name} is {value!r}. Give 1 for on, or 0 for off.")
+            return value if isinstance(value, Tunable) else on
         number = float(value) if isinstance(value, Real) else math.nan
         if isinstance(value, bool) or not abs(number) <= LARGEST:
             raise PlacingsError(f"{name} is {value!r}. Give a number, such as {self.default:g}.")
@@ -87,8 +96,14 @@ def setting(
         tune: The range that tuning searches. Without one, it is never tuned.
         learned: Whether `fit` calibrates it unless it is given. It is None until then.
     """
-    details = Setting(about, float(default), above=above, least=least, most=most, tune=tune)
+    details = Setting(about, float(default), above, least, most, tune, learned)
     return field(default=None if learned else Tunable(default), metadata={"setting": details})
+
+
+def switch_setting(about: str) -> Any:
+    """A setting that is off unless it is given as 1 or True."""
+    details = Setting(about, 0.0, above=None, least=0, most=1, tune=None, switch=True)
+    return field(default=Tunable(0), metadata={"setting": details})
 
 
 def sharpness_setting() -> Any:
@@ -144,6 +159,18 @@ class Settings:
     """The side of a system that is its settings: checked when made, and written as text."""
 
     key: ClassVar[str]  # its name on the command line
+
+    gone: ClassVar[Mapping[str, str]] = {}  # settings of earlier releases, and what to do instead
+
+    def __new__(cls, *_: Any, **given: Any) -> Self:
+        for name in given:
+            cls.refuse_if_gone(name)
+        return super().__new__(cls)
+
+    @classmethod
+    def refuse_if_gone(cls, name: str) -> None:
+        if name in cls.gone:
+            raise PlacingsError(f"{cls.key} no longer has the setting {name!r}. {cls.gone[name]}")
 
     def __init_subclass__(cls) -> None:
         """List the settings where `help()` shows them."""
@@ -295,6 +322,7 @@ def given(system: Settings) -> list[str]:
 
 
 def tunable(system: Settings) -> list[str]:
-    """The settings that tuning may choose: those with a range that the user did not give."""
+    """The settings that tuning may choose: those with a range or learned, unless given."""
     chosen = given(system)
-    return [name for name, each in declared(system).items() if each.tune and name not in chosen]
+    free = (name for name, each in declared(system).items() if each.tune or each.learned)
+    return [name for name in free if name not in chosen]

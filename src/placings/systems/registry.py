@@ -15,11 +15,10 @@ from placings.systems.column import Column
 from placings.systems.elo import Elo
 from placings.systems.glicko import Glicko
 from placings.systems.glicko2 import Glicko2
-from placings.systems.hindsight import Hindsight
 from placings.systems.plackett_luce import PlackettLuce
 from placings.systems.previous_rank import PreviousRank
 from placings.systems.rif_elo import RifElo
-from placings.systems.royale import Royale
+from placings.systems.royale import Hindsight, Royale
 from placings.systems.trueskill import TrueSkill
 from placings.systems.whr import WHR
 
@@ -75,6 +74,7 @@ def _settings_in(
             continue
         key, equals, value = (part.strip() for part in item.partition("="))
         key = key.replace("-", "_")
+        kind.refuse_if_gone(key)
         if key not in known:
             choices = f"Its settings are {', '.join(known)}." if known else "It has none."
             raise PlacingsError(

@@ -8,7 +8,7 @@ import pytest
 import placings
 from placings import Hindsight
 from placings.engine.settings import values_of, with_values
-from placings.systems.hindsight import engine
+from placings.systems.royale.smoother import engine
 from tests.logs import by_player, log_of, season
 from tests.systems.hindsight.twin import smooth
 from tests.systems.pools import lobbies, with_turnover

@@ -69,11 +69,13 @@ def _replay(system: str) -> None:
 
 
 def _sweeps() -> None:
-    from placings.systems.hindsight.anderson import Anderson
-    from placings.systems.hindsight.messages import sweep_back
+    from placings.systems.royale.smoother.anderson import Anderson
+    from placings.systems.royale.smoother.arrivals import ARRIVAL, smooth_arrivals
+    from placings.systems.royale.smoother.messages import sweep_back
 
-    nothing = np.zeros((0, 0))
-    sweep_back(1.0, read_only([], np.int32), nothing, nothing, nothing)
+    nothing, nobody = np.zeros((0, 0)), read_only([], np.int32)
+    sweep_back(1.0, nobody, nothing, nothing, nothing)
+    smooth_arrivals(np.zeros(0, ARRIVAL), nobody, nothing, 0.0, 0.0)
     Anderson(np.zeros(2), 3).step()
 
 

@@ -1,7 +1,7 @@
-"""Choose a system's settings by the log loss of its predictions, and do no harm.
+"""Choose a system's settings by the log loss of its predictions.
 
 Every prediction in a replay is made before its match is seen, so only the settings can fit the
-matches too closely. They leave their defaults only if that helps on matches that were held out.
+matches too closely. A prior holds them near their defaults, and lets go as the evidence grows.
 """
 
 from collections.abc import Sequence
@@ -13,15 +13,9 @@ from typing import Generic
 import numpy as np
 
 from placings.engine.calibration.sampling import Plan, chosen_teams, plan, thinned
-from placings.engine.calibration.trials import (
-    FOLDS,
-    Kind,
-    Objective,
-    Trial,
-    losses_and_leads,
-    total,
-)
+from placings.engine.calibration.trials import Kind, Objective, Trial, losses_and_leads, total
 from placings.engine.engine import Engine, RevisingEngine, Stage, engine_of
+from placings.engine.model import model_of
 from placings.engine.settings import declared, values_of, with_values
 from placings.engine.spec import SystemSpec
 from placings.engine.state import State
@@ -32,10 +26,9 @@ from placings.kernels import Floats
 from placings.log import MatchLog
 from placings.progress import progress
 
-# These three are judgements.
-_WORTH_THREADS = 2_000  # rows; a shorter replay is over before a thread has taken it up
-_WORTH_A_NOTE = 50  # matches; from fewer nobody expects a fit
-_WORTH_A_STAGE = 0.001  # of log loss; a smaller gain does not show in a table of three decimals
+# Rows; a judgement, as a shorter replay is over before a thread has taken it up.
+_WORTH_THREADS = 2_000
+_HELD_OUT = 0.2  # the share of a sampled log on which settings are checked, as is usual
 
 
 def calibrate(
@@ -48,57 +41,63 @@ def calibrate(
     """`system` with the best values for the settings `names`, or else with their defaults."""
     if not names or not len(log):
         return system
-    asked_for = executor is not None  # by `tune` or `compare`, and not by a plain `fit`
     defaults = with_values(system, {name: values_of(system)[name] for name in names})
+    searched = [name for name in names if declared(system)[name].tune]
     with ExitStack() as stack, progress(f"Calibrating {system.key}", None):
         if executor is None and len(log.player) > _WORTH_THREADS:
             executor = stack.enter_context(workers())
-        search, sample = _Search(defaults, names, executor), plan(log)
-        if sample.first or not chosen_teams(log, sample.share).all():
+        search, sample = _Search(defaults, searched, executor), plan(log)
+        if searched and (sample.first or not chosen_teams(log, sample.share).all()):
             tuned = search.on_sample(log, start, sample)
         else:
-            tuned = search.cross_validated(log, start)
-    if tuned is None:
-        if asked_for or len(log) >= _WORTH_A_NOTE:
-            note(
-                f"{system.key} keeps its default settings: those fitted to this log did not "
-                "predict held-out matches better."
-            )
-        return defaults
-    moved = [name for name in names if values_of(tuned)[name] != values_of(defaults)[name]]
+            tuned = search.fitted(log, start)
+    moved = [name for name in searched if values_of(tuned)[name] != values_of(defaults)[name]]
     _note_bounds(tuned, moved)
+    model = model_of(tuned)
+    if model.level_setting in names and not len(start.pool):  # starting ratings set the level
+        return centred(tuned, log, start, model.centre)
     return tuned
+
+
+def centred(system: Kind, log: MatchLog, start: State, mean: float) -> Kind:
+    """`system` at the level that gives its online list of `log` this mean.
+
+    Results tell only of differences, so no loss could choose it.
+    """
+    engine = Engine(system)
+    name, ratings = engine.model.level_setting, engine.advance(start, log).pool["rating"]
+    assert name
+    named = ratings[: log.players["player"].count()]
+    strayed = float(named.mean()) - mean if len(named) else 0.0
+    return with_values(system, {name: round(values_of(system)[name] - strayed, 0)})
 
 
 @dataclass(frozen=True)
 class _Search(Generic[Kind]):
-    """Both ways of searching give None if the settings that they find do not help."""
-
     defaults: Kind
     names: Sequence[str]
     executor: Executor | None
 
-    def cross_validated(self, log: MatchLog, start: State) -> Kind | None:
-        """Fit all the settings if that helps on held-out folds; or else the clearest few."""
-        objective, weight = self._first_stage(log, start)
-        if objective.generalises(weight, few=False):
-            return self._refined(objective.best(weight), log, start)
-        if objective.generalises(weight, few=True):
-            return objective.best(weight, few=True)
-        return None
+    def fitted(self, log: MatchLog, start: State) -> Kind:
+        """The settings after each stage in turn."""
+        tuned, place_in_log = self.defaults, (np.arange(len(log)) + 0.5) / max(len(log), 1)
+        for stage in self._stages:
+            if names := list(filter(stage.chooses, self.names)):
+                trial = Trial(stage.engine, tuned, names, log, start)
+                weight = _weights(log, tuned) * stage.emphasis(place_in_log)
+                tuned = Objective(trial, weight, self.defaults, self.executor).best()
+        return tuned
 
-    def on_sample(self, log: MatchLog, start: State, sample: Plan) -> Kind | None:
-        """Fit to a sample, and judge on the last matches, replayed in full."""
+    def on_sample(self, log: MatchLog, start: State, sample: Plan) -> Kind:
+        """Fit to a sample. It can mislead, so judge on the last matches, replayed in full."""
         _note_sample(self.defaults.key, sample, len(log))
         kind = self._stages[0].engine
         if sample.first:
             earlier, log = log.between(0, sample.first), log.between(sample.first, len(log))
             start = _warmed(kind(self.defaults), start, earlier, log)
         chosen = chosen_teams(log, sample.share)
-        thin, held_out = thinned(log, chosen), len(log) * (FOLDS - 1) // FOLDS
-        fitted = thin.between(0, held_out)
-        objective, weight = self._first_stage(fitted, start)
-        tuned = self._refined(objective.best(weight), fitted, start)
+        thin, held_out = thinned(log, chosen), int(len(log) * (1 - _HELD_OUT))
+        tuned = self.fitted(thin.between(0, held_out), start)
         scored = np.where(np.arange(len(log)) >= held_out, _weights(thin, self.defaults), 0)
 
         def loss(system: Kind) -> float:
@@ -107,39 +106,18 @@ class _Search(Generic[Kind]):
             forecast = Forecast(strength[chosen], doubt[chosen], noise[chosen], noise_model)
             return total(losses_and_leads(engine.model, forecast, thin)[0], scored)
 
-        return tuned if loss(tuned) < loss(self.defaults) else None
+        if loss(tuned) < loss(self.defaults):
+            return tuned
+        note(
+            f"{self.defaults.key} keeps its default settings: those fitted to the sample did not "
+            "predict the last matches better."
+        )
+        return self.defaults
 
     @property
     def _stages(self) -> tuple[Stage, ...]:
         engine = engine_of(self.defaults)
         return engine.stages or (Stage(type(engine)),)
-
-    def _first_stage(self, log: MatchLog, start: State) -> tuple[Objective[Kind], Floats]:
-        stage = self._stages[0]
-        trial = Trial(stage.engine, self.defaults, self.names, log, start)
-        return Objective(trial, self.defaults, self.executor), self._emphasised(stage, log)
-
-    def _refined(self, tuned: Kind, log: MatchLog, start: State) -> Kind:
-        """`tuned` after each later stage whose slower engine predicts clearly better."""
-
-        def loss(stage: Stage, weight: Floats) -> float:
-            engine = stage.engine(tuned)
-            return total(
-                losses_and_leads(engine.model, engine.forecast(start, log), log)[0], weight
-            )
-
-        first, *later = self._stages
-        for stage in later:
-            weight = self._emphasised(stage, log)
-            names = [name for name in self.names if name in (stage.names or self.names)]
-            if names and loss(first, weight) - loss(stage, weight) > _WORTH_A_STAGE * weight.sum():
-                trial = Trial(stage.engine, tuned, names, log, start)
-                tuned = Objective(trial, self.defaults, self.executor).best(weight)
-        return tuned
-
-    def _emphasised(self, stage: Stage, log: MatchLog) -> Floats:
-        place_in_log = (np.arange(len(log)) + 0.5) / max(len(log), 1)
-        return _weights(log, self.defaults) * stage.emphasis(place_in_log)
 
 
 def _warmed(engine: Engine, start: State, earlier: MatchLog, later: MatchLog) -> State:

@@ -21,7 +21,7 @@ _PAIRS_A_ROW = 8
 _ORDINARY = 128  # teams in a lobby that needs no thinning; a battle royale has up to 100
 _FEWEST, _MOST = 32, 512  # teams left in a typical huge lobby, and in any
 _THINNER = 0.8  # the share of the teams shrinks by this factor until the log fits
-_FEWEST_MATCHES = 5  # one for each fold
+_FEWEST_MATCHES = 5  # so that a fifth can be held out
 
 
 class Plan(NamedTuple):

@@ -4,15 +4,16 @@ The search is Gauss-Newton within a trust region: one replay for each setting gi
 and, from how each team's lead moves, the curvature.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from placings.kernels import Floats
 
-CLEARLY = 2.0  # nats, which one idle setting gains by luck once in twenty times (χ² = 3.84)
-_WORTH_A_STEP = 0.05  # nats; a judgement, as far less than `CLEARLY` cannot be told from luck
+# A step must promise this many nats, and this share of the loss. Both are judgements: far less than
+# one nat cannot be told from luck, and the share does not show in a log loss of four decimals.
+_WORTH_A_STEP, _SHARE_WORTH_A_STEP = 0.05, 5e-5
 _MOST_STEPS = 30  # only a guard: a handful is the rule
 _NUDGE = 1e-3  # of a setting, for differences: small beside the range, and large beside rounding
 _ROUNDING = 1e-11  # the share of a loss by which sums of the same numbers may differ
@@ -32,35 +33,31 @@ class Score(NamedTuple):
 Scorer = Callable[[Sequence[Floats]], list[Score]]
 
 
-def descend(
-    scores: Scorer, defaults: Floats, prior_precision: float, few: bool
-) -> Iterator[Floats]:
-    """Ever better points, starting from `defaults`, which the prior is around.
+class Prior(NamedTuple):
+    centre: Floats  # the defaults
+    precision: float
 
-    With `few`, only the most promising setting moves, and any others that would clearly gain.
-    """
+
+def descend(scores: Scorer, point: Floats, prior: Prior) -> tuple[Floats, Score]:
+    """The most probable settings that can be reached from `point`, and their score."""
 
     def cost(score: Score, point: Floats) -> float:
-        return score.loss + prior_precision * float(np.square(point - defaults).sum()) / 2
+        return score.loss + prior.precision * float(np.square(point - prior.centre).sum()) / 2
 
-    point, (here,) = defaults, scores([defaults])
-    active, radius = np.arange(len(defaults)), _FIRST_RADIUS
+    (here,) = scores([point])
+    everything = np.arange(len(point))
+    active, radius = everything, _FIRST_RADIUS
     for number in range(_MOST_STEPS):
-        active, gradient, curvature = _derivatives(scores, point, here, active)
-        if not len(active):
-            return
-        gradient += prior_precision * (point - defaults)[active]
-        curvature += prior_precision * np.eye(len(active))
-        if few and number == 0:
-            promise = gradient**2 / (2 * curvature.diagonal())  # the gain from each one alone
-            clear = promise >= min(promise.max(), CLEARLY)
-            active, gradient = active[clear], gradient[clear]
-            curvature = curvature[np.ix_(clear, clear)]
+        # A setting can come to matter with the first step, as a pace does once its amount is not 0.
+        tried_settings = everything if number < 2 else active
+        active, gradient, curvature = _derivatives(scores, point, here, tried_settings)
+        gradient += prior.precision * (point - prior.centre)[active]
+        curvature += prior.precision * np.eye(len(active))
         while True:  # ever shorter steps, until one gains
             step = _step(point[active], gradient, curvature, radius)
             hoped = -(gradient @ step + step @ curvature @ step / 2)
-            if not hoped > _WORTH_A_STEP:
-                return
+            if not hoped > max(_WORTH_A_STEP, _SHARE_WORTH_A_STEP * here.loss):
+                return point, here
             tried = point.copy()
             tried[active] += step
             (there,) = scores([tried])
@@ -72,7 +69,7 @@ def descend(
             if gain > 0:
                 break
         point, here = tried, there
-        yield point
+    return point, here
 
 
 def _derivatives(

@@ -1,14 +1,13 @@
 """Score choices of settings by the log loss of a replay, and find the best."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
-from functools import partial
 from typing import Generic, TypeVar
 
 import numpy as np
 
-from placings.engine.calibration.search import CLEARLY, Score, descend
+from placings.engine.calibration.search import Prior, Score, descend
 from placings.engine.engine import Engine
 from placings.engine.model import Model, model_of
 from placings.engine.settings import declared, values_of, with_values
@@ -22,11 +21,13 @@ from placings.log import MatchLog
 
 Kind = TypeVar("Kind", bound=SystemSpec)
 
-FOLDS = 5  # one part in so many is held out, as is usual in cross-validation
+_CLEARLY = 2.0  # nats, which one idle setting gains by luck once in twenty times (χ² = 3.84)
+# In a log of n games the prior's precision is higher by (this / n)², so that no one game of a short
+# log moves the settings far. The tiny ladders of the `worlds` benchmark chose it.
+_SHORT_LOG = 300
 # The Fisher information of one game about a lead, in units of its noise. Between equals it is 2/π
 # for a normal model and 1/4 for a logistic one; these are a little less, as sides are seldom equal.
 _NORMAL_INFORMATION, _LOGISTIC_INFORMATION = 0.6, 0.22
-_POINTS_A_FOLD = 5  # remembered beyond one for each setting: room for the steps that a fold tries
 _FIGURES = 4  # of a chosen value, so that it can be typed, and gives the same on any machine
 
 
@@ -75,65 +76,55 @@ def total(losses: Floats, weight: Floats) -> float:
 
 
 class Objective(Generic[Kind]):
-    """Runs trials side by side, and remembers the last few. A `weight` is one for each match."""
+    """The loss of trials, which it runs side by side. `weight` has one number for each match."""
 
-    def __init__(self, trial: Trial[Kind], defaults: Kind, executor: Executor | None) -> None:
-        self._trial, self._defaults, self._executor = trial, defaults, executor
-        details, values = declared(defaults), values_of(defaults)
-        self._origin = np.array([details[name].to_unit(values[name]) for name in trial.names])
-        self._recent: dict[bytes, tuple[Floats, Floats]] = {}
+    def __init__(
+        self, trial: Trial[Kind], weight: Floats, defaults: Kind, executor: Executor | None
+    ) -> None:
+        self._trial, self._weight, self._executor = trial, weight, executor
+        self._defaults = defaults
+        self._root_weight = np.repeat(np.sqrt(weight), np.diff(trial.log.team_start))
+        caution = (_SHORT_LOG / max(float(weight.sum()), 1.0)) ** 2
+        self._prior = Prior(self._point_of(defaults), model_of(defaults).prior_precision + caution)
 
-    def generalises(self, weight: Floats, few: bool) -> bool:
-        """Whether a step fitted without each fold of the matches beats the defaults on that fold.
-
-        With `few`, only the settings with the clearest gains move.
-        """
-        fold = np.arange(len(weight)) * FOLDS // len(weight)
-        gain = 0.0
-        for number in range(FOLDS):
-            held_out = np.where(fold == number, weight, 0)
-            step = next(self._steps(weight - held_out, few), self._origin)
-            before, after = self._scores(held_out, [self._origin, step])
-            gain += before.loss - after.loss
-        return gain > 0
-
-    def best(self, weight: Floats, few: bool = False) -> Kind:
-        """The trial's system with the best values."""
-        *_, point = self._origin, *self._steps(weight, few)
-        point = self._without_idle_columns(point, weight)
+    def best(self) -> Kind:
+        """The trial's system with the best values, found by starting from its own."""
+        point, score = descend(self._scores, self._point_of(self._trial.system), self._prior)
+        point = self._as_far_as_shown(point, score.loss)
         found, values = values_of(self._trial.settled(point)), {}
-        for name, at, origin in zip(self._trial.names, point, self._origin, strict=True):
-            if at == origin:
+        for name, at, default in zip(self._trial.names, point, self._prior.centre, strict=True):
+            if at == default:
                 values[name] = values_of(self._defaults)[name]
             else:
                 values[name] = float(f"{found[name]:.{_FIGURES}g}")
         return with_values(self._trial.system, values)
 
-    def _without_idle_columns(self, point: Floats, weight: Floats) -> Floats:
-        """A column whose weight is 0 by default stays at 0, unless it clearly helps."""
-        details = declared(self._defaults)
+    def _point_of(self, system: Kind) -> Floats:
+        details, values = declared(system), values_of(system)
+        return np.array([details[name].to_unit(values[name]) for name in self._trial.names])
+
+    def _as_far_as_shown(self, point: Floats, loss: float) -> Floats:
+        """An effect that is 0 by default stays at 0 while luck could explain what it gains.
+
+        Beyond that it comes in smoothly, by the non-negative garrote (Breiman, 1995).
+        """
+        details, defaults = declared(self._defaults), self._prior.centre
         for number, name in enumerate(self._trial.names):
-            if details[name].per and not details[name].default:
-                off = point.copy()
-                off[number] = self._origin[number]
-                with_it, without = self._scores(weight, [point, off])
-                if without.loss < with_it.loss + CLEARLY:
-                    point = off
+            if details[name].default or point[number] == defaults[number]:
+                continue
+            without = point.copy()
+            without[number] = defaults[number]
+            gain = self._scores([without])[0].loss - loss
+            share = 1 - _CLEARLY / max(gain, _CLEARLY)
+            point = without + share * (point - without)
+            loss = self._scores([point])[0].loss if share else loss + gain
         return point
 
-    def _steps(self, weight: Floats, few: bool) -> Iterator[Floats]:
-        precision = model_of(self._defaults).prior_precision
-        return descend(partial(self._scores, weight), self._origin, precision, few)
-
-    def _scores(self, weight: Floats, points: Sequence[Floats]) -> list[Score]:
-        new = [point for point in points if point.tobytes() not in self._recent]
-        if self._executor is None or len(new) < 2:
-            results = list(map(self._trial, new))
+    def _scores(self, points: Sequence[Floats]) -> list[Score]:
+        if self._executor is None or len(points) < 2:
+            found = list(map(self._trial, points))
         else:
-            results = run_jobs(self._trial, new, "Trying settings", self._executor)
-        known = self._recent | dict(zip((point.tobytes() for point in new), results, strict=True))
-        remembered = len(self._origin) + _POINTS_A_FOLD * FOLDS
-        self._recent = dict(list(known.items())[-remembered:])
-        root_weight = np.repeat(np.sqrt(weight), np.diff(self._trial.log.team_start))
-        found = (known[point.tobytes()] for point in points)
-        return [Score(total(losses, weight), leads * root_weight) for losses, leads in found]
+            found = run_jobs(self._trial, points, "Trying settings", self._executor)
+        return [
+            Score(total(losses, self._weight), leads * self._root_weight) for losses, leads in found
+        ]

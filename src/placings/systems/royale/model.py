@@ -19,8 +19,8 @@ from placings.log.limits import LARGEST
 from placings.log.statistics import STATISTICS
 from placings.systems.royale.checks import check_columns, note_typos
 from placings.systems.royale.prior import CENTRE, SCALE, YEAR
+from placings.systems.royale.smoother.arrivals import ARRIVAL
 from placings.systems.royale.statistics import MEMORY_WIDTH, STATISTIC
-from placings.systems.royale.steps import SCRATCH_ROWS
 from placings.systems.royale.studio import ABSENT, BELIEF_WIDTH, Studio
 
 # The spread of the bots' levels is a judgement. It is several times a newcomer's, so that a gap
@@ -34,10 +34,11 @@ class Arrays(NamedTuple):
     statistics: Records  # a `STATISTIC` for each of the first columns of `Lobby.results`
     memory: Floats  # a row for each of `statistics`
     studio: Studio | None
-    scratch: Floats  # `SCRATCH_ROWS` rows, each with room for a number for every team
-    # These two are empty except while hindsight goes over the past: see its `messages.py`.
+    # The rest are empty except while hindsight goes over the past: see `smoother/`.
     messages: Floats = np.empty((0, 0))
     sites: Floats = np.empty((0, 0))
+    arrivals: Records = np.empty(0, ARRIVAL)
+    first_arrival: int = 0  # the number of the newcomer who is first among `arrivals`
 
 
 class RoyaleModel(Model):
@@ -45,11 +46,17 @@ class RoyaleModel(Model):
 
     centre = CENTRE
     reads_matrix = True
-    # This is a judgement: a deviation of a fifth of each setting's range. It is much firmer than
+    level_setting = "start"
+    # This is a judgement: a deviation of a quarter of each setting's range. It is much firmer than
     # other systems' prior, because `fit` calibrates some twenty settings even on a short log.
-    prior_precision = 6.0
+    prior_precision = 4.0
 
     def prepared(self, start: State) -> State:
+        """Newcomers are taken to be like those with starting ratings, until results say more."""
+        if len(start.pool):
+            start.pool["arrival"] = -len(start.pool) / 2
+            start.now["entry_mean"] = start.pool["rating"].mean() - self.values["start"]
+            start.now["entry_variance"] = self.values["deviation"] ** 2
         return replace(start, memory=np.zeros((len(self._evidence), MEMORY_WIDTH)))
 
     def check(self, log: MatchLog) -> None:
@@ -104,7 +111,6 @@ class RoyaleModel(Model):
             statistics=self._weights,
             memory=memory,
             studio=self._studio(batch.links, offsets, seats),
-            scratch=np.empty((SCRATCH_ROWS, seats)),
         )
 
     @cached_property
@@ -156,7 +162,7 @@ class RoyaleModel(Model):
         # Real winners follow strength more closely than the blend that suits the whole order. The
         # square is a judgement, which leans to the elimination and leaves 0 and 1 as they are.
         race = self.values["race"] ** 2
-        return NoiseModel(race=race, elimination=1 - race)
+        return NoiseModel(sharpness=self.values["sharpness"], race=race, elimination=1 - race)
 
     def pull(self, players: Records, kept: float) -> None:
         """A soft reset also fades the form, and makes it as uncertain again as a newcomer's."""

@@ -5,7 +5,7 @@ import math
 from placings.engine.lobby import Lobby
 from placings.engine.offsets import HABIT_MATCHES
 from placings.kernels import Floats, Record, inline
-from placings.systems.royale.prior import CENTRE, SCALE
+from placings.systems.royale.prior import SCALE
 from placings.systems.royale.studio import (
     ABSENT,
     BELIEF_HOLDERS,
@@ -23,7 +23,7 @@ _LEAST_LEFT = 0.05
 
 
 @inline
-def seat_bots(lobby: Lobby, studio: Studio | None) -> None:
+def seat_bots(settings: Record, lobby: Lobby, studio: Studio | None) -> None:
     """Make each bot nothing but its level's offset, and set each person's `humans`."""
     if studio is None or studio.bots_column == ABSENT:
         return
@@ -31,7 +31,7 @@ def seat_bots(lobby: Lobby, studio: Studio | None) -> None:
     bots = 0
     for number in range(len(lobby.players)):
         if links[number] >= 0:
-            _make_bot(lobby.players[number], lobby.stats[number])
+            _make_bot(lobby.players[number], lobby.stats[number], settings.start)
             bots += 1
     for team in lobby.teams:
         opponents = len(lobby.players) - (team.stop - team.start)
@@ -45,13 +45,14 @@ def seat_bots(lobby: Lobby, studio: Studio | None) -> None:
 
 
 @inline
-def _make_bot(player: Record, seat: Record) -> None:
-    """Fix a player at `CENTRE`, with no past to age from and nothing to learn."""
-    player.rating = CENTRE
+def _make_bot(player: Record, seat: Record, rating: float) -> None:
+    """Fix a player at `rating`, with no past to age from and nothing to learn."""
+    player.rating = rating
     player.variance = 0.0
     player.matches = 0
     player.day = math.nan
-    player.form = player.form_variance = player.covariance = player.promise = 0.0
+    player.form = player.form_variance = player.covariance = 0.0
+    player.promise = player.untested = 0.0
     seat.new = seat.known = 0.0
 
 

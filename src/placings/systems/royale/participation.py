@@ -4,10 +4,9 @@ import math
 
 from placings.engine.lobby import Lobby
 from placings.kernels import Record, inline
+from placings.systems.royale.evidence import MOST_LOG_ODDS
 from placings.systems.royale.prior import SCALE
 from placings.systems.royale.studio import ABSENT, Studio
-
-_MOST_LOG_ODDS = 99.0  # as good as certain, and a float holds the square of a sum of such odds
 
 
 @inline
@@ -68,7 +67,7 @@ def _weigh_by_time(lobby: Lobby, studio: Studio, team: Record, longest: float) -
 
 
 @inline
-def discount(settings: Record, lobby: Lobby, g: float, studio: Studio | None) -> None:
+def discount(settings: Record, lobby: Lobby, studio: Studio | None) -> None:
     """Give quitters a last place, and shorten the steps of brief stays and of games with bots."""
     if studio is None:
         return
@@ -79,7 +78,7 @@ def discount(settings: Record, lobby: Lobby, g: float, studio: Studio | None) ->
         if_last = math.inf  # a member's gradient, had the team come last
         if quitters_share:
             full_strength = team.strength + studio.quit_cost * quitters_share
-            if_last = team.per_member * _last_place(settings, lobby, index, full_strength, g)
+            if_last = team.per_member * _last_place(settings, lobby, index, full_strength)
         for number in range(team.start, team.stop):
             seat = lobby.stats[number]
             weight = team.largest_part * (seat.humans + studio.bots_weight * (1 - seat.humans))
@@ -98,7 +97,7 @@ def discount(settings: Record, lobby: Lobby, g: float, studio: Studio | None) ->
 
 
 @inline
-def _last_place(settings: Record, lobby: Lobby, own: int, strength: float, g: float) -> float:
+def _last_place(settings: Record, lobby: Lobby, own: int, strength: float) -> float:
     """The step that team `own` would have had from the order, at `strength`, had it come last.
 
     The likelihood is that of `evidence.see_order`, without ties, and with the team's own odds as 1.
@@ -110,8 +109,8 @@ def _last_place(settings: Record, lobby: Lobby, own: int, strength: float, g: fl
     rivals_to_drop = 0.0  # the odds that one of the others drops out first
     for index in range(len(teams) - 1, -1, -1):
         if index != own:
-            lead = (teams[index].strength - strength) * g / SCALE
-            odds = math.exp(min(max(lead, -_MOST_LOG_ODDS), _MOST_LOG_ODDS))
+            lead = (teams[index].strength - strength) / SCALE
+            odds = math.exp(min(max(lead, -MOST_LOG_ODDS), MOST_LOG_ODDS))
             rivals += odds
             rivals_to_drop += 1 / odds
             # In the race, the team is passed over at every pick.
@@ -121,6 +120,6 @@ def _last_place(settings: Record, lobby: Lobby, own: int, strength: float, g: fl
     gradient -= (1 - race) * rivals_to_drop / (1 + rivals_to_drop)
     curvature += (1 - race) * rivals_to_drop / (1 + rivals_to_drop) ** 2
 
-    weight = settings.places * lobby.now.weight * g / SCALE
-    stiffening = 1 + teams[own].variance * curvature * weight * g / SCALE  # the step's 1 + VH
+    weight = settings.places * lobby.now.weight / SCALE
+    stiffening = 1 + teams[own].variance * curvature * weight / SCALE  # the step's 1 + VH
     return float(weight * gradient / stiffening)

@@ -1,4 +1,4 @@
-"""What is believed before a match: how ratings age, where newcomers start, what a team is.
+"""What is believed before a match: how ratings age, and what a team is.
 
 A rating is lasting skill plus passing form. A player's `rating` and `variance` are those of the
 sum, and `covariance` is that of the sum with the form. A seat's are what the player counts for in
@@ -93,46 +93,20 @@ def age(settings: Record, player: Record, days: float) -> tuple[float, float]:
 
 
 @inline
-def mean_of_known(lobby: Lobby, start: int, stop: int, otherwise: float) -> float:
-    """The mean rating of the known players in these seats, or `otherwise` if there are none."""
-    total = 0.0
-    known = 0
-    for number in range(start, stop):
-        seat = lobby.stats[number]
-        if seat.known:
-            total += seat.rating
-            known += 1
-    return total / known if known else otherwise
+def practise(settings: Record, player: Record, humans: float) -> float:
+    """Add what the last match taught, by the share of people among the opponents, and return it.
+
+    Over n matches against people, this adds up to growth × n/(n + growth_matches).
+    """
+    gained = humans * player.promise / (settings.growth_matches + player.matches)
+    player.rating += gained
+    player.promise -= gained
+    return float(gained)
 
 
 @inline
-def place_newcomers(
-    settings: Record, lobby: Lobby, level: float, start: float, skill_variance: float
-) -> None:
-    """Start newcomers at `start`, and nearer to teammates who stand out from the lobby's `level`.
-
-    When a log begins everybody is new to it, though not to the game. So the handicap counts only
-    as far as the pool has `settled`: the recent share of players who were not new.
-    """
-    start -= lobby.now.settled * settings.handicap
-    form_variance = settings.form**2
-    for team in lobby.teams:
-        mates = mean_of_known(lobby, team.start, team.stop, otherwise=level)
-        for number in range(team.start, team.stop):
-            player, seat = lobby.players[number], lobby.stats[number]
-            if seat.new:
-                seat.rating = player.rating = start + settings.mates * (mates - level)
-                seat.variance = player.variance = skill_variance + form_variance
-                player.covariance = player.form_variance = form_variance
-                player.promise = settings.growth
-
-
-@inline
-def form_teams(settings: Record, lobby: Lobby, blur: float) -> None:
-    """Make each team the mean of its seats, with the side advantage and the cost of being short.
-
-    `blur` is a factor on the variances behind the chances, and so 1 / the sharpness squared.
-    """
+def form_teams(settings: Record, lobby: Lobby) -> None:
+    """Make each team the mean of its seats, with its advantage and the cost of being short."""
     largest = 0
     for team in lobby.teams:
         largest = max(largest, team.stop - team.start)
@@ -150,5 +124,5 @@ def form_teams(settings: Record, lobby: Lobby, blur: float) -> None:
             halvings = math.log2(largest * team.per_member)
             team.strength -= settings.short * halvings
         team.variance = variance * team.per_member**2
-        team.doubt = blur * team.variance
-        team.noise = blur * (SCALE**2 / 2)  # so that two teams together have Elo's scale
+        team.doubt = team.variance
+        team.noise = SCALE**2 / 2  # so that two teams together have Elo's scale

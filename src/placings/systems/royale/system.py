@@ -1,23 +1,40 @@
-"""royale's settings."""
+"""The model's settings, and royale, which is its filter."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
+from placings.engine.engine import Engine, Stage
 from placings.engine.plackett_luce import LIKELIHOOD_FIELDS
-from placings.engine.settings import column_setting, named_columns, per_column, setting, values_of
+from placings.engine.settings import (
+    column_setting,
+    named_columns,
+    per_column,
+    setting,
+    switch_setting,
+    values_of,
+)
 from placings.errors import PlacingsError
+from placings.kernels import Floats
 from placings.log.statistics import STATISTICS
 from placings.ratings.system import System
 from placings.systems.royale.model import RoyaleModel
-from placings.systems.royale.prior import PLAYER_FIELDS, SEAT_FIELDS, TEAM_FIELDS
+from placings.systems.royale.newcomers import NEWCOMER_FIELDS, POOL_FIELDS
+from placings.systems.royale.newton import NEWTON_FIELDS
+from placings.systems.royale.prior import CENTRE, PLAYER_FIELDS, SEAT_FIELDS, TEAM_FIELDS
 from placings.systems.royale.steps import expect, update
 
 Names = str | Sequence[str] | None
 Numbers = float | str | Sequence[float] | None
 _COLUMN_SETTINGS = ("stats", "played", "quit", "context", "group", "bots")
 _LIST_COLUMNS = ("player", "rank", "rating", "deviation", "matches", "last_played")
+
+# What `steady` rules out, since each makes a rating depend on when a match was played.
+_CHANGES = ("drift", "churn", "form", "growth", "intake", "progress", "lobby", "mates")
+# What it assumes unless told otherwise. The prior is so wide that it only keeps an unbeaten
+# player's rating finite, and statistics are measured against recent matches, so they are left out.
+_STEADY = {"deviation": 2000.0, "kills": 0.0, "damage": 0.0, "score": 0.0}
 
 
 def learned(default: float, about: str, *, tune: tuple[float, float], **limits: float) -> Any:
@@ -30,32 +47,58 @@ def _each(per: str, default: float, about: str, **details: Any) -> Any:
     return per_column(per, learned(default, about, **details))
 
 
+def _later_counts_more(place: Floats) -> Floats:
+    """A log's first matches, where all are new, are least like those to come. The mean is 1."""
+    return 2 * place
+
+
+class Filter(Engine):
+    # `progress` and a slow `growth` can together inflate all ratings for next to no gain. So
+    # `progress` comes last, and gets only what the other settings have left unexplained.
+    stages: ClassVar[tuple[Stage, ...]] = (
+        Stage(Engine, lambda name: name != "progress", _later_counts_more),
+        Stage(Engine, lambda name: name == "progress", _later_counts_more),
+    )
+
+
 @dataclass(frozen=True, kw_only=True)
-class Royale(System, model=RoyaleModel):
+class Royale(System, model=RoyaleModel, engine=Filter):
     """Online ratings: it learns from the log what kind of game it is rating.
 
     Ratings are in Elo points. A setting that is left as None is calibrated by `fit`.
     """
 
-    # These defaults were chosen on the first halves of real logs: docs/accuracy.md names the logs,
-    # and shows what each part earns. Calibration starts from the defaults. The ranges are
-    # judgements, meant to suit any game, and a note says so if a setting stops at the end of one.
-    deviation: float | None = learned(150, "spread of newcomers' skill", tune=(25, 900), above=0)
+    # Calibration starts from the defaults, which suit both the worlds and the real logs of
+    # docs/accuracy.md. The ranges are judgements, meant for any game, and a note says so if a
+    # setting stops at the end of one.
     drift: float | None = learned(40, "how far skill wanders in a year", tune=(4, 400), least=0)
     churn: float | None = learned(3, "how far it wanders with each match", tune=(0.2, 45), least=0)
     form: float | None = learned(60, "spread of passing form", tune=(8, 450), least=0)
     form_days: float | None = learned(
-        40, "days in which form fades to 1/e", tune=(0.5, 3000), above=0
+        80, "days in which form fades to 1/e", tune=(2, 3000), above=0
     )
-    lobby: float | None = learned(0.6, "a newcomer's share of the lobby's level", tune=(0, 1.2))
-    mates: float | None = learned(0.5, "and of their teammates' lead over it", tune=(0, 1.2))
+    steady: float = switch_setting("1 for players who never change, such as engines")
+
+    # All that could be assumed about newcomers is 0 until a log shows it.
+    start: float | None = setting(CENTRE, "where the first players start", learned=True)
+    deviation: float | None = learned(250, "spread of newcomers' skill", tune=(25, 900), above=0)
+    intake: float | None = learned(
+        150, "how far their mean wanders while the pool is replaced", tune=(5, 3000), least=0
+    )
+    progress: float | None = learned(0, "how far it rises in that time", tune=(-1500, 1500))
+    lobby: float | None = learned(
+        0, "a newcomer's share of their lobby's lead", tune=(0, 1), least=0, most=1
+    )
+    mates: float | None = learned(
+        0, "and of their teammates' lead over the lobby", tune=(0, 1), least=0, most=1
+    )
     growth: float | None = learned(
-        150, "what a newcomer gains with practice", tune=(8, 1500), least=0
+        0, "what a newcomer gains with practice", tune=(0, 1000), least=0
     )
     growth_matches: float | None = learned(
-        12, "matches that bring half of it", tune=(0.4, 250), least=0
+        8, "matches that bring half of it", tune=(0.4, 250), least=0
     )
-    handicap: float | None = learned(90, "taken off a newcomer in a settled pool", tune=(-400, 700))
+
     short: float | None = learned(
         120, "cost of having half the largest team's size", tune=(-400, 700)
     )
@@ -63,9 +106,10 @@ class Royale(System, model=RoyaleModel):
     # In a club that handicaps well, results cannot tell this from the spread of the players.
     stone: float = setting(100, "worth of a stone of handicap in Go, which is one rank", least=0)
     race: float | None = learned(
-        0.5, "1 for a race, 0 for an elimination", tune=(0, 1), least=0, most=1
+        0.7, "1 for a race, 0 for an elimination", tune=(0, 1), least=0, most=1
     )
-    places: float | None = learned(0.7, "weight of the finishing order", tune=(0.1, 4), least=0)
+    # Calibrating this or `sharpness` would change what a point means.
+    places: float = setting(1, "weight of the finishing order", least=0)
     kills: float | None = learned(0.06, "weight of a player's kills", tune=(0.002, 2), least=0)
     damage: float | None = learned(0.06, "weight of a player's damage", tune=(0.002, 2), least=0)
     totals: float | None = learned(
@@ -75,7 +119,7 @@ class Royale(System, model=RoyaleModel):
     margin: float | None = learned(
         250, "worth of a typical lead in those", tune=(50, 1200), least=0
     )
-    adapt: float = setting(0.01, "how fast chances are sharpened or blunted", least=0)
+    sharpness: float = setting(1, "factor on leads in the chances, never in the ratings", above=0)
 
     context: Names = column_setting("columns such as a mode: each player has an offset in each")
     group: Names = column_setting("columns such as a club or a car, whose members share a rating")
@@ -110,18 +154,36 @@ class Royale(System, model=RoyaleModel):
 
     key = "royale"
     uses = ("weight", "home", "stones", *STATISTICS)
-    player_fields = PLAYER_FIELDS
-    team_fields: ClassVar[tuple[str, ...]] = (*TEAM_FIELDS, *LIKELIHOOD_FIELDS)
+    gone: ClassVar[Mapping[str, str]] = {
+        "handicap": "Leave it out: where newcomers start is learned, as fast as `intake` allows. "
+        "Go's handicap is a column of the log.",
+        "adapt": "Leave it out, or give `sharpness` to make all chances bolder or more timid.",
+    }
+    player_fields = (*PLAYER_FIELDS, *NEWCOMER_FIELDS)
+    team_fields = (*TEAM_FIELDS, *LIKELIHOOD_FIELDS, *NEWTON_FIELDS)
     seat_fields = SEAT_FIELDS
-    pool_fields: ClassVar[tuple[str, ...]] = (
-        "settled",  # the recent share of players who were not new
-        "log_sharpness",  # the log of the factor that `adapt` puts on leads, for the chances
-    )
+    pool_fields = POOL_FIELDS
     expect, update = expect, update
 
     def __post_init__(self) -> None:
-        """Refuse a column that two settings name, or that means something else already."""
         super().__post_init__()
+        self._check_columns()
+        if self.steady:
+            self._hold_steady()
+
+    def _hold_steady(self) -> None:
+        """Fill in every setting, since calibration too would depend on the order of matches."""
+        for name in _CHANGES:
+            if getattr(self, name):
+                raise PlacingsError(
+                    f"{self.key}: with steady=1 nothing changes, so {name} must be 0. Leave it out."
+                )
+        for name, value in (values_of(self) | dict.fromkeys(_CHANGES, 0.0) | _STEADY).items():
+            if getattr(self, name, value) is None:
+                object.__setattr__(self, name, value)
+
+    def _check_columns(self) -> None:
+        """Refuse a column that two settings name, or that means something else already."""
         named_by: dict[str, str] = {}
         for kind in _COLUMN_SETTINGS:
             for name in named_columns(self, kind):

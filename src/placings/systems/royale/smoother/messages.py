@@ -16,8 +16,8 @@ from placings.systems.royale.studio import GAUSSIAN_WIDTH, PRECISION, WEIGHTED_M
 
 MESSAGE_WIDTH = 5
 # After a backward sweep, a row of `messages` has the three entries of Λ and the two of η.
-_RATING_PRECISION, _CROSS_PRECISION, _FORM_PRECISION = 0, 1, 2
-_RATING_PULL, _FORM_PULL = 3, 4
+RATING_PRECISION, CROSS_PRECISION, FORM_PRECISION = 0, 1, 2
+RATING_PULL, FORM_PULL = 3, 4
 # After a forward sweep, it has what happened to the player on the way to the match (the two results
 # of `prior.age`, and the gain from practice), and their rating and variance given all matches.
 FADED, WANDERED, GAINED, RATING, VARIANCE = range(MESSAGE_WIDTH)
@@ -28,7 +28,18 @@ OFFSET_MESSAGE_WIDTH = GAUSSIAN_WIDTH + 1
 
 
 @inline
-def cavity(player: Record, message: Floats, seat: Record) -> None:
+def hear_later(
+    player: Record, seat: Record, message: Floats, faded: float, wandered: float, gained: float
+) -> None:
+    """Use up a row's message, and leave in it what happened on the player's way to the match."""
+    _cavity(player, message, seat)
+    message[FADED] = faded
+    message[WANDERED] = wandered
+    message[GAINED] = gained
+
+
+@inline
+def _cavity(player: Record, message: Floats, seat: Record) -> None:
     """Give the seat the player's rating from all their matches but this one, and note it too.
 
     Earlier matches give (rating, form) the mean μ and the covariance Σ, and `message` has what the
@@ -37,11 +48,11 @@ def cavity(player: Record, message: Floats, seat: Record) -> None:
     variance = player.variance
     covariance = player.covariance
     form_variance = player.form_variance
-    rating_precision = message[_RATING_PRECISION]
-    cross_precision = message[_CROSS_PRECISION]
-    form_precision = message[_FORM_PRECISION]
-    rating_pull = message[_RATING_PULL]
-    form_pull = message[_FORM_PULL]
+    rating_precision = message[RATING_PRECISION]
+    cross_precision = message[CROSS_PRECISION]
+    form_precision = message[FORM_PRECISION]
+    rating_pull = message[RATING_PULL]
+    form_pull = message[FORM_PULL]
 
     # The entries of M go by row and column.
     m11 = 1 + variance * rating_precision + covariance * cross_precision
@@ -55,6 +66,29 @@ def cavity(player: Record, message: Floats, seat: Record) -> None:
     form = player.form + covariance * rating_pull + form_variance * form_pull
     seat.rating = message[RATING] = CENTRE + (m22 * rating - m12 * form) * per_determinant
     seat.variance = message[VARIANCE] = (m22 * variance - m12 * covariance) * per_determinant
+
+
+@inline
+def leave_site(player: Record, seat: Record, message: Floats, site: Floats) -> None:
+    """Store the `site` that would cause the seat's step from the cavity in `message`.
+
+    The seat gets the step that this site causes in `player`, who knows only of earlier matches.
+    """
+    rating = message[RATING]
+    variance = message[VARIANCE]
+    left = 1 - variance * seat.curvature
+    message[RATING] = rating + variance * seat.gradient
+    message[VARIANCE] = variance * left
+
+    # The site is a parabola with this slope at the cavity's rating.
+    slope = seat.gradient / left
+    precision = seat.curvature / left
+    site[PRECISION] = precision * SCALE**2
+    site[WEIGHTED_MEAN] = (slope + precision * (rating - CENTRE)) * SCALE
+
+    kept = 1 / (1 + player.variance * precision)
+    seat.gradient = (slope + precision * (rating - player.rating)) * kept
+    seat.curvature = precision * kept
 
 
 @kernel(allocates=False)
@@ -74,8 +108,8 @@ def sweep_back(form: float, player: Ints, sites: Floats, messages: Floats, later
             message[column] = carried[column]
 
         # Add this match's site. Anderson's leaps can leave one with a precision below 0.
-        carried[_RATING_PRECISION] += max(sites[row, PRECISION], 0.0) / SCALE**2
-        carried[_RATING_PULL] += sites[row, WEIGHTED_MEAN] / SCALE
+        carried[RATING_PRECISION] += max(sites[row, PRECISION], 0.0) / SCALE**2
+        carried[RATING_PULL] += sites[row, WEIGHTED_MEAN] / SCALE
         renewed = form**2 * faded * (2 - faded)
         _back_through_noise(carried, renewed, wandered)
         _back_through_means(carried, faded, gained)
@@ -88,11 +122,11 @@ def _back_through_noise(message: Floats, renewed: float, wandered: float) -> Non
     That noise has the covariance N, which is `renewed` in every entry, plus `wandered` in the
     rating's own. With M = I + ΛN, Λ becomes M⁻¹Λ, and η becomes M⁻¹η.
     """
-    rating_precision = message[_RATING_PRECISION]
-    cross_precision = message[_CROSS_PRECISION]
-    form_precision = message[_FORM_PRECISION]
-    rating_pull = message[_RATING_PULL]
-    form_pull = message[_FORM_PULL]
+    rating_precision = message[RATING_PRECISION]
+    cross_precision = message[CROSS_PRECISION]
+    form_precision = message[FORM_PRECISION]
+    rating_pull = message[RATING_PULL]
+    form_pull = message[FORM_PULL]
 
     # The entries of M go by row and column.
     m11 = 1 + rating_precision * (renewed + wandered) + cross_precision * renewed
@@ -101,11 +135,11 @@ def _back_through_noise(message: Floats, renewed: float, wandered: float) -> Non
     m22 = 1 + (cross_precision + form_precision) * renewed
     per_determinant = 1 / (m11 * m22 - m12 * m21)
 
-    message[_RATING_PRECISION] = (m22 * rating_precision - m12 * cross_precision) * per_determinant
-    message[_CROSS_PRECISION] = (m22 * cross_precision - m12 * form_precision) * per_determinant
-    message[_FORM_PRECISION] = (m11 * form_precision - m21 * cross_precision) * per_determinant
-    message[_RATING_PULL] = (m22 * rating_pull - m12 * form_pull) * per_determinant
-    message[_FORM_PULL] = (m11 * form_pull - m21 * rating_pull) * per_determinant
+    message[RATING_PRECISION] = (m22 * rating_precision - m12 * cross_precision) * per_determinant
+    message[CROSS_PRECISION] = (m22 * cross_precision - m12 * form_precision) * per_determinant
+    message[FORM_PRECISION] = (m11 * form_precision - m21 * cross_precision) * per_determinant
+    message[RATING_PULL] = (m22 * rating_pull - m12 * form_pull) * per_determinant
+    message[FORM_PULL] = (m11 * form_pull - m21 * rating_pull) * per_determinant
 
 
 @inline
@@ -115,19 +149,19 @@ def _back_through_means(message: Floats, faded: float, gained: float) -> None:
     Practice added `gained` to the rating. The fading F took (rating, form) to
     (rating − faded × form, kept × form), so Λ becomes FᵀΛF, and η becomes Fᵀη.
     """
-    rating_precision = message[_RATING_PRECISION]
-    cross_precision = message[_CROSS_PRECISION]
-    form_precision = message[_FORM_PRECISION]
-    rating_pull = message[_RATING_PULL] - rating_precision * gained
-    form_pull = message[_FORM_PULL] - cross_precision * gained
+    rating_precision = message[RATING_PRECISION]
+    cross_precision = message[CROSS_PRECISION]
+    form_precision = message[FORM_PRECISION]
+    rating_pull = message[RATING_PULL] - rating_precision * gained
+    form_pull = message[FORM_PULL] - cross_precision * gained
 
     kept = 1 - faded
-    message[_CROSS_PRECISION] = kept * cross_precision - faded * rating_precision
-    message[_FORM_PRECISION] = (
+    message[CROSS_PRECISION] = kept * cross_precision - faded * rating_precision
+    message[FORM_PRECISION] = (
         faded**2 * rating_precision - 2 * faded * kept * cross_precision + kept**2 * form_precision
     )
-    message[_RATING_PULL] = rating_pull
-    message[_FORM_PULL] = kept * form_pull - faded * rating_pull
+    message[RATING_PULL] = rating_pull
+    message[FORM_PULL] = kept * form_pull - faded * rating_pull
 
 
 @kernel(allocates=False)

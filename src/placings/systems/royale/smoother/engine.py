@@ -12,8 +12,10 @@ from placings.kernels import Floats
 from placings.log import MatchLog
 from placings.log.match_log import join_logs
 from placings.progress import progress
-from placings.systems.hindsight.solver import Solver
+from placings.systems.royale.smoother.solver import Solver
+from placings.systems.royale.system import Filter
 
+_PLACING = ("deviation", "intake", "lobby", "growth")
 MOST_SWEEPS = 400  # a judgement: eight times the most that real logs take, which is 10 to 50
 
 # The tolerance, in points, is a judgement. It grows with the log, because among millions of ratings
@@ -61,12 +63,8 @@ class _RoughBacktest(_Backtest):
     """A cheaper schedule for calibration, which runs it many times and scores the second half."""
 
     warm_up = 0.5
-    growth = 0.2
-
-
-def _later_counts_more(place: Floats) -> Floats:
-    """A weight that rises evenly along the log, and has the mean 1."""
-    return 2 * place
+    growth = 0.42  # so two revisions, at a half and at 71% of the log
+    first_sweeps = 6
 
 
 def _second_half(place: Floats) -> Floats:
@@ -78,10 +76,9 @@ class HindsightEngine(_Backtest, RevisingEngine):
     """Solves a log until its ratings stand still."""
 
     stages = (
-        # A log's first matches, where all are new, are least like those still to come.
-        Stage(Engine, emphasis=_later_counts_more),
+        *Filter.stages,
         # Only a revised past shows how far apart pools are, and so how widely to place players.
-        Stage(_RoughBacktest, names=("deviation", "lobby"), emphasis=_second_half),
+        Stage(_RoughBacktest, lambda name: name in _PLACING, _second_half),
     )
     retraced = (
         "weighs each match by all that is known of the others in it today. The steps lead to "
@@ -113,9 +110,8 @@ class HindsightEngine(_Backtest, RevisingEngine):
         """A solver that is ready to sweep, from an `earlier` solution of the first matches."""
         solver = Solver(self.model, start, log)
         solver.go_on(len(log), Trace.blank())
-        if earlier is not None and "sites" in earlier.extra:
-            sites = earlier.extra["sites"]
-            solver.sites[: len(sites)] = sites
+        if earlier is not None and "arrivals" in earlier.extra:
+            solver.resume(earlier)
         return solver
 
     def _solved(self, start: State, log: MatchLog, earlier: State | None) -> State:

@@ -94,7 +94,7 @@ class Anderson:
 
     def _start_again(self) -> None:
         """Forget the history, and go on more gently."""
-        self._rounds = 0
+        self._rounds = self._stalled = 0
         self._least_size = np.inf
         self._damping = max(self._damping / 2, _LEAST_DAMPING)
 

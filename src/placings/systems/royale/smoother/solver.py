@@ -8,11 +8,13 @@ from placings.engine import Model
 from placings.engine.rater import Rater
 from placings.engine.replay import Trace
 from placings.engine.state import State
-from placings.kernels import Floats
+from placings.kernels import Floats, Records
 from placings.log import MatchLog
 from placings.progress import progress
-from placings.systems.hindsight.anderson import Anderson
-from placings.systems.hindsight.messages import (
+from placings.systems.royale.prior import SCALE
+from placings.systems.royale.smoother.anderson import Anderson
+from placings.systems.royale.smoother.arrivals import ARRIVAL, smooth_arrivals
+from placings.systems.royale.smoother.messages import (
     MESSAGE_WIDTH,
     OFFSET_MESSAGE_WIDTH,
     RATING,
@@ -20,7 +22,7 @@ from placings.systems.hindsight.messages import (
     sweep_back,
     sweep_offsets_back,
 )
-from placings.systems.royale.studio import GAUSSIAN_WIDTH
+from placings.systems.royale.studio import GAUSSIAN_WIDTH, PRECISION, WEIGHTED_MEAN
 
 
 class Solver:
@@ -35,14 +37,31 @@ class Solver:
 
         rows = len(log.player)
         offset_columns = len(model.offset_columns)
-        self.sites = np.zeros((rows, GAUSSIAN_WIDTH * (1 + offset_columns)))
+        self._sites = np.zeros((rows, GAUSSIAN_WIDTH * (1 + offset_columns)))
         self._messages = np.zeros((rows, MESSAGE_WIDTH))
+        self._before = start.now[0]
+        self._arrivals = np.zeros(len(self._rater.pool) - len(start.pool), ARRIVAL)
+        self._arrivals["mean"] = np.nan
+        # Unless starting ratings or bots hold it, nothing but the prior says where the level is.
+        self._level_is_free = not (len(start.pool) or model.system.bots)
         own = self._rater.own_arrays(self._batch)
         studio = own.studio
         if offset_columns:
             later = np.zeros((rows, offset_columns, GAUSSIAN_WIDTH))
-            studio = studio._replace(later=later, sites=self.sites)
-        self._own = own._replace(studio=studio, messages=self._messages, sites=self.sites)
+            studio = studio._replace(later=later, sites=self._sites)
+        self._own = own._replace(
+            studio=studio,
+            messages=self._messages,
+            sites=self._sites,
+            arrivals=self._arrivals,
+            first_arrival=int(self._before["arrivals"]),
+        )
+
+    def resume(self, earlier: State) -> None:
+        """Take over the solution of the first matches from a `state` of theirs."""
+        sites, expected = earlier.extra["sites"], earlier.extra["arrivals"]
+        self._sites[: len(sites)] = sites
+        self._arrivals["expected"][: len(expected)] = expected
 
     def go_on(self, stop: int, trace: Trace) -> None:
         """Sweep forwards through the matches that have not been seen, up to `stop`."""
@@ -51,30 +70,41 @@ class Solver:
 
     def sweep(self, trace: Trace) -> None:
         """Go back through the matches that have been seen, and then forwards again."""
-        self._sweep_back()
-        seen = self.matches
-        self._rater.go_back(self._at_start)
+        rater, seen = self._rater, self.matches
+        sites = self._sites[: self.first_rows[seen]]
+        entry_mean, entry_variance, strayed = self._sweep_back(sites)
+        rater.go_back(self._at_start)
         self.matches = 0
         self.go_on(seen, trace)
+        rater.now["entry_mean"], rater.now["entry_variance"] = entry_mean, entry_variance
+        if self._level_is_free:
+            # Each player is held by their opponents, so the prior alone would take thousands of
+            # sweeps to pull them all back together.
+            sites[:, WEIGHTED_MEAN] -= sites[:, PRECISION] * (strayed / SCALE)
 
-    def _sweep_back(self) -> None:
-        rater = self._rater
-        columns = self._batch.columns
-        first_rows = self.first_rows[: self.matches + 1]
-        sites = self.sites[: first_rows[-1]]
-        later = np.zeros((len(rater.pool), MESSAGE_WIDTH))
-        sweep_back(rater.model.values["form"], columns.seat, sites, self._messages, later)
+    def _sweep_back(self, sites: Floats) -> tuple[float, float, float]:
+        """Fill the messages from later matches. Returns what `smooth_arrivals` does."""
+        rater, columns = self._rater, self._batch.columns
         if rater.model.offset_columns:
             timed = bool(rater.now["timed"][0])
+            first_rows = self.first_rows[: self.matches + 1]
             later = np.zeros((len(rater.offsets.records), OFFSET_MESSAGE_WIDTH))
             sweep_offsets_back(self._own.studio, first_rows, columns.day, timed, later)
+        later = np.zeros((len(rater.pool), MESSAGE_WIDTH))
+        sweep_back(rater.model.values["form"], columns.seat, sites, self._messages, later)
+        mean, variance = self._before["entry_mean"], self._before["entry_variance"]
+        return smooth_arrivals(self._arrived, columns.seat, later, mean, variance)
+
+    @property
+    def _arrived(self) -> Records:
+        return self._arrivals[: int(self._rater.now["arrivals"][0]) - self._own.first_arrival]
 
     def solve(self, sweeps: int, tolerance: float = 0) -> float:
         """Sweep until two in a row move no rating by `tolerance`, or `sweeps` times.
 
         Returns the largest move in the last two, which is NaN if the ratings have broken down.
         """
-        seen_sites = self.sites[: self.first_rows[self.matches]]
+        seen_sites = self._sites[: self.first_rows[self.matches]]
         mixer = Anderson(seen_sites.ravel(), sweeps)
         rating = self._rater.pool["rating"]  # a view, which each sweep changes
         no_trace = Trace.blank()
@@ -97,6 +127,10 @@ class Solver:
         return max(moved, moved_before)
 
     def state(self) -> State:
-        """The state, with the sites and each row's rating and variance."""
-        smoothed: Floats = self._messages[:, RATING : VARIANCE + 1].copy()
-        return replace(self._rater.state(), extra={"sites": self.sites, "smoothed": smoothed})
+        """The state, with what `resume` needs, and each row's rating and variance."""
+        extra = {
+            "sites": self._sites,
+            "arrivals": self._arrived["expected"].copy(),
+            "smoothed": self._messages[:, RATING : VARIANCE + 1].copy(),
+        }
+        return replace(self._rater.state(), extra=extra)

@@ -1,4 +1,4 @@
-"""The Newton step of a match's teams, made safe for sweeps, which repeat any error in it.
+"""The Newton step of a match's teams, made safe for upsets.
 
 A Newton step takes the log likelihood for a parabola around the point where a team is *weighed*.
 That is usually its strength. In a great upset the parabola fits badly and the step flies off, so
@@ -44,23 +44,26 @@ _TINY = 1e-300  # in place of a divisor of 0, as when a match or its order has n
 
 
 @inline
-def step_teams(settings: Record, lobby: Lobby, level: float, g: float) -> None:
+def step_teams(settings: Record, lobby: Lobby) -> None:
     """Leave each team's step in its `gradient` and `curvature`."""
     teams = lobby.teams
+    level = 0.0
     for team in teams:
+        level += team.strength
         team.gradient = team.curvature = team.shift = 0.0
+    level /= len(teams)
     see_statistics(lobby, level)
     for team in teams:
         team.statistics_gradient = team.gradient
         team.statistics_curvature = team.curvature
 
-    per_pick = 1 / max(settings.places * g, _TINY)  # which undoes the weight of the order
+    per_pick = 1 / max(settings.places, _TINY)  # which undoes the weight of the order
     rounds = _ROUNDS if len(teams) < _HUGE_LOBBY else _ROUNDS_IF_HUGE
     for done in range(rounds):
         if done > 0:
             for team in teams:
                 team.strength += team.shift
-        see_order(settings, lobby, level, g)
+        see_order(settings, lobby, level)
         for team in teams:
             team.strength -= team.shift
             team.surprise = team.gradient * per_pick
@@ -68,7 +71,7 @@ def step_teams(settings: Record, lobby: Lobby, level: float, g: float) -> None:
             team.gradient += team.curvature * team.shift / SCALE + team.statistics_gradient
             team.curvature += team.statistics_curvature
         _step_together(teams, lobby.now.weight)
-        if not _shift(teams, g, _LONGEST_CHANGE / g * _SHORTENING**done):
+        if not _shift(teams, _LONGEST_CHANGE * _SHORTENING**done):
             return
 
     # The shifts have not settled, so keep each team from landing far beyond where it was weighed.
@@ -101,7 +104,7 @@ def _step_together(teams: Records, weight: float) -> None:
 
 
 @inline
-def _shift(teams: Records, g: float, longest: float) -> bool:
+def _shift(teams: Records, longest: float) -> bool:
     """Move each team towards where it should be weighed, by `longest` at most.
 
     Returns whether any had far enough to go that the teams must be weighed again.
@@ -116,7 +119,7 @@ def _shift(teams: Records, g: float, longest: float) -> bool:
             # Expected picks fall exponentially with the shift. Newton's steps would bring them
             # down by only a factor of e each, so the distance to `_MOST_PICKS` is worked out.
             expected_picks = max(direction * team.surprise + 1, _FEWEST_PICKS)
-            to_fewer_picks = math.log(expected_picks / _MOST_PICKS) * SCALE / g
+            to_fewer_picks = math.log(expected_picks / _MOST_PICKS) * SCALE
             to_near_landing = direction * landing - trusted - shifted
             # Take the least shift that meets both needs. It may shrink, but not change its sign.
             further = max(to_fewer_picks, to_near_landing, -shifted)

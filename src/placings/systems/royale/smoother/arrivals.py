@@ -1,0 +1,71 @@
+"""What all the newcomers' results say about the newcomers' mean at each one's arrival.
+
+That mean is a random walk with one observation for each newcomer, so this is a Kalman smoother.
+"""
+
+import math
+
+from placings.kernels import Floats, Ints, Record, Records, inline, kernel, record
+from placings.systems.royale.prior import CENTRE
+from placings.systems.royale.smoother.messages import RATING_PRECISION, RATING_PULL
+
+ARRIVAL = record(
+    [("row", "i8")],  # of the newcomer's first match
+    (
+        "expected",  # their rating less the newcomers' mean
+        "wandered",  # the variance that the mean gained since the last newcomer
+        "mean",  # given all the other newcomers; NaN until a backward sweep has reached this one
+        "variance",
+    ),
+)
+
+
+@inline
+def heard_of(
+    arrival: Record, row: int, expected: float, wandered: float, mean: float, variance: float
+) -> tuple[float, float]:
+    """Note an arrival, and return its smoothed mean and variance; or else the filter's two."""
+    arrival.row = row
+    arrival.expected = expected
+    arrival.wandered = wandered
+    if math.isnan(arrival.mean):
+        return mean, variance
+    return arrival.mean, arrival.variance
+
+
+@inline
+def _told(arrival: Record, player: Ints, later: Floats) -> tuple[float, float]:
+    """The precision and the pull of what one newcomer's matches say about the mean."""
+    message = later[player[arrival.row]]
+    precision = message[RATING_PRECISION]
+    return precision, message[RATING_PULL] - precision * (arrival.expected - CENTRE)
+
+
+@kernel(allocates=False)
+def smooth_arrivals(
+    arrivals: Records, player: Ints, later: Floats, mean: float, variance: float
+) -> tuple[float, float, float]:
+    """Fill each arrival's `mean` and `variance`, given those two before the first arrival.
+
+    `later` is as `sweep_back` leaves it. Returns the mean and variance after the last arrival, and
+    how far the newcomers' results put the first mean above the one that was given.
+    """
+    precision = pull = 0.0
+    for number in range(len(arrivals) - 1, -1, -1):
+        arrival = arrivals[number]
+        arrival.mean, arrival.variance = pull, precision  # of the later ones, for the loop below
+        own_precision, own_pull = _told(arrival, player, later)
+        kept = 1 / (1 + arrival.wandered * (precision + own_precision))
+        precision = (precision + own_precision) * kept
+        pull = (pull + own_pull) * kept
+    strayed = pull / precision - mean if precision > 0 else 0.0
+
+    for arrival in arrivals:
+        variance += arrival.wandered
+        pull, precision = arrival.mean, arrival.variance
+        kept = 1 / (1 + variance * precision)
+        arrival.mean, arrival.variance = (mean + variance * pull) * kept, variance * kept
+        precision, pull = _told(arrival, player, later)
+        kept = 1 / (1 + variance * precision)
+        mean, variance = (mean + variance * pull) * kept, variance * kept
+    return mean, variance, strayed
