@@ -17,14 +17,19 @@ _OTHER_SCALE = 3.25
 
 
 def starting_state(model: Model, initial: pl.DataFrame | None) -> State:
-    """`initial` has `player`, `rating` and maybe `deviation`."""
+    """`initial` has `player`, `rating` and maybe `deviation`, where 0 holds a rating fixed."""
     now = np.zeros(1, record(NOW, model.system.pool_fields))
     now["day"] = math.nan
     if initial is None:
         nobody = pl.DataFrame(schema={"player": pl.String})
         return model.prepared(State(nobody, model.newcomers(0), now))
     given = initial.sort("player")
-    return model.prepared(State(given.select("player"), _pool_of(model, given), now))
+    pool = _pool_of(model, given)
+    if "deviation" in given:
+        is_anchor = (given["deviation"] == 0).fill_null(False).to_numpy()
+        pool["variance"][is_anchor] = 0
+        now["anchored"] = is_anchor.any()
+    return model.prepared(State(given.select("player"), pool, now))
 
 
 def _pool_of(model: Model, given: pl.DataFrame) -> Records:
@@ -34,7 +39,7 @@ def _pool_of(model: Model, given: pl.DataFrame) -> Records:
     for name in model.listed:
         if name in given:
             pool[name] = given[name].fill_null(0).to_numpy()
-    if "deviation" in given and given["deviation"].count():
+    if "deviation" in given and (given["deviation"] > 0).any():
         newcomers_deviation = model.system.newcomer()[1]
         if math.isnan(newcomers_deviation):
             note(f"{model.system.key} has no deviations, so the starting ones are not used.")

@@ -26,6 +26,7 @@ TEAM = [
 # The walk keeps the tally, from which the chance of a draw follows.
 NOW = [
     *[("day", "f8"), ("weight", "f8"), ("event", "i8"), ("matches", "i8"), ("timed", "i8")],
+    ("anchored", "i8"),  # 1 if a variance of 0 marks an anchor, whose rating the walk holds fixed
     *[(name, "f8") for name in TALLY],
 ]
 

@@ -183,6 +183,15 @@ def _hide_results(results: Floats, cells: Floats) -> None:
 
 
 @inline
+def _hold_anchors(players: Records, pool: Records, seats: Ints) -> None:
+    """Undo whatever the system has done to the ratings that are to stay fixed."""
+    for row in range(len(players)):
+        listed = pool[_pool_index(pool, seats[row])]
+        if listed.variance == 0:
+            players[row] = listed
+
+
+@inline
 def _note_after(players: Records, out: Records) -> None:
     for row in range(len(players)):
         out[row].rating, out[row].variance = players[row].rating, players[row].variance
@@ -242,6 +251,8 @@ def compile_replay(expect: Step, update: Step) -> Any:
             _show_results(results, workspace.stats_cells)
             update(settings, Lobby(ranked, players, stats, now, results, first, own))
             _hide_results(results, workspace.stats_cells)
+            if now.anchored:
+                _hold_anchors(players, pool, seats)
             if len(trace.after):
                 _note_after(players, trace.after[first:])
             _put_back(players, pool, seats, now.day)

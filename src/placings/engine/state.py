@@ -44,6 +44,11 @@ class State:
         return float(self.now["day"][0])
 
     @property
+    def anchors(self) -> NDArray[np.bool_]:
+        """Which players' ratings are held fixed."""
+        return anchors_in(self.pool, self.now)
+
+    @property
     def draw_propensity(self) -> float:
         """ν of `forecast/draws.py`, for the next match. It is 0 if no two sides have drawn."""
         return float(propensity_of(self.now)[0])
@@ -77,6 +82,11 @@ class State:
             offsets=self.offsets._replace(keys=self.offsets.keys.with_columns(new_id)),
             shown=None if self.shown is None else self.shown[order],
         )
+
+
+def anchors_in(pool: Records, now: Records) -> NDArray[np.bool_]:
+    """Which of these records are those of anchors: starting ratings with a deviation of 0."""
+    return np.asarray((pool["variance"] == 0) & bool(now["anchored"][0]))
 
 
 def days_of(log: MatchLog, now: Records, in_order: bool) -> Floats:

@@ -57,8 +57,16 @@ def _ratings(raw: RawTable, diagnostics: Diagnostics) -> pl.DataFrame:
     table.reject(rated & ~named, "rating", lambda cell: f"{cell} has no player. Add the name.")
     again = named & ~player.is_first_distinct().to_numpy()
     table.reject(again, "player", lambda cell: f"{cell} is listed twice. Keep one row for each.")
-    _reject_unless_positive(table, "deviation", ratings["deviation"])
-    _reject_unless_positive(table, "volatility", ratings["volatility"])
+    table.reject(
+        (ratings["deviation"] < 0).fill_null(False).to_numpy(),
+        "deviation",
+        lambda cell: f"the deviation {cell} is below 0. Correct it, or leave it empty.",
+    )
+    table.reject(
+        (ratings["volatility"] <= 0).fill_null(False).to_numpy(),
+        "volatility",
+        lambda cell: f"the volatility {cell} is not above 0. Correct it, or leave it empty.",
+    )
     diagnostics.refuse_bad_rows()
 
     diagnostics.left_out(table.at[named & ~rated], "player", "with no rating")
@@ -68,14 +76,6 @@ def _ratings(raw: RawTable, diagnostics: Diagnostics) -> pl.DataFrame:
     diagnostics.left_out(table.at[totals], "row", "of totals")
     ratings = ratings.filter(rated & ~totals)
     return ratings if "volatility" in table else ratings.drop("volatility")
-
-
-def _reject_unless_positive(table: Table, role: str, values: pl.Series) -> None:
-    table.reject(
-        (values <= 0).fill_null(False).to_numpy(),
-        role,
-        lambda cell: f"the {role} {cell} is not above 0. Correct it, or leave it empty.",
-    )
 
 
 def _rows_of_totals(player: pl.Series, rating: pl.Series) -> Mask:

@@ -38,12 +38,13 @@ class Prior(NamedTuple):
     precision: float
 
 
-def descend(scores: Scorer, point: Floats, prior: Prior) -> tuple[Floats, Score]:
-    """The most probable settings that can be reached from `point`, and their score."""
+def descend(scores: Scorer, prior: Prior) -> tuple[Floats, Score]:
+    """The most probable settings that can be reached from the defaults, and their score."""
 
     def cost(score: Score, point: Floats) -> float:
         return score.loss + prior.precision * float(np.square(point - prior.centre).sum()) / 2
 
+    point = prior.centre
     (here,) = scores([point])
     everything = np.arange(len(point))
     active, radius = everything, _FIRST_RADIUS

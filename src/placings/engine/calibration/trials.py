@@ -85,11 +85,13 @@ class Objective(Generic[Kind]):
         self._defaults = defaults
         self._root_weight = np.repeat(np.sqrt(weight), np.diff(trial.log.team_start))
         caution = (_SHORT_LOG / max(float(weight.sum()), 1.0)) ** 2
-        self._prior = Prior(self._point_of(defaults), model_of(defaults).prior_precision + caution)
+        details, values = declared(defaults), values_of(defaults)
+        centre = np.array([details[name].to_unit(values[name]) for name in trial.names])
+        self._prior = Prior(centre, model_of(defaults).prior_precision + caution)
 
     def best(self) -> Kind:
-        """The trial's system with the best values, found by starting from its own."""
-        point, score = descend(self._scores, self._point_of(self._trial.system), self._prior)
+        """The trial's system with the best values."""
+        point, score = descend(self._scores, self._prior)
         point = self._as_far_as_shown(point, score.loss)
         found, values = values_of(self._trial.settled(point)), {}
         for name, at, default in zip(self._trial.names, point, self._prior.centre, strict=True):
@@ -98,10 +100,6 @@ class Objective(Generic[Kind]):
             else:
                 values[name] = float(f"{found[name]:.{_FIGURES}g}")
         return with_values(self._trial.system, values)
-
-    def _point_of(self, system: Kind) -> Floats:
-        details, values = declared(system), values_of(system)
-        return np.array([details[name].to_unit(values[name]) for name in self._trial.names])
 
     def _as_far_as_shown(self, point: Floats, loss: float) -> Floats:
         """An effect that is 0 by default stays at 0 while luck could explain what it gains.

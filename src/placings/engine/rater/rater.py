@@ -13,7 +13,7 @@ from placings.engine.rater.seating import Seating
 from placings.engine.rater.shown import follow
 from placings.engine.rater.workspace import bound_replay, workspace_for
 from placings.engine.replay import NO_MATCHES, Batch, Trace, Workspace
-from placings.engine.state import State, days_of
+from placings.engine.state import State, anchors_in, days_of
 from placings.engine.validation import KERNEL_ERRORS, explained
 from placings.kernels import Floats, Ints, Records
 from placings.log import MatchLog
@@ -283,6 +283,7 @@ class Rater:
         """Apply the first reset that is due. A shown rating moves as far as the real one."""
         reset, self._due = self._due[0], self._due[1:]
         rated = (self._pool.records["matches"] > 0) & ~np.isnan(self._pool.records["rating"])
+        rated &= ~anchors_in(self._pool.records, self.now)
         rated[self.players.anonymous_seats()] = False
         seats = np.flatnonzero(rated)
         players = self._pool.records.take(seats)

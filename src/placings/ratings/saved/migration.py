@@ -35,8 +35,8 @@ def migrated_state(stored: StoredState, version: int, engine: Engine) -> StoredS
             row[:2] = [parts["now"].pop(f"{statistic}_{name}")[0] for name in ("spread", "matches")]
     if version < 3 and "match_ids" in parts["extra"]:  # live ratings kept no results beside them
         parts["extra"]["match_results"] = np.zeros_like(parts["extra"]["match_ids"])
-    if version < 3:  # draws were not counted
-        parts["now"] |= dict.fromkeys(TALLY, np.zeros(1))
+    if version < 3:  # draws were not counted, and no rating could be held fixed
+        parts["now"] |= dict.fromkeys((*TALLY, "anchored"), np.zeros(1))
     if "home" in parts["extra"]:  # whr's games, which had no handicaps
         parts["extra"].setdefault("head_start", np.zeros_like(parts["extra"]["home"]))
     return stored._replace(parts=parts, memory=memory)

@@ -29,6 +29,7 @@ Names = str | Sequence[str] | None
 Numbers = float | str | Sequence[float] | None
 _COLUMN_SETTINGS = ("stats", "played", "quit", "context", "group", "bots")
 _LIST_COLUMNS = ("player", "rank", "rating", "deviation", "matches", "last_played")
+PLACING = ("deviation", "intake", "lobby", "growth")  # how newcomers stand among the rest
 
 # What `steady` rules out, since each makes a rating depend on when a match was played.
 _CHANGES = ("drift", "churn", "form", "growth", "intake", "progress", "lobby", "mates")
@@ -54,10 +55,10 @@ def _later_counts_more(place: Floats) -> Floats:
 
 class Filter(Engine):
     # `progress` and a slow `growth` can together inflate all ratings for next to no gain. So
-    # `progress` comes last, and gets only what the other settings have left unexplained.
+    # `progress` comes in only once `growth_matches` has been chosen without it.
     stages: ClassVar[tuple[Stage, ...]] = (
         Stage(Engine, lambda name: name != "progress", _later_counts_more),
-        Stage(Engine, lambda name: name == "progress", _later_counts_more),
+        Stage(Engine, lambda name: name in ("progress", *PLACING), _later_counts_more),
     )
 
 

@@ -13,9 +13,8 @@ from placings.log import MatchLog
 from placings.log.match_log import join_logs
 from placings.progress import progress
 from placings.systems.royale.smoother.solver import Solver
-from placings.systems.royale.system import Filter
+from placings.systems.royale.system import PLACING, Filter
 
-_PLACING = ("deviation", "intake", "lobby", "growth")
 MOST_SWEEPS = 400  # a judgement: eight times the most that real logs take, which is 10 to 50
 
 # The tolerance, in points, is a judgement. It grows with the log, because among millions of ratings
@@ -78,7 +77,7 @@ class HindsightEngine(_Backtest, RevisingEngine):
     stages = (
         *Filter.stages,
         # Only a revised past shows how far apart pools are, and so how widely to place players.
-        Stage(_RoughBacktest, lambda name: name in _PLACING, _second_half),
+        Stage(_RoughBacktest, lambda name: name in PLACING, _second_half),
     )
     retraced = (
         "weighs each match by all that is known of the others in it today. The steps lead to "
