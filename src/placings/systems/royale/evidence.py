@@ -15,11 +15,39 @@ from placings.systems.royale.prior import SCALE
 
 # Odds of e¹⁰⁰ to 1 are as good as certain, and a float holds their squares and those of their sums.
 MOST_LOG_ODDS = 100.0
+_NEAR_ENOUGH = 1e-6  # in log-odds; what is left over moves a rating less than the smoother notices
+_MOST_STEPS = 50  # only a guard: three are the rule
+
+
+@inline
+def see_duel(settings: Record, first: Record, second: Record, weight: float) -> None:
+    """Add the evidence from the result of two teams, in their finishing order.
+
+    Their lead is one number, so its most probable value x can be found outright, however unsure
+    the ratings are: x = lead + doubt × (result − expected(x)). The evidence is the parabola that
+    fits the log likelihood there. Newton's method cannot overshoot if it starts from x = 0.
+    """
+    lead = (first.strength - second.strength) / SCALE
+    doubt = weight * settings.places * (first.variance + second.variance) / SCALE**2
+    result = 0.5 if first.place == second.place else 1.0
+    x, expected = 0.0, 0.5
+    for _ in range(_MOST_STEPS):
+        step = (lead + doubt * (result - expected) - x) / (1 + doubt * expected * (1 - expected))
+        if abs(step) < _NEAR_ENOUGH:
+            break
+        x += step
+        expected = 1 / (1 + exp(-min(max(x, -MOST_LOG_ODDS), MOST_LOG_ODDS)))
+    curvature = settings.places * expected * (1 - expected)
+    gradient = settings.places * (result - expected) + curvature * (x - lead)  # at the lead
+    first.gradient += gradient
+    second.gradient -= gradient
+    first.curvature += curvature
+    second.curvature += curvature
 
 
 @inline
 def see_order(settings: Record, lobby: Lobby, level: float) -> None:
-    """Set each team's evidence from the order. `level` is the teams' mean strength.
+    """Set each team's evidence from a lobby's order. `level` is the teams' mean strength.
 
     The likelihood blends two Plackett-Luce models: a race, in which winners are picked first, and
     an elimination, in which losers drop out first.
@@ -29,7 +57,7 @@ def see_order(settings: Record, lobby: Lobby, level: float) -> None:
         log_odds = (team.strength - level) * (1 / SCALE)
         team.odds = exp(min(max(log_odds, -MOST_LOG_ODDS), MOST_LOG_ODDS))
         team.gradient = team.curvature = 0.0
-    race = settings.race if len(teams) > 2 else 1.0  # for two teams both models are the same
+    race = settings.race
 
     # `[::1]` has the type of `[::-1]`, so that numba compiles `add_derivatives` once for both.
     race_weight = settings.places * race

@@ -1,15 +1,15 @@
 """The Newton step of a match's teams, made safe for upsets.
 
 A Newton step takes the log likelihood for a parabola around the point where a team is *weighed*.
-That is usually its strength. In a great upset the parabola fits badly and the step flies off, so
-such a team is weighed again, at its strength plus a `shift` towards where it lands.
+That is usually its strength. In a great upset in a lobby the parabola fits badly and the step flies
+off, so such a team is weighed again, at its strength plus a `shift` towards where it lands.
 """
 
 import math
 
 from placings.engine.lobby import Lobby
 from placings.kernels import Record, Records, inline
-from placings.systems.royale.evidence import see_order
+from placings.systems.royale.evidence import see_duel, see_order
 from placings.systems.royale.prior import SCALE
 from placings.systems.royale.statistics import see_statistics
 
@@ -53,10 +53,20 @@ def step_teams(settings: Record, lobby: Lobby) -> None:
         team.gradient = team.curvature = team.shift = 0.0
     level /= len(teams)
     see_statistics(lobby, level)
+    if len(teams) == 2:
+        see_duel(settings, teams[0], teams[1], lobby.now.weight)
+        _step_together(teams, lobby.now.weight)
+    else:
+        _step_lobby(settings, lobby, level)
+
+
+@inline
+def _step_lobby(settings: Record, lobby: Lobby, level: float) -> None:
+    """Add the order's evidence to the statistics', and step; weigh again after a great upset."""
+    teams = lobby.teams
     for team in teams:
         team.statistics_gradient = team.gradient
         team.statistics_curvature = team.curvature
-
     per_pick = 1 / max(settings.places, _TINY)  # which undoes the weight of the order
     rounds = _ROUNDS if len(teams) < _HUGE_LOBBY else _ROUNDS_IF_HUGE
     for done in range(rounds):
