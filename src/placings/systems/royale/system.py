@@ -55,10 +55,10 @@ def _later_counts_more(place: Floats) -> Floats:
 
 class Filter(Engine):
     # `progress` and a slow `growth` can together inflate all ratings for next to no gain. So
-    # `progress` comes in only once `growth_matches` has been chosen without it.
+    # `growth_matches` may lengthen only once `progress` has been chosen.
     stages: ClassVar[tuple[Stage, ...]] = (
-        Stage(Engine, lambda name: name != "progress", _later_counts_more),
-        Stage(Engine, lambda name: name in ("progress", *PLACING), _later_counts_more),
+        Stage(Engine, lambda name: name != "growth_matches", _later_counts_more),
+        Stage(Engine, lambda name: name in ("growth_matches", *PLACING), _later_counts_more),
     )
 
 
