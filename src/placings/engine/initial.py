@@ -14,6 +14,7 @@ from placings.kernels import Floats, Records, record
 # Starting ratings look like another scale's if their mean is this many of a newcomer's deviations
 # away. A judgement: on TrueSkill's scale it lets through 0 and 50, which are three away.
 _OTHER_SCALE = 3.25
+_SMALL_SCALE = 0.1  # of a system's centre; a judgement, which TrueSkill's 0 to 50 falls well below
 
 
 def starting_state(model: Model, initial: pl.DataFrame | None) -> State:
@@ -50,8 +51,14 @@ def _pool_of(model: Model, given: pl.DataFrame) -> Records:
 
 def _note_other_scale(model: Model, given: Floats) -> None:
     rating, deviation = model.system.newcomer()
-    if math.isnan(rating):
-        rating = model.centre
+    if math.isnan(rating):  # newcomers start among those given, so only the size of a point matters
+        if len(given) and np.abs(given).max() < model.centre * _SMALL_SCALE:
+            note(
+                f"The starting ratings average {given.mean():.0f}, and {model.system.key}'s are "
+                "Elo's points, in which a lead of 400 is odds of 10 to 1. So two scales may be "
+                "mixed. Convert the ratings."
+            )
+        return
     # A system with no deviations has only the size of its ratings to go by.
     reach = np.fmax(_OTHER_SCALE * deviation, abs(rating) / 2)
     if not len(given) or not abs(given.mean() - rating) > reach:

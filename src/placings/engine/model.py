@@ -1,6 +1,7 @@
 """What a rating system is, beyond its settings and its two kernels."""
 
 import math
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, ClassVar
 
@@ -31,7 +32,7 @@ class Model:
     online: ClassVar[bool] = True  # whether a match never changes earlier ratings
     live: ClassVar[bool] = True  # whether it can go on one match at a time
     centre: ClassVar[float] = math.nan  # where players start, if `newcomer` does not say
-    # A setting that shifts all ratings alike, which calibration then chooses to centre the list.
+    # A setting that shifts all ratings alike, which `fit` then chooses to centre the list.
     level_setting: ClassVar[str | None] = None
     listed: ClassVar[tuple[str, ...]] = ()  # player fields that a list needs, to start from it
     # Whether the kernels read the statistics from `lobby.results`, and not as `lobby.stats`.
@@ -104,6 +105,13 @@ class Model:
         newcomers_variance = self.system.newcomer()[1] ** 2
         players["rating"] = mean + kept * (players["rating"] - mean)
         players["variance"] += (1 - kept**2) * np.fmax(newcomers_variance - players["variance"], 0)
+
+    def shifted(self, state: State, points: float) -> State:
+        """The state that a `level_setting` higher by `points` would have led to."""
+        pool = state.pool.copy()
+        pool["rating"] += points
+        shown = None if state.shown is None else state.shown + points
+        return replace(state, pool=pool, shown=shown)
 
     def aged(self, pool: Records, days: Floats) -> Floats:
         """The players' variances after `days` without a match."""

@@ -113,7 +113,7 @@ def record(changes: Sequence[Change]) -> pl.DataFrame:
     """`time action subject detail` for each correction, oldest first."""
     lines, system = [], changes[0]["system"]
     for change in changes:
-        if change["action"] not in ("init", "add"):
+        if change["action"] not in ("init", "add") and "pending" not in change:
             time = datetime.fromisoformat(change["time"])
             lines.append((time, change["action"], *_described(change, system)))
         system = change.get("system", system)

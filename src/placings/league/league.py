@@ -18,7 +18,7 @@ from placings.league.checks import check_fit, check_matches
 from placings.league.corrections import merging, record, voiding
 from placings.league.database import creating, length, transaction
 from placings.league.export import tidy_table
-from placings.league.ledger import Ledger, read_head, record_changes
+from placings.league.ledger import Ledger, announce_upgrade, read_head, record_changes
 from placings.league.seasons import check_online, starting, taking_back, tiering
 from placings.league.settings import choices, fixed, plain, reopened, system_of
 from placings.league.states import keep_up
@@ -43,8 +43,7 @@ class League:
 
     def __init__(self, path: PathLike) -> None:
         self.path = Path(path)
-        with transaction(self.path):
-            pass
+        announce_upgrade(self.path)
 
     def __repr__(self) -> str:
         return f"League({str(self.path)!r})"

@@ -3,6 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime
 from functools import cached_property
@@ -12,10 +13,10 @@ import polars as pl
 
 from placings.engine import Engine, engine_of
 from placings.engine.stored import restore
-from placings.errors import PlacingsError
+from placings.errors import PlacingsError, note
 from placings.files import PathLike
 from placings.league import migration
-from placings.league.database import append, entries, length, transaction
+from placings.league.database import StorageError, append, entries, length, transaction
 from placings.log import MatchLog
 from placings.log.build import KEPT, build_log
 from placings.log.handicaps import HANDICAP, KOMI, TERMS
@@ -48,6 +49,7 @@ USUAL = {"weight": 1, "home": 0, "penalty": 0}  # what an absent value stands fo
 
 def read_league(path: PathLike) -> MatchLog:
     """The matches that count in a league file, with the league's system as `log.system`."""
+    announce_upgrade(path)
     with transaction(path) as database:
         ledger = Ledger.read(database)
     if ledger.counted.is_empty():
@@ -61,6 +63,19 @@ def read_head(path: PathLike) -> "Ledger":
     """A league's ledger without its results and players."""
     with transaction(path) as database:
         return Ledger.head(database)
+
+
+def announce_upgrade(path: PathLike) -> None:
+    """Say once that a corrected model has changed the list; each time, if that cannot be stored."""
+    ledger = read_head(path)
+    if not (upgrade := ledger.settled.get("pending")):
+        return
+    with suppress(StorageError), transaction(path, write=True) as database:
+        if Ledger.head(database).settled.get("pending") == upgrade:
+            record_changes(database, [upgrade])
+    words = f"{path} is rated by {upgrade['key']}. {upgrade['detail']}"
+    words += f" `placings league tune {path}` fits the new model's settings."
+    note(words + (" Then see that the tiers' thresholds still suit." if ledger.tiers else ""))
 
 
 def record_changes(database: sqlite3.Connection, changes: Sequence[Change]) -> None:
@@ -86,6 +101,7 @@ class Ledger:
         if not changes or stored < sum(change.get("results", 0) for change in changes):
             raise sqlite3.DatabaseError("entries are missing")
         no_results, no_rows = _results([], [], changes)
+        changes = migration.with_todays_model(changes)
         return cls(changes, no_results, no_rows, _decode([], _OF_PLAYER), stored)
 
     @classmethod

@@ -14,6 +14,7 @@ from placings.log.cells import label
 from placings.log.handicaps import KOMI, TERMS
 from placings.log.identity import SECTIONS
 from placings.log.match import Match
+from placings.ratings.saved import earlier_model
 from placings.readers.formats.pgn import NO_NAME
 from placings.readers.schema.further import other_name
 from placings.readers.values.text import as_text
@@ -21,6 +22,8 @@ from placings.readers.values.text import as_text
 # Version 1 had no such roles, and stored these among a sheet's further columns of numbers.
 # Version 2 could store a season or division there too, beside the role.
 ONCE_COLUMNS = (*SECTIONS, "penalty")
+# The settings of royale and hindsight whose tuned values mean something else since 0.3.0.
+_REDEFINED = ("deviation", "lobby", "mates", "growth", "growth_matches", "places")
 
 
 def began_as_version_1(changes: Sequence[Mapping[str, Any]]) -> bool:
@@ -78,3 +81,25 @@ class ReadAgain:
         if match.time and (match.event or "").isdigit() and name and not name.isdigit():
             return match._replace(event=name)
         return match
+
+
+def with_todays_model(changes: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """With an `upgrade` as a change of the system, and a `pending` one where none is recorded.
+
+    It is stored under a key of its own, so that a release that is still running passes it over.
+    """
+    changes = [
+        each | {"system": each["upgraded"]} if "upgraded" in each else each for each in changes
+    ]
+    settled = next(change for change in reversed(changes) if "system" in change)
+    system = settled["system"]
+    if not earlier_model.is_earlier(system):
+        return changes
+    tuned = settled["action"] == "tune"
+    forgotten = {*(_REDEFINED if tuned else system["settings"])} - {*system["given"]}
+    upgraded = earlier_model.todays_system(system, forgotten)
+    detail = "The model was corrected, so the list was worked out anew from all the results."
+    if dropped := [name for name in system["given"] if name not in upgraded["given"]]:
+        detail += f" Gone from its settings: {', '.join(dropped)}."
+    upgrade = {"action": "upgrade", "key": system["name"], "detail": detail, "upgraded": upgraded}
+    return [*changes, {"action": "upgrade", "system": upgraded, "pending": upgrade}]

@@ -9,6 +9,7 @@ import polars as pl
 
 from placings.engine import engine_of, model_of
 from placings.engine.calibration import calibrate
+from placings.engine.level import centred
 from placings.engine.offsets import with_bots_anonymous
 from placings.engine.replay import Trace
 from placings.engine.settings import unlearned
@@ -47,6 +48,8 @@ class System(SystemSpec):
         if tiers := tiers_for(engine.model, log):
             start = start.with_shown_ratings()
         state = engine.advance(start, log)
+        if engine.model.level_setting in unlearned(self) and not len(start.pool):
+            engine, state = centred(engine, state, engine.model.centre)
         engine.model.review(state, log)
         day = None if as_of is None else to_day(to_datetime(as_of, timezone=log.timezone))
         return Ratings(

@@ -1,5 +1,5 @@
 """Choose a system's settings: `search.py` minimises, on a log that `sampling.py` may cut down."""
 
-from placings.engine.calibration.calibration import calibrate, centred
+from placings.engine.calibration.calibration import calibrate
 
-__all__ = ["calibrate", "centred"]
+__all__ = ["calibrate"]

@@ -15,7 +15,6 @@ import numpy as np
 from placings.engine.calibration.sampling import Plan, chosen_teams, plan, thinned
 from placings.engine.calibration.trials import Kind, Objective, Trial, losses_and_leads, total
 from placings.engine.engine import Engine, RevisingEngine, Stage, engine_of
-from placings.engine.model import model_of
 from placings.engine.settings import declared, values_of, with_values
 from placings.engine.spec import SystemSpec
 from placings.engine.state import State
@@ -53,23 +52,7 @@ def calibrate(
             tuned = search.fitted(log, start)
     moved = [name for name in searched if values_of(tuned)[name] != values_of(defaults)[name]]
     _note_bounds(tuned, moved)
-    model = model_of(tuned)
-    if model.level_setting in names and not len(start.pool):  # starting ratings set the level
-        return centred(tuned, log, start, model.centre)
     return tuned
-
-
-def centred(system: Kind, log: MatchLog, start: State, mean: float) -> Kind:
-    """`system` at the level that gives its online list of `log` this mean.
-
-    Results tell only of differences, so no loss could choose it.
-    """
-    engine = Engine(system)
-    name, ratings = engine.model.level_setting, engine.advance(start, log).pool["rating"]
-    assert name
-    named = ratings[: log.players["player"].count()]
-    strayed = float(named.mean()) - mean if len(named) else 0.0
-    return with_values(system, {name: round(values_of(system)[name] - strayed, 0)})
 
 
 @dataclass(frozen=True)

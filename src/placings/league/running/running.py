@@ -17,7 +17,7 @@ from placings.league import index
 from placings.league.corrections import voiding
 from placings.league.database import HeldFile, StorageError, transaction
 from placings.league.index import START
-from placings.league.ledger import Ledger, record_changes
+from placings.league.ledger import Ledger, announce_upgrade, record_changes
 from placings.league.running.commit import Accepted, Commit, Outcome
 from placings.league.running.entries import for_rating
 from placings.league.running.memory import Memory
@@ -38,6 +38,7 @@ class RunningLeague:
         self._changes = 0
         self._revision = 0  # the file's, when memory was last loaded from it
         self._in_step = False  # whether memory has just what this program has written since
+        announce_upgrade(path)
         with transaction(path, write=True) as database:
             index.migrate(database)
             self._servable(database, Ledger.head(database))

@@ -87,7 +87,7 @@ def _as_listed(snapshot: Snapshot) -> tuple[Floats, Floats]:
     rating, variance = pool["rating"], pool["variance"]
     if snapshot.as_of is not None:
         idle_days = np.nan_to_num(np.maximum(snapshot.as_of - pool["day"], 0))
-        variance = snapshot.model.aged(pool, idle_days)
+        variance = np.where(state.anchors, 0.0, snapshot.model.aged(pool, idle_days))
     for column in snapshot.model.offset_columns:
         if column.name in snapshot.context:
             value = pl.lit(snapshot.context[column.name])

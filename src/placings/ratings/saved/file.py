@@ -14,9 +14,9 @@ from placings.engine import Engine, engine_of
 from placings.engine.settings import declared, unlearned, values_of, with_values
 from placings.engine.state import State
 from placings.engine.stored import describe, restore
-from placings.errors import PlacingsError
+from placings.errors import PlacingsError, note
 from placings.files import PathLike, replacing
-from placings.ratings.saved import members, migration
+from placings.ratings.saved import earlier_model, members, migration
 from placings.ratings.snapshot import Snapshot
 
 FORMAT = "placings ratings"
@@ -91,11 +91,18 @@ def state_from_bytes(content: bytes, engine: Engine) -> State | None:
 
 def _read_ratings(archive: ZipFile) -> Snapshot:
     index = migration.migrated_index(_read_index(archive))
+    earlier = earlier_model.is_earlier(index["system"])
+    if earlier:
+        now = members.read_state(archive, "state", {"now": index["state"]["now"]}).parts["now"]
+        index = earlier_model.todays_index(index, now)
     engine = engine_of(_with_blanks(restore(index["system"]), index["uncalibrated"]))
 
     def state_in(folder: str) -> State:
         stored = members.read_state(archive, folder, index[folder])
-        return members.state_of(migration.migrated_state(stored, index["version"], engine), engine)
+        stored = migration.migrated_state(stored, index["version"], engine)
+        if earlier:
+            stored = earlier_model.with_todays_fields(stored, engine)
+        return members.state_of(stored, engine)
 
     state, has_log = state_in("state"), "log" in index
     snapshot = Snapshot(
@@ -107,6 +114,14 @@ def _read_ratings(archive: ZipFile) -> Snapshot:
         timezone=index["timezone"],
         tiers=members.tiers_of(index["tiers"]),
     )
+    if earlier:
+        snapshot = earlier_model.going_on(snapshot)
+    if earlier and has_log:
+        note(
+            f"These ratings are as they were saved, but {engine.system.key}'s model has been "
+            "corrected since. Whatever goes through their matches again, as `explain` does, "
+            "gives somewhat other figures. For one consistent list, fit `ratings.log` anew."
+        )
     return migration.migrated_snapshot(snapshot, index["version"])
 
 

@@ -52,7 +52,12 @@ def migrated_snapshot(snapshot: Snapshot, version: int) -> Snapshot:
     tiers = tiers_for(snapshot.model, snapshot.log) if snapshot.logs else None
     if tiers:
         start = start.with_shown_ratings()
-        state = replace(state, shown=snapshot.engine.advance(start, snapshot.log).shown)
+        replayed = snapshot.engine.advance(start, snapshot.log)
+        assert replayed.shown is not None
+        # They follow the saved ratings, which a model that has changed since does not replay to.
+        state = replace(
+            state, shown=replayed.shown + (state.pool["rating"] - replayed.pool["rating"])
+        )
     if new_ids := _tidier_ids(state):
         start, state = start.renamed(new_ids), state.renamed(new_ids)
     return replace(snapshot, start=start, state=state, tiers=tiers)

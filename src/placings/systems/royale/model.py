@@ -171,6 +171,11 @@ class RoyaleModel(Model):
         for name in ("form_variance", "covariance"):
             players[name] += (1 - kept**2) * (self.values["form"] ** 2 - players[name])
 
+    def shifted(self, state: State, points: float) -> State:
+        now = state.now.copy()
+        now["lobby_level"] += points
+        return replace(super().shifted(state, points), now=now)
+
     def aged(self, pool: Records, days: Floats) -> Floats:
         """The variances that `prior.age` gives, but with no churn, and never lower than before."""
         values = self.values

@@ -6,9 +6,10 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from placings.engine.rater import Rater
-from placings.engine.state import State
+from placings.engine.state import State, anchors_in
 from placings.kernels import Records
 from placings.systems.glicko import Q
 from placings.systems.whr.games import Games
@@ -34,7 +35,8 @@ class Solution:
         self._offset = rater.model.values["offset"]
         timed = rater.now["timed"][0]
         self._nodes = lay_out(games, len(rater.pool), timezone if timed else "UTC")
-        prior = _prior(self._nodes, rater.pool, rater.model.values)
+        self._anchors = anchors_in(rater.pool, rater.now)
+        prior = _prior(self._nodes, rater.pool, self._anchors, rater.model.values)
         self._posterior = Posterior(games, self._nodes, prior)
         self._rating = np.empty(len(self._nodes.day))
         self._rating[ADVANTAGE] = Q * rater.now["advantage"][0]
@@ -60,7 +62,7 @@ class Solution:
         rated = self._rated_nodes
         latest = np.zeros(len(pool), np.int64)  # 0, the side advantage's node, stands for none
         np.maximum.at(latest, self._nodes.player[:rated], np.arange(rated))
-        played = np.flatnonzero(latest)
+        played = np.flatnonzero((latest > 0) & ~self._anchors)
         pool["rating"][played] = self._rating[latest[played]] / Q + self._offset
         pool["variance"][played] = self._variance[latest[played]] / Q**2
         self._rater.now["advantage"] = self._rating[ADVANTAGE] / Q
@@ -104,9 +106,11 @@ class Solution:
         self._rated_nodes = fresh.stop
 
 
-def _prior(nodes: Nodes, pool: Records, values: Mapping[str, float]) -> Prior:
+def _prior(
+    nodes: Nodes, pool: Records, anchors: NDArray[np.bool_], values: Mapping[str, float]
+) -> Prior:
     """The prior of `nodes`, from the settings' `values` and the starting ratings in `pool`."""
-    stiffnesses = stiffness(nodes, Q**2 * values["w2"])
+    stiffnesses = stiffness(nodes, np.where(anchors, 0.0, Q**2 * values["w2"]))
     first = np.flatnonzero(stiffnesses == 0).astype(np.uint32)
     centre = pool["centre"][nodes.player[first]]
     precision = pool["precision"][nodes.player[first]]

@@ -104,10 +104,10 @@ def _number(games: Games, order: Ints, latest: Indices, nodes: Nodes) -> int:
     return used
 
 
-def stiffness(nodes: Nodes, daily_variance: float) -> Floats:
-    """`Prior.stiffness` for a walk that gains `daily_variance` a day."""
+def stiffness(nodes: Nodes, daily_variance: Floats) -> Floats:
+    """`Prior.stiffness` for walks that gain, player by player, `daily_variance` a day."""
     days = nodes.day[1:] - nodes.day[nodes.previous[1:]]
-    variance = np.maximum(daily_variance * days, LEAST_VARIANCE)
+    variance = np.maximum(daily_variance[nodes.player[1:]] * days, LEAST_VARIANCE)
     of_players = np.where(days > 0, 1 / variance, 0.0)  # a first node is 0 days from itself
     return np.append(0.0, of_players)  # the side advantage comes first, and does not walk
 

@@ -80,7 +80,7 @@ class Solver:
         if self._level_is_free:
             # Each player is held by their opponents, so the prior alone would take thousands of
             # sweeps to pull them all back together.
-            sites[:, WEIGHTED_MEAN] -= sites[:, PRECISION] * (strayed / SCALE)
+            _shift(sites, -strayed)
 
     def _sweep_back(self, sites: Floats) -> tuple[float, float, float]:
         """Fill the messages from later matches. Returns what `smooth_arrivals` does."""
@@ -134,3 +134,19 @@ class Solver:
             "smoothed": self._messages[:, RATING : VARIANCE + 1].copy(),
         }
         return replace(self._rater.state(), extra=extra)
+
+
+def _shift(sites: Floats, points: float) -> None:
+    """Make every player's site speak of a rating that is higher by `points`."""
+    sites[:, WEIGHTED_MEAN] += sites[:, PRECISION] * (points / SCALE)
+
+
+def shifted_solution(state: State, points: float) -> State:
+    """With what `Solver.state` added to it moved up by `points`."""
+    if not state.extra:  # there were no matches
+        return state
+    sites = state.extra["sites"].copy()
+    _shift(sites, points)
+    smoothed = state.extra["smoothed"] + np.array([points, 0.0])
+    extra = {"sites": sites, "arrivals": state.extra["arrivals"] + points, "smoothed": smoothed}
+    return replace(state, extra=extra)

@@ -9,6 +9,7 @@ from placings.kernels import Records
 from placings.log import MatchLog
 from placings.systems.royale.model import RoyaleModel
 from placings.systems.royale.smoother.engine import HindsightEngine
+from placings.systems.royale.smoother.solver import shifted_solution
 from placings.systems.royale.system import Royale
 
 _ACTIVE_DAYS = 365  # a judgement: one who plays in a yearly event stays active
@@ -21,11 +22,14 @@ class _Model(RoyaleModel):
         """Active players count as they are listed, so that anybody can check a chance by hand."""
         pool = pool.copy()
         idle = day - pool["day"]
-        active = idle <= _ACTIVE_DAYS
+        active = (idle <= _ACTIVE_DAYS) & (pool["variance"] > 0)  # an anchor never ages
         if aged:
             pool["variance"][active] = self.aged(pool[active], idle[active])
         pool["day"][active] = math.nan  # which leaves the kernels nothing to age from
         return pool
+
+    def shifted(self, state: State, points: float) -> State:
+        return shifted_solution(super().shifted(state, points), points)
 
     def review(self, state: State, log: MatchLog) -> None:
         super().review(state, log)

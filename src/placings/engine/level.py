@@ -1,0 +1,17 @@
+"""The level of a list. Results tell only of differences, so no loss can choose it."""
+
+from placings.engine.engine import Engine, engine_of
+from placings.engine.settings import with_values
+from placings.engine.state import State
+
+
+def centred(engine: Engine, state: State, mean: float) -> tuple[Engine, State]:
+    """The engine under which the list in `state` would have had this mean, and that list.
+
+    The system must have a `level_setting`, and `state` must not stem from starting ratings.
+    """
+    model, ratings = engine.model, state.without_anonymous().pool["rating"]
+    assert model.level_setting
+    shift = round(mean - float(ratings.mean())) if len(ratings) else 0
+    level = {model.level_setting: model.values[model.level_setting] + shift}
+    return engine_of(with_values(engine.system, level)), model.shifted(state, shift)
