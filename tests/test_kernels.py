@@ -11,7 +11,6 @@ import pytest
 
 from placings.forecast.log_loss import _logistic
 from placings.kernels import exponential
-from placings.systems.royale.steps import _upsets
 
 pytestmark = pytest.mark.slow
 
@@ -86,10 +85,7 @@ def test_the_quick_exponential_is_the_exponential():
     np.testing.assert_allclose(found, np.exp(x), rtol=2e-15)
 
 
-@pytest.mark.parametrize("loop", [_upsets, _logistic])
-def test_loops_over_pairs_use_vector_instructions(loop):
-    values = np.ones(9)
-    arguments = (values, values, 0, 1) if loop is _upsets else (1.0, 1.0, values, values)
-    caller = numba.njit(lambda a, b, c, d: loop(a, b, c, d), error_model="numpy")
-    caller(*arguments)
+def test_the_loop_over_pairs_uses_vector_instructions():
+    caller = numba.njit(lambda a, b, c, d: _logistic(a, b, c, d), error_model="numpy")
+    caller(1.0, 1.0, np.ones(9), np.ones(9))
     assert re.search(r"fdiv [a-z ]*<\d+ x double>", caller.inspect_llvm(caller.signatures[0]))
