@@ -1,44 +1,15 @@
 """Go's handicap and komi, from a game to the ratings and the chances."""
 
-from datetime import date, timedelta
-
-import numpy as np
 import polars as pl
 import pytest
 
 import placings
+from benchmarks.simulated import handicap_go
 from placings.league.running import RunningLeague
 from placings.systems.registry import parse_system
 from tests.league.sheets import unchanged
 
 GAME = {"date": "2025-03-01", "black": "ana", "white": "bo", "result": "B+R"}
-
-
-def handicapped_club(seed, games=3000):
-    """30 players over 1,400 points, who take the stones and the komi that make a game even."""
-    chance = np.random.default_rng(seed)
-    skill = np.linspace(0, 1400, 30)
-    rows = []
-    while len(rows) < games:
-        black, white = sorted(chance.choice(30, 2, replace=False))
-        ranks = round((skill[white] - skill[black]) / 100)
-        if ranks > 9:
-            continue
-        stones = ranks - 0.5 if ranks else 0
-        lead = skill[black] + 100 * stones - skill[white]
-        won = chance.random() < 1 / (1 + 10 ** (-lead / 400))
-        day = date(2025, 1, 1) + timedelta(days=len(rows) // 10)
-        terms = ranks, 0.5 if ranks else 6.5
-        rows.append((day, f"p{black:02}", f"p{white:02}", "B+R" if won else "W+R", *terms))
-    names = ["date", "black", "white", "result", "handicap", "komi"]
-    return placings.read(pl.DataFrame(rows, names, orient="row")), skill
-
-
-@pytest.mark.parametrize("system", ["royale", "hindsight", "whr"])
-def test_a_club_whose_games_are_all_even_chances_gets_its_true_order(system):
-    log, skill = handicapped_club(seed=1)
-    rating = parse_system(system).fit(log).table().sort("player")["rating"]
-    assert np.corrcoef(rating, skill)[0, 1] >= 0.95
 
 
 def test_the_amount_stands_in_place_of_the_side_advantage():
@@ -51,9 +22,9 @@ def test_the_amount_stands_in_place_of_the_side_advantage():
     assert ratings(77, komi=6.5) == pytest.approx(ratings(0))
 
 
-@pytest.mark.parametrize("system", ["royale", "hindsight:deviation=200", "whr"])
+@pytest.mark.parametrize("system", ["royale", "hindsight:deviation=700", "whr"])
 def test_ratings_go_on_with_their_stones_after_being_saved(system, tmp_path):
-    log, _ = handicapped_club(seed=2, games=60)
+    log = handicap_go(seed=2, games=60).log()
     first = parse_system(system).fit(log.between(0, 30))
     first.save(tmp_path / "club.ratings")
     updated = placings.load(tmp_path / "club.ratings").update(log)

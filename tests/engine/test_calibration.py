@@ -5,11 +5,12 @@ import polars as pl
 import pytest
 
 import placings
+from benchmarks.simulated import turnover
 from placings import Elo, Royale
 from placings.engine.calibration import sampling
 from placings.engine.settings import values_of
 from tests.logs import season
-from tests.systems.pools import lobbies, with_turnover
+from tests.systems.pools import lobbies
 
 
 def test_settings_that_only_fit_the_past_are_not_kept(caplog):
@@ -41,7 +42,7 @@ def test_a_setting_at_the_end_of_its_range_gets_a_note(caplog):
 
 def test_thinning_keeps_whole_careers_and_the_share_of_newcomers(monkeypatch):
     monkeypatch.setattr(sampling, "BUDGET", 20_000)
-    log = placings.read(with_turnover(400, 1, 40, years=8, players=1500).drop("truth"))
+    log = placings.read(turnover(400, 1, 40, years=8, players=1500).drop("truth"))
     first, share = sampling.plan(log)
     sample = sampling.thinned(log, sampling.chosen_teams(log, share))
     assert (first, len(sample)) == (0, 40)
@@ -57,7 +58,7 @@ def test_thinning_keeps_whole_careers_and_the_share_of_newcomers(monkeypatch):
 @pytest.mark.slow
 def test_a_sample_does_no_harm(monkeypatch, caplog, system, teams):
     monkeypatch.setattr(sampling, "BUDGET", 3_000)
-    rows = with_turnover(teams, 1, 16_000 // teams, years=6, players=300, spread=300)
+    rows = turnover(teams, 1, 16_000 // teams, years=6, players=300, spread=300)
     log, kind = (
         placings.read(rows.drop("truth")),
         type(placings.tune(placings.read(season(2)), system)),

@@ -101,17 +101,10 @@ def test_a_nights_matches_are_drawn_side_by_side():
     assert points["day"].to_list() == [first] * 7 + [first + 7] * 7
 
 
-def test_a_level_that_drifts_is_taken_out_of_a_chart_across_years(tmp_path):
-    """Under royale all gain by practice, while on today's scale the mean of the two stays put."""
+def test_a_chart_across_years_shows_a_rise_that_all_players_share():
     ratings = placings.Royale(growth=900, growth_matches=300).fit(ladder(["ana", "bo"], 800))
-    history, chart = ratings.history().filter(player="ana"), history_chart(ratings, "ana")
-    assert history["rating"][-1] - history["rating"][100] > 300
-    both = [drawn(history_chart(ratings, name))["rating"][100:] for name in ("ana", "bo")]
-    middle = (both[0] + both[1]) / 2
-    assert middle.to_list() == pytest.approx(
-        [ratings.table()["rating"].mean()] * len(middle), abs=5
-    )
-    assert "Rating, on today’s scale" in svg_texts(chart, tmp_path)
+    line = drawn(history_chart(ratings, "ana"))["rating"]
+    assert line[-1] - line[0] == pytest.approx(900 * 800 / 1100, abs=150)
 
 
 def test_a_long_history_is_thinned_but_keeps_its_ends_and_top():

@@ -9,10 +9,8 @@ import altair as alt
 import polars as pl
 
 from placings.errors import PlacingsError, count, note
-from placings.ratings.answers.peaks import counted_history, spans_years, standard_of
 from placings.ratings.names import known_player
 from placings.ratings.ratings import Ratings, snapshot_of
-from placings.ratings.snapshot import Snapshot
 from placings.web.names import labels
 from placings.web.pages import COLOURS, Chart
 
@@ -60,8 +58,6 @@ def history_chart(ratings: Ratings, players: Sequence[str] | None = None, top: i
         symbolOpacity=1,
     )
     said = ["Bands reach one deviation either way."] * (points["deviation"].count() > 0)
-    if spans_years(snapshot_of(ratings)):
-        said.append("A line is the lead over the ten best of its day, added to their level today.")
     if snapshot_of(ratings).reset_moves.height:
         said.append("Dashed lines are soft resets.")
     title = alt.Title(
@@ -87,22 +83,11 @@ def chart_points(ratings: Ratings, history: pl.DataFrame) -> pl.DataFrame:
     `time` becomes a place on the axis, in local milliseconds.
     """
     log = ratings.log
-    history = on_todays_scale(snapshot_of(ratings), history)
     if not log.timed:
         return drawn_points(history.with_columns(day="time"))
     local = pl.col("time").dt.convert_time_zone(log.timezone).dt.replace_time_zone(None)
     history = history.with_columns(time=local.dt.epoch("ms"), day=local.dt.epoch("d"))
     return drawn_points(_spread(history, most_days=max(7, (log.day[-1] - log.day[0]) / 50)))
-
-
-def on_todays_scale(snapshot: Snapshot, history: pl.DataFrame) -> pl.DataFrame:
-    """Each `rating` as today's for the same lead over the best of its `time`, as peaks are."""
-    if not spans_years(snapshot):
-        return history
-    time = history["time"]
-    days = time.dt.epoch("ms") / _DAY if snapshot.log.timed else time - 1
-    shift = standard_of(counted_history(snapshot), snapshot.log).shift(days.to_numpy())
-    return history.with_columns(pl.col("^(rating|running)$") + pl.Series(shift))
 
 
 def _spread(history: pl.DataFrame, most_days: float) -> pl.DataFrame:
@@ -145,8 +130,7 @@ def history_layers(
         x = alt.X("time:Q", title="Match").scale(nice=False, zero=False)
         x = x.axis(format="d", tickMinStep=1)
     scale = alt.Scale(zero=False, nice=False)
-    title = axis_title(ratings)
-    y = alt.Y("rating:Q", title=title, scale=scale).axis(format="~f", tickCount=6)
+    y = alt.Y("rating:Q", title="Rating", scale=scale).axis(format="~f", tickCount=6)
     # An online rating stands still between matches; a whole-history one drifts.
     shape: Any = "step-after" if snapshot_of(ratings).model.online else "linear"
     base = alt.Chart().encode(x, colour)
@@ -175,10 +159,6 @@ def history_layers(
         .encode(y)
     )
     return alt.LayerChart(data=data, layer=[band, line, end, bar, *_resets(ratings, x)])
-
-
-def axis_title(ratings: Ratings) -> str:
-    return "Rating, on today’s scale" if spans_years(snapshot_of(ratings)) else "Rating"
 
 
 def _resets(ratings: Ratings, x: alt.X) -> list[alt.Chart]:

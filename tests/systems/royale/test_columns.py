@@ -11,7 +11,7 @@ from placings.engine.settings import values_of, with_values
 from placings.systems.registry import parse_system
 from tests.logs import by_player, forecast, rows_of
 from tests.systems.pools import lobbies
-from tests.systems.royale import twin
+from tests.systems.royale import column_twin
 
 pytestmark = pytest.mark.slow
 
@@ -47,11 +47,11 @@ def everything(matches=30, seed=0):
 
 @pytest.mark.parametrize("names", [*([name] for name in COLUMNS), list(COLUMNS)], ids="+".join)
 def test_the_filter_agrees_with_its_twin(names):
-    settings = {name: COLUMNS[name] for name in names} | twin.PLAIN
+    settings = {name: COLUMNS[name] for name in names} | column_twin.PLAIN
     settings |= {f"{name}_days": 1e12 for name in ("context", "group") if name in names}
     system = fixed(Royale, **settings, **({"stats_weights": -0.3} if "stats" in names else {}))
     rows = everything().drop("time")
-    ratings, expected = system.fit(read(rows)), twin.rate(system, rows)
+    ratings, expected = system.fit(read(rows)), column_twin.rate(system, rows)
     found = ratings.table().select(pl.col("player").cast(int), "rating", "deviation").rows()
     assert len(found) == (8 if "bots" in names else 10)
     if "group" in names:

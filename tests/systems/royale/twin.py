@@ -1,111 +1,184 @@
-"""royale with all its column settings, from docs/studio.md, with derivatives by finite differences.
+"""The model of docs/royale.md with dense matrices, and derivatives by finite differences.
 
-For matches with no times and no ties, with form, drift, practice and placing switched off.
+A match is a list of teams in finishing order, and has a mode. There are no times, so a player's
+k-th match is on their day k. There are no great upsets either.
 """
 
 import math
-from collections import Counter
 
 import numpy as np
+from scipy.optimize import brentq
 
 SCALE = 400 / math.log(10)
-PLAIN = dict.fromkeys(("form", "drift", "churn", "growth", "lobby", "mates", "handicap"), 0)
 
 
-def order_derivatives(system, strengths, g, team):
-    def likelihood(x):
-        return sum(x[i] - np.logaddexp.reduce(x[i:]) for i in range(len(x)))
+def log_likelihood(system, strengths):
+    """Of teams that finish in this order. The teams are the last axis."""
 
-    def blend(step):
-        x = g * (strengths + step * np.eye(len(strengths))[team]) / SCALE
-        return system.places * (
-            system.race * likelihood(x) + (1 - system.race) * likelihood(-x[::-1])
-        )
+    def picks(x):
+        return (x - np.logaddexp.accumulate(x[..., ::-1], axis=-1)[..., ::-1]).sum(axis=-1)
 
-    up, mid, down = blend(0.5), blend(0), blend(-0.5)
-    return up - down, (2 * mid - up - down) / 0.25
+    x = strengths / SCALE
+    return system.places * (system.race * picks(x) + (1 - system.race) * picks(-x[..., ::-1]))
 
 
-def rate(system, rows):
-    """The mean and variance of every player and offset."""
-    beliefs, spreads = {}, []
-    for match in rows.partition_by("match", maintain_order=True):
-        teams = [team.to_dicts() for team in match.sort("rank").partition_by("team")]
-        seats = [seat for team in teams for seat in team]
-        longest = max(seat["minutes"] for seat in seats)
-        for seat in seats:
-            bot = bool(system.bots and seat["level"])
-            seat["parts"] = [("bots", seat["level"]) if bot else seat["player"]]
-            beliefs.setdefault(seat["parts"][0], [1500, (800 if bot else system.deviation) ** 2])
-            for kind, key in (
-                ("context", (seat["player"], seat["mode"])),
-                ("group", (seat["club"],)),
-            ):
-                if getattr(system, kind) and not (bot and kind == "context"):
-                    seat["parts"].append(key)
-                    beliefs.setdefault(key, [0, getattr(system, f"{kind}_spread")[0] ** 2])
-            seat["bot"], seat["quit"] = bot, bool(system.quit and seat["left"])
-            counts = system.played and not seat["quit"]
-            seat["part"] = (seat["minutes"] / longest) ** system.played_power[0] if counts else 1
-        strength, variance, costs = np.zeros((3, len(teams)))
-        for at, team in enumerate(teams):
-            holders = Counter(part for seat in team for part in seat["parts"])
-            for seat in team:
-                seat["holders"], seat["share"] = (
-                    holders,
-                    seat["part"] / sum(s["part"] for s in team),
-                )
-                seat["mean"] = sum(beliefs[part][0] for part in seat["parts"])
-                seat["variance"] = sum(beliefs[part][1] * holders[part] for part in seat["parts"])
-                strength[at] += seat["share"] * seat["mean"]
-                variance[at] += seat["share"] ** 2 * seat["variance"]
-                costs[at] += seat["quit"] and system.quit_cost[0] / len(team)
-        strength -= costs
-        g = 1 / math.sqrt(1 + 6 * variance.mean() / (math.pi * SCALE) ** 2)
-        weight = system.stats_weights[0] if system.stats else 0
-        deaths = np.array([seat["deaths"] for seat in seats])
-        spreads.append(deaths.var())
-        for seat in seats:
-            seat["z"] = (seat["deaths"] - deaths.mean()) / np.mean(spreads) ** 0.5
-        lost = 0
-        for at, team in enumerate(teams):
-            gradient, curvature = order_derivatives(system, strength, g, at)
-            z, mean = (sum(seat["share"] * seat[name] for seat in team) for name in ("z", "mean"))
-            lead = (strength[at] - strength.mean()) / SCALE
-            gradient += system.totals * weight * (z - weight * lead) / SCALE
-            curvature += system.totals * weight**2 * (1 - 1 / len(teams)) / SCALE**2
-            damping = 1 / (1 + variance[at] * curvature)
-            last = np.append(np.delete(strength, at), strength[at] + costs[at])
-            worst, bend = order_derivatives(system, last, g, len(teams) - 1)
-            worst /= len(team) * (1 + variance[at] * bend)
-            humans = np.mean([not seat["bot"] for seat in seats if seat not in team])
-            for seat in team:
-                step = (
-                    np.array([seat["share"] * gradient, seat["share"] ** 2 * curvature]) * damping
-                )
-                if weight:
-                    left, presence = 1 - seat["variance"] * step[1], seat["share"] * len(team)
-                    own = presence * weight**2 * (1 - seat["share"]) / SCALE**2
-                    surprise = seat["z"] - z - weight * (seat["mean"] - mean) / SCALE
-                    second = np.array([presence * weight * surprise / SCALE, left * own])
-                    step += left * second / (1 + left * seat["variance"] * own)
-                step *= max(seat["part"] for seat in team)
-                if system.bots and not seat["bot"]:
-                    step *= humans + system.bots_weight[0] * (1 - humans)
-                if seat["quit"] and worst < step[0]:
-                    lost, step[0] = lost + step[0] - worst, worst
-                seat["step"] = step
-        sites = {}
-        for seat in seats:
-            gradient, curvature = seat["step"]
-            gradient += 0 if seat["quit"] else lost / sum(not other["quit"] for other in seats)
-            for part in seat["parts"]:
-                holders = seat["holders"][part]
-                sharing = sum(any(part in other["parts"] for other in team) for team in teams)
-                share = (len(teams) - sharing) / (len(teams) - 1)
-                share /= 1 - beliefs[part][1] * curvature * holders**2
-                sites[part] = sites.get(part, 0) + share * np.array([gradient, curvature * holders])
-        for part, (gradient, precision) in sites.items():
-            variance = 1 / (1 / beliefs[part][1] + precision)
-            beliefs[part] = [beliefs[part][0] + variance * gradient, variance]
-    return beliefs
+def derivatives(system, strengths):
+    """Each team's gradient and curvature."""
+    nudges = 0.25 * np.eye(len(strengths))
+    up, mid, down = (log_likelihood(system, strengths + sign * nudges) for sign in (1, 0, -1))
+    return (up - down) / 0.5, (2 * mid - up - down) / 0.0625
+
+
+def step_together(gradient, curvature, variance):
+    """Each team's step and narrowing."""
+    curvature = curvature * len(gradient) / (len(gradient) - 1)
+    g, h = gradient / (1 + variance * curvature), curvature / (1 + variance * curvature)
+    return g - h * g.sum() / h.sum(), h * (1 - h / h.sum())
+
+
+def team_steps(system, strength, variance):
+    if len(strength) > 2:
+        return step_together(*derivatives(system, strength), variance)
+
+    def at(lead):
+        gradient, curvature = derivatives(system, np.array([lead, 0.0]))
+        return gradient[0], curvature[0]
+
+    lead, doubt = strength[0] - strength[1], variance.sum()
+    likeliest = brentq(lambda x: at(x)[0] - (x - lead) / doubt, -1e4, 1e4, xtol=1e-9)
+    narrowing = 1 / (doubt + 1 / at(likeliest)[1])
+    return np.array([1, -1]) * (likeliest - lead) / doubt, np.full(2, narrowing)
+
+
+class Rows:
+    """Every seat of every match, and what the prior says of them."""
+
+    def __init__(self, system, matches):
+        self.system = system
+        seats = [
+            (number, place, player, mode)
+            for number, (teams, mode) in enumerate(matches)
+            for place, team in enumerate(teams)
+            for player in team
+        ]
+        self.match, self.team, self.player, mode = map(np.array, zip(*seats, strict=True))
+        self.same = self.player[:, None] == self.player
+        played = np.tril(self.same, -1).sum(axis=1)
+        self.new, self.first = played == 0, self.same.argmax(axis=1)
+        self.practice = system.growth * played / (played + system.growth_matches)
+
+        apart, both = np.abs(played[:, None] - played), np.minimum(played[:, None], played)
+        skill = system.deviation**2 + both * (system.churn**2 + system.drift**2 / 365.25)
+        self.own = self.same * (skill + system.form**2 * np.exp(-apart / system.form_days))
+        self.offsets = np.zeros_like(self.own)
+        if system.context:
+            fading = system.context_spread[0] ** 2 * np.exp(
+                -self._apart_in(mode) / system.context_days[0]
+            )
+            self.offsets = (self.same & (mode[:, None] == mode)) * fading
+        self.turnover = self._turnover()[self.match[self.first]]
+
+    def _apart_in(self, mode):
+        uses = np.tril(self.same & (mode[:, None] == mode), -1).sum(axis=1)
+        return np.abs(uses[:, None] - uses)
+
+    def of_match(self):
+        return [np.flatnonzero(self.match == number) for number in range(self.match[-1] + 1)]
+
+    def _turnover(self):
+        """How often the pool has been replaced by each match. Newcomers arrive in name order."""
+        arrival, seniorities, steps = {}, [], []
+        for rows in self.of_match():
+            known = [arrival[name] for name in self.player[rows] if name in arrival]
+            if known:
+                seniorities.append(len(arrival) - np.mean(known))
+            new = self.player[rows][self.new[rows]]
+            steps.append(len(new) / (2 * np.mean(seniorities) + 1) if known else 0)
+            in_log_order = sorted(new, key=lambda name: self._seat_of(name, rows))
+            arrival |= {name: len(arrival) + at for at, name in enumerate(in_log_order)}
+        return np.cumsum(steps)
+
+    def _seat_of(self, name, rows):
+        team = self.team[rows][self.player[rows] == name]
+        return min(self.player[rows][self.team[rows] == team]), name
+
+    def expected(self, rating):
+        """Each row's prior mean less the newcomers' mean, given the ratings that lobbies find."""
+        system, levels, company = self.system, [], np.zeros(len(rating))
+        for rows in self.of_match():
+            known = rows[~self.new[rows]]
+            if len(known):
+                levels.append(rating[known].mean())
+                company[rows] = system.lobby * (levels[-1] - np.mean(levels))
+                for row in rows:
+                    if len(mates := known[self.team[known] == self.team[row]]):
+                        company[row] += system.mates * (rating[mates].mean() - levels[-1])
+        return system.start + system.progress * self.turnover + company[self.first] + self.practice
+
+    def steps(self, rows, mean, variance):
+        """The step and the narrowing of each seat of one match."""
+        team, size = self.team[rows], np.bincount(self.team[rows])
+        strength = np.bincount(team, mean) / size - self.system.short * np.log2(size.max() / size)
+        step, narrowing = team_steps(self.system, strength, np.bincount(team, variance) / size**2)
+        return (step / size)[team], (narrowing / size**2)[team]
+
+
+def _posterior(mean, covariance, precision, weighted):
+    gain = np.linalg.inv(np.eye(len(mean)) + covariance * precision)
+    return gain @ (mean + covariance @ weighted), (gain @ covariance).diagonal()
+
+
+def _site(mean, variance, step, narrowing):
+    precision = narrowing / (1 - variance * narrowing)
+    return precision, step / (1 - variance * narrowing) + precision * mean
+
+
+def smooth(system, matches, rounds=150):
+    """The rows' players, ratings and variances, by expectation propagation on the whole prior."""
+    rows = Rows(system, matches)
+    shared = system.intake**2 * np.minimum(rows.turnover[:, None], rows.turnover)
+    sites, offset_sites = np.zeros((2, 2, len(rows.player)))
+    found = np.full(len(rows.player), system.start)
+
+    def cavity(mean, covariance, sites):
+        mean, variance = _posterior(mean, covariance, *sites)
+        left = 1 - variance * sites[0]
+        return (mean - variance * sites[1]) / left, variance / left
+
+    for _ in range(rounds):
+        found, variance = cavity(rows.expected(found), rows.own + shared, sites)
+        offset, spread = cavity(0 * found, rows.offsets, offset_sites)
+        for seats in rows.of_match():
+            steps = rows.steps(seats, (found + offset)[seats], (variance + spread)[seats])
+            sites[:, seats] = _site(found[seats], variance[seats], *steps)
+            offset_sites[:, seats] = _site(offset[seats], spread[seats], *steps)
+    return rows.player, *_posterior(rows.expected(found), rows.own + shared, *sites)
+
+
+def filter_(system, matches):
+    """The same from each row's own match and the earlier ones, with no offsets."""
+    rows = Rows(system, matches)
+    sites = np.zeros((2, len(rows.player)))
+    found, entry, doubt, rating, variance = np.zeros((5, len(rows.player)))
+    untested = dict.fromkeys(rows.player, 1.0)
+    m = m_variance = turnover = 0.0
+    for seats in rows.of_match():
+
+        def beliefs():
+            covariance = rows.own + rows.same * doubt[rows.first]
+            return _posterior(rows.expected(found) + entry[rows.first], covariance, *sites)
+
+        if len(new := seats[rows.new[seats]]):
+            m_variance += system.intake**2 * (rows.turnover[new[0]] - turnover)
+            turnover, entry[new], doubt[new] = rows.turnover[new[0]], m, m_variance
+        found[seats] = beliefs()[0][seats]  # the known players, by whom the new are then placed
+        mean, before = (each[seats] for each in beliefs())
+        step, narrowing = rows.steps(seats, mean, before)
+        sites[:, seats] = _site(mean, before, step, narrowing)
+        rating[seats], variance[seats] = (each[seats] for each in beliefs())
+
+        u = np.array([untested[name] for name in rows.player[seats]])
+        m_variance /= 1 + m_variance * (u**2 @ narrowing)
+        m += m_variance * (u @ step + u**2 @ (narrowing * (entry[rows.first[seats]] - m)))
+        untested.update(zip(rows.player[seats], u * (1 - before * narrowing), strict=True))
+    return rows.player, rating, variance

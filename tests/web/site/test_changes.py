@@ -105,7 +105,7 @@ def test_peaks_are_those_of_the_library(season, tmp_path, system):
     peaks = pl.read_csv(tmp_path / "peaks.csv", try_parse_dates=True)
     assert peaks["player", "time"].equals(expected["player", "time"])
     assert peaks["rating"].to_list() == pytest.approx(expected["rating"].to_list())
-    for name in ("peaks.html", "history.html", f"players/{slug('p000')}.html"):
+    for name in ("peaks.html", "about.html", f"players/{slug('p000')}.html"):
         assert "today’s scale" in pages[name].text
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import altair as alt
 
-from placings.web.history_chart import axis_title, history_layers
+from placings.web.history_chart import history_layers
 from placings.web.pages import COLOURS, chart_spec, render, vega_script
 from placings.web.site.context import ASSETS, SiteContext
 
@@ -42,7 +42,7 @@ def _chart(site: SiteContext) -> dict[str, Any]:
             alt.Chart()
             .transform_filter("length(names) == 1")
             .mark_line(interpolate="step-after", color="#888", strokeWidth=1, aria=False)
-            .encode(chart.layer[1].encoding.x, alt.Y("running:Q", title=axis_title(site.ratings)))
+            .encode(chart.layer[1].encoding.x, alt.Y("running:Q", title="Rating"))
         )
     pointer = (
         alt.Chart(name="pointer")

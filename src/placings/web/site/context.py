@@ -18,12 +18,12 @@ from placings.errors import in_words
 from placings.log import MatchLog
 from placings.log.league_rules import Tiers
 from placings.log.match_log import column_of
-from placings.ratings.answers.peaks import spans_years
+from placings.log.moments import DAY
+from placings.ratings.answers.peaks import counted_history, spans_years, standard_of
 from placings.ratings.ratings import Ratings, snapshot_of
 from placings.ratings.snapshot import Snapshot
 from placings.systems.royale import Royale
 from placings.tournament.format import Format
-from placings.web.history_chart import on_todays_scale
 from placings.web.names import labels, printable, slug
 from placings.web.pages import render
 from placings.web.site.events import match_events
@@ -68,11 +68,12 @@ class SiteContext:
     @cached_property
     def ages(self) -> bool:
         """Whether practice and fading form move a rating between matches."""
-        return isinstance(self.ratings.system, Royale)
+        system = self.ratings.system
+        return isinstance(system, Royale) and not system.steady
 
     @cached_property
     def drifts(self) -> bool:
-        """Whether peaks and charts are moved to today's scale."""
+        """Whether peaks are moved to today's scale."""
         return spans_years(self.snapshot)
 
     @cached_property
@@ -140,7 +141,9 @@ class SiteContext:
             *("number", "rating", "deviation", "time"),
             matches=pl.int_range(1, pl.len() + 1).over("number"),
         ).filter(~self.rules.provisional(), pl.col("number") < self.people.height)
-        best = on_todays_scale(self.snapshot, held)
+        days = held["time"].dt.epoch("us") / DAY if self.log.timed else held["time"] - 1
+        shift = standard_of(counted_history(self.snapshot), self.log).shift(days.to_numpy())
+        best = held.with_columns(pl.col("rating") + pl.Series(shift))
         best = best.sort("rating", descending=True, maintain_order=True)
         return best.unique("number", keep="first", maintain_order=True).drop("matches")
 

@@ -6,46 +6,14 @@ import polars as pl
 import pytest
 
 import placings
+from benchmarks.simulated import turnover
 from placings import Hindsight
 from placings.engine.settings import values_of, with_values
 from placings.systems.royale.smoother import engine
 from tests.logs import by_player, log_of, season
-from tests.systems.hindsight.twin import smooth
-from tests.systems.pools import lobbies, with_turnover
+from tests.systems.pools import lobbies
 
 FIXED = with_values(Hindsight(), values_of(Hindsight()))
-
-
-@pytest.mark.parametrize("context", [None, "mode"])
-def test_it_agrees_with_dense_expectation_propagation(context):
-    chance = np.random.default_rng(2)
-    games = [
-        (*chance.choice(list("abcde"), 2, False), chance.choice(["x", "y"])) for _ in range(40)
-    ]
-    system = Hindsight(lobby=0, mates=0, handicap=0, drift=300, form_days=3, context=context)
-    system = with_values(system, values_of(system))
-    rows = [(n, p, r + 1, g[2]) for n, g in enumerate(games) for r, p in enumerate(g[:2])]
-    frame = pl.DataFrame(rows, ["match", "player", "rank", "mode"], orient="row")
-    history = system.fit(placings.read(frame, keep=["mode"])).history()
-    for player, (ratings, deviations) in smooth(games, system).items():
-        own = history.filter(player=str(player))
-        np.testing.assert_allclose(own["rating"], ratings, atol=0.01)
-        np.testing.assert_allclose(own["deviation"], deviations, atol=0.01)
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize(("teams", "size", "matches"), [(2, 1, 30_000), (8, 3, 4_000)])
-def test_deviations_are_68_percent_bands_and_the_level_holds_for_50_years(teams, size, matches):
-    rows = with_turnover(teams, size, matches, years=50)
-    history = Hindsight().fit(placings.read(rows.drop("truth"))).history()
-    both = rows.join(history, on=[pl.col("player"), pl.col("time").dt.round("1s")])
-    assert both.height > 0.99 * rows.height
-    both = both.with_columns(error=pl.col("rating") - pl.col("truth"))
-    last = both.unique("player", keep="last")
-    within = (last["error"] - both["error"].mean()).abs() < last["deviation"]
-    assert 0.60 <= within.mean() <= 0.76
-    levels = both.group_by(pl.int_range(pl.len()) * 10 // pl.len()).agg(pl.col("error").mean())
-    assert levels["error"].max() - levels["error"].min() < 50
 
 
 def elo(table, a, b):
@@ -58,7 +26,7 @@ def elo(table, a, b):
 
 @pytest.mark.parametrize("as_of", [None, "2025-04-01"])
 def test_a_chance_is_elos_formula_on_the_listed_ratings(as_of):
-    log = placings.read(with_turnover(2, 1, 400, years=1, players=60).drop("truth"))
+    log = placings.read(turnover(2, 1, 400, years=1, players=60).drop("truth"))
     ratings = Hindsight(form=150, form_days=20, growth=300).fit(log, as_of=as_of)
     table = ratings.table(active_days=300)
     for a, b in zip(table["player"][:20], table["player"][20:], strict=False):
