@@ -142,7 +142,7 @@ def history_layers(
             low="max(datum.rating - datum.deviation, datum.least - 1.5 * datum.usual)",
             high="min(datum.rating + datum.deviation, datum.most + 1.5 * datum.usual)",
         )
-        .encode(alt.Y("low:Q", title=title, scale=scale), alt.Y2("high:Q"))
+        .encode(alt.Y("low:Q", title="Rating", scale=scale), alt.Y2("high:Q"))
     )
     band = reach.mark_area(interpolate=shape, opacity=band_opacity, aria=False)
     # The band of a player with one moment of play has no width, so a bar stands in for it.
