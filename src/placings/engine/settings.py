@@ -160,17 +160,11 @@ class Settings:
 
     key: ClassVar[str]  # its name on the command line
 
-    gone: ClassVar[Mapping[str, str]] = {}  # settings of earlier releases, and what to do instead
+    _gone: ClassVar[Mapping[str, str]] = {}  # settings of earlier releases, and what to do instead
 
     def __new__(cls, *_: Any, **given: Any) -> Self:
-        for name in given:
-            cls.refuse_if_gone(name)
+        refuse_gone(cls, given)
         return super().__new__(cls)
-
-    @classmethod
-    def refuse_if_gone(cls, name: str) -> None:
-        if name in cls.gone:
-            raise PlacingsError(f"{cls.key} no longer has the setting {name!r}. {cls.gone[name]}")
 
     def __init_subclass__(cls) -> None:
         """List the settings where `help()` shows them."""
@@ -213,6 +207,18 @@ class Settings:
 
 
 Kind = TypeVar("Kind", bound=Settings)
+
+
+def gone_from(kind: type[Settings]) -> Mapping[str, str]:
+    """The settings that earlier releases of a system had."""
+    return kind._gone
+
+
+def refuse_gone(kind: type[Settings], names: Iterable[str]) -> None:
+    """Refuse such a setting, and name its successor."""
+    for name in names:
+        if advice := gone_from(kind).get(name):
+            raise PlacingsError(f"{kind.key} no longer has the setting {name!r}. {advice}")
 
 
 def _is_column_name(name: object) -> bool:

@@ -5,7 +5,7 @@
 
 from dataclasses import MISSING, fields
 
-from placings.engine.settings import number_in
+from placings.engine.settings import number_in, refuse_gone
 from placings.engine.spec import class_with_key
 from placings.errors import PlacingsError, did_you_mean
 from placings.log import MatchLog
@@ -74,7 +74,7 @@ def _settings_in(
             continue
         key, equals, value = (part.strip() for part in item.partition("="))
         key = key.replace("-", "_")
-        kind.refuse_if_gone(key)
+        refuse_gone(kind, [key])
         if key not in known:
             choices = f"Its settings are {', '.join(known)}." if known else "It has none."
             raise PlacingsError(

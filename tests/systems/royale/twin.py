@@ -86,7 +86,7 @@ class Rows:
         return [np.flatnonzero(self.match == number) for number in range(self.match[-1] + 1)]
 
     def _turnover(self):
-        """How often the pool has been replaced by each match. Newcomers arrive in name order."""
+        """How often the pool has been replaced by each match."""
         arrival, seniorities, steps = {}, [], []
         for rows in self.of_match():
             known = [arrival[name] for name in self.player[rows] if name in arrival]
@@ -94,13 +94,8 @@ class Rows:
                 seniorities.append(len(arrival) - np.mean(known))
             new = self.player[rows][self.new[rows]]
             steps.append(len(new) / (2 * np.mean(seniorities) + 1) if known else 0)
-            in_log_order = sorted(new, key=lambda name: self._seat_of(name, rows))
-            arrival |= {name: len(arrival) + at for at, name in enumerate(in_log_order)}
+            arrival |= dict.fromkeys(new, len(arrival) + (len(new) - 1) / 2)
         return np.cumsum(steps)
-
-    def _seat_of(self, name, rows):
-        team = self.team[rows][self.player[rows] == name]
-        return min(self.player[rows][self.team[rows] == team]), name
 
     def expected(self, rating):
         """Each row's prior mean less the newcomers' mean, given the ratings that lobbies find."""

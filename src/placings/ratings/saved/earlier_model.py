@@ -8,7 +8,7 @@ import numpy as np
 
 from placings.engine import Engine
 from placings.engine.level import centred
-from placings.engine.settings import declared, with_values
+from placings.engine.settings import declared, gone_from, with_values
 from placings.engine.spec import class_with_key
 from placings.engine.state import State
 from placings.engine.stored import describe
@@ -22,19 +22,21 @@ _SHARES = ("lobby", "mates")  # which could lie outside 0 to 1
 
 def is_earlier(system: Mapping[str, Any]) -> bool:
     kind = class_with_key(system["name"])
-    return kind is not None and _MARK in kind.gone and _MARK in system["settings"]
+    return kind is not None and _MARK in gone_from(kind) and _MARK in system["settings"]
 
 
 def todays_system(system: Stored, forgotten: Collection[str]) -> Stored:
     """With today's defaults for the settings that are new, and for those that are `forgotten`."""
     kind = class_with_key(system["name"])
     assert kind
-    settings = {name: value for name, value in system["settings"].items() if name not in kind.gone}
+    settings = {
+        name: value for name, value in system["settings"].items() if name not in gone_from(kind)
+    }
     for name in _SHARES:
         settings[name] = min(max(settings[name], 0.0), 1.0)
     kept = kind(**settings)
     defaults = {name: each.default for name, each in declared(kept).items() if name in forgotten}
-    given = [name for name in system["given"] if name not in kind.gone]
+    given = [name for name in system["given"] if name not in gone_from(kind)]
     return describe(with_values(kept, defaults)) | {"given": given}
 
 

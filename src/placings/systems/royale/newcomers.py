@@ -55,9 +55,14 @@ def follow_pool(lobby: Lobby) -> float:
 def place_newcomers(settings: Record, lobby: Lobby, level: float) -> None:
     """Give each newcomer a rating. `level` is that of the lobby's known players, or NaN."""
     now = lobby.now
-    wandered = lobby_lead = 0.0
+    newcomers = wandered = lobby_lead = 0.0
+    for seat in lobby.stats:
+        newcomers += seat.new
+    arrival = now.arrivals + (newcomers - 1) / 2  # they share it, so that their order is no matter
     if not math.isnan(level):  # a lobby with only newcomers cannot show that their mean has moved
-        turnover = _share_of_pool(lobby)
+        # Those who play are on average half way through their stay, so the pool is replaced by
+        # about twice as many newcomers as have come since they did.
+        turnover = newcomers / (2 * now.seniority + 1)
         wandered = turnover * settings.intake**2
         now.entry_variance += wandered
         now.progressed += turnover * settings.progress
@@ -68,20 +73,8 @@ def place_newcomers(settings: Record, lobby: Lobby, level: float) -> None:
         for number in range(team.start, team.stop):
             if lobby.stats[number].new:
                 _place(settings, lobby, number, expected, wandered)
+                lobby.players[number].arrival = arrival
                 wandered = 0.0  # the lobby's other newcomers arrive at the same moment
-
-
-@inline
-def _share_of_pool(lobby: Lobby) -> float:
-    """The share of the pool that this lobby's newcomers make up.
-
-    Those who play are on average half way through their stay, so the pool is replaced by about
-    twice as many newcomers as have come since they did.
-    """
-    newcomers = 0.0
-    for seat in lobby.stats:
-        newcomers += seat.new
-    return float(newcomers / (2 * lobby.now.seniority + 1))
 
 
 @inline
@@ -111,7 +104,6 @@ def _place(settings: Record, lobby: Lobby, number: int, expected: float, wandere
     player.promise = settings.growth
     player.entry_mean = mean
     player.untested = 1.0
-    player.arrival = now.arrivals
     now.arrivals += 1
     if smoothing:
         # A newcomer is the mean, aged: with all their form new, and their own error for a wander.

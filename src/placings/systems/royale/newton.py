@@ -20,9 +20,9 @@ NEWTON_FIELDS = (
     "statistics_curvature",
 )
 
-# A team may land this far from where it is weighed, or less in proportion if its surprise is over
-# one pick. Odds change by a factor of e in `SCALE` points, so that is about as far as a parabola
-# can hold. The factor 1.5 is a judgement, which lets an ordinary step pass at the first weighing.
+# A team may land this far from where it is weighed. Odds change by a factor of e in `SCALE` points,
+# so that is about as far as a parabola can hold. The factor 1.5 is a judgement, which lets an
+# ordinary step pass at the first weighing, even in a lobby of newcomers.
 _TRUSTED = 1.5 * SCALE
 # A team is weighed where it is expected to get no more picks than this. The last of n equals is
 # expected to get 1/n + … + 1/2 + 1, or about 9 of 3,000. The limit is a judgement, set above that
@@ -107,8 +107,9 @@ def _step_together(teams: Records, weight: float) -> None:
         team.curvature *= damping * per_square
         total_gradient += team.gradient
         total_curvature += team.curvature
+    per_total = 1 / total_curvature
     for team in teams:
-        share = team.curvature / total_curvature
+        share = team.curvature * per_total
         team.gradient -= share * total_gradient
         team.curvature *= 1 - share
 
@@ -122,15 +123,14 @@ def _shift(teams: Records, longest: float) -> bool:
     unsettled = False
     for team in teams:
         landing = team.variance * team.gradient  # how far the step would move its strength
-        trusted = _TRUSTED / max(abs(team.surprise), 1.0)
-        if team.shift or abs(landing) > trusted or abs(team.surprise) > _MOST_PICKS - 1:
+        if team.shift or abs(landing) > _TRUSTED or abs(team.surprise) > _MOST_PICKS - 1:
             direction = math.copysign(1.0, team.shift or landing)
             shifted = abs(team.shift)
             # Expected picks fall exponentially with the shift. Newton's steps would bring them
             # down by only a factor of e each, so the distance to `_MOST_PICKS` is worked out.
             expected_picks = max(direction * team.surprise + 1, _FEWEST_PICKS)
             to_fewer_picks = math.log(expected_picks / _MOST_PICKS) * SCALE
-            to_near_landing = direction * landing - trusted - shifted
+            to_near_landing = direction * landing - _TRUSTED - shifted
             # Take the least shift that meets both needs. It may shrink, but not change its sign.
             further = max(to_fewer_picks, to_near_landing, -shifted)
             team.shift += direction * min(max(further, -longest), longest)

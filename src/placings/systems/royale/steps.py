@@ -27,7 +27,8 @@ def expect(settings: Record, lobby: Lobby) -> None:
         faded = wandered = gained = 0.0
         if not math.isnan(player.day) and player.variance > 0:  # an anchor never ages
             faded, wandered = prior.age(settings, player, prior.idle_days(lobby, player))
-            gained = prior.practise(settings, player, seat.humans)
+            if player.promise:
+                gained = prior.practise(settings, player, seat.humans)
         seat.rating = player.rating
         seat.variance = player.variance
         if len(messages) > 0 and not seat.new:

@@ -155,7 +155,7 @@ class Royale(System, model=RoyaleModel, engine=Filter):
 
     key = "royale"
     uses = ("weight", "home", "stones", *STATISTICS)
-    gone: ClassVar[Mapping[str, str]] = {
+    _gone: ClassVar[Mapping[str, str]] = {
         "handicap": "Leave it out: where newcomers start is learned, as fast as `intake` allows. "
         "Go's handicap is a column of the log.",
         "adapt": "Leave it out, or give `sharpness` to make all chances bolder or more timid.",

@@ -14,8 +14,8 @@ ARRIVAL = record(
     (
         "expected",  # their rating less the newcomers' mean
         "wandered",  # the variance that the mean gained since the last newcomer
-        "mean",  # given all the other newcomers; NaN until a backward sweep has reached this one
-        "variance",
+        "entry_mean",  # given all the other newcomers; NaN until a backward sweep has set it
+        "entry_variance",
     ),
 )
 
@@ -28,9 +28,9 @@ def heard_of(
     arrival.row = row
     arrival.expected = expected
     arrival.wandered = wandered
-    if math.isnan(arrival.mean):
+    if math.isnan(arrival.entry_mean):
         return mean, variance
-    return arrival.mean, arrival.variance
+    return arrival.entry_mean, arrival.entry_variance
 
 
 @inline
@@ -45,7 +45,7 @@ def _told(arrival: Record, player: Ints, later: Floats) -> tuple[float, float]:
 def smooth_arrivals(
     arrivals: Records, player: Ints, later: Floats, mean: float, variance: float
 ) -> tuple[float, float, float]:
-    """Fill each arrival's `mean` and `variance`, given those two before the first arrival.
+    """Fill each arrival's mean and variance, given those two before the first arrival.
 
     `later` is as `sweep_back` leaves it. Returns the mean and variance after the last arrival, and
     how far the newcomers' results put the first mean above the one that was given.
@@ -53,7 +53,10 @@ def smooth_arrivals(
     precision = pull = 0.0
     for number in range(len(arrivals) - 1, -1, -1):
         arrival = arrivals[number]
-        arrival.mean, arrival.variance = pull, precision  # of the later ones, for the loop below
+        arrival.entry_mean, arrival.entry_variance = (
+            pull,
+            precision,
+        )  # of the later ones, for the loop below
         own_precision, own_pull = _told(arrival, player, later)
         kept = 1 / (1 + arrival.wandered * (precision + own_precision))
         precision = (precision + own_precision) * kept
@@ -62,9 +65,12 @@ def smooth_arrivals(
 
     for arrival in arrivals:
         variance += arrival.wandered
-        pull, precision = arrival.mean, arrival.variance
+        pull, precision = arrival.entry_mean, arrival.entry_variance
         kept = 1 / (1 + variance * precision)
-        arrival.mean, arrival.variance = (mean + variance * pull) * kept, variance * kept
+        arrival.entry_mean, arrival.entry_variance = (
+            (mean + variance * pull) * kept,
+            variance * kept,
+        )
         precision, pull = _told(arrival, player, later)
         kept = 1 / (1 + variance * precision)
         mean, variance = (mean + variance * pull) * kept, variance * kept

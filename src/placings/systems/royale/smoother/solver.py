@@ -41,7 +41,7 @@ class Solver:
         self._messages = np.zeros((rows, MESSAGE_WIDTH))
         self._before = start.now[0]
         self._arrivals = np.zeros(len(self._rater.pool) - len(start.pool), ARRIVAL)
-        self._arrivals["mean"] = np.nan
+        self._arrivals["entry_mean"] = np.nan
         # Unless starting ratings or bots hold it, nothing but the prior says where the level is.
         self._level_is_free = not (len(start.pool) or model.system.bots)
         own = self._rater.own_arrays(self._batch)
