@@ -71,23 +71,24 @@ def age(settings: Record, player: Record, days: float) -> tuple[float, float]:
     Returns the share of the form that faded, and the variance that the skill gained.
     """
     faded = 0.0
-    wandered = settings.churn**2
+    wandered = settings.churn_variance
     if days > 0:
-        exponent = days * (-1 / settings.form_days)
+        exponent = days * settings.daily_fading
         if exponent > _LEAST_NEAR_EXPONENT:
             faded = -near_expm1(exponent)
         else:
             faded = 1 - exp(max(exponent, _LEAST_EXPONENT))
         kept = 1 - faded
-        renewed = settings.form**2 * faded * (2 - faded)  # the new form has form² (1 − kept²)
-        wandered += settings.drift**2 * (1 / YEAR) * days
+        renewed = settings.form_variance * faded * (2 - faded)  # which is form² (1 − kept²)
+        wandered += settings.daily_variance * days
 
         # The rating loses faded × form, the form keeps the rest, and both gain the new form.
-        player.rating -= faded * player.form
-        player.form *= kept
-        player.variance += faded * (faded * player.form_variance - 2 * player.covariance) + renewed
-        player.covariance = kept * (player.covariance - faded * player.form_variance) + renewed
-        player.form_variance = kept**2 * player.form_variance + renewed
+        form, covariance, form_variance = player.form, player.covariance, player.form_variance
+        player.rating -= faded * form
+        player.form = kept * form
+        player.variance += faded * (faded * form_variance - 2 * covariance) + renewed
+        player.covariance = kept * (covariance - faded * form_variance) + renewed
+        player.form_variance = kept**2 * form_variance + renewed
     player.variance += wandered
     return faded, wandered
 

@@ -22,7 +22,7 @@ from placings.ratings.system import System
 from placings.systems.royale.model import RoyaleModel
 from placings.systems.royale.newcomers import NEWCOMER_FIELDS, POOL_FIELDS
 from placings.systems.royale.newton import NEWTON_FIELDS
-from placings.systems.royale.prior import CENTRE, PLAYER_FIELDS, SEAT_FIELDS, TEAM_FIELDS
+from placings.systems.royale.prior import CENTRE, PLAYER_FIELDS, SEAT_FIELDS, TEAM_FIELDS, YEAR
 from placings.systems.royale.steps import expect, update
 
 Names = str | Sequence[str] | None
@@ -198,6 +198,16 @@ class Royale(System, model=RoyaleModel, engine=Filter):
                 raise PlacingsError(
                     f"{self.key}: {kind}={name}, but that column {problem}. Name another."
                 )
+
+    def constants(self) -> dict[str, float]:
+        """What ageing needs, which the kernels would otherwise work out for every player."""
+        values = values_of(self)
+        return {
+            "churn_variance": values["churn"] ** 2,
+            "daily_variance": values["drift"] ** 2 / YEAR,
+            "daily_fading": -1 / values["form_days"],
+            "form_variance": values["form"] ** 2,
+        }
 
     def newcomer(self) -> tuple[float, float]:
         """A newcomer's rating depends on their first lobby, so `expect` sets it."""
