@@ -13,7 +13,7 @@ from tests.logs import season
 from tests.systems.pools import lobbies
 
 
-def test_settings_that_only_fit_the_past_are_not_kept(caplog):
+def test_settings_that_only_fit_the_past_are_not_kept():
     """The home side wins in one fifth of the log and loses in the next."""
 
     def plant(rows, chance):
@@ -24,9 +24,25 @@ def test_settings_that_only_fit_the_past_are_not_kept(caplog):
     log = placings.read(lobbies(1000, plant=plant).drop("truth"))
     only_home = Royale(**{k: v for k, v in values_of(Royale()).items() if k != "home"})
     assert only_home.fit(log.between(0, 200)).system.home > 200
-    assert "keeps its default" not in caplog.text
-    assert only_home.fit(log).system.home == 50
-    assert "keeps its default" in caplog.text
+    assert abs(only_home.fit(log).system.home) < 100
+
+
+def test_settings_leave_their_defaults_gradually():
+    def plant(rows, chance):
+        home = pl.col("team") == 0
+        return rows.with_columns(pl.col("truth") + 250 * home, home=home)
+
+    log = placings.read(lobbies(2000, players=8, plant=plant).drop("truth"))
+    only_home = Royale(**{k: v for k, v in values_of(Royale()).items() if k != "home"})
+    found = [only_home.fit(log.between(0, stop)).system.home for stop in range(1, 120)]
+    assert found[9] == pytest.approx(50, abs=5)
+    assert np.abs(np.diff(found)).max() < 20
+    assert only_home.fit(log).system.home == pytest.approx(250, abs=30)
+
+
+def test_what_a_log_does_not_show_of_newcomers_stays_at_zero():
+    system = Royale().fit(placings.read(turnover(2, 1, 4000, years=10).drop("truth"))).system
+    assert (system.growth, system.progress, system.lobby, system.mates) == (0, 0, 0, 0)
 
 
 def test_a_setting_at_the_end_of_its_range_gets_a_note(caplog):
@@ -87,4 +103,4 @@ def test_a_system_below_chance_is_not_called_best():
 
 def test_large_real_lobbies(real_log):
     table = placings.compare(real_log("codeforces"), ["royale"], start=0.5).table()
-    assert np.round(table["pairwise"][0], 4) >= 0.723
+    assert np.round(table["pairwise"][0], 4) >= 0.73

@@ -160,8 +160,6 @@ def test_the_verdict_says_when_log_loss_prefers_another_system():
     assert "log loss" not in placings.compare(log, [sound, timid]).verdict()
 
 
-def test_tuning_says_when_it_keeps_the_defaults(log, caplog):
-    placings.tune(log, "elo")
-    assert not caplog.text
+def test_tuning_keeps_the_defaults_where_there_is_nothing_to_learn(log):
+    assert placings.tune(log, "elo") != placings.Elo()
     assert placings.tune(log_of({"ana": 1, "bo": 2}), "elo") == placings.Elo()
-    assert "keeps its default settings" in caplog.text

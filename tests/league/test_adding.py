@@ -77,7 +77,7 @@ def test_a_newcomers_change_is_from_where_the_system_placed_them(tmp_path):
     moved = league.add(duels(("x", "2025-02-01", "ana", "bo")))
     placed = league.system.before_each_match(placings.read(league.path)).filter(player="ana")
     _, before, rating, change, *_ = moved.row(by_predicate=pl.col("player") == "ana")
-    assert before is None and rating < league.ratings().table()["rating"].mean()
+    assert before is None
     assert change == pytest.approx(rating - placed["rating"].item()) and change > 0
 
 

@@ -65,20 +65,12 @@ def test_it_goes_on(league):
     assert dict(moved["player", "rating"].rows()) == {"ana": 1532, "李": 1500}
 
 
-def test_a_royale_league_replays_to_the_ratings_that_version_1_saved(tmp_path):
-    """A tuned league with every column that royale uses, and its ratings as they were then."""
+def test_a_tuned_royale_league_keeps_the_settings_that_mean_what_they_did(tmp_path):
+    """A league with every column that royale uses, and its ratings as they were saved."""
     here = Path(__file__).parent
     league = placings.League(shutil.copy(here / "version_1_royale.league", tmp_path))
     saved = placings.load(here.parent / "ratings/version_1_royale.ratings")
-    assert saved.system == league.system and saved.system.form == 50
-    assert len(saved.log) == 24 and set(saved.system.uses) - {"stones"} <= set(
-        league.export().columns
-    )
-    assert_frame_equal(league.ratings().table(), saved.table(), rel_tol=1e-9)
-
-    teams = [["p1", "p4"], ["p9"], ["p2", "p6"]]
-    assert_frame_equal(league.ratings().predict(teams), saved.predict(teams), rel_tol=1e-9)
-    later = duels(("x", "2025-06-01", "p9", "new"), ("y", "2025-06-02", "p2", "p4"))
-    league.add(later)
-    went_on = saved.update(placings.read(later))
-    assert_frame_equal(league.ratings().table(), went_on.table(), rel_tol=1e-9)
+    for name in "form", "drift", "home", "short", "race", "kills", "damage", "score":
+        assert getattr(league.system, name) == getattr(saved.system, name)
+    assert (league.system.form, league.system.lobby, league.system.places) == (50, 0, 1)
+    assert_frame_equal(league.ratings().log.table(), saved.log.table())

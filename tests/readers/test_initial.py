@@ -29,7 +29,7 @@ def test_a_frame_with_no_deviations():
         ("player,rating\na,1\nb,high\n", "row 3: the rating 'high' is not a number"),
         ("player,rating\na,1\na,2\n", "row 3: 'a' is listed twice"),
         ("player,rating\na,1\n,2\n", "row 3: '2' has no player"),
-        ("player,rating,deviation\na,1,-1\n", "row 2: the deviation '-1' is not above 0"),
+        ("player,rating,deviation\na,1,-1\n", "row 2: the deviation '-1' is below 0"),
         ("player,level\na,1\n", "has no rating column"),
         ("player,rating\n", "holds no ratings"),
     ],

@@ -1,6 +1,7 @@
 """Files that the first release wrote, with voids, a merge and tuning, and the ratings that it gave.
 
 Each ratings file holds the first 15 matches of its league. None of them may ever be made again.
+royale's are in `test_earlier_model.py`.
 """
 
 import json
@@ -15,7 +16,7 @@ HERE = Path(__file__).parent
 EXPECTED = json.loads((HERE / "expected.json").read_text())
 
 
-@pytest.mark.parametrize("name", EXPECTED)
+@pytest.mark.parametrize("name", [name for name in EXPECTED if name != "royale"])
 def test_a_league_and_saved_ratings_give_what_they_gave(name, tmp_path):
     league = placings.League(shutil.copy(HERE / f"1_{name}.league", tmp_path)).ratings()
     saved = placings.load(HERE / f"1_{name}.ratings").update(league.log.between(15, 99))

@@ -1,6 +1,6 @@
 """Ratings files of format version 3. None may ever be made again.
 
-One holds the first 24 matches of the league of version 2, and so goes on to the same ratings.
+One holds the first 24 matches of the league of version 2, and goes on to the ratings of all.
 """
 
 import json
@@ -13,7 +13,7 @@ import pytest
 import placings
 
 HERE = Path(__file__).parent
-EXPECTED = json.loads((HERE / "expected_2.json").read_text())
+EXPECTED = json.loads((HERE / "expected_3.json").read_text())
 
 
 def test_saved_ratings_go_on_with_their_shown_ratings(tmp_path):

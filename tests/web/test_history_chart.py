@@ -103,8 +103,8 @@ def test_a_nights_matches_are_drawn_side_by_side():
 
 def test_a_chart_across_years_shows_a_rise_that_all_players_share():
     ratings = placings.Royale(growth=900, growth_matches=300).fit(ladder(["ana", "bo"], 800))
-    line = drawn(history_chart(ratings, "ana"))["rating"]
-    assert line[-1] - line[0] == pytest.approx(900 * 800 / 1100, abs=150)
+    line = sum(drawn(history_chart(ratings, name))["rating"] for name in ("ana", "bo")) / 2
+    assert line[-1] - line[0] == pytest.approx(900 * 800 / 1100, abs=30)
 
 
 def test_a_long_history_is_thinned_but_keeps_its_ends_and_top():

@@ -9,6 +9,7 @@ import numpy as np
 
 from tests.systems.royale.twin import SCALE, derivatives, step_together
 
+BOTS_SPREAD = 150.0  # narrow, as the twin does not weigh a great upset again
 PLAIN = dict.fromkeys(("form", "drift", "churn", "intake"), 0) | {"deviation": 100}
 
 
@@ -22,7 +23,9 @@ def rate(system, rows):
         for seat in seats:
             bot = bool(system.bots and seat["level"])
             seat["parts"] = [("bots", seat["level"]) if bot else seat["player"]]
-            beliefs.setdefault(seat["parts"][0], [1500, (800 if bot else system.deviation) ** 2])
+            beliefs.setdefault(
+                seat["parts"][0], [1500, (BOTS_SPREAD if bot else system.deviation) ** 2]
+            )
             for kind, key in (
                 ("context", (seat["player"], seat["mode"])),
                 ("group", (seat["club"],)),

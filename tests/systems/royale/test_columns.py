@@ -9,6 +9,7 @@ import placings
 from placings import Hindsight, PlacingsError, Royale
 from placings.engine.settings import values_of, with_values
 from placings.systems.registry import parse_system
+from placings.systems.royale import model
 from tests.logs import by_player, forecast, rows_of
 from tests.systems.pools import lobbies
 from tests.systems.royale import column_twin
@@ -46,7 +47,8 @@ def everything(matches=30, seed=0):
 
 
 @pytest.mark.parametrize("names", [*([name] for name in COLUMNS), list(COLUMNS)], ids="+".join)
-def test_the_filter_agrees_with_its_twin(names):
+def test_the_filter_agrees_with_its_twin(names, monkeypatch):
+    monkeypatch.setattr(model, "_BOTS_SPREAD", column_twin.BOTS_SPREAD)
     settings = {name: COLUMNS[name] for name in names} | column_twin.PLAIN
     settings |= {f"{name}_days": 1e12 for name in ("context", "group") if name in names}
     system = fixed(Royale, **settings, **({"stats_weights": -0.3} if "stats" in names else {}))

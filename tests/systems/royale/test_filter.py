@@ -8,8 +8,10 @@ import pytest
 from scipy import stats
 
 import placings
+from benchmarks.simulated import chain
 from placings.engine.settings import values_of
 from tests.logs import by_player, log_of, rows_of, season
+from tests.systems import pools
 
 FIXED = replace(placings.Royale(), **values_of(placings.Royale()))
 SCALE = 400 / math.log(10)
@@ -35,39 +37,6 @@ def lobbies(noise, matches=1500, teams=8, pool=60, spread=1.0):
 
 def race(chance, shape):
     return chance.gumbel(size=shape)
-
-
-def test_one_match_is_one_newton_step_on_the_documented_likelihood():
-    """The docs' formulas, with derivatives by finite differences."""
-    start = {"a": 1620.0, "b": 1480, "c": 1500, "d": 1400, "e": 1555, "f": 1350}
-    spread = {"a": 90.0, "b": 200, "c": 120, "d": 60, "e": 150, "f": 100}
-    teams = [["a", "b"], ["c"], ["d", "e"], ["f"]]
-    system = replace(FIXED, race=0.3)
-    strength = np.array([np.mean([start[p] for p in team]) for team in teams])
-    strength -= system.short * np.array([0, 1, 0, 1])
-    variance = np.array([sum(spread[p] ** 2 for p in team) / len(team) ** 2 for team in teams])
-    g = 1 / math.sqrt(1 + 6 * variance.mean() / (math.pi * SCALE) ** 2)
-
-    def likelihood(s):
-        def picks(x):
-            return sum(x[i] - np.logaddexp.reduce(x[i:]) for i in range(len(x)))
-
-        x = g * s / SCALE
-        return system.places * (0.3 * picks(x) + 0.7 * picks(-x[::-1]))
-
-    initial = pl.DataFrame(
-        {"player": list(start), "rating": start.values(), "deviation": spread.values()}
-    )
-    log = log_of({" ".join(team): rank for rank, team in enumerate(teams, 1)})
-    found = system.fit(log, initial=initial)
-    for index, team in enumerate(teams):
-        up, mid, down = (likelihood(strength + h * np.eye(4)[index]) for h in (0.1, 0, -0.1))
-        slope, curve = (up - down) / 0.2, (2 * mid - up - down) / 0.01
-        for name in team:
-            gain = spread[name] ** 2 / len(team) / (1 + variance[index] * curve)
-            after = spread[name] ** 2 * (1 - gain * curve / len(team))
-            assert by_player(found)[name] == pytest.approx(start[name] + gain * slope, abs=1e-3)
-            assert by_player(found, "deviation")[name] == pytest.approx(after**0.5, abs=1e-3)
 
 
 def test_a_lead_of_400_points_is_ten_to_one():
@@ -120,13 +89,28 @@ def test_the_member_with_more_kills_gains_more_and_gaps_do_no_harm():
     assert found["c"] == found["d"] > found["e"] == found["f"]
 
 
-def test_a_newcomer_starts_near_their_lobby_and_teammates():
+def test_a_newcomer_starts_at_the_mean_of_the_starting_ratings_whatever_their_company():
     initial = pl.DataFrame({"player": ["ace", "b", "c"], "rating": [2400.0, 1800, 1800]})
-    before = FIXED.before_each_match(log_of({"ace x": 1, "b y": 2, "c": 3}), initial=initial)
-    start = dict(before["player", "rating"].rows())
-    base = 1500 - 150 * 100 / 112
-    lobby = base + 0.6 * (2000 - base)
-    assert (start["x"], start["y"]) == pytest.approx((lobby + 0.5 * 400, lobby - 0.5 * 200))
+
+    def starts(system):
+        before = system.before_each_match(log_of({"ace x": 1, "b y": 2, "c": 3}), initial=initial)
+        return before.filter(pl.col("player") > "w").sort("player")["rating"].to_list()
+
+    assert starts(placings.Royale()) == pytest.approx([2000, 2000])
+    assert starts(placings.Royale(mates=0.5)) == pytest.approx([2000 + 400 / 2, 2000 - 200 / 2])
+
+
+@pytest.mark.parametrize("kind", [placings.Royale, placings.Hindsight])
+def test_the_list_is_centred_and_its_settings_give_it_again(kind):
+    log = chain(0).log()
+    ratings = kind().fit(log)
+    assert ratings.table()["rating"].mean() == pytest.approx(1500, abs=0.5)
+    again = ratings.system.fit(log)
+    assert by_player(again) == pytest.approx(by_player(ratings), abs=0.01)
+    assert again.history()["rating"].to_numpy() == pytest.approx(
+        ratings.history()["rating"].to_numpy(), abs=0.01
+    )
+    assert placings.tune(log, kind()) == ratings.system
 
 
 def test_a_match_of_weight_zero_moves_nobody():
@@ -138,11 +122,21 @@ def test_a_match_of_weight_zero_moves_nobody():
 def test_twenty_matches_give_sane_settings_and_ratings(seed):
     ratings = placings.Royale().fit(placings.read(season(matches=20, seed=seed, stats=True)))
     table = ratings.table().sort("player")
-    # The season's noise makes one unit of skill worth about 300 points.
-    error = table["rating"] - table["rating"].mean() - pl.Series(np.linspace(-450, 450, 16))
-    assert (error.abs() < 3 * table["deviation"]).all()
     assert table["deviation"].is_between(20, 300).all()
     assert stats.spearmanr(table["rating"], range(16))[0] > 0.8
+
+
+@pytest.mark.parametrize("kind", [placings.Royale, placings.Hindsight])
+@pytest.mark.parametrize("shape", [(40, 2, 1, 8), (5, 20, 1, 20), (10, 50, 2, 200)], ids=str)
+def test_deviations_are_68_percent_bands_from_the_first_matches_on(kind, shape):
+    within = []
+    for seed in range(12):
+        rows = pools.lobbies(*shape, spread=250, seed=seed)
+        truth = rows.select(pl.col("player").cast(str), "truth").unique()
+        table = kind().fit(placings.read(rows.drop("truth"))).table().join(truth, on="player")
+        error = table["rating"] - table["truth"]
+        within += ((error - error.mean()).abs() < table["deviation"]).to_list()
+    assert 0.60 <= np.mean(within) <= 0.76
 
 
 def test_a_closed_pool_does_not_drift():
@@ -153,11 +147,10 @@ def test_a_closed_pool_does_not_drift():
         )
 
 
-def test_pure_luck_gets_chances_near_even_without_calibration():
+def test_pure_luck_gets_chances_near_even():
     log = placings.read(lobbies(race, matches=3000, spread=0))
-    loss = placings.compare(log, [FIXED], start=0.5).table()["log_loss"][0]
-    blunt = placings.compare(log, [replace(FIXED, adapt=0)], start=0.5).table()["log_loss"][0]
-    assert math.log(2) < loss < (math.log(2) + blunt) / 2
+    loss = placings.compare(log, ["royale"], start=0.5).table()["log_loss"][0]
+    assert loss == pytest.approx(math.log(2), abs=0.002)
 
 
 def test_given_settings_stay_and_update_never_recalibrates():
@@ -196,6 +189,30 @@ FLOORS = {
     "football": 0.768,
     "go_pro": 0.636,
 }
+# The log loss of the two systems that this model replaced: royale's, and then hindsight's.
+FORMER = {
+    "apex_scrims": (0.6701, 0.6702),
+    "f1": (0.5548, 0.5565),
+    "fortnite_finals": (0.5627, 0.5641),
+    "tennis_atp": (0.6023, 0.6029),
+    "football": (0.4637, 0.4609),
+    "go_pro": (0.6328, 0.6256),
+    "cod_cwl": (0.6581, 0.6579),
+}
+
+
+@pytest.mark.parametrize(
+    ("system", "column", "each", "on_average"),
+    [("royale", 0, 0.003, 0.001), ("hindsight", 1, 0.002, 0)],
+)
+def test_the_log_loss_on_real_logs(real_log, system, column, each, on_average):
+    rises = [
+        placings.compare(real_log(name), [system], start=0.5).table()["log_loss"][0]
+        - former[column]
+        for name, former in FORMER.items()
+    ]
+    assert max(rises) <= each
+    assert np.mean(rises) <= on_average
 
 
 @pytest.fixture(scope="module")

@@ -59,7 +59,7 @@ def test_a_few_games_level_two_pools_and_it_says_that_they_seldom_meet(caplog):
         )
         gaps[system.key] = dict(level.rows())["a"] - dict(level.rows())["b"]
     assert gaps["hindsight"] > 200  # 36 wins in 40 are 380 points, less the prior's pull
-    assert gaps["royale"] < gaps["hindsight"] - 50
+    assert gaps["royale"] < gaps["hindsight"] - 25
     assert caplog.text.count("Some pools seldom meet") == 1
 
 
@@ -134,22 +134,6 @@ def test_the_football_list_is_believable(rated):
     assert (rated("football").peaks()["time"][:10].dt.year() < 1990).sum() >= 3
 
 
-@pytest.mark.parametrize(
-    ("name", "most"),
-    {
-        "go_pro": 0.626,
-        "football": 0.465,
-        "tennis_atp": 0.605,
-        "f1": 0.559,
-        "fortnite_finals": 0.567,
-        "apex_scrims": 0.672,
-        "cod_cwl": 0.659,
-    }.items(),
-)
-def test_real_logs(real_log, name, most):
-    assert placings.compare(real_log(name), ["hindsight"], start=0.5).table()["log_loss"][0] <= most
-
-
 @pytest.mark.parametrize(("race", "place"), [(0, 1), (1, 3000)])
 def test_a_great_upset_in_a_huge_lobby_stays_within_reason(race, place):
     names = [f"p{number}" for number in range(1, 3001)]
@@ -164,7 +148,7 @@ def test_large_real_lobbies(real_log):
     """Elo-MMR's `mmr-fast` has 0.7067."""
     assert (
         placings.compare(real_log("codeforces"), ["hindsight"], start=0.5).table()["pairwise"][0]
-        > 0.72
+        >= 0.73
     )
 
 

@@ -11,9 +11,10 @@ import numpy as np
 
 from placings.kernels import Floats
 
-# A step must promise this many nats, and this share of the loss. Both are judgements: far less than
-# one nat cannot be told from luck, and the share does not show in a log loss of four decimals.
-_WORTH_A_STEP, _SHARE_WORTH_A_STEP = 0.05, 5e-5
+# A step must promise this many nats, and this share of the loss. Both are judgements. The first is
+# a tenth of a setting's own uncertainty, so that one more match cannot make it jump by more. The
+# second does not show in a log loss of four decimals.
+_WORTH_A_STEP, _SHARE_WORTH_A_STEP = 0.005, 5e-5
 _MOST_STEPS = 30  # only a guard: a handful is the rule
 _NUDGE = 1e-3  # of a setting, for differences: small beside the range, and large beside rounding
 _ROUNDING = 1e-11  # the share of a loss by which sums of the same numbers may differ

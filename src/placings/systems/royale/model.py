@@ -25,7 +25,7 @@ from placings.systems.royale.studio import ABSENT, BELIEF_WIDTH, Studio
 
 # The spread of the bots' levels is a judgement. It is several times a newcomer's, so that a gap
 # between players and bots is put down to the bots.
-_BOTS_SPREAD = 800.0
+_BOTS_SPREAD = 1000.0
 
 
 class Arrays(NamedTuple):

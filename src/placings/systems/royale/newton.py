@@ -35,7 +35,7 @@ _FEWEST_PICKS = 0.1  # any small number would serve to keep the logarithm of the
 _LONGEST_CHANGE = 2 * SCALE
 _SHORTENING = 0.9
 _SETTLED_PER_TEAM = 0.0005  # points: a smaller change, for each team of the lobby, ends the search
-_ROUNDS = 12
+_ROUNDS = 60  # two or three are the rule, but the wide prior of `steady` can take dozens
 # In a huge lobby a few teams never settle, and need not, while every round weighs them all.
 _HUGE_LOBBY = 1000
 _ROUNDS_IF_HUGE = 5
