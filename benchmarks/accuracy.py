@@ -41,15 +41,14 @@ WITHOUT = {
     "form": "form=0,form_days=1",
     "drift and churn": "drift=0,churn=0",
     "the newcomer's lobby and mates": "lobby=0,mates=0",
-    "growth and handicap": "growth=0,handicap=0,growth_matches=1",
+    "practice": "growth=0,growth_matches=1",
+    "a newcomers' mean that moves": "intake=0,progress=0",
     "elimination (a pure race)": "race=1",
     "race (a pure elimination)": "race=0",
-    "the weight of places": "places=1",
     "short": "short=0",
     "home": "home=0",
     "kills and damage": "kills=0,damage=0",
     "score": "score=0",
-    "adapt": "adapt=0",
 }
 
 
@@ -160,8 +159,8 @@ def columns() -> None:
     print_table(["Log", "Setting", "`royale`", "with it", "`hindsight`", "with it"], rows)
     peaks = placings.Hindsight(group="car").fit(real("f1_cars", "car")).peaks()[:12]
     peaks = peaks["rank", "player", "rating", "time"]
-    rows = [[rank, name, f"{rating:.0f}", when.year] for rank, name, rating, when in peaks.rows()]
-    print_table(["", "Driver", "Peak", "Year"], rows)
+    rows = peaks.select("rank", "player", pl.col("lead").round(), pl.col("time").dt.year()).rows()
+    print_table(["", "Driver", "Lead", "Year"], rows)
 
 
 def ablations() -> None:

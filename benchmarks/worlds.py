@@ -125,10 +125,10 @@ def level_and_cover(system: placings.System, rows: pl.DataFrame) -> tuple[float,
     return float(np.ptp(levels["error"].to_numpy())), float(np.mean(within.to_numpy()))
 
 
-def matchmaking(seeds: int = 8) -> None:
+def matchmaking(seeds: int = 40) -> None:
     def row(game: Game, ladder: Callable[[], Ladder], **more: object) -> str:
         found = [found_by_day(seed, game, ladder(), **more) for seed in range(seeds)]
-        return " ".join(f"{value:.2f}" for value in np.mean(found, axis=0))
+        return " ".join(f"{value:.3f}" for value in np.mean(found, axis=0))
 
     rows = [
         [
@@ -162,6 +162,21 @@ def spans(seeds: int = 8) -> None:
     print_table(["Share of the true span, and rank correlation", *RATERS], rows)
 
 
+def reordering(seeds: int = 8) -> None:
+    """4,200 games among players who never change, in two orders."""
+
+    def moved(rate: Callable[[placings.MatchLog], Ratings], seed: int) -> float:
+        rows = simulated.engines(seed).rows
+        shuffled = rows.sample(fraction=1, shuffle=True, seed=seed).with_columns(rows["time"])
+        one, other = rate(placings.read(rows)), rate(placings.read(shuffled))
+        return max(abs(one[name] - other[name]) for name in one)
+
+    steady = {"`hindsight:steady=1`": lambda log: listed(placings.Hindsight(steady=1).fit(log))}
+    raters = steady | RATERS
+    row = [f"{np.mean([moved(rate, s) for s in range(seeds)]):.2f}" for rate in raters.values()]
+    print_table(["Largest move when games are reordered", *raters], [["21 engines", *row]])
+
+
 def ladders(seeds: int = 8) -> None:
     logs = [simulated.tiny_ladder(seed).log() for seed in range(seeds)]
     moves = [max(largest_idle_move(kind(), log) for log in logs) for kind in OURS.values()]
@@ -169,7 +184,7 @@ def ladders(seeds: int = 8) -> None:
     print_table(["Largest move of an idle player", *OURS], [row])
 
 
-def decades(seeds: int = 4) -> None:
+def decades(seeds: int = 8) -> None:
     rows = []
     for name, shape in ("duels", (2, 1, 30_000)), ("8 trios", (8, 3, 4_000)):
         logs = [simulated.turnover(*shape, years=50, seed=seed) for seed in range(seeds)]
@@ -183,6 +198,6 @@ def decades(seeds: int = 4) -> None:
 
 if __name__ == "__main__":
     logging.getLogger("placings").setLevel(logging.ERROR)
-    parts = {part.__name__: part for part in (matchmaking, spans, ladders, decades)}
+    parts = {part.__name__: part for part in (matchmaking, spans, reordering, ladders, decades)}
     for part in sys.argv[1:] or parts:
         parts[part]()

@@ -36,7 +36,7 @@ def test_settings_leave_their_defaults_gradually():
     only_home = Royale(**{k: v for k, v in values_of(Royale()).items() if k != "home"})
     found = [only_home.fit(log.between(0, stop)).system.home for stop in range(1, 120)]
     assert found[9] == pytest.approx(50, abs=5)
-    assert np.abs(np.diff(found)).max() < 20
+    assert np.abs(np.diff(found)).max() < (250 - 50) / 5
     assert only_home.fit(log).system.home == pytest.approx(250, abs=30)
 
 

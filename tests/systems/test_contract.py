@@ -326,4 +326,4 @@ def test_ratings_are_not_taken_for_a_table_of_starting_ratings():
 
 def test_settings_that_break_the_arithmetic_are_refused():
     with pytest.raises(placings.PlacingsError, match="milder settings"):
-        placings.Royale(deviation=1e12, places=1e12).fit(placings.read(season(stats=True)))
+        placings.Royale(churn=1e12).fit(placings.read(season(stats=True)))
