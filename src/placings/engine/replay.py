@@ -102,6 +102,7 @@ class Workspace(NamedTuple):
 
     settings: Records
     now: Records
+    kept_now: Records  # a copy, so that a match that is only predicted leaves no mark on the next
     teams: Records
     ranked: Records  # the teams again, in finishing order
     players: Records
@@ -236,12 +237,15 @@ def compile_replay(expect: Step, update: Step) -> Any:
                 players[row] = pool[_pool_index(pool, seats[row])]
 
             _open_match(log, match, teams, workspace.now)
+            if not len(log.finish):
+                workspace.kept_now[0] = workspace.now[0]
             expect(settings, Lobby(teams, players, stats, now, log.results[:0], first, own))
             if len(trace.before):
                 _note_before(players, pool, seats, trace.before[first:])
             if trace.teams.shape[1]:
                 _note_strengths(teams, trace.teams, first_team)
             if not len(log.finish):
+                workspace.now[0] = workspace.kept_now[0]
                 continue
 
             if len(teams) == 2:

@@ -10,6 +10,8 @@ from scipy import stats
 import placings
 from benchmarks.simulated import chain
 from placings.engine.settings import values_of
+from placings.ratings.answers.lineups import Lineups
+from placings.ratings.ratings import snapshot_of
 from tests.logs import by_player, log_of, rows_of, season
 from tests.systems import pools
 
@@ -111,6 +113,14 @@ def test_the_list_is_centred_and_its_settings_give_it_again(kind):
         ratings.history()["rating"].to_numpy(), abs=0.01
     )
     assert placings.tune(log, kind()) == ratings.system
+
+
+def test_a_forecast_does_not_depend_on_those_made_before_it():
+    ratings = placings.Royale().fit(chain(0).log())
+    lineups = Lineups(snapshot_of(ratings), ["v020", "new"])
+    found = lineups.forecast(np.tile([0, 1], (50, 1)), np.ones((50, 2), int))
+    assert len(set(found.strength[1::2])) == len(set(found.doubt[1::2])) == 1
+    assert found.strength[1] > found.strength[0]  # each version has been better than the last
 
 
 def test_a_match_of_weight_zero_moves_nobody():

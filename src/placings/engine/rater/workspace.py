@@ -34,6 +34,7 @@ def workspace_for(model: Model, now: Records, teams: int, players: int) -> Works
     return Workspace(
         settings=settings,
         now=now,
+        kept_now=now.copy(),
         teams=seated,
         ranked=seated.copy(),
         players=model.newcomers(players),
