@@ -27,14 +27,22 @@ Ratings = dict[str, float]
 class LiveLadder:
     """royale as a game server has it on launch day."""
 
-    def __init__(self, system: placings.System | None = None) -> None:
-        self.live = (system or placings.Royale()).live()
+    def __init__(self) -> None:
+        self.live = placings.Royale().live()
+        self._rows: list[tuple] = []
 
     def rating(self, player: str) -> float:
         return self.live.rating(player)[0] if player in self.live else 1500.0
 
     def add(self, teams: list[list[str]], ranks: list[int], time: datetime) -> None:
         self.live.add(teams, ranks, time=time)
+        match = len(self._rows)
+        for team, rank in zip(teams, ranks, strict=True):
+            self._rows += [(match, time, rank, player, rank) for player in team]
+
+    def log(self) -> placings.MatchLog:
+        header = ["match", "time", "team", "player", "rank"]
+        return placings.read(pl.DataFrame(self._rows, header, orient="row"))
 
 
 class PeerLadder:
@@ -53,7 +61,7 @@ class PeerLadder:
             self._known.update(zip(team, after, strict=True))
 
 
-def listed(ratings: placings.Ratings) -> Ratings:
+def listed(ratings: placings.Ratings | placings.Live) -> Ratings:
     return dict(ratings.table()["player", "rating"].rows())
 
 
@@ -103,6 +111,14 @@ def found_by_day(
     ]
 
 
+def found_afterwards(seed: int, game: Game, weaker: float, days: int) -> list[float]:
+    """The same for the live ratings, and for each of `OURS` fitted to the log that they left."""
+    ladder = LiveLadder()
+    *_, truth = simulated.matchmade(seed, game, ladder, days, weaker)
+    lists = [listed(ladder.live), *(listed(kind().fit(ladder.log())) for kind in OURS.values())]
+    return [np.corrcoef([each[name] for name in truth], [*truth.values()])[0, 1] for each in lists]
+
+
 def largest_idle_move(system: placings.System, log: placings.MatchLog) -> float:
     """How far one more match, and a new `fit`, ever moves somebody who did not play in it."""
     lists = [listed(system.fit(log.between(0, stop))) for stop in range(1, len(log) + 1)]
@@ -126,7 +142,7 @@ def level_and_cover(system: placings.System, rows: pl.DataFrame) -> tuple[float,
 
 
 def matchmaking(seeds: int = 40) -> None:
-    def row(game: Game, ladder: Callable[[], Ladder], **more: object) -> str:
+    def row(game: Game, ladder: Callable[[], Ladder], seeds: int = seeds, **more: object) -> str:
         found = [found_by_day(seed, game, ladder(), **more) for seed in range(seeds)]
         return " ".join(f"{value:.3f}" for value in np.mean(found, axis=0))
 
@@ -139,9 +155,17 @@ def matchmaking(seeds: int = 40) -> None:
         for name, game in (("5 v 5", simulated.FIVE_A_SIDE), ("20 trios", simulated.BATTLE_ROYALE))
         for weaker in (0.0, 0.7)
     ]
-    own = row(simulated.FIVE_A_SIDE, LiveLadder, matchmaker=own_matchmaker)
+    own = row(simulated.FIVE_A_SIDE, LiveLadder, seeds // 5, matchmaker=own_matchmaker)
     rows.append(["5 v 5, lobbies by `matchmake`", own, ""])
     print_table(["Correlation on days 5, 15 and 40", "`royale`, live", "openskill"], rows)
+
+
+def refits(seeds: int = 8) -> None:
+    rows = []
+    for weaker in 0.0, 0.7:
+        found = [found_afterwards(s, simulated.FIVE_A_SIDE, weaker, 30) for s in range(seeds)]
+        rows.append([f"{weaker:g} SD weaker", *(f"{value:.3f}" for value in np.mean(found, 0))])
+    print_table(["5 v 5 on day 30, later arrivals", "live", *OURS], rows)
 
 
 def spans(seeds: int = 8) -> None:
@@ -198,6 +222,8 @@ def decades(seeds: int = 8) -> None:
 
 if __name__ == "__main__":
     logging.getLogger("placings").setLevel(logging.ERROR)
-    parts = {part.__name__: part for part in (matchmaking, spans, reordering, ladders, decades)}
+    parts = {
+        part.__name__: part for part in (matchmaking, refits, spans, reordering, ladders, decades)
+    }
     for part in sys.argv[1:] or parts:
         parts[part]()

@@ -37,13 +37,17 @@ class Model:
     listed: ClassVar[tuple[str, ...]] = ()  # player fields that a list needs, to start from it
     # Whether the kernels read the statistics from `lobby.results`, and not as `lobby.stats`.
     reads_matrix: ClassVar[bool] = False
-    # Of calibration's prior on a setting, whose range is scaled to a width of 2. This one has a
-    # deviation as wide as the range, which only keeps a setting that hardly matters in place.
-    prior_precision: ClassVar[float] = 0.25
 
     def __init__(self, system: SystemSpec) -> None:
         self.system: Any = system
         self.values = values_of(system)
+
+    def prior_precision(self, name: str) -> float:
+        """Of calibration's prior on a setting, whose range is scaled to a width of 2.
+
+        This deviation is as wide as the range, which only keeps an idle setting in place.
+        """
+        return 0.25
 
     # What it reads from a log
 

@@ -33,6 +33,14 @@ def test_a_matchmade_battle_royale_is_found_faster_than_by_openskill():
     assert lead_over_openskill(BATTLE_ROYALE, 0, seeds=24, days=(5, 15)).min() > 0
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", [1, 4])
+def test_calibrating_on_a_matchmade_log_does_not_wreck_the_list(seed):
+    """With a weak prior on `deviation`, these two logs shrank it to a third."""
+    live, *fitted = worlds.found_afterwards(seed, FIVE_A_SIDE, weaker=0.7, days=30)
+    assert min(fitted) > live - 0.05
+
+
 @BOTH
 def test_a_rising_pool_rises(kind):
     world = simulated.rising_pool(0, players=60, games=6000, years=3.5)

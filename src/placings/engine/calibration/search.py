@@ -36,14 +36,14 @@ Scorer = Callable[[Sequence[Floats]], list[Score]]
 
 class Prior(NamedTuple):
     centre: Floats  # the defaults
-    precision: float
+    precision: Floats
 
 
 def descend(scores: Scorer, prior: Prior) -> tuple[Floats, Score]:
     """The most probable settings that can be reached from the defaults, and their score."""
 
     def cost(score: Score, point: Floats) -> float:
-        return score.loss + prior.precision * float(np.square(point - prior.centre).sum()) / 2
+        return score.loss + float(prior.precision @ np.square(point - prior.centre)) / 2
 
     point = prior.centre
     (here,) = scores([point])
@@ -53,8 +53,8 @@ def descend(scores: Scorer, prior: Prior) -> tuple[Floats, Score]:
         # A setting can come to matter with the first step, as a pace does once its amount is not 0.
         tried_settings = everything if number < 2 else active
         active, gradient, curvature = _derivatives(scores, point, here, tried_settings)
-        gradient += prior.precision * (point - prior.centre)[active]
-        curvature += prior.precision * np.eye(len(active))
+        gradient += (prior.precision * (point - prior.centre))[active]
+        curvature += np.diag(prior.precision[active])
         while True:  # ever shorter steps, until one gains
             step = _step(point[active], gradient, curvature, radius)
             hoped = -(gradient @ step + step @ curvature @ step / 2)

@@ -87,7 +87,8 @@ class Objective(Generic[Kind]):
         caution = (_SHORT_LOG / max(float(weight.sum()), 1.0)) ** 2
         details, values = declared(defaults), values_of(defaults)
         centre = np.array([details[name].to_unit(values[name]) for name in trial.names])
-        self._prior = Prior(centre, model_of(defaults).prior_precision + caution)
+        precision = np.array(list(map(model_of(defaults).prior_precision, trial.names)))
+        self._prior = Prior(centre, precision + caution)
 
     def best(self) -> Kind:
         """The trial's system with the best values."""

@@ -26,6 +26,13 @@ from placings.systems.royale.studio import ABSENT, BELIEF_WIDTH, Studio
 # The spread of the bots' levels is a judgement. It is several times a newcomer's, so that a gap
 # between players and bots is put down to the bots.
 _BOTS_SPREAD = 1000.0
+# Calibration's prior has a deviation of a quarter of each setting's range. That is a judgement, and
+# much firmer than other systems', since `fit` calibrates some twenty settings even on a short log.
+_PRECISION = 4.0
+# Matchmade games are even, so they are predicted about as well by shrinking all players together,
+# which wrecks the list. That gains a few nats by luck, and a real log's narrow spread gains dozens.
+# So `deviation` is held to about 30% either way.
+_FIRM_PRECISION = 48.0
 
 
 class Arrays(NamedTuple):
@@ -47,9 +54,9 @@ class RoyaleModel(Model):
     centre = CENTRE
     reads_matrix = True
     level_setting = "start"
-    # This is a judgement: a deviation of a quarter of each setting's range. It is much firmer than
-    # other systems' prior, because `fit` calibrates some twenty settings even on a short log.
-    prior_precision = 4.0
+
+    def prior_precision(self, name: str) -> float:
+        return _FIRM_PRECISION if name == "deviation" else _PRECISION
 
     def prepared(self, start: State) -> State:
         """Newcomers are taken to be like those with starting ratings, until results say more."""
