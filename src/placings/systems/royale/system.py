@@ -55,10 +55,11 @@ def _later_counts_more(place: Floats) -> Floats:
 
 class Filter(Engine):
     # `progress` and a slow `growth` can together inflate all ratings for next to no gain. So
-    # `growth_matches` may lengthen only once `progress` has been chosen.
+    # `progress` and `growth_matches` are chosen in turn, and never together.
     stages: ClassVar[tuple[Stage, ...]] = (
         Stage(Engine, lambda name: name != "growth_matches", _later_counts_more),
         Stage(Engine, lambda name: name in ("growth_matches", *PLACING), _later_counts_more),
+        Stage(Engine, lambda name: name in ("progress", "growth"), _later_counts_more),
     )
 
 
