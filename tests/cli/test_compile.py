@@ -79,9 +79,9 @@ def test_what_is_compiled_ahead_of_a_command_is_a_known_task(line):
 @pytest.mark.parametrize(
     ("tasks", "expected"),
     [
-        (["replay hindsight", "sweeps"], ["update hindsight", "replay hindsight"]),
+        (["replay royale", "sweeps"], ["update royale", "replay royale"]),
         (["replay royale:group=club"], ["update royale:group=club", "replay royale:group=club"]),
-        (["replay hindsight", "replay elo"], ["replay hindsight", "replay elo"]),
+        (["replay royale", "replay elo"], ["replay royale", "replay elo"]),
         (["replay elo"], ["replay elo"]),
         (["replay royale", "log_loss"], ["log_loss"]),
     ],

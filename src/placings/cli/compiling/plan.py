@@ -33,8 +33,10 @@ def tasks_for(arguments: list[str]) -> list[str]:
         (s, "") for s in usual
     ]
     names = [name for name, _ in systems]
+    same_walk = {"hindsight": "royale"}
     tasks = [
-        f"replay {name}{':group=club' * bool(re.search('(context|group|played|quit|bots)=', rest))}"
+        f"replay {same_walk.get(name, name)}"
+        f"{':group=club' * bool(re.search('(context|group|played|quit|bots)=', rest))}"
         for name, rest in systems
     ]
     tasks += ["whr"] * ("whr" in names)
@@ -50,7 +52,7 @@ def still_to_do(tasks: list[str]) -> list[str]:
     """Those that are not done. A lone, long replay is split, so that two cores share it."""
     tasks = [task for task in tasks if not is_done(task)]
     systems = [task.removeprefix("replay ") for task in tasks if task.startswith("replay ")]
-    if len(systems) == 1 and systems[0].partition(":")[0] in ("hindsight", "royale"):
+    if len(systems) == 1 and systems[0].partition(":")[0] == "royale":
         return [f"update {systems[0]}", *tasks]
     return tasks
 

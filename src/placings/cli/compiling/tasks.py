@@ -152,9 +152,10 @@ _TASKS: dict[str, Callable[[], None]] = {
 def every_task() -> list[str]:
     """In an order in which few need a kernel that another is still compiling."""
     settings = {"column": ":name=club"}
-    replays = [name + settings.get(name, "") for name in SYSTEMS]
+    # hindsight has the walk of royale.
+    replays = [name + settings.get(name, "") for name in SYSTEMS if name != "hindsight"]
     return [
-        *(f"replay {s}" for s in ("hindsight:group=club", "royale:group=club", *replays)),
+        *(f"replay {s}" for s in ("royale:group=club", *replays)),
         *_TASKS,
     ]
 
