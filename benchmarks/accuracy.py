@@ -158,7 +158,6 @@ def columns() -> None:
         rows.append([name, f"`{settings}`", *map("{:.4f}".format, losses)])
     print_table(["Log", "Setting", "`royale`", "with it", "`hindsight`", "with it"], rows)
     peaks = placings.Hindsight(group="car").fit(real("f1_cars", "car")).peaks()[:12]
-    peaks = peaks["rank", "player", "rating", "time"]
     rows = peaks.select("rank", "player", pl.col("lead").round(), pl.col("time").dt.year()).rows()
     print_table(["", "Driver", "Lead", "Year"], rows)
 

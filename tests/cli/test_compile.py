@@ -83,11 +83,11 @@ def test_what_is_compiled_ahead_of_a_command_is_a_known_task(line):
         (["replay royale:group=club"], ["update royale:group=club", "replay royale:group=club"]),
         (["replay royale", "replay elo"], ["replay royale", "replay elo"]),
         (["replay elo"], ["replay elo"]),
-        (["replay royale", "log_loss"], ["log_loss"]),
+        (["replay whr", "log_loss"], ["log_loss"]),
     ],
 )
 def test_only_a_lone_long_replay_that_is_missing_is_split(monkeypatch, tasks, expected):
-    monkeypatch.setattr(plan, "is_done", {"replay royale", "sweeps"}.__contains__)
+    monkeypatch.setattr(plan, "is_done", {"replay whr", "sweeps"}.__contains__)
     assert plan.still_to_do(tasks) == expected
 
 
