@@ -24,7 +24,7 @@ Kind = TypeVar("Kind", bound=SystemSpec)
 _CLEARLY = 2.0  # nats, which one idle setting gains by luck once in twenty times (χ² = 3.84)
 # In a log of n games the prior's precision is higher by (this / n)², so that no one game of a short
 # log moves the settings far. The tiny ladders of the `worlds` benchmark chose it.
-_SHORT_LOG = 300
+_SHORT_LOG = 400
 # The Fisher information of one game about a lead, in units of its noise. Between equals it is 2/π
 # for a normal model and 1/4 for a logistic one; these are a little less, as sides are seldom equal.
 _NORMAL_INFORMATION, _LOGISTIC_INFORMATION = 0.6, 0.22

@@ -29,9 +29,9 @@ _BOTS_SPREAD = 1000.0
 # Calibration's prior has a deviation of a quarter of each setting's range. That is a judgement, and
 # much firmer than other systems', since `fit` calibrates some twenty settings even on a short log.
 _PRECISION = 4.0
-# Matchmade games are even, so they are predicted about as well by shrinking all players together,
-# which wrecks the list. That gains a few nats by luck, and a real log's narrow spread gains dozens.
-# So `deviation` is held to about 30% either way.
+# The two settings that stretch the whole list are held to about 30% either way. Matchmade games are
+# even, so a small `deviation` predicts them about as well, and wrecks the list. On a tiny ladder,
+# one upset would change `margin`, and so every rating, by a tenth. Real logs overcome this prior.
 _FIRM_PRECISION = 48.0
 
 
@@ -56,7 +56,7 @@ class RoyaleModel(Model):
     level_setting = "start"
 
     def prior_precision(self, name: str) -> float:
-        return _FIRM_PRECISION if name == "deviation" else _PRECISION
+        return _FIRM_PRECISION if name in ("deviation", "margin") else _PRECISION
 
     def prepared(self, start: State) -> State:
         """Newcomers are taken to be like those with starting ratings, until results say more."""
