@@ -34,7 +34,7 @@ _FEWEST_PICKS = 0.1  # any small number would serve to keep the logarithm of the
 # first, and to less in each later round, so that teams that push each other about come to rest.
 _LONGEST_CHANGE = 2 * SCALE
 _SHORTENING = 0.9
-_SETTLED_PER_TEAM = 0.0005  # points: a smaller change, for each team of the lobby, ends the search
+SETTLED_PER_TEAM = 0.0005  # points: a smaller change, for each team of the lobby, ends the search
 _ROUNDS = 60  # two or three are the rule, but the wide prior of `steady` can take dozens
 # In a huge lobby a few teams never settle, and need not, while every round weighs them all.
 _HUGE_LOBBY = 1000
@@ -134,5 +134,5 @@ def _shift(teams: Records, longest: float) -> bool:
             # Take the least shift that meets both needs. It may shrink, but not change its sign.
             further = max(to_fewer_picks, to_near_landing, -shifted)
             team.shift += direction * min(max(further, -longest), longest)
-            unsettled |= abs(further) > _SETTLED_PER_TEAM * len(teams)
+            unsettled |= abs(further) > SETTLED_PER_TEAM * len(teams)
     return unsettled

@@ -11,6 +11,7 @@ from placings.engine.state import State
 from placings.kernels import Floats, Records
 from placings.log import MatchLog
 from placings.progress import progress
+from placings.systems.royale.newton import SETTLED_PER_TEAM
 from placings.systems.royale.prior import SCALE
 from placings.systems.royale.smoother.anderson import Anderson
 from placings.systems.royale.smoother.arrivals import ARRIVAL, smooth_arrivals
@@ -23,6 +24,10 @@ from placings.systems.royale.smoother.messages import (
     sweep_offsets_back,
 )
 from placings.systems.royale.studio import GAUSSIAN_WIDTH, PRECISION, WEIGHTED_MEAN
+
+# A great upset is weighed only so exactly, and sweeps can go round in circles within that. This
+# many in a row that stay within it end the search. It is a judgement: enough to settle all else.
+_CIRCLING_SWEEPS = 8
 
 
 class Solver:
@@ -100,7 +105,7 @@ class Solver:
         return self._arrivals[: int(self._rater.now["arrivals"][0]) - self._own.first_arrival]
 
     def solve(self, sweeps: int, tolerance: float = 0) -> float:
-        """Sweep until two in a row move no rating by `tolerance`, or `sweeps` times.
+        """Sweep until two in a row move no rating by `tolerance`; at most `sweeps` times.
 
         Returns the largest move in the last two, which is NaN if the ratings have broken down.
         """
@@ -109,6 +114,7 @@ class Solver:
         rating = self._rater.pool["rating"]  # a view, which each sweep changes
         no_trace = Trace.blank()
         moved = moved_before = np.inf
+        inexact, circling = SETTLED_PER_TEAM * self._batch.largest[0], 0
         with progress("Rating with hindsight", None) as advance:
             for done in range(sweeps):
                 if done > 0:
@@ -121,7 +127,8 @@ class Solver:
                 moved = float(np.fmax.reduce(np.abs(rating - before)))
                 if np.isnan(moved):
                     return moved
-                if max(moved, moved_before) < tolerance:
+                circling = circling + 1 if moved < inexact else 0
+                if max(moved, moved_before) < tolerance or circling == _CIRCLING_SWEEPS:
                     break
                 advance(1)
         return max(moved, moved_before)
