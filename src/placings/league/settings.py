@@ -14,7 +14,7 @@ from placings.log.moments import time_zone
 from placings.ratings.system import System
 from placings.systems.registry import parse_system
 
-_WORTH_TUNING = 20  # matches; a judgement, as with fewer, each fold has too few to tell anything
+_WORTH_TUNING = 20  # matches; a judgement, as fewer leave the settings all but where they are
 
 
 def choices(
