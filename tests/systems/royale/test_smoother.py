@@ -36,7 +36,8 @@ def test_a_chance_is_elos_formula_on_the_listed_ratings(as_of):
 def test_playing_a_lot_earns_nothing():
     """Equals, of whom ten play twenty times as often as the rest."""
     chance, often = np.random.default_rng(0), np.where(np.arange(70) < 10, 20, 1) / 260
-    games = [chance.choice(70, 2, False, often).astype(str).tolist() for _ in range(6000)]
+    pairs = [chance.choice(70, 2, False, often) for _ in range(6000)]
+    games = chance.permuted(pairs, axis=1).astype(str).tolist()  # the busy tend to be drawn first
     log = placings.read(pl.DataFrame(games, ["winner", "loser"], orient="row"))
     table = Hindsight().fit(log).table().group_by(pl.col("matches") > 300).agg(pl.mean("rating"))
     assert abs(table["rating"][0] - table["rating"][1]) < 15
@@ -53,13 +54,13 @@ def test_a_few_games_level_two_pools_and_it_says_that_they_seldom_meet(caplog):
     log = placings.read([pool("a", 1), pool("b", 2), log_of(*games).table().drop("team")])
     assert "seldom" not in caplog.text
     gaps = {}
-    for system in FIXED, placings.Royale():
+    for system in FIXED, placings.Royale(**values_of(FIXED)):
         level = (
             system.fit(log).table().group_by(pl.col("player").str.head(1)).agg(pl.mean("rating"))
         )
         gaps[system.key] = dict(level.rows())["a"] - dict(level.rows())["b"]
     assert gaps["hindsight"] > 200  # 36 wins in 40 are 380 points, less the prior's pull
-    assert gaps["royale"] < gaps["hindsight"] - 25
+    assert gaps["royale"] < gaps["hindsight"] - 50
     assert caplog.text.count("Some pools seldom meet") == 1
 
 
