@@ -113,6 +113,13 @@ def sharpness_setting() -> Any:
     return setting(1, about, above=0, tune=(0.01, 100))
 
 
+def stone_setting() -> Any:
+    """The setting that every system which uses `stones` has."""
+    # It is never tuned: in a club that handicaps well, results cannot tell it from the spread of
+    # the players.
+    return setting(100, "worth of a stone of handicap in Go, which is one rank", least=0)
+
+
 def column_setting(about: str, several: bool = True) -> Any:
     """A field that names columns of the log. It is None, or holds the names joined by `+`."""
     return field(default=None, metadata={"about": about, "several": several})

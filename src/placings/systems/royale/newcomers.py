@@ -98,9 +98,9 @@ def _place(settings: Record, lobby: Lobby, number: int, expected: float, wandere
     if smoothing:
         arrival = lobby.own.arrivals[int(now.arrivals) - lobby.own.first_arrival]
         mean, doubt = heard_of(arrival, lobby.first + number, expected, wandered, mean, doubt)
-    player.covariance = player.form_variance = settings.form**2
+    player.covariance = player.form_variance = settings.form_variance
     seat.rating = player.rating = expected + mean
-    seat.variance = player.variance = doubt + settings.deviation**2 + settings.form**2
+    seat.variance = player.variance = doubt + settings.deviation**2 + settings.form_variance
     player.promise = settings.growth
     player.entry_mean = mean
     player.untested = 1.0

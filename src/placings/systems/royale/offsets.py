@@ -5,7 +5,7 @@ import math
 from placings.engine.lobby import Lobby
 from placings.engine.offsets import HABIT_MATCHES
 from placings.kernels import Floats, Record, inline
-from placings.systems.royale.prior import SCALE
+from placings.systems.royale.prior import SCALE, informed
 from placings.systems.royale.studio import (
     ABSENT,
     BELIEF_HOLDERS,
@@ -78,15 +78,6 @@ def _age(offset: Record, now: Record, spread: float, fading_days: float) -> None
 
 
 @inline
-def _informed(
-    mean: float, variance: float, precision: float, weighted: float
-) -> tuple[float, float]:
-    """A normal belief after a message with this precision, and this precision times its mean."""
-    kept = 1 / (1 + variance * precision)
-    return (mean + variance * weighted) * kept, variance * kept
-
-
-@inline
 def add_offsets(lobby: Lobby, studio: Studio | None) -> None:
     """Age the offsets of a match, and add them to its seats."""
     if studio is None:
@@ -116,7 +107,7 @@ def _add_offset(lobby: Lobby, studio: Studio, number: int, column: int, offset: 
     mean, variance = offset.offset, offset.variance
     if len(studio.later):
         later = studio.later[lobby.first + number, column]
-        mean, variance = _informed(mean, variance, later[PRECISION], later[WEIGHTED_MEAN])
+        mean, variance = informed(mean, variance, later[PRECISION], later[WEIGHTED_MEAN])
     holders = offset.seats
     offset.teams += 1 / holders  # so that a team's holders count it once between them
     studio.beliefs[number, column, BELIEF_MEAN] = mean
@@ -157,7 +148,7 @@ def learn_offsets(lobby: Lobby, studio: Studio | None) -> None:
             if len(studio.later):
                 studio.sites[row, site_column(column) + PRECISION] = precision * SCALE**2
                 studio.sites[row, site_column(column) + WEIGHTED_MEAN] = weighted * SCALE
-            offset.offset, offset.variance = _informed(
+            offset.offset, offset.variance = informed(
                 offset.offset, offset.variance, precision, weighted
             )
             offset.matches += 1

@@ -44,6 +44,15 @@ TEAM_FIELDS = (
 
 
 @inline
+def informed(
+    mean: float, variance: float, precision: float, weighted: float
+) -> tuple[float, float]:
+    """A normal belief after a message with this precision, and this precision times its mean."""
+    kept = 1 / (1 + variance * precision)
+    return (mean + variance * weighted) * kept, variance * kept
+
+
+@inline
 def take_seats(lobby: Lobby) -> bool:
     """Start each seat afresh, and say whether anybody is new."""
     any_new = False

@@ -12,6 +12,7 @@ from placings.engine.settings import (
     named_columns,
     per_column,
     setting,
+    stone_setting,
     switch_setting,
     values_of,
 )
@@ -105,8 +106,7 @@ class Royale(System, model=RoyaleModel, engine=Filter):
         120, "cost of having half the largest team's size", tune=(-400, 700)
     )
     home: float | None = learned(50, "the side advantage", tune=(-300, 400))
-    # In a club that handicaps well, results cannot tell this from the spread of the players.
-    stone: float = setting(100, "worth of a stone of handicap in Go, which is one rank", least=0)
+    stone: float = stone_setting()
     race: float | None = learned(
         0.7, "1 for a race, 0 for an elimination", tune=(0, 1), least=0, most=1
     )

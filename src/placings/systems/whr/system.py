@@ -14,7 +14,7 @@ import numpy as np
 
 from placings.engine import Model
 from placings.engine.pools import note_pools
-from placings.engine.settings import setting, sharpness_setting
+from placings.engine.settings import setting, sharpness_setting, stone_setting
 from placings.engine.state import State
 from placings.errors import note
 from placings.kernels import Floats, Records
@@ -64,7 +64,7 @@ class WHR(System, model=_Model, engine=WHREngine):
     )
     offset: float = setting(0, "added to every rating")
     tolerance: float = setting(0.001, "stop when no rating moves by more", least=1e-7)
-    stone: float = setting(100, "worth of a stone of handicap in Go, which is one rank", least=0)
+    stone: float = stone_setting()
     sharpness: float = sharpness_setting()
 
     key = "whr"

@@ -141,10 +141,11 @@ class SiteContext:
             *("number", "rating", "deviation", "time"),
             matches=pl.int_range(1, pl.len() + 1).over("number"),
         ).filter(~self.rules.provisional(), pl.col("number") < self.people.height)
-        days = held["time"].dt.epoch("us") / DAY if self.log.timed else held["time"] - 1
-        shift = standard_of(counted_history(self.snapshot), self.log).shift(days.to_numpy())
-        best = held.with_columns(pl.col("rating") + pl.Series(shift))
-        best = best.sort("rating", descending=True, maintain_order=True)
+        if self.drifts:  # within one year there is nothing to shift, and no history to go through
+            days = held["time"].dt.epoch("us") / DAY if self.log.timed else held["time"] - 1
+            shift = standard_of(counted_history(self.snapshot), self.log).shift(days.to_numpy())
+            held = held.with_columns(pl.col("rating") + pl.Series(shift))
+        best = held.sort("rating", descending=True, maintain_order=True)
         return best.unique("number", keep="first", maintain_order=True).drop("matches")
 
     @cached_property

@@ -6,7 +6,7 @@ That mean is a random walk with one observation for each newcomer, so this is a 
 import math
 
 from placings.kernels import Floats, Ints, Record, Records, inline, kernel, record
-from placings.systems.royale.prior import CENTRE
+from placings.systems.royale.prior import CENTRE, informed
 from placings.systems.royale.smoother.messages import RATING_PRECISION, RATING_PULL
 
 ARRIVAL = record(
@@ -53,10 +53,8 @@ def smooth_arrivals(
     precision = pull = 0.0
     for number in range(len(arrivals) - 1, -1, -1):
         arrival = arrivals[number]
-        arrival.entry_mean, arrival.entry_variance = (
-            pull,
-            precision,
-        )  # of the later ones, for the loop below
+        # Until the loop below, these two hold what the later newcomers say.
+        arrival.entry_mean, arrival.entry_variance = pull, precision
         own_precision, own_pull = _told(arrival, player, later)
         kept = 1 / (1 + arrival.wandered * (precision + own_precision))
         precision = (precision + own_precision) * kept
@@ -66,12 +64,7 @@ def smooth_arrivals(
     for arrival in arrivals:
         variance += arrival.wandered
         pull, precision = arrival.entry_mean, arrival.entry_variance
-        kept = 1 / (1 + variance * precision)
-        arrival.entry_mean, arrival.entry_variance = (
-            (mean + variance * pull) * kept,
-            variance * kept,
-        )
+        arrival.entry_mean, arrival.entry_variance = informed(mean, variance, precision, pull)
         precision, pull = _told(arrival, player, later)
-        kept = 1 / (1 + variance * precision)
-        mean, variance = (mean + variance * pull) * kept, variance * kept
+        mean, variance = informed(mean, variance, precision, pull)
     return mean, variance, strayed
