@@ -146,7 +146,7 @@ def test_version_1_migrates_whole_at_its_first_change(old):
         before, record = old.export(), old.corrections()
         old.ratings()
     old.set(title="Club")
-    assert query(old, "PRAGMA user_version") == [(2,)]
+    assert query(old, "PRAGMA user_version") == [(3,)]
     assert_frame_equal(old.export(), before)
     assert_frame_equal(old.corrections()[:-1], record)
     with RunningLeague(old.path) as running:

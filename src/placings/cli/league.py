@@ -144,6 +144,26 @@ def merge(
 
 
 @command.command()
+def forget(
+    file: FileArgument,
+    player: Annotated[str, Argument(metavar="PLAYER", help="An id, a former one, or a name.")],
+) -> None:
+    """Erase a person for good. Their matches stay under a pseudonym, so no other rating moves."""
+    _open(file).forget(player)
+
+
+@command.command()
+def publish(
+    file: FileArgument,
+    date: Annotated[
+        str | None, Option("--date", metavar="DATE", help="The list's date. By default today.")
+    ] = None,
+) -> None:
+    """Store the list as it stands, for good. `rate --published` and the site show it."""
+    _open(file).publish(date=date)
+
+
+@command.command()
 def season(
     file: FileArgument,
     name: Annotated[str, Argument(metavar="NAME", help="The season that starts.")],
@@ -182,6 +202,26 @@ def tiers(
         )
     _open(file).tiers(None if undo else given, placement=placement)
     note("The league has no tiers now." if undo else f"`placings rate {file}` shows the tiers.")
+
+
+@command.command()
+def backup(
+    file: Annotated[Path, Argument(metavar="LEAGUE", help="The league file.")],
+    copy: Annotated[Path, Argument(metavar="COPY", help="The file to write.")],
+) -> None:
+    """Write a checked copy of the league. That is safe at any moment, also while it is served."""
+    _open(file).backup(copy)
+
+
+@command.command()
+def restore(
+    copy: Annotated[Path, Argument(metavar="COPY", help="What `league backup` wrote.")],
+    file: Annotated[Path, Argument(metavar="LEAGUE", help="The league, even if damaged or gone.")],
+) -> None:
+    """Put a backup in the place of a league that is not in use."""
+    from placings.league.league import League
+
+    League.restore(copy, file)
 
 
 @command.command()

@@ -189,11 +189,12 @@ def _peaks(request: Request) -> None:
 
 
 def _explain(request: Request) -> None:
+    from placings.cli.rate_explain import show_explanation
+
     assert request.views.explain is not None
     rated = request.rate(*request.read())
-    table = rated.ratings.explain(request.views.explain)
+    show_explanation(rated.ratings, request.views.explain, request.output.style, request.output.out)
     request.plot_if_asked(rated)
-    request.show(table)
 
 
 def _groups(request: Request) -> None:
@@ -204,7 +205,7 @@ def _groups(request: Request) -> None:
 
 
 def _annotate(request: Request) -> None:
-    from placings.cli.rate_tables import annotated_rows
+    from placings.cli.rate_annotate import annotated_rows
 
     method = request.method
     table = annotated_rows(request.reader, request.logs, method.system, method.initial)

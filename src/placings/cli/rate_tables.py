@@ -1,23 +1,14 @@
 """The tables of `placings rate` that need the snapshot or the model behind the public classes."""
 
 from collections.abc import Sequence
-from functools import partial
-from pathlib import Path
 
 import polars as pl
 
-from placings.cli.rating import columns_for
-from placings.cli.reading import Reader
-from placings.engine import model_of
 from placings.errors import note
 from placings.ratings.answers.leaderboard import idle_for, leaderboard
 from placings.ratings.answers.peaks import PROVISIONAL
 from placings.ratings.names import known_player
 from placings.ratings.ratings import Ratings, snapshot_of
-from placings.ratings.system import trace_ahead
-from placings.readers.diagnostics import Diagnostics
-from placings.reading import read_league
-from placings.systems.registry import ONLINE_DEFAULT, system_for
 
 _ACTIVE_DAYS = 365
 
@@ -55,17 +46,3 @@ def with_status(table: pl.DataFrame, ratings: Ratings) -> pl.DataFrame:
     if "inactive" in marked["status"]:
         note(f"Inactive: no match in {_ACTIVE_DAYS} days. --active-days {_ACTIVE_DAYS} hides them.")
     return marked if marked["status"].count() else table
-
-
-def annotated_rows(
-    reader: Reader, logs: list[str], system: str | None, initial: Path | None
-) -> pl.DataFrame:
-    """`System.annotate`, for files."""
-    from placings.ratings.answers.annotate import added_columns
-    from placings.readers.origins import read_origins
-
-    options = reader.options(columns_for([system] if system else []))
-    origins = read_origins(logs, options, Diagnostics(), read_league)
-    chosen = system_for(origins.log, system, ONLINE_DEFAULT)
-    tracer = partial(trace_ahead, chosen, initial)
-    return origins.table.hstack(added_columns(model_of(chosen), origins, tracer))

@@ -136,6 +136,8 @@ def _described(change: Change, system: dict[str, Any]) -> tuple[str, str | None]
         case "set":
             values = ("none" if value is None else str(value) for value in change["set"].values())
             return ", ".join(change["set"]), ", ".join(values)
+        case "publish":
+            return change["date"], change.get("detail")
         case "tune":
             return change["system"]["name"], _new_settings(system, change["system"])
     return change["key"], change["detail"]  # a match was replaced or voided, or counts again

@@ -15,8 +15,8 @@ from placings.errors import PlacingsError, note
 from placings.files import SQLITE, PathLike
 
 APPLICATION_ID = int.from_bytes(b"PLCG")
-VERSION = 2
-TABLES = ("changes", "results", "players")  # which are only ever added to
+VERSION = 3
+TABLES = ("changes", "results", "players", "lists")  # only `forget` does more than add to them
 
 # These are judgements, in seconds.
 PATIENCE = 30.0  # to wait for another program to let go of the file
@@ -122,15 +122,20 @@ def creating(path: PathLike) -> Iterator[sqlite3.Connection]:
         try:
             with closing(_connect(path)) as database, _within(database, path, write=True):
                 database.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-                for table in TABLES:
-                    database.execute(
-                        f"CREATE TABLE {table} (number INTEGER PRIMARY KEY, "
-                        "content TEXT NOT NULL, checksum INTEGER NOT NULL)"
-                    )
+                create_tables(database)
                 yield database
         except BaseException:
             Path(path).unlink()
             raise
+
+
+def create_tables(database: sqlite3.Connection) -> None:
+    """Make those of `TABLES` that the file does not have."""
+    for table in TABLES:
+        database.execute(
+            f"CREATE TABLE IF NOT EXISTS {table} (number INTEGER PRIMARY KEY, "
+            "content TEXT NOT NULL, checksum INTEGER NOT NULL)"
+        )
 
 
 def entries(

@@ -9,12 +9,13 @@ from typing import NamedTuple
 import polars as pl
 
 from placings.engine.rater.timeline import Position as Position
-from placings.league.database import VERSION, insert
+from placings.league.database import VERSION, create_tables, insert
 from placings.league.ledger import ENTRY, Ledger
 
 # In a league without times, every position has the time 0. These are SQLite's widest integers.
 START: Position = (-(2**63), 0)
 END: Position = (2**63 - 1, 0)
+_FIRST_INDEXED = 2  # the first format version that has an index
 _TABLES = """
 DROP TABLE IF EXISTS matches;
 DROP TABLE IF EXISTS states;
@@ -46,8 +47,11 @@ class Indexed(NamedTuple):
 
 def migrate(database: sqlite3.Connection) -> None:
     """Bring a file up to this format version, inside the caller's transaction."""
-    if database.execute("PRAGMA user_version").fetchone()[0] < VERSION:
+    (version,) = database.execute("PRAGMA user_version").fetchone()
+    if version < _FIRST_INDEXED:
         rebuild(database)
+    elif version < VERSION:
+        _mark_as_current(database)
 
 
 def rebuild(database: sqlite3.Connection) -> None:
@@ -56,6 +60,11 @@ def rebuild(database: sqlite3.Connection) -> None:
     for statement in _TABLES.split(";"):
         database.execute(statement)
     update(database, ledger, ledger.results["serial"].to_list())
+    _mark_as_current(database)
+
+
+def _mark_as_current(database: sqlite3.Connection) -> None:
+    create_tables(database)
     database.execute(f"PRAGMA user_version = {VERSION}")
 
 

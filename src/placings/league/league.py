@@ -1,8 +1,6 @@
 """A league file, and all that its keeper can do to it."""
 
-import sqlite3
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, cast
 
@@ -12,11 +10,12 @@ from placings.engine import model_of
 from placings.engine.stored import restore
 from placings.errors import PlacingsError, note
 from placings.files import PathLike
-from placings.league import index
+from placings.league import copies, forgetting, index, publishing
 from placings.league.adding import RECENT, add_sheet, read_sheet
 from placings.league.checks import check_fit, check_matches
 from placings.league.corrections import merging, record, voiding
-from placings.league.database import creating, length, transaction
+from placings.league.database import creating, transaction
+from placings.league.editing import editing
 from placings.league.export import tidy_table
 from placings.league.ledger import Ledger, announce_upgrade, read_head, record_changes
 from placings.league.seasons import check_online, starting, taking_back, tiering
@@ -114,7 +113,7 @@ class League:
         """
         if not isinstance(log, MatchLog):
             log = read_sheet(self.path, log, Options())
-        with self._editing() as database:
+        with editing(self.path) as database:
             moved, notes = add_sheet(database, self.path, log, replace, date, event)
         for line in notes:
             note(line)
@@ -128,7 +127,7 @@ class League:
             reason: For the record.
             undo: Count them again.
         """
-        with self._editing() as database:
+        with editing(self.path) as database:
             named = [entry for name in matches for entry in index.named(database, player_id(name))]
             recent = [match.entry for match in index.latest(database, RECENT)]
             ledger = Ledger.read(database, named + recent)
@@ -150,7 +149,7 @@ class League:
             new: The one to keep. If nobody has played under it, this renames `old`.
             undo: Make `old` a player of their own again.
         """
-        with self._editing() as database:
+        with editing(self.path) as database:
             ledger = Ledger.read(database)
             changes = merging(ledger, old, new, undo)
             after = ledger.after(changes)
@@ -160,6 +159,30 @@ class League:
             note(f"{old!r} is a player of their own again.")
         elif changes:
             note(f"{old!r} is now {after.name_of(changes[0]['old'])!r}.")
+
+    def forget(self, player: str) -> None:
+        """Erase a person for good. Their matches stay under a pseudonym, so no other rating moves.
+
+        Args:
+            player: Their id, a former one, or the name shown for them.
+        """
+        forgetting.forget(self.path, player)
+
+    def publish(self, *, date: Moment | None = None) -> pl.DataFrame:
+        """Store the list as it stands, for good, and return it. No correction changes it.
+
+        Args:
+            date: The list's date. Matches after that day are left out. By default today.
+        """
+        return publishing.publish(self.path, date)
+
+    def published(self, date: Moment) -> pl.DataFrame:
+        """A list as `publish` stored it.
+
+        Args:
+            date: The list's date.
+        """
+        return publishing.published(self.path, date)
 
     def season(
         self, name: str, *, date: Moment | None = None, pull: float = 0.3, undo: bool = False
@@ -173,7 +196,7 @@ class League:
             undo: Take back the reset of that name.
         """
         name = plain(name) or ""
-        with self._editing() as database:
+        with editing(self.path) as database:
             ledger = Ledger.read(database, [match.entry for match in index.latest(database, 1)])
             if undo:
                 changes = taking_back(ledger, name)
@@ -196,7 +219,7 @@ class League:
                 `{"Bronze": None, "Silver": 1400, "Gold": 1600}`. None takes the tiers away.
             placement: The matches that a player needs to get a tier.
         """
-        with self._editing() as database:
+        with editing(self.path) as database:
             ledger = Ledger.head(database)
             if tiers is not None:
                 check_online(system_of(ledger, self.path), "shown ratings")
@@ -219,7 +242,7 @@ class League:
                 None forgets one.
         """
         given = choices(timezone, title, rules)
-        with self._editing() as database:
+        with editing(self.path) as database:
             ledger = Ledger.head(database)
             new = {name: value for name, value in given.items() if value != ledger.chosen.get(name)}
             notes = change_zone(database, new.pop("timezone")) if "timezone" in new else []
@@ -243,7 +266,7 @@ class League:
         tuned = tune(self._log(ledger), asked, threads=threads)
         stored = fixed(tuned) | {"given": given}
         change = {"action": "tune", "system": stored, "matches": ledger.counted.height}
-        with self._editing() as database:
+        with editing(self.path) as database:
             check_fit(tuned, self._log(Ledger.read(database)))
             record_changes(database, [change])
         if ledger.tiers and not model_of(tuned).online:
@@ -251,6 +274,25 @@ class League:
         elif ledger.tiers:
             note("Ratings may have shifted. See that the tiers' thresholds still suit them.")
         return cast(System, restore(stored))
+
+    def backup(self, path: PathLike) -> None:
+        """Write a checked copy of the league. That is safe at any moment, also while it is served.
+
+        Args:
+            path: The copy. An earlier backup of that name is replaced, whole or not at all.
+        """
+        copies.backup(self.path, path)
+
+    @classmethod
+    def restore(cls, copy: PathLike, path: PathLike) -> "League":
+        """Put a backup in the place of a league that is not in use, and open it.
+
+        Args:
+            copy: What `backup` wrote. It is checked first, and stays as it is.
+            path: The league, which may be damaged or gone.
+        """
+        copies.restore(copy, path)
+        return cls(path)
 
     def rebuild(self) -> None:
         """Check the whole file, and make its index and saved states anew from the results."""
@@ -261,21 +303,6 @@ class League:
     def _read(self) -> Ledger:
         with transaction(self.path) as database:
             return Ledger.read(database)
-
-    @contextmanager
-    def _editing(self) -> Iterator[sqlite3.Connection]:
-        """A transaction that leaves the file in this version, with its saved states up to date."""
-        with transaction(self.path, write=True) as database:
-            index.migrate(database)
-            changes = length(database, "changes")
-            try:
-                yield database
-            except PlacingsError as error:
-                raise PlacingsError(f"{self.path} is unchanged. {error}") from None
-            if length(database, "changes") == changes:
-                database.rollback()
-            else:
-                keep_up(database)
 
     def _log(self, ledger: Ledger) -> MatchLog:
         if ledger.counted.is_empty():

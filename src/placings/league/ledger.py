@@ -4,7 +4,7 @@ import json
 import sqlite3
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime
 from functools import cached_property
 from typing import Any
@@ -17,6 +17,7 @@ from placings.errors import PlacingsError, note
 from placings.files import PathLike
 from placings.league import migration
 from placings.league.database import StorageError, append, entries, length, transaction
+from placings.league.lists import read_list
 from placings.log import MatchLog
 from placings.log.build import KEPT, build_log
 from placings.log.handicaps import HANDICAP, KOMI, TERMS
@@ -92,6 +93,7 @@ class Ledger:
     rows: pl.DataFrame  # ENTRY and `columns`: one row a player in a version, names as written
     players: pl.DataFrame  # player, time and DISPLAY
     length: int  # how many results the file has
+    lists: Mapping[int, pl.DataFrame] = field(default_factory=dict)  # those read, by number
 
     @classmethod
     def head(cls, database: sqlite3.Connection) -> "Ledger":
@@ -110,7 +112,9 @@ class Ledger:
         if numbers is None and database.execute("PRAGMA quick_check(1)").fetchone() != (b"ok",):
             raise sqlite3.DatabaseError("its pages do not fit together")
         head, players = cls.head(database), _decode(entries(database, "players"), _OF_PLAYER)
-        return replace(head, players=players).holding(database, numbers)
+        named = [change["list"] for change in head.changes if "list" in change and numbers is None]
+        lists = {number: read_list(database, number) for number in named}
+        return replace(head, players=players, lists=lists).holding(database, numbers)
 
     def holding(self, database: sqlite3.Connection, numbers: Sequence[int] | None) -> "Ledger":
         """The ledger with those results in place of its own."""
@@ -174,6 +178,17 @@ class Ledger:
         for change in self.changes:
             latest |= change.get("set", {})
         return {name: value for name, value in latest.items() if value is not None}
+
+    @property
+    def rules(self) -> dict[str, Any]:
+        """Those of `RULES` that the keeper has set."""
+        return {name: self.chosen[name] for name in RULES if name in self.chosen}
+
+    @property
+    def published(self) -> dict[str, pl.DataFrame]:
+        """The official lists that were read, by their ISO dates, the earliest first."""
+        numbers = {c["date"]: c["list"] for c in self.changes if c["action"] == "publish"}
+        return {day: self.lists[n] for day, n in sorted(numbers.items()) if n in self.lists}
 
     @property
     def timezone(self) -> str:
@@ -259,7 +274,8 @@ class Ledger:
         """The matches that count, of which there must be one or more."""
         about = {
             "title": self.chosen.get("title"),
-            "rules": {name: self.chosen[name] for name in RULES if name in self.chosen},
+            "rules": self.rules,
+            "published": self.published,
             "former_names": self.former_names,
         }
         return build_log(

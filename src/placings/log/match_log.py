@@ -42,7 +42,7 @@ class MatchLog:
     offline_only: bool = False  # whether the source forbids publishing it on the web
     resets: tuple[Reset, ...] = ()  # a league's, in the order of time
     tiers: Tiers | None = None  # a league's
-    about: Mapping[str, Any] = field(default_factory=dict)  # a league's title, rules, former_names
+    about: Mapping[str, Any] = field(default_factory=dict)  # see `Ledger.log` in `league/`
     advantage: str = "home"  # what the side with `home` is called: that, white or black
     finish: Ints = field(init=False)  # for each match, its teams (from 0) in finishing order
     place: Floats = field(init=False)  # for each team, from 1; ties share the mean place

@@ -18,6 +18,7 @@ from placings.log import limits
 
 _INVISIBLE = "\ufeff\u200b\u200e\u200f"  # byte-order mark, zero-width space, direction marks
 _NOT_TEXT = re.compile(r"[\0\ud800-\udfff]")  # NUL and half a surrogate pair, which no file holds
+_PSEUDONYM = re.compile(r"^\(forgotten [0-9]+\)$")
 
 
 def tidy_column(texts: pl.Series) -> pl.Series:
@@ -68,3 +69,17 @@ def player_id(name: object) -> str:
     if not isinstance(name, str | Integral | None):
         raise PlacingsError(f"{name!r} is not a player's id. Give text or a whole number.")
     return "" if name is None else tidy(str(name), "A player's id")
+
+
+def pseudonym(number: int) -> str:
+    """The id under which a forgotten player's matches stay. It is rated, and is in no list."""
+    return f"(forgotten {number})"
+
+
+def is_pseudonym(player: str) -> bool:
+    return _PSEUDONYM.match(player) is not None
+
+
+def is_listed(player: pl.Expr) -> pl.Expr:
+    """Whether an id is that of somebody who may be shown: neither anonymous nor forgotten."""
+    return (~player.str.contains(_PSEUDONYM.pattern)).fill_null(False)

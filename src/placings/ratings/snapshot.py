@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -12,7 +13,7 @@ from placings.engine.rater import Rater
 from placings.engine.replay import Trace
 from placings.engine.state import State
 from placings.errors import PlacingsError
-from placings.kernels import Floats
+from placings.kernels import Floats, Ints
 from placings.log import MatchLog
 from placings.log.league_rules import Tiers
 from placings.log.match_log import join_logs
@@ -37,6 +38,7 @@ class Snapshot:
     context: Mapping[str, str] = field(default_factory=dict)  # by column: the one asked about
     timezone: str = "UTC"
     tiers: Tiers | None = None  # with which the states keep shown ratings
+    rules: Mapping[str, Any] = field(default_factory=dict)  # a league's own, on who is ranked
 
     @property
     def model(self) -> Model:
@@ -46,6 +48,16 @@ class Snapshot:
     def today(self) -> float:
         """The day of the list: never the day that it is made, so a log always gives the same."""
         return self.state.day if self.as_of is None else float(np.fmax(self.as_of, self.state.day))
+
+    @cached_property
+    def matches(self) -> Ints:
+        """Each player's matches, with those that came with a starting rating."""
+        return np.asarray(self.state.pool["matches"])
+
+    @cached_property
+    def last_seen(self) -> Floats:
+        """The day of each player's last match, or else of their starting rating; or NaN."""
+        return np.asarray(self.state.pool["day"])
 
     @cached_property
     def log(self) -> MatchLog:

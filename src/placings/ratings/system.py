@@ -1,6 +1,6 @@
 """A rating system as its user meets it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Self
 
@@ -52,9 +52,8 @@ class System(SystemSpec):
             engine, state = centred(engine, state, engine.model.centre)
         engine.model.review(state, log)
         day = None if as_of is None else to_day(to_datetime(as_of, timezone=log.timezone))
-        return Ratings(
-            Snapshot(engine, state, start, (log,), day, timezone=log.timezone, tiers=tiers)
-        )
+        snapshot = Snapshot(engine, state, start, (log,), day, timezone=log.timezone, tiers=tiers)
+        return Ratings(replace(snapshot, rules=log.about.get("rules", {})))
 
     def live(self, *, initial: Any = None, timezone: str = "UTC") -> Live[Ratings[Self]]:
         """Ratings to which a game server adds one match at a time.

@@ -49,6 +49,7 @@ class Memory:
         """With `save`, states are saved on the way. `traces` gets those of the serials `traced`."""
         self.model, self.timezone = engine.model, ledger.timezone
         self.former_names, self.columns = ledger.former_names, ledger.columns
+        self.ledger = ledger  # as it was loaded, and with no results
         self.display = Display(ledger)
         labels = [column.name for column in self.model.offset_columns]
         self.reader = PostedReader(self.timezone, {*self.columns}, self.model.extra_columns, labels)
@@ -64,7 +65,12 @@ class Memory:
         self.rater = Rater(self.model, mark.state, self.timezone, ledger.resets)
         self.timeline = Timeline(self.rater, mark.position)
         self._start = Snapshot(
-            engine, mark.state, mark.state, timezone=self.timezone, tiers=ledger.tiers
+            engine,
+            mark.state,
+            mark.state,
+            timezone=self.timezone,
+            tiers=ledger.tiers,
+            rules=ledger.rules,
         )
         self.matches, self._rows, self._saved_rows = (
             mark.state.matches,

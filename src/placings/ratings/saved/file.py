@@ -38,6 +38,7 @@ def save(snapshot: Snapshot, path: PathLike) -> None:
         "as_of": snapshot.as_of,
         "timezone": snapshot.timezone,
         "tiers": snapshot.tiers and astuple(snapshot.tiers),
+        "rules": dict(snapshot.rules),
     }
     with replacing(path) as file, ZipFile(file, "w") as archive:
         index["state"] = members.write_state(archive, "state", snapshot.state)
@@ -113,6 +114,7 @@ def _read_ratings(archive: ZipFile) -> Snapshot:
         as_of=index["as_of"],
         timezone=index["timezone"],
         tiers=members.tiers_of(index["tiers"]),
+        rules=index.get("rules", {}),
     )
     if earlier:
         snapshot = earlier_model.going_on(snapshot)

@@ -1,0 +1,60 @@
+"""Tables of players that a league keeps whole: starting ratings, and published lists.
+
+Each is one entry of the table `lists`, and a change names it by its number. They stand apart from
+the changes because they can be long, and every command reads all the changes.
+"""
+
+import json
+import sqlite3
+from typing import Any
+
+import polars as pl
+
+from placings.league.database import append, entries, length
+
+_TIME = "%Y-%m-%dT%H:%M:%S%.fZ"
+_TYPES: dict[str, Any] = {
+    "text": pl.String,
+    "number": pl.Float64,
+    "whole": pl.Int64,
+    "time": pl.Datetime("us", "UTC"),
+}
+
+
+def store_list(database: sqlite3.Connection, table: pl.DataFrame) -> int:
+    """Add `table` as an entry, and return its number."""
+    append(database, "lists", [encode_list(table)])
+    return length(database, "lists")
+
+
+def read_list(database: sqlite3.Connection, number: int) -> pl.DataFrame:
+    """The table that `store_list` gave this number."""
+    return decode_list(*entries(database, "lists", [number]))
+
+
+def encode_list(table: pl.DataFrame) -> str:
+    """The JSON of a table of text, numbers and times."""
+    kinds = {column.name: _kind_of(column) for column in table}
+    table = table.cast({name: _TYPES[kind] for name, kind in kinds.items()}).fill_nan(None)
+    table = table.with_columns(pl.col(_TYPES["time"]).dt.strftime(_TIME))
+    content = {"columns": kinds, "rows": table.to_dict(as_series=False)}
+    return json.dumps(content, ensure_ascii=False, separators=(",", ":"))
+
+
+def decode_list(content: bytes) -> pl.DataFrame:
+    """The table that `encode_list` was given."""
+    stored, columns = json.loads(content), []
+    for name, kind in stored["columns"].items():
+        column = pl.Series(name, stored["rows"][name], _TYPES["text" if kind == "time" else kind])
+        if kind == "time":
+            column = column.str.to_datetime(_TIME, time_unit="us", time_zone="UTC")
+        columns.append(column)
+    return pl.DataFrame(columns)
+
+
+def _kind_of(column: pl.Series) -> str:
+    if column.dtype.is_temporal():
+        return "time"
+    if column.dtype.is_integer():
+        return "whole"
+    return "number" if column.dtype.is_float() else "text"
