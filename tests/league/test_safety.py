@@ -11,7 +11,7 @@ from polars.testing import assert_frame_equal
 
 import placings
 from placings import League, PlacingsError
-from placings.league import database
+from placings.league.database import VERSION, connection
 from tests.league.sheets import pieces, season, unchanged
 
 pytestmark = pytest.mark.slow
@@ -102,7 +102,7 @@ def test_threads_may_share_a_league(league):
 
 
 def test_a_writer_that_waits_in_vain_is_told_why(league, monkeypatch):
-    monkeypatch.setattr(database, "PATIENCE", 0.1)
+    monkeypatch.setattr(connection, "PATIENCE", 0.1)
     with (
         unchanged(league, "another program has it locked"),
         closing(sqlite3.connect(league.path)) as other,
@@ -121,8 +121,8 @@ def test_init_never_overwrites(league, tmp_path):
 
 
 def execute(path, statement):
-    with closing(sqlite3.connect(path, isolation_level=None)) as connection:
-        connection.executescript(statement)
+    with closing(sqlite3.connect(path, isolation_level=None)) as database:
+        database.executescript(statement)
 
 
 def another_database(path):
@@ -133,7 +133,7 @@ def another_database(path):
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [
-        (lambda path: execute(path, "PRAGMA user_version = 3"), "version 3.*Upgrade"),
+        (lambda path: execute(path, f"PRAGMA user_version = {VERSION + 1}"), "version .*Upgrade"),
         (another_database, "not a league file"),
         (lambda path: path.write_text("match,player,rank\n"), "not a league file"),
         (lambda path: path.write_bytes(b""), "not a league file"),
