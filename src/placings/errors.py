@@ -3,11 +3,13 @@
 import logging
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from difflib import get_close_matches
 from importlib import import_module
 from types import ModuleType
 
 _QUOTED = 70  # characters of a cell in a message, which then fits on a line of a terminal
+_silent = ContextVar("silent", default=False)  # for one thread, since others may have things to say
 
 
 class PlacingsError(ValueError):
@@ -16,18 +18,18 @@ class PlacingsError(ValueError):
 
 def note(message: str) -> None:
     """Say what was left out, assumed or guessed. Goes to stderr unless logging is set up."""
-    logging.getLogger("placings").warning(message)
+    if not _silent.get():
+        logging.getLogger("placings").warning(message)
 
 
 @contextmanager
 def without_notes() -> Iterator[None]:
     """For work on parts of a log, whose notes would repeat the whole's or hold only for a part."""
-    logger = logging.getLogger("placings")
-    disabled, logger.disabled = logger.disabled, True
+    token = _silent.set(True)
     try:
         yield
     finally:
-        logger.disabled = disabled
+        _silent.reset(token)
 
 
 def count(number: int, singular: str, plural: str | None = None) -> str:

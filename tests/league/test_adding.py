@@ -1,4 +1,5 @@
 import math
+from dataclasses import asdict
 
 import numpy as np
 import polars as pl
@@ -75,7 +76,8 @@ def test_a_newcomers_change_is_from_where_the_system_placed_them(tmp_path):
     league = placings.League.init(tmp_path / "royale.league")
     league.add(season(matches=60))
     moved = league.add(duels(("x", "2025-02-01", "ana", "bo")))
-    placed = league.system.before_each_match(placings.read(league.path)).filter(player="ana")
+    same = placings.Royale(**asdict(league.system))
+    placed = same.before_each_match(placings.read(league.export())).filter(player="ana")
     _, before, rating, change, *_ = moved.row(by_predicate=pl.col("player") == "ana")
     assert before is None
     assert change == pytest.approx(rating - placed["rating"].item()) and change > 0

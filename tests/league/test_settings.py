@@ -21,22 +21,6 @@ def test_a_league_brings_every_setting_with_its_value(name, tmp_path):
     assert_frame_equal(league.ratings().table(), expected.table())
 
 
-def test_royale_keeps_its_defaults_until_it_is_tuned(tmp_path, caplog):
-    league = League.init(tmp_path / "a.league")
-    defaults = league.system
-    advised = []
-    for number, piece in enumerate(pieces(season(80), [0] * 5 + [1] * 30 + [2] * 5 + [3] * 40)):
-        if number == 2:
-            assert league.system == defaults
-            tuned = league.tune()
-        caplog.clear()
-        league.add(piece)
-        advised.append("league tune" in caplog.text)
-    assert advised == [False, True, False, True]
-    assert league.system == tuned != defaults
-    assert league.tune() != tuned
-
-
 def test_tuning_leaves_given_settings_and_can_be_repeated(tmp_path):
     league = League.init(tmp_path / "a.league", "glicko:deviation=200")
     first, second = pieces(season(60), [0] * 20 + [1] * 40)

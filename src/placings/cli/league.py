@@ -20,7 +20,14 @@ ZoneOption = Annotated[
     str | None, Option(metavar="ZONE", help="Such as America/Chicago. It decides a match's day.")
 ]
 TitleOption = Annotated[str | None, Option(metavar="TEXT", help="The name of the league's site.")]
-_RULES = "Rules of its site"
+InitialOption = Annotated[
+    Path | None,
+    Option(
+        metavar="RATINGS",
+        help="Starting ratings of those yet to play: player,rating or player,mu,sigma.",
+    ),
+]
+_RULES = "Who is ranked"
 MinMatchesOption = Annotated[
     int | None, Option(min=0, help="With fewer, a player is provisional.", rich_help_panel=_RULES)
 ]
@@ -33,8 +40,7 @@ InactiveOption = Annotated[
     Option(min=0, help="After longer away, a player is inactive.", rich_help_panel=_RULES),
 ]
 PointsOption = Annotated[
-    str | None,
-    Option(metavar="FORMAT", help="Whose points make the season tables.", rich_help_panel=_RULES),
+    str | None, Option(metavar="FORMAT", help="Whose points make the site's season tables.")
 ]
 _SYSTEM = "name or name:key=value,key=value; see `placings systems`."
 _SHOWN = 10  # players
@@ -50,12 +56,13 @@ def init(
     max_deviation: MaxDeviationOption = None,
     inactive_days: InactiveOption = None,
     points: PointsOption = None,
+    initial: InitialOption = None,
 ) -> None:
     """Start a league in a new file. It never overwrites."""
     from placings.league.league import League
 
     rules = _rules(min_matches, inactive_days, max_deviation, points)
-    League.init(file, system, timezone=timezone, title=title, rules=rules)
+    League.init(file, system, timezone=timezone, title=title, rules=rules, initial=initial)
     note(f"Started {file}, rated by {system}. Next: placings league add {file} LOG")
 
 
@@ -68,12 +75,13 @@ def choose(
     max_deviation: MaxDeviationOption = None,
     inactive_days: InactiveOption = None,
     points: PointsOption = None,
+    initial: InitialOption = None,
 ) -> None:
-    """Change the league's time zone, title or rules, and print them."""
+    """Change the league's time zone, title or rules, and print them; or add starting ratings."""
     from placings.league.ledger import read_head
 
     rules = _rules(min_matches, inactive_days, max_deviation, points)
-    _open(file).set(timezone=timezone, title=title, rules=rules)
+    _open(file).set(timezone=timezone, title=title, rules=rules, initial=initial)
     for name, value in ({"timezone": "UTC"} | read_head(file).chosen).items():
         print(f"{name}: {value}")
 
@@ -239,7 +247,7 @@ def tune(
     ] = None,
     threads: ThreadsOption = None,
 ) -> None:
-    """Choose the settings that were not given, on all matches so far, and store them."""
+    """Choose the settings anew and rate the whole past by them, which moves everybody."""
     print(_open(file).tune(system, threads=threads))
 
 

@@ -7,7 +7,6 @@ import polars as pl
 
 from placings.cli.rating import columns_for
 from placings.cli.reading import Reader
-from placings.engine import model_of
 from placings.ratings.system import trace_ahead
 from placings.readers.diagnostics import Diagnostics
 from placings.reading import read_league
@@ -25,4 +24,4 @@ def annotated_rows(
     origins = read_origins(logs, options, Diagnostics(), read_league)
     chosen = system_for(origins.log, system, ONLINE_DEFAULT)
     tracer = partial(trace_ahead, chosen, initial)
-    return origins.table.hstack(added_columns(model_of(chosen), origins, tracer))
+    return origins.table.hstack(added_columns(origins, tracer))

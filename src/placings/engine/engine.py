@@ -42,18 +42,18 @@ class Engine:
 
     def advance(self, state: State, log: MatchLog) -> State:
         """The state after `log` as well, and after all of its soft resets."""
-        rater = Rater(self.model, state, resets=log.resets)
+        rater = Rater.for_log(self.model, state, log)
         rater.rate(log)
         return rater.finish()
 
     def trace(self, state: State, log: MatchLog, trace: Trace) -> Trace:
         """Fill `trace` with what was known just before and just after each match of `log`."""
-        Rater(self.model, state, resets=log.resets).rate(log, trace)
+        Rater.for_log(self.model, state, log).rate(log, trace)
         return trace
 
     def with_draws_counted(self, start: State, log: MatchLog, end: State) -> State:
         """`end`, which `log` led to without a tally of draws, with the tally of a plain walk."""
-        rater = Rater(self.model, start, resets=log.resets)
+        rater = Rater.for_log(self.model, start, log)
         rater.rate(log)
         return end.with_tally_of(rater.now)
 

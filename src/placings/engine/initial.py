@@ -1,6 +1,7 @@
 """The state before any match, with the starting ratings that a user gives."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -9,12 +10,12 @@ from placings.engine.lobby import NOW
 from placings.engine.model import Model
 from placings.engine.state import State
 from placings.errors import note
-from placings.kernels import Floats, Records, record
+from placings.kernels import Records, record
 
-# Starting ratings look like another scale's if their mean is this many of a newcomer's deviations
-# away. A judgement: on TrueSkill's scale it lets through 0 and 50, which are three away.
-_OTHER_SCALE = 3.25
-_SMALL_SCALE = 0.1  # of a system's centre; a judgement, which TrueSkill's 0 to 50 falls well below
+# A rating that rests on n matches and has no deviation gets a newcomer's, over √(1 + n × this).
+# From _SETTLED matches on it is a regular's, at 30%. Both are judgements, which give about the
+# deviations that royale, Glicko and TrueSkill reach in games of two.
+_PRECISION_A_MATCH, _SETTLED = 0.5, 20
 
 
 def starting_state(model: Model, initial: pl.DataFrame | None) -> State:
@@ -36,39 +37,31 @@ def starting_state(model: Model, initial: pl.DataFrame | None) -> State:
 def _pool_of(model: Model, given: pl.DataFrame) -> Records:
     pool = model.newcomers(given.height)
     pool["rating"] = given["rating"].to_numpy()
-    _note_other_scale(model, pool["rating"])
     for name in model.listed:
         if name in given:
             pool[name] = given[name].fill_null(0).to_numpy()
+    newcomers_deviation = model.system.newcomer()[1]
+    deviation = pl.repeat(newcomers_deviation, given.height, eager=True)
+    if "matches" in given:
+        matches = given["matches"].fill_null(0).clip(0, _SETTLED)
+        deviation = deviation / (1 + matches * _PRECISION_A_MATCH).sqrt()
     if "deviation" in given and (given["deviation"] > 0).any():
-        newcomers_deviation = model.system.newcomer()[1]
         if math.isnan(newcomers_deviation):
             note(f"{model.system.key} has no deviations, so the starting ones are not used.")
         else:
-            pool["variance"] = given["deviation"].fill_null(newcomers_deviation).to_numpy() ** 2
+            deviation = given["deviation"].fill_null(deviation)
+    pool["variance"] = deviation.to_numpy() ** 2
     return pool
 
 
-def _note_other_scale(model: Model, given: Floats) -> None:
-    rating, deviation = model.system.newcomer()
-    if math.isnan(rating):  # newcomers start among those given, so only the size of a point matters
-        if len(given) and np.abs(given).max() < model.centre * _SMALL_SCALE:
-            note(
-                f"The starting ratings average {given.mean():.0f}, and {model.system.key}'s are "
-                "Elo's points, in which a lead of 400 is odds of 10 to 1. So two scales may be "
-                "mixed. Convert the ratings."
-            )
-        return
-    # A system with no deviations has only the size of its ratings to go by.
-    reach = np.fmax(_OTHER_SCALE * deviation, abs(rating) / 2)
-    if not len(given) or not abs(given.mean() - rating) > reach:
-        return
-    cure = "Convert the ratings"
-    for name in ("start", "mu", "offset"):
-        if name in model.values:
-            cure += f", or set `{name}` and the other settings to their scale"
-            break
-    note(
-        f"The starting ratings average {given.mean():.0f}, and {model.system.key} starts "
-        f"newcomers at {rating:g}, so two scales may be mixed. {cure}."
-    )
+def with_more_players(state: State, other: State) -> State:
+    """A state before any match, with the players of another, who replace its own of those names.
+
+    What it has set up for the whole pool stays, so the others change nothing until they play.
+    """
+    both = pl.concat([state.players, other.players]).with_row_index()
+    kept = both.unique("player", keep="last").sort("player")
+    now = state.now.copy()
+    now["anchored"] = np.maximum(now["anchored"], other.now["anchored"])
+    pool = np.concatenate([state.pool, other.pool])[kept["index"].to_numpy()]
+    return replace(state, players=kept.drop("index"), pool=pool, now=now)

@@ -1,7 +1,7 @@
 """The one compiled walk through matches: note each team's strength, show the result, update."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -48,6 +48,7 @@ class Batch(NamedTuple):
     logged_place: Floats  # as the teams finished, while `columns.place` may put quitters last
     links: Ints = NO_LINKS  # rows × offset columns: each row's entry among the offsets, or −1
     log: MatchLog | None = None  # if they come from one
+    period_ends: Sequence[int] = ()  # for each of a rater's earlier settings, the first match after
 
     @property
     def matches(self) -> int:
@@ -87,6 +88,12 @@ class Trace(NamedTuple):
     def of_rows(self, rows: Any) -> "Trace":
         """With only some of the rows: a slice of them, or their numbers."""
         return Trace(self.teams, self.before[rows], self.after[rows])
+
+    def begin_with(self, first: "Trace") -> None:
+        """Take over the full trace of the first matches, into whichever arrays are to be filled."""
+        for own, theirs in zip(self, first, strict=True):
+            if own.size:
+                own[..., : theirs.shape[-1]] = theirs
 
     def changes(self) -> Floats:
         """For each row, how far the match moved the player in the list.

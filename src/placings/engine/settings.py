@@ -339,3 +339,9 @@ def tunable(system: Settings) -> list[str]:
     chosen = given(system)
     free = (name for name, each in declared(system).items() if each.tune or each.learned)
     return [name for name in free if name not in chosen]
+
+
+def learned_by_itself(system: Settings) -> list[str]:
+    """The settings that `fit` would calibrate if they had no values yet: none that was given."""
+    details = declared(system)
+    return [name for name in tunable(system) if details[name].learned]

@@ -1,6 +1,8 @@
 """A system as league files and ratings files hold it: by name, with the value of every setting."""
 
+import json
 from dataclasses import fields
+from functools import lru_cache
 from typing import Any
 
 from placings.engine.settings import Tunable, as_text, given, values_of, with_values
@@ -63,3 +65,13 @@ def restore(stored: dict[str, Any]) -> Any:
         for name, value in values_of(system).items()
     }
     return with_values(system, values)
+
+
+def stored_values(stored: dict[str, Any]) -> dict[str, float]:
+    """`values_of` the system that `describe` wrote down."""
+    return dict(_values_of_json(json.dumps(stored)))
+
+
+@lru_cache(256)  # each command asks several times for the values of each period of a league
+def _values_of_json(text: str) -> dict[str, float]:
+    return values_of(restore(json.loads(text)))

@@ -11,9 +11,15 @@ import numpy as np
 
 from placings.engine import engine_of, model_of
 from placings.engine.calibration import calibrate
+from placings.engine.calibration.doublings import scheduled, trace_on_schedule
+from placings.engine.engine import forecast_in
 from placings.engine.model import too_large_for
+from placings.engine.periods import before_tuning, schedule_for
+from placings.engine.replay import Trace
 from placings.engine.settings import tunable, unlearned
-from placings.errors import PlacingsError, note
+from placings.engine.starting import start_for
+from placings.engine.state import State
+from placings.errors import PlacingsError, note, without_notes
 from placings.evaluation.metrics import SCORES, chance_scores, score_orders
 from placings.forecast.log_loss import log_loss
 from placings.forecast.pairs import Forecast
@@ -33,6 +39,7 @@ class Backtest:
     """One system's predictions for a log, and their scores from match `first` on."""
 
     system: System  # with the settings that were used
+    start: State
     log: MatchLog
     forecast: Forecast
     scores: Records
@@ -40,7 +47,7 @@ class Backtest:
     @cached_property
     def final_ratings(self) -> Floats:
         engine = engine_of(self.system)
-        return np.asarray(engine.advance(engine.start(), self.log).pool["rating"])
+        return np.asarray(engine.advance(self.start, self.log).pool["rating"])
 
 
 def entrants(log: MatchLog, systems: Systems | System | None, tune: bool) -> dict[str, System]:
@@ -54,10 +61,13 @@ def entrants(log: MatchLog, systems: Systems | System | None, tune: bool) -> dic
         if log.system and not tune:
             own = parse_system(log.system)
             labelled[own.key] = own
-            note(
-                f"{own.key} has the league's settings. If `league tune` chose them, it saw the "
-                "scored matches; --tune gives a fair test."
-            )
+            if schedule_for(own, log):
+                note(f"{own.key} chooses its settings at each doubling, from earlier matches only.")
+            else:
+                note(
+                    f"{own.key} has the league's settings. If `league tune` chose them, it saw the "
+                    "scored matches; --tune gives a fair test."
+                )
         systems = _default(log, without=list(labelled))
     for entry in systems:
         name, given = entry if isinstance(entry, tuple) else (entry, entry)
@@ -102,15 +112,20 @@ def settle(system: System, earlier: MatchLog, tune: bool, executor: Executor) ->
             + " Until then its `stats` count for nothing."
             * any("stats_" in name for name in names)
         )
-    return calibrate(system, names, earlier, engine_of(system).start(), executor)
+    with without_notes():  # which the backtest gives
+        start = start_for(system, earlier)
+    return calibrate(system, names, earlier, start, executor)
 
 
 def backtest(
     system: System, log: MatchLog, first: int, weights: str, seed: int, executor: Executor
 ) -> Backtest:
     """Score `system` on the matches of `log` from `first` on."""
+    start = start_for(system, log)
+    system, log = scheduled(before_tuning(system, log), log, start)  # if it is a league's own
     engine = engine_of(system)
-    forecast = engine.forecast(engine.start(), log)
+    trace = trace_on_schedule(system, start, log, Trace.blank(teams=log.teams.height))
+    forecast = forecast_in(trace, engine.model)
     if not np.isfinite(forecast.strength).all():
         raise PlacingsError(f"{system} gives strengths that are not finite. Use milder settings.")
 
@@ -123,7 +138,7 @@ def backtest(
     step = max(1, _PAIRS_A_JOB // (50 + log.largest[0] ** 2))
     parts = [range(start, min(start + step, len(log))) for start in range(first, len(log), step)]
     scores = run_jobs(score, parts, f"Scoring {system.key}", executor)
-    return Backtest(system, log, forecast, np.concatenate(scores))
+    return Backtest(system, start, log, forecast, np.concatenate(scores))
 
 
 def chance_backtest(log: MatchLog, first: int, weights: str) -> Records:

@@ -1,13 +1,12 @@
 """Find the settings under which a system predicts a log best."""
 
 from dataclasses import fields
-from typing import cast
 
 from placings.engine import engine_of
 from placings.engine.calibration import calibrate
-from placings.engine.level import centred
-from placings.engine.offsets import with_bots_anonymous
+from placings.engine.level import with_list_centred
 from placings.engine.settings import tunable
+from placings.engine.starting import start_for
 from placings.errors import note
 from placings.jobs import workers
 from placings.log import MatchLog
@@ -48,10 +47,9 @@ def tune(
     engine.model.check(log)
     if not tunable(chosen):
         note(f"{chosen.key} has no settings left to tune.")
+    start = start_for(chosen, log)
     with workers(threads, cluster) as executor:
-        tuned = calibrate(chosen, tunable(chosen), log, engine.start(), executor)
-    if engine.model.level_setting not in tunable(chosen):
+        tuned = calibrate(chosen, tunable(chosen), log, start, executor)
+    if engine.model.level_setting not in tunable(chosen) or len(start.pool):
         return tuned
-    engine = engine_of(tuned)
-    state = engine.advance(engine.start(), with_bots_anonymous(log, engine.model.offset_columns))
-    return cast(System, centred(engine, state, engine.model.centre)[0].system)
+    return with_list_centred(tuned, log)

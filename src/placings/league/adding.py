@@ -2,29 +2,32 @@
 
 import dataclasses
 import sqlite3
-from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import polars as pl
 
-from placings.engine import Engine, engine_of, model_of
+from placings.engine import engine_of, model_of
 from placings.engine.columns import required
 from placings.engine.offsets import with_bots_anonymous
-from placings.engine.state import State
 from placings.errors import note, some
 from placings.files import PathLike
 from placings.league import index
 from placings.league.checks import check_fit, check_matches, doubts
-from placings.league.database import append
+from placings.league.database import append, length, transaction
+from placings.league.editing import editing
+from placings.league.index import START, Position
 from placings.league.ledger import Change, Ledger, read_head, read_league, record_changes
 from placings.league.movers import NOBODY, FirstRatings, movers
-from placings.league.settings import advice, system_of
+from placings.league.settings import system_of
 from placings.league.sheets.intake import sort_out
 from placings.league.sheets.sheet import Sheet, player_entries, result_entries, sheet_of
-from placings.league.states import States
+from placings.league.starting import start_in
+from placings.league.states import Mark, States, final_state
+from placings.league.tuning import Choice, announcement, choose_again, due_at
 from placings.league.zones import change_zone
 from placings.log import MatchLog
-from placings.log.moments import Moment
+from placings.log.moments import Moment, microseconds
+from placings.ratings.names import note_near_misses
 from placings.readers.diagnostics import Diagnostics
 from placings.readers.options import Options
 from placings.readers.reading import read_with
@@ -52,65 +55,143 @@ def read_sheet(path: PathLike, source: Any, options: Options) -> MatchLog:
     return log
 
 
+class _Addition(NamedTuple):
+    """A sheet that has been checked, and is yet to be stored."""
+
+    before: Ledger  # with the results near the sheet's, and the most recent ones
+    after: Ledger
+    sheet: Sheet  # only the matches that are to be stored
+    changes: list[Change]
+    notes: list[str]
+
+
+class _DoubledError(Exception):
+    """Leaves the transaction, so that others can write while new settings are chosen."""
+
+    def __init__(self, addition: _Addition) -> None:
+        self.addition = addition
+
+
 def add_sheet(
+    path: PathLike, log: MatchLog, replace: bool, date: Moment | None, event: str | None
+) -> tuple[pl.DataFrame, list[str]]:
+    """Returns who moved most, and the notes."""
+
+    def add(choice: Choice | None) -> tuple[pl.DataFrame, list[str]]:
+        with editing(path) as database:
+            addition = _checked(database, path, log, replace, date, event)
+            if addition.sheet.results.height:
+                return _store_and_rate(database, path, addition, choice)
+            if not addition.after.display().equals(addition.before.display()):
+                _store(database, addition)
+                addition.notes.append("Names and countries were brought up to date.")
+            return NOBODY, addition.notes
+
+    try:
+        return add(None)
+    except _DoubledError as doubled:
+        addition = doubled.addition
+    with transaction(path) as database:
+        # A change of zone may have stored matches again, which was undone with the rest.
+        numbers = range(1, min(addition.before.length, length(database, "results")) + 1)
+        whole = addition.before.holding(database, numbers).with_lists(database, "initial")
+    return add(choose_again(whole.after(addition.changes, **addition.sheet._asdict())))
+
+
+def _checked(
     database: sqlite3.Connection,
     path: PathLike,
     log: MatchLog,
     replace: bool,
     date: Moment | None,
     event: str | None,
-) -> tuple[pl.DataFrame, list[str]]:
-    """Returns who moved most, and the notes. After an error, the caller must roll back."""
+) -> _Addition:
+    """Sort the sheet's matches out, and refuse what the league cannot hold."""
     notes = _settle_zone(database, log)
     head = Ledger.head(database)
     system = system_of(head, path)
-    engine = engine_of(system)
+    model = model_of(system)
     if not head.length:  # a later sheet may lack a column, but the first shows what it is called
-        for name in engine.model.extra_columns:
+        for name in model.extra_columns:
             required(log, name)
 
     sheet = sheet_of(log, head, date, event)
-    before = Ledger.read(
-        database, _entries_near(database, sheet, head) if engine.model.online else None
-    )
+    is_enough = model.online and head.length
+    before = Ledger.read(database, _entries_near(database, sheet, head) if is_enough else None)
     intake = sort_out(before, sheet, replace)
     notes += intake.notes(before)
     sheet, changes = intake.entries(before, sheet)
+    if log.advantage != "home":
+        changes[0]["advantage"] = log.advantage
     after = before.after(changes, **sheet._asdict())
-    if sheet.results.is_empty():
-        if not after.display().equals(before.display()):
-            _store(database, sheet, changes, after)
-            notes.append("Names and countries were brought up to date.")
-        return NOBODY, notes
+    if sheet.results.height:
+        check_matches(after)
+        check_fit(system, log)
+    return _Addition(before, after, sheet, changes, notes)
 
-    check_matches(after)
-    check_fit(system, log)
+
+def _store_and_rate(
+    database: sqlite3.Connection, path: PathLike, addition: _Addition, choice: Choice | None
+) -> tuple[pl.DataFrame, list[str]]:
+    """It is rated before the commit, so that a league never holds what it cannot rate."""
+    before, after, sheet, _, notes = addition
+    engine = engine_of(system_of(before, path))
     in_view = after.log()
     engine.model.check(in_view)
     in_view = with_bots_anonymous(in_view, engine.model.offset_columns)
+    for given in in_view.initial if not before.length else ():
+        note_near_misses(given.table["player"], in_view.players["player"])
 
-    # It is rated before the commit, so that a league never holds what it cannot rate.
-    firsts = FirstRatings()
     if engine.model.online:
         states = States(database, before, engine)
         mark = states.replay(states.last())
         then = states.finished(mark)
-        earliest = _store(database, sheet, changes, after)
+    else:
+        then = final_state(before)
+    matches = then.matches + after.counted.height - before.counted.height
+    if choice is None and matches >= due_at(before):
+        if before.length:
+            raise _DoubledError(addition)
+        choice = choose_again(after, first=True)  # nobody waits for an empty league
+
+    earliest = _store(database, addition)
+    if choice is not None and choice.is_for(before):
+        end = _end_of_rated(addition, mark, earliest) if engine.model.online else START
+        change = choice.holding_after(end)
+        record_changes(database, [change])
+        after, notes = after.after([change]), [*notes, announcement(change)]
+        engine = engine_of(system_of(after, path))
+    if not before.length:  # the first match shows how large the teams are, for mu and sigma
+        then = start_in(database, after).state
+
+    firsts = FirstRatings()
+    if engine.model.online:
         states, earlier_states = States(database, after, engine), states
-        if not (earliest > mark.position and states.rates_like(earlier_states)):
+        goes_on = START < mark.position < earliest
+        if not (goes_on and states.rates_like(earlier_states, mark.position)):
             mark = states.last()
         now = states.finished(states.replay(mark, watch=firsts.watch))
     else:
-        then = _solved(engine, before)
-        _store(database, sheet, changes, after)
-        now = engine.advance(engine.start(), in_view)
+        now = final_state(after)
         firsts.of_whole(engine, in_view)
     engine.model.review(now, in_view)
 
-    names = after.display().select("player", "name")
-    moved = movers(then, now, firsts, names if names["name"].count() else names.drop("name"))
-    notes += advice(after, now.matches, system, path)
+    moved = movers(then, now, firsts, after.display())
     return moved, notes + doubts(before, then.players["player"], sheet)
+
+
+def _end_of_rated(addition: _Addition, mark: Mark, earliest: Position) -> Position:
+    """Where new settings begin: after all that has been rated, so that no seen rating moves.
+
+    But a sheet that brings more of the past than the league had moves them all anyway.
+    """
+    if mark.position == START:
+        return START
+    times = addition.sheet.results["time"].dt.epoch("us")
+    if (times < mark.position[0]).sum() > mark.state.matches:
+        return earliest[0], earliest[1] - 1
+    resets = [(microseconds(reset.time), 0) for reset in addition.before.resets]
+    return max([mark.position, *resets])
 
 
 def _settle_zone(database: sqlite3.Connection, log: MatchLog) -> list[str]:
@@ -135,19 +216,10 @@ def _entries_near(database: sqlite3.Connection, sheet: Sheet, league: Ledger) ->
     return near + [match.entry for match in index.latest(database, RECENT)]
 
 
-def _store(
-    database: sqlite3.Connection, sheet: Sheet, changes: Sequence[Change], after: Ledger
-) -> index.Position:
+def _store(database: sqlite3.Connection, addition: _Addition) -> Position:
     """Returns the earliest position that changed."""
+    sheet = addition.sheet
     append(database, "results", result_entries(sheet))
     append(database, "players", player_entries(sheet))
-    record_changes(database, changes)
-    return index.update(database, after, sheet.results["serial"].to_list())
-
-
-def _solved(engine: Engine, ledger: Ledger) -> State:
-    """After every match of `ledger`, for a system that has no saved states."""
-    if ledger.counted.is_empty():
-        return engine.start()
-    log = with_bots_anonymous(ledger.log(), engine.model.offset_columns)
-    return engine.advance(engine.start(), log)
+    record_changes(database, addition.changes)
+    return index.update(database, addition.after, sheet.results["serial"].to_list())

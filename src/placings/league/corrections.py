@@ -104,9 +104,10 @@ def _named_player(ledger: Ledger, name: str, known: Sequence[str]) -> str:
 
 
 def _names(ledger: Ledger) -> list[str]:
-    """Every name that has played, or that a player was given."""
+    """Every name that has played or has a starting rating, or that a player was given."""
     played = ledger.rows["player"].drop_nulls().unique()
-    return sorted({*played, *ledger.merges, *ledger.merges.values()})
+    carried_over = (player for each in ledger.initial for player in each.table["player"])
+    return sorted({*played, *carried_over, *ledger.merges, *ledger.merges.values()})
 
 
 def record(changes: Sequence[Change]) -> pl.DataFrame:
@@ -138,6 +139,14 @@ def _described(change: Change, system: dict[str, Any]) -> tuple[str, str | None]
             return ", ".join(change["set"]), ", ".join(values)
         case "publish":
             return change["date"], change.get("detail")
+        case "initial":
+            whose = "for later arrivals" if change["later"] else None
+            return count(change["players"], "player"), whose
+        case "retune":
+            matches = count(change["matches"], "match")
+            whose = "later ones" if "after" in change else "all"
+            new = _new_settings(system, change["system"])
+            return change["system"]["name"], f"on {matches}, for {whose}: {new}"
         case "tune":
             return change["system"]["name"], _new_settings(system, change["system"])
     return change["key"], change["detail"]  # a match was replaced or voided, or counts again

@@ -2,12 +2,10 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 import polars as pl
 
-from placings.engine import model_of
-from placings.engine.stored import restore
 from placings.errors import PlacingsError, note
 from placings.files import PathLike
 from placings.league import copies, forgetting, index, publishing
@@ -19,8 +17,10 @@ from placings.league.editing import editing
 from placings.league.export import tidy_table
 from placings.league.ledger import Ledger, announce_upgrade, read_head, record_changes
 from placings.league.seasons import check_online, starting, taking_back, tiering
-from placings.league.settings import choices, fixed, plain, reopened, system_of
+from placings.league.settings import choices, fixed, plain, system_of
+from placings.league.starting import read_for, store_initial
 from placings.league.states import keep_up
+from placings.league.tuning import tune_anew
 from placings.league.zones import change_zone
 from placings.log import MatchLog
 from placings.log.moments import Moment
@@ -56,26 +56,32 @@ class League:
         timezone: str | None = None,
         title: str | None = None,
         rules: Mapping[str, Any] | None = None,
+        initial: Any = None,
     ) -> "League":
         """Start a league in a new file.
 
         Args:
             path: The file, which is never overwritten.
-            system: What rates the league. Every setting of it is fixed until `tune`.
+            system: What rates the league. The settings that are given never change.
             timezone: As in `set`.
             title: As in `set`.
             rules: As in `set`.
+            initial: Starting ratings, as in `set`. Newcomers start at their mean.
         """
-        change = {"action": "init", "system": fixed(parse_system(system))}
-        change["set"] = choices(timezone, title, rules)
+        system = parse_system(system)
+        change = {"action": "init", "system": fixed(system), "set": choices(timezone, title, rules)}
+        starting_ratings = None if initial is None else read_for(system, initial)
         with creating(path) as database:
             record_changes(database, [change])
             index.rebuild(database)
+            notes = [] if starting_ratings is None else store_initial(database, starting_ratings)
+        for line in notes:
+            note(line)
         return cls(path)
 
     @property
     def system(self) -> System:
-        """The system that rates the league, with its settings."""
+        """The system that rates the league, with the settings that hold today."""
         return system_of(read_head(self.path), self.path)
 
     def ratings(self) -> Ratings:
@@ -113,8 +119,7 @@ class League:
         """
         if not isinstance(log, MatchLog):
             log = read_sheet(self.path, log, Options())
-        with editing(self.path) as database:
-            moved, notes = add_sheet(database, self.path, log, replace, date, event)
+        moved, notes = add_sheet(self.path, log, replace, date, event)
         for line in notes:
             note(line)
         return moved
@@ -231,6 +236,7 @@ class League:
         timezone: str | None = None,
         title: str | None = None,
         rules: Mapping[str, Any] | None = None,
+        initial: Any = None,
     ) -> None:
         """Change what the league remembers. What is left out stays as it is.
 
@@ -238,42 +244,33 @@ class League:
             timezone: Such as `"America/Chicago"`. It decides the day of each match, and is the zone
                 of times that name none.
             title: The name of its site.
-            rules: Any of the site's `min_matches`, `inactive_days`, `max_deviation` and `points`.
-                None forgets one.
+            rules: Any of `min_matches`, `inactive_days` and `max_deviation`, which say who is
+                ranked, and the site's `points`. None forgets one.
+            initial: Starting ratings for players who have yet to play, as in `System.fit`.
         """
         given = choices(timezone, title, rules)
+        starting_ratings = None if initial is None else read_for(self.system, initial)
         with editing(self.path) as database:
             ledger = Ledger.head(database)
             new = {name: value for name, value in given.items() if value != ledger.chosen.get(name)}
             notes = change_zone(database, new.pop("timezone")) if "timezone" in new else []
             record_changes(database, [{"action": "set", "set": new}] if new else [])
+            if starting_ratings is not None:
+                notes += store_initial(database, starting_ratings)
         for line in notes:
             note(line)
 
     def tune(self, system: str | System | None = None, *, threads: int | None = None) -> System:
-        """Choose the settings that were not given, on all matches so far, and fix them.
+        """Choose the settings that were not given, on all matches, and rate the past anew.
+
+        That moves everybody, and a note says who most. `royale` and `hindsight` have no need of it,
+        as they choose their settings again whenever the league has doubled.
 
         Args:
             system: Change to this one, or to these given settings.
             threads: How many to use. By default, all cores.
         """
-        from placings.evaluation.tuning import tune
-
-        ledger = self._read()
-        asked = reopened(system_of(ledger, self.path)) if system is None else parse_system(system)
-        given = fixed(asked)["given"]
-        # Tuning can be long, so others may write meanwhile.
-        tuned = tune(self._log(ledger), asked, threads=threads)
-        stored = fixed(tuned) | {"given": given}
-        change = {"action": "tune", "system": stored, "matches": ledger.counted.height}
-        with editing(self.path) as database:
-            check_fit(tuned, self._log(Ledger.read(database)))
-            record_changes(database, [change])
-        if ledger.tiers and not model_of(tuned).online:
-            note(f"{tuned.key} has no shown ratings, so the league's tiers are not in use.")
-        elif ledger.tiers:
-            note("Ratings may have shifted. See that the tiers' thresholds still suit them.")
-        return cast(System, restore(stored))
+        return tune_anew(self.path, system, threads)
 
     def backup(self, path: PathLike) -> None:
         """Write a checked copy of the league. That is safe at any moment, also while it is served.
@@ -305,6 +302,6 @@ class League:
             return Ledger.read(database)
 
     def _log(self, ledger: Ledger) -> MatchLog:
-        if ledger.counted.is_empty():
+        if ledger.counted.is_empty() and not ledger.initial:
             raise PlacingsError(f"{self.path}: this league has no matches. Add some first.")
         return ledger.log()

@@ -12,7 +12,9 @@ from typing import Any
 import polars as pl
 
 from placings.engine import Engine, engine_of
-from placings.engine.stored import restore
+from placings.engine.rater.timeline import Position
+from placings.engine.settings import learned_by_itself
+from placings.engine.stored import restore, stored_values
 from placings.errors import PlacingsError, note
 from placings.files import PathLike
 from placings.league import migration
@@ -22,8 +24,9 @@ from placings.log import MatchLog
 from placings.log.build import KEPT, build_log
 from placings.log.handicaps import HANDICAP, KOMI, TERMS
 from placings.log.identity import match_keys
-from placings.log.league_rules import Reset, Tiers
-from placings.log.moments import microseconds, to_datetime
+from placings.log.league_rules import Reset, StartingRatings, Tiers
+from placings.log.moments import DAY, microseconds, to_datetime
+from placings.log.schedule import Period, Schedule
 from placings.readers.matches.order import shown_ids
 
 Change = dict[str, Any]
@@ -53,7 +56,7 @@ def read_league(path: PathLike) -> MatchLog:
     announce_upgrade(path)
     with transaction(path) as database:
         ledger = Ledger.read(database)
-    if ledger.counted.is_empty():
+    if ledger.counted.is_empty() and not ledger.initial:
         raise PlacingsError(
             f"{path}: this league has no matches. Add some with `placings league add {path} LOG`."
         )
@@ -112,9 +115,19 @@ class Ledger:
         if numbers is None and database.execute("PRAGMA quick_check(1)").fetchone() != (b"ok",):
             raise sqlite3.DatabaseError("its pages do not fit together")
         head, players = cls.head(database), _decode(entries(database, "players"), _OF_PLAYER)
-        named = [change["list"] for change in head.changes if "list" in change and numbers is None]
-        lists = {number: read_list(database, number) for number in named}
-        return replace(head, players=players, lists=lists).holding(database, numbers)
+        ledger = replace(head, players=players).holding(database, numbers)
+        return ledger.with_lists(database, "initial", "publish") if numbers is None else ledger
+
+    def with_lists(self, database: sqlite3.Connection, *actions: str) -> "Ledger":
+        """The ledger with the lists that the changes of these kinds name."""
+        numbers = (change["list"] for change in self.changes if change["action"] in actions)
+        return replace(self, lists={number: read_list(database, number) for number in numbers})
+
+    def for_start(self, database: sqlite3.Connection) -> "Ledger":
+        """The ledger with just what `initial` needs."""
+        if not self.initial_changes:
+            return self
+        return self.holding(database, [1] if self.length else []).with_lists(database, "initial")
 
     def holding(self, database: sqlite3.Connection, numbers: Sequence[int] | None) -> "Ledger":
         """The ledger with those results in place of its own."""
@@ -144,6 +157,63 @@ class Ledger:
     def settled(self) -> Change:
         """The change that set the system and its settings last."""
         return next(change for change in reversed(self.changes) if "system" in change)
+
+    @cached_property
+    def periods(self) -> list[tuple[Change, Position]]:
+        """The systems before today's, each with the last position that it still rates."""
+        systems: list[Change] = []
+        ends: list[Position] = []
+        for change in self.changes:
+            if "period_ends" in change:  # which a new time zone has moved
+                ends = [(time, serial) for time, serial in change["period_ends"]]
+            elif "after" in change:
+                systems.append(change["system"])
+                time, serial = change["after"]
+                ends = [min(end, (time, serial)) for end in (*ends, (time, serial))]
+            elif "system" in change:  # which rates all matches anew
+                systems, ends = [change["system"]], []
+        return list(zip(systems[:-1], ends, strict=True))
+
+    @cached_property
+    def schedule(self) -> Schedule | None:
+        """Of the settings that the league chooses itself, as it falls on the matches held here."""
+        if self.engine is None or not (chosen := learned_by_itself(self.engine.system)):
+            return None
+        time, earlier = self.counted["time"].dt.epoch("us").fill_null(0), []
+        for system, (end, serial) in self.periods:
+            last_matches = int(((time == end) & (self.counted["serial"] <= serial)).sum())
+            earlier.append(Period(stored_values(system), end, last_matches))
+        key, today = self.engine.system.key, self.engine.model.values
+        return Schedule(key, today, tuple(chosen), tuple(earlier))
+
+    @property
+    def initial_changes(self) -> list[Change]:
+        return [change for change in self.changes if change["action"] == "initial"]
+
+    @cached_property
+    def initial(self) -> tuple[StartingRatings, ...]:
+        """The lists of starting ratings that were read, with players as they are called now."""
+        changes = [change for change in self.initial_changes if change["list"] in self.lists]
+        if not changes:
+            return ()
+        teams = self.rows.filter(pl.col(ENTRY) == 1)["team"].drop_nulls()
+        team_size = max(teams.unique_counts(), default=1)
+        first_time = self.results.filter(pl.col(ENTRY) == 1)["time"].dt.epoch("us").to_list()
+        lists = []
+        for change in changes:
+            table = self.lists[change["list"]]
+            table = table.sort(pl.col("player").is_in(list(self.merges)), maintain_order=True)
+            table = self.renamed(table).unique("player", keep="first", maintain_order=True)
+            time = change.get("since") or next(iter(first_time), None)
+            day = None if time is None else time / DAY
+            lists.append(StartingRatings(table, change["later"], day, team_size))
+        return tuple(lists)
+
+    @property
+    def advantage(self) -> str:
+        """What the side with the advantage is called, if the sheets agree on another word."""
+        words = {change["advantage"] for change in self.changes if "advantage" in change}
+        return str(words.pop()) if len(words) == 1 else "home"
 
     @cached_property
     def engine(self) -> Engine | None:
@@ -271,7 +341,7 @@ class Ledger:
         )
 
     def log(self) -> MatchLog:
-        """The matches that count, of which there must be one or more."""
+        """The matches that count, and all that the keeper has decided about them."""
         about = {
             "title": self.chosen.get("title"),
             "rules": self.rules,
@@ -285,6 +355,9 @@ class Ledger:
             resets=self.resets,
             tiers=self.tiers,
             about=about,
+            advantage=self.advantage,
+            schedule=self.schedule,
+            initial=self.initial,
         )
 
 

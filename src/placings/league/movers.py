@@ -11,6 +11,7 @@ from placings.engine.replay import Trace
 from placings.engine.state import State
 from placings.league.index import Indexed
 from placings.log import MatchLog
+from placings.log.names import is_listed
 
 NOBODY = pl.DataFrame(
     schema={
@@ -51,12 +52,13 @@ class FirstRatings:
         return pl.concat(self._parts).unique("player", keep="first")
 
 
-def movers(then: State, now: State, firsts: FirstRatings, names: pl.DataFrame) -> pl.DataFrame:
+def movers(then: State, now: State, firsts: FirstRatings, display: pl.DataFrame) -> pl.DataFrame:
     """Those whose rating or count of matches changed, the largest change first.
 
     A newcomer has no `before`. As in `Trace.changes`, their change is from the rating that they
     took into their first match, and they have none if they had none.
     """
+    names = display["player", "name"] if display["name"].count() else display.select("player")
     before = _listed(then).select("player", before="rating", played="matches")
     rating = pl.col("rating")
     return (
@@ -79,4 +81,4 @@ def _listed(state: State) -> pl.DataFrame:
         rating=pl.Series(state.pool["rating"], nan_to_null=True),
         deviation=pl.Series(np.sqrt(state.pool["variance"]), nan_to_null=True),
         matches=pl.Series(state.pool["matches"]),
-    ).drop_nulls("player")
+    ).filter(is_listed(pl.col("player")))

@@ -1,20 +1,18 @@
-"""What a keeper sets: the system, fixed until it is tuned, and the zone, title and rules."""
+"""What a keeper sets: the system, the time zone, the title and the rules."""
 
 from collections.abc import Mapping
 from typing import Any, cast
 
 from placings import checks
-from placings.engine.settings import tunable, unlearned
+from placings.engine.settings import tunable
 from placings.engine.stored import describe, restore
-from placings.errors import PlacingsError, count
+from placings.errors import PlacingsError
 from placings.files import PathLike
 from placings.league.ledger import RULES, Ledger, as_text
 from placings.log.limits import LARGEST
 from placings.log.moments import time_zone
 from placings.ratings.system import System
 from placings.systems.registry import parse_system
-
-_WORTH_TUNING = 20  # matches; a judgement, as fewer leave the settings all but where they are
 
 
 def choices(
@@ -73,15 +71,3 @@ def reopened(system: System) -> System:
     free = [name.partition("[")[0] for name in tunable(system)]  # `stats_weights[deaths]` too
     settings = describe(system)["settings"]
     return type(system)(**{name: value for name, value in settings.items() if name not in free})
-
-
-def advice(ledger: Ledger, matches: int, system: System, path: PathLike) -> list[str]:
-    """A note for a system that learns its settings, if it has much more to learn them from."""
-    seen = ledger.settled.get("matches", 0)
-    if matches < max(_WORTH_TUNING, 2 * seen) or not unlearned(reopened(system)):
-        return []
-    state = f"was tuned on {count(seen, 'match')}" if seen else "is using its default settings"
-    return [
-        f"{system.key} {state}. `placings league tune {path}` would calibrate it on the "
-        f"{count(matches, 'match')} that the league has now."
-    ]

@@ -13,12 +13,14 @@ from placings.engine import Engine
 from placings.engine.offsets import with_bots_anonymous
 from placings.engine.rater import Rater
 from placings.engine.replay import Trace
+from placings.engine.starting import start_for, start_of
 from placings.engine.state import State
-from placings.errors import note
+from placings.errors import note, without_notes
 from placings.kernels.cache import code_of
 from placings.league import index
 from placings.league.index import END, START, Indexed, Position
 from placings.league.ledger import DISPLAY, Ledger
+from placings.league.starting import start_in
 from placings.log import MatchLog
 from placings.log.moments import DAY
 from placings.ratings.saved import state_from_bytes, state_to_bytes
@@ -58,7 +60,7 @@ class States:
         details = ledger.display().select("player", *rated_by).write_csv() if rated_by else ""
         kernels = code_of(type(engine.system).expect, type(engine.system).update)
         facts = (
-            ledger.settled["system"],
+            [change["list"] for change in ledger.initial_changes],
             ledger.timezone,
             ledger.merges,
             bool(ledger.tiers),
@@ -75,8 +77,7 @@ class States:
                 return Mark(saved.position, saved.rows, state)
             note("A saved state is damaged, so its ratings are replayed from the results.")
             self._damaged.add(saved.rowid)
-        start = self._engine.start()
-        return Mark(START, 0, start.with_shown_ratings() if self._ledger.tiers else start)
+        return Mark(START, 0, start_in(self._database, self._ledger).state)
 
     def replay(
         self, mark: Mark, stop: Position = END, *, save: bool = True, watch: Watcher | None = None
@@ -102,11 +103,17 @@ class States:
 
     def finished(self, mark: Mark) -> State:
         """The state of a mark at the last match, after the soft resets that came since."""
-        return Rater(self._engine.model, mark.state, resets=self._ledger.resets).finish()
+        return self.rater(mark).finish()
 
-    def rates_like(self, other: "States") -> bool:
-        """Whether a state of the other's is good for this league too."""
-        return self._stamp(END) == other._stamp(END)
+    def rater(self, mark: Mark) -> Rater:
+        """One that goes on from `mark`, with the league's soft resets and earlier settings."""
+        ledger = self._ledger
+        earlier = ledger.schedule.earlier if ledger.schedule else ()
+        return Rater(self._engine.model, mark.state, ledger.timezone, ledger.resets, earlier)
+
+    def rates_like(self, other: "States", position: Position) -> bool:
+        """Whether the other's state at `position` is good for this league too."""
+        return self._stamp(position) == other._stamp(position)
 
     def saved_rows(self) -> int:
         """How many rows lie before the last saved state."""
@@ -139,7 +146,7 @@ class States:
         log = with_bots_anonymous(log, model.offset_columns)
         rows = len(log.player)
         trace = Trace.blank(before=rows, after=rows) if watch else Trace.blank()
-        rater = Rater(model, mark.state, resets=log.resets)
+        rater = Rater.for_log(model, mark.state, log)
         rater.rate(log, trace)
         if watch:
             watch(matches, log, trace)
@@ -162,8 +169,11 @@ class States:
         """Of all but the results that a state depends on. One with another stamp is not used."""
         day = position[0] / DAY
         resets = [(reset.day, reset.pull) for reset in self._ledger.resets if reset.day <= day]
+        periods = [*self._ledger.periods, (self._ledger.settled["system"], END)]
+        over = [(system, end) for system, end in periods if end < position]
+        in_force, _ = periods[len(over)]
         digest = self._facts.copy()
-        digest.update(repr((position, resets)).encode())
+        digest.update(repr((position, resets, over, in_force)).encode())
         return digest.hexdigest()[:_STAMP_DIGITS]
 
 
@@ -172,6 +182,18 @@ def keep_up(database: sqlite3.Connection) -> None:
     ledger = Ledger.read(database, [])
     if ledger.engine and ledger.engine.model.online:
         States(database, ledger, ledger.engine).catch_up()
+
+
+def final_state(ledger: Ledger) -> State:
+    """After every match of `ledger`, with no help from saved states."""
+    assert ledger.engine
+    engine = ledger.engine
+    if ledger.counted.is_empty():
+        return start_of(engine.system, ledger.initial)
+    log = with_bots_anonymous(ledger.log(), engine.model.offset_columns)
+    with without_notes():
+        start = start_for(engine.system, log)
+    return engine.advance(start, log)
 
 
 def spacing(players: int) -> int:

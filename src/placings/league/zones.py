@@ -1,7 +1,7 @@
 """Give a league that may have matches another time zone."""
 
 import sqlite3
-from datetime import time
+from datetime import UTC, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 import polars as pl
@@ -12,8 +12,10 @@ from placings.league.database import append
 from placings.league.ledger import ENTRY, Change, Ledger, record_changes
 from placings.league.sheets.sheet import Sheet, chosen, result_entries
 from placings.log.identity import match_keys
-from placings.log.moments import to_datetime
+from placings.log.moments import microseconds, to_datetime
 from placings.readers.values.zones import from_local
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 def change_zone(
@@ -44,19 +46,25 @@ def change_zone(
 
 
 def _keep_dates(database: sqlite3.Connection, ledger: Ledger, old_zone: str) -> None:
-    """Store every match and season again, at the same reading of the clock in the new zone."""
+    """Store all that has a time again, at the same reading of the clock in the new zone."""
     zone = ledger.timezone
     clock = ledger.latest["time"].dt.convert_time_zone(old_zone).dt.replace_time_zone("UTC")
     moved = ledger.latest.with_columns(time=from_local(clock, zone))
     sheet = Sheet(moved.with_columns(match_keys(moved, zone)), ledger.rows, ledger.players)
     sheet = chosen(sheet, dict(moved[ENTRY, "serial"].rows()), ledger.length + 1)
     changes: list[Change] = [{"action": "add", "results": moved.height}]
+    for _, (end, serial) in ledger.periods:
+        then = _same_reading(_EPOCH + timedelta(microseconds=end), old_zone, zone)
+        changes[0].setdefault("period_ends", []).append((microseconds(then), serial))
     for reset in ledger.resets:
-        reading = reset.time.astimezone(ZoneInfo(old_zone)).replace(tzinfo=None)
-        start = to_datetime(reading, timezone=zone).isoformat()
+        start = _same_reading(reset.time, old_zone, zone).isoformat()
         changes.append(
             {"action": "season", "season": reset.name, "start": start, "pull": reset.pull}
         )
     append(database, "results", result_entries(sheet))
     record_changes(database, changes)
     index.rebuild(database)
+
+
+def _same_reading(moment: datetime, old_zone: str, zone: str) -> datetime:
+    return to_datetime(moment.astimezone(ZoneInfo(old_zone)).replace(tzinfo=None), timezone=zone)

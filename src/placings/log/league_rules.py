@@ -1,9 +1,11 @@
-"""What a league's keeper has decided, which its log brings along: soft resets and tiers."""
+"""What a league's keeper has decided, which its log brings along."""
 
 import math
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import pairwise
+
+import polars as pl
 
 from placings import checks
 from placings.errors import PlacingsError
@@ -43,3 +45,13 @@ class Tiers:
             raise PlacingsError(f"Give a threshold for every tier but the lowest, {cure}.")
         if not all(low < high for low, high in pairwise((-math.inf, *self.thresholds, math.inf))):
             raise PlacingsError(f"The tiers' thresholds must be numbers that rise, {cure}.")
+
+
+@dataclass(frozen=True, eq=False)
+class StartingRatings:
+    """One list of them, as `readers/initial.py` gives it."""
+
+    table: pl.DataFrame
+    later: bool = False  # whether matches had been rated by then, on which it must have no effect
+    day: float | None = None  # from which those who never play count as idle
+    team_size: int = 1  # for which mu and sigma are converted

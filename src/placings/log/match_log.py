@@ -13,11 +13,12 @@ from numpy.typing import NDArray
 from placings.errors import PlacingsError, count
 from placings.kernels import Floats, Ints, read_only
 from placings.log.identity import bare_id, local_date
-from placings.log.league_rules import Reset, Tiers
+from placings.log.league_rules import Reset, StartingRatings, Tiers
 from placings.log.match import Match, matches_of_tables
 from placings.log.moments import DAY, Moment, to_datetime, to_day
 from placings.log.places import places
 from placings.log.runs import items_of_runs, run_starts
+from placings.log.schedule import Schedule
 from placings.log.statistics import STATISTICS
 
 
@@ -44,6 +45,8 @@ class MatchLog:
     tiers: Tiers | None = None  # a league's
     about: Mapping[str, Any] = field(default_factory=dict)  # see `Ledger.log` in `league/`
     advantage: str = "home"  # what the side with `home` is called: that, white or black
+    schedule: Schedule | None = None  # of the settings of a league that tunes itself
+    initial: tuple[StartingRatings, ...] = ()  # a league's, in the order that it got them
     finish: Ints = field(init=False)  # for each match, its teams (from 0) in finishing order
     place: Floats = field(init=False)  # for each team, from 1; ties share the mean place
 
@@ -76,6 +79,13 @@ class MatchLog:
         if not self.timed:
             return read_only(np.arange(len(self)), np.float64)
         return read_only(self.matches["time"].dt.epoch("us").to_numpy() / DAY, np.float64)
+
+    @cached_property
+    def microseconds(self) -> Ints:
+        """For each match, its time since 1970; without times, 0."""
+        if not self.timed:
+            return np.zeros(len(self), np.int64)
+        return self.matches["time"].dt.epoch("us").to_numpy()
 
     @cached_property
     def largest(self) -> tuple[int, int]:
@@ -157,6 +167,8 @@ class MatchLog:
             self.tiers,
             self.about,
             self.advantage,
+            self.schedule and self.schedule.without_first(self.microseconds[:start]),
+            self.initial,
         )
 
     def until(self, moment: Moment) -> "MatchLog":
@@ -297,6 +309,7 @@ def join_logs(logs: Sequence[MatchLog]) -> MatchLog:
 def brought_by(logs: Sequence[MatchLog]) -> dict[str, Any]:
     """What a log that is made from `logs` takes over from them."""
     resets = {reset for log in logs for reset in log.resets}
+    advantages = {log.advantage for log in logs if "home" in log.teams}
     return {
         "system": next((log.system for log in logs if log.system), None),
         "timezone": next((log.timezone for log in logs if log.timezone != "UTC"), "UTC"),
@@ -304,4 +317,7 @@ def brought_by(logs: Sequence[MatchLog]) -> dict[str, Any]:
         "resets": tuple(sorted(resets, key=lambda reset: (reset.time, reset.name))),
         "tiers": next((log.tiers for log in logs if log.tiers), None),
         "about": next((log.about for log in logs if log.about), {}),
+        "advantage": advantages.pop() if len(advantages) == 1 else "home",
+        "schedule": next((log.schedule for log in logs if log.schedule), None),
+        "initial": next((log.initial for log in logs if log.initial), ()),
     }

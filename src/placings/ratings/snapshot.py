@@ -39,6 +39,7 @@ class Snapshot:
     timezone: str = "UTC"
     tiers: Tiers | None = None  # with which the states keep shown ratings
     rules: Mapping[str, Any] = field(default_factory=dict)  # a league's own, on who is ranked
+    carried: pl.DataFrame | None = None  # what came with starting ratings: see `carried_over`
 
     @property
     def model(self) -> Model:
@@ -52,12 +53,27 @@ class Snapshot:
     @cached_property
     def matches(self) -> Ints:
         """Each player's matches, with those that came with a starting rating."""
-        return np.asarray(self.state.pool["matches"])
+        played = self.state.pool["matches"]
+        if self.carried is None:
+            return np.asarray(played)
+        return np.asarray(played + self._carried_by_player["matches"].fill_null(0).to_numpy())
 
     @cached_property
     def last_seen(self) -> Floats:
         """The day of each player's last match, or else of their starting rating; or NaN."""
-        return np.asarray(self.state.pool["day"])
+        day = self.state.pool["day"]
+        if self.carried is None or not self.state.timed:
+            return np.asarray(day)
+        return np.where(np.isnan(day), self._carried_by_player["day"].to_numpy(), day)
+
+    @cached_property
+    def _carried_by_player(self) -> pl.DataFrame:
+        """A row of `carried` for each player. A search, since a join would cost as much for one."""
+        assert self.carried is not None
+        ids, known = self.state.players["player"], self.carried["player"]
+        rows = known.search_sorted(ids).clip(upper_bound=len(known) - 1)
+        found = pl.select(pl.when(known.gather(rows) == ids).then(rows)).to_series()
+        return self.carried.select(pl.all().gather(found))
 
     @cached_property
     def log(self) -> MatchLog:
@@ -107,7 +123,7 @@ class Snapshot:
         moves = [pl.DataFrame(schema=_RESET_MOVES)]
         if not (self.log.resets and self.model.online):
             return moves[0]
-        rater = Rater(self.model, self.start, resets=self.log.resets)
+        rater = Rater.for_log(self.model, self.start, self.log)
         resets = [*rater.rate(self.log), *rater.catch_up()]
         names = rater.players.by_seat()
         for pulled in resets:

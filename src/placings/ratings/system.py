@@ -1,6 +1,7 @@
 """A rating system as its user meets it."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, Self
 
@@ -9,14 +10,19 @@ import polars as pl
 
 from placings.engine import engine_of, model_of
 from placings.engine.calibration import calibrate
+from placings.engine.calibration.doublings import scheduled, trace_on_schedule
 from placings.engine.level import centred
 from placings.engine.offsets import with_bots_anonymous
+from placings.engine.periods import before_tuning, schedule_for, without_schedule
 from placings.engine.replay import Trace
+from placings.engine.scales import needs_converting, on_scale, other_scale, sides
 from placings.engine.settings import unlearned
 from placings.engine.spec import SystemSpec
+from placings.engine.starting import brought_for, carried_over, given_for, start_of
 from placings.engine.state import State
 from placings.errors import PlacingsError, note
 from placings.log import MatchLog
+from placings.log.league_rules import StartingRatings
 from placings.log.match_log import check_log
 from placings.log.moments import Moment, time_zone, to_datetime, to_day
 from placings.ratings.live import Live
@@ -36,13 +42,14 @@ class System(SystemSpec):
 
         Args:
             log: The matches, from `placings.read`.
-            initial: A file or frame of `player`, `rating` and maybe `deviation` to start from.
+            initial: A file or frame to start from, with `player`, `rating` and maybe `deviation`
+                and `matches`. The `mu` and `sigma` of trueskill or openskill are converted.
             as_of: Leave out later matches, and let the deviations of idle players grow up to it.
         """
         check_log(log, "fit")
         if as_of is not None:
             log = log.until(as_of)
-        start = _start(self, initial, log)
+        lists, start = _start(self, initial, log)
         log = _checked(self, log)
         engine = engine_of(calibrate(self, unlearned(self), log, start))
         if tiers := tiers_for(engine.model, log):
@@ -51,9 +58,18 @@ class System(SystemSpec):
         if engine.model.level_setting in unlearned(self) and not len(start.pool):
             engine, state = centred(engine, state, engine.model.centre)
         engine.model.review(state, log)
-        day = None if as_of is None else to_day(to_datetime(as_of, timezone=log.timezone))
-        snapshot = Snapshot(engine, state, start, (log,), day, timezone=log.timezone, tiers=tiers)
-        return Ratings(replace(snapshot, rules=log.about.get("rules", {})))
+        snapshot = Snapshot(
+            engine,
+            state,
+            start,
+            logs=(log,),
+            as_of=None if as_of is None else to_day(to_datetime(as_of, timezone=log.timezone)),
+            timezone=log.timezone,
+            tiers=tiers,
+            rules=log.about.get("rules", {}),
+            carried=carried_over(lists),
+        )
+        return Ratings(snapshot)
 
     def live(self, *, initial: Any = None, timezone: str = "UTC") -> Live[Ratings[Self]]:
         """Ratings to which a game server adds one match at a time.
@@ -63,20 +79,29 @@ class System(SystemSpec):
             timezone: Such as `"America/Chicago"`. It is the zone of times that name none, and
                 decides the day of each match.
         """
-        start = _start(self, initial)
-        if getattr(self, "stats", None):
-            note_defaults(self, "there are no matches to calibrate them on")
-        return Live(Snapshot(engine_of(self), start, start, timezone=time_zone(timezone)), Ratings)
+        lists, start = _start(self, initial)
+        if any(name.startswith("stats_") for name in unlearned(self)):
+            note(
+                f"{self.key} uses its default settings here: there are no matches to calibrate "
+                "them on. `placings tune` on earlier matches gives better ones. Until then its "
+                "`stats` count for nothing."
+            )
+        zone, carried = time_zone(timezone), carried_over(lists)
+        snapshot = Snapshot(engine_of(self), start, start, timezone=zone, carried=carried)
+        return Live(snapshot, Ratings)
 
     def before_each_match(self, log: MatchLog, *, initial: Any = None) -> pl.DataFrame:
         """`match player rating deviation`, each from earlier matches only.
+
+        So are the settings that are left to be learned: they are chosen after 20 matches, and again
+        whenever the matches have doubled.
 
         Args:
             log: The matches, from `placings.read`.
             initial: Starting ratings, as in `fit`.
         """
         check_log(log, "before_each_match")
-        log, trace = trace_ahead(self, initial, log, Trace.blank(before=len(log.player)))
+        _, log, trace = trace_ahead(self, initial, log, Trace.blank(before=len(log.player)))
         return pl.DataFrame(
             {
                 "match": log.matches["match"][log.match_of_row()],
@@ -90,9 +115,10 @@ class System(SystemSpec):
         """A copy of `frame` with `rating_before deviation_before rating_after win` added.
 
         Rows, order, ids and types stay as they are. Nothing but `rating_after` has seen the row's
-        match or a later one. Where a row holds several players, as `winner` and `loser` do, each
-        gets the four columns under their header: `winner_rating_before`, and so on. If some match
-        of two sides was drawn, `draw` follows `win`; it is null in a match of more sides.
+        match or a later one, not even through the settings: see `before_each_match`. Where a row
+        holds several players, as `winner` and `loser` do, each gets the four columns under their
+        header: `winner_rating_before`, and so on. If some match of two sides was drawn, `draw`
+        follows `win`; it is null in a match of more sides.
 
         Args:
             frame: Results in a Polars or pandas frame. The same kind comes back.
@@ -106,36 +132,39 @@ class System(SystemSpec):
 
 def trace_ahead(
     system: System, initial: Any, log: MatchLog, trace: Trace
-) -> tuple[MatchLog, Trace]:
-    """Fill `trace` with no sight of later matches, not even through the settings."""
-    log = _checked(system, log)
-    note_defaults(system, "calibrating them would look at later matches")
-    return log, engine_of(system).trace(_start(system, initial, log), log, trace)
+) -> tuple[System, MatchLog, Trace]:
+    """Fill `trace` with no sight of later matches, not even through the settings.
 
-
-def note_defaults(system: System, why: str) -> None:
-    """Say so if some settings have not been learned."""
-    if not (names := unlearned(system)):
-        return
-    words = (
-        f"{system.key} uses its default settings here: {why}. `placings tune` on earlier matches "
-        "gives better ones."
-    )
-    if any(name.startswith("stats_") for name in names):
-        words += " Until then its `stats` count for nothing."
-    note(words)
+    Returns the last settings, and the log with the schedule of the earlier ones.
+    """
+    _, start = _start(system, initial, log)
+    system, log = scheduled(before_tuning(system, log), _checked(system, log), start)
+    return system, log, trace_on_schedule(system, start, log, trace)
 
 
 def _checked(system: System, log: MatchLog) -> MatchLog:
     """`log` as `system` rates it, if it can."""
     model = model_of(system)
     model.check(log)
+    if unlearned(system) or not schedule_for(system, log):
+        log = without_schedule(log)
     return with_bots_anonymous(log, model.offset_columns)
 
 
-def _start(system: System, initial: Any, log: MatchLog | None = None) -> State:
-    if initial is None:
-        return engine_of(system).start()
+def _start(
+    system: System, initial: Any, log: MatchLog | None = None
+) -> tuple[Sequence[StartingRatings], State]:
+    """The starting ratings that were given, or else a league's; and the state that they make."""
+    if log is not None:
+        system = before_tuning(system, log)
+    if initial is not None:
+        lists: Sequence[StartingRatings] = [_given(system, initial, log)]
+    else:
+        lists = () if log is None else brought_for(system, log)
+    return lists, start_of(system, lists)
+
+
+def _given(system: System, initial: Any, log: MatchLog | None) -> StartingRatings:
     if isinstance(initial, Ratings | MatchLog):
         raise PlacingsError(
             f"initial is a {type(initial).__name__}. Give a file or a frame of players and "
@@ -143,7 +172,11 @@ def _start(system: System, initial: Any, log: MatchLog | None = None) -> State:
         )
     from placings.readers.initial import read_initial
 
-    given = read_initial(initial)
+    given, model = given_for(read_initial(initial), log), model_of(system)
     if log is not None:
-        note_near_misses(given["player"], log.players["player"])
-    return engine_of(system).start(given)
+        note_near_misses(given.table["player"], log.players["player"])
+    if needs_converting(model, given.table):
+        note(f"mu and sigma are put on {system.key}'s scale, for {sides(given.team_size)}.")
+    if doubt := other_scale(model, on_scale(model, given)["rating"]):
+        note(doubt)
+    return given

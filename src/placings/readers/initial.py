@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from placings.errors import PlacingsError
+from placings.errors import PlacingsError, note
 from placings.log.encoded import Mask
+from placings.log.limits import LARGEST
 from placings.readers.columns import load, schema_by_names
 from placings.readers.diagnostics import Diagnostics
 from placings.readers.formats import tables_of
@@ -15,7 +16,7 @@ from placings.readers.formats.frame import is_frame, read_frame
 from placings.readers.junk_rows import TOTAL
 from placings.readers.options import Options
 from placings.readers.raw_table import RawTable, empty
-from placings.readers.schema.headers import names_of
+from placings.readers.schema.headers import key, names_of
 from placings.readers.sources import opened
 from placings.readers.table import Table
 from placings.readers.values.numbers import numbers
@@ -26,13 +27,22 @@ _NAMES = {
     "rating": ["rating", "elo", "mu", "mmr", "skill"],
     "deviation": ["deviation", "rd", "sigma", "sd", "uncertainty"],
     "volatility": ["volatility", "vol"],
+    "matches": ["matches", "games", "played", "gamesplayed", "matchesplayed"],
+    "last_played": ["lastplayed"],
 }
+_OPTIONAL = ("volatility", "matches", "last_played")
+_NUMBERS = ("rating", "deviation", "volatility", "matches")
+_NOON = 0.5  # of a day in UTC, when it is that same day nearly everywhere
 # How far a total may be from the sum, as a share of it. A judgement: it allows for rounding.
 _TOTAL_TOLERANCE = 1e-3
 
 
 def read_initial(source: Any) -> pl.DataFrame:
-    """Return `player`, `rating`, `deviation` (null where not given), and perhaps `volatility`."""
+    """Return `player`, `rating` and `deviation`, which is null where it is not given.
+
+    Under the header `mu`, those two stay `mu` and `sigma`. Where the table has them, `volatility`,
+    `matches` and `last_played` follow, the last in days since 1970.
+    """
     diagnostics = Diagnostics()
     if is_frame(source):
         return _ratings(read_frame(source, "the starting ratings"), diagnostics)
@@ -49,8 +59,8 @@ def _ratings(raw: RawTable, diagnostics: Diagnostics) -> pl.DataFrame:
     if table is None:
         raise PlacingsError(f"{raw.name}: holds no ratings. Add a row for each player.")
     player = trimmed(table["player"].series(), escaped=raw.separator is not None)
-    given = {role: _numbers(table, role, raw) for role in ("rating", "deviation", "volatility")}
-    ratings = pl.DataFrame({"player": player, **given})
+    given = {role: _numbers(table, role, raw) for role in _NUMBERS}
+    ratings = pl.DataFrame({"player": player, **given, "last_played": _last_days(table, raw)})
     rated = ratings["rating"].is_not_null().to_numpy()
     named = player.is_not_null().to_numpy()
 
@@ -67,6 +77,12 @@ def _ratings(raw: RawTable, diagnostics: Diagnostics) -> pl.DataFrame:
         "volatility",
         lambda cell: f"the volatility {cell} is not above 0. Correct it, or leave it empty.",
     )
+    is_count = ratings["matches"].is_between(0, LARGEST) & (ratings["matches"] % 1 == 0)
+    table.reject(
+        (~is_count).fill_null(False).to_numpy(),
+        "matches",
+        lambda cell: f"{cell} is no number of matches. Give a whole number, or leave it empty.",
+    )
     diagnostics.refuse_bad_rows()
 
     diagnostics.left_out(table.at[named & ~rated], "player", "with no rating")
@@ -74,8 +90,22 @@ def _ratings(raw: RawTable, diagnostics: Diagnostics) -> pl.DataFrame:
         raise empty(raw.name)
     totals = _rows_of_totals(player, ratings["rating"])
     diagnostics.left_out(table.at[totals], "row", "of totals")
-    ratings = ratings.filter(rated & ~totals)
-    return ratings if "volatility" in table else ratings.drop("volatility")
+    ratings = ratings.filter(rated & ~totals).cast({"matches": pl.Int64})
+    if key(schema.header("rating")) == "mu":
+        ratings = ratings.rename({"rating": "mu", "deviation": "sigma"})
+    return ratings.drop(role for role in _OPTIONAL if role not in table)
+
+
+def _last_days(table: Table, raw: RawTable) -> pl.Series:
+    """Return the days since 1970 in `last_played`, which `rate` writes as ISO dates."""
+    if "last_played" not in table:
+        return pl.repeat(None, len(table), dtype=pl.Float64, eager=True)
+    column = table["last_played"].series()
+    written = column.cast(pl.String).str.extract(r"^\s*(\d{4}-\d\d-\d\d)")
+    dates = written.str.to_date("%F", strict=False)
+    if (dates.is_null() & ~missing(column)).any():
+        note(f"{raw.name}: last_played is used only where it is written like 2025-01-31.")
+    return dates.to_physical().cast(pl.Float64) + _NOON
 
 
 def _rows_of_totals(player: pl.Series, rating: pl.Series) -> Mask:

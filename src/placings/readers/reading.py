@@ -82,8 +82,8 @@ def _finish(loader: Loader, logs: list[MatchLog]) -> MatchLog:
     about = brought_by(logs)
     about["timezone"] = options.timezone or about["timezone"]
     log = assemble(loader.table(), replace(options, timezone=about["timezone"]), loader.events)
-    if diagnostics.advantages in ({"white"}, {"black"}):
-        about["advantage"] = diagnostics.advantages.pop()
+    named = diagnostics.advantages
+    about["advantage"] = named.pop() if len(named) == 1 else "home"
     # The new log is changed in place, since dataclasses.replace would work out all places again.
     vars(log).update(about, notes=tuple(diagnostics.notes), offline_only=diagnostics.offline_only)
     return log

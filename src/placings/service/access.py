@@ -34,6 +34,7 @@ class Access:
         self._waiting = self._held = 0
         self._trouble = ""
         metrics.waiting.set_function(lambda: self._waiting)
+        league.tuner.when_done = self._take_new_settings
 
     def close(self) -> None:
         """Wait for what is under way."""
@@ -124,6 +125,11 @@ class Access:
             yield
         finally:
             self._waiting, self._held = self._waiting - 1, self._held - size
+
+    def _take_new_settings(self) -> None:
+        """If they cannot be stored now, the next post tries again."""
+        with suppress(HTTPException), self.league() as league:
+            league.take_new_settings()
 
     def _unavailable(self, error: PlacingsError) -> HTTPException:
         if self._trouble != str(error):

@@ -15,6 +15,7 @@ import numpy as np
 from placings.engine.calibration.sampling import Plan, chosen_teams, plan, thinned
 from placings.engine.calibration.trials import Kind, Objective, Trial, losses_and_leads, total
 from placings.engine.engine import Engine, RevisingEngine, Stage, engine_of
+from placings.engine.periods import without_schedule
 from placings.engine.settings import declared, values_of, with_values
 from placings.engine.spec import SystemSpec
 from placings.engine.state import State
@@ -40,6 +41,7 @@ def calibrate(
     """`system` with the best values for the settings `names`, or else with their defaults."""
     if not names or not len(log):
         return system
+    log = without_schedule(log)
     defaults = with_values(system, {name: values_of(system)[name] for name in names})
     searched = [name for name in names if declared(system)[name].tune]
     with ExitStack() as stack, progress(f"Calibrating {system.key}", None):

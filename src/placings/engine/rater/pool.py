@@ -18,6 +18,7 @@ class Pool:
 
     def __init__(self, model: Model, state: State) -> None:
         self._model = model
+        self._at_the_start = len(state.pool)  # seats whose players had a rating already
         self.records: Records = state.pool
         self.shown: Floats | None = state.shown
         # For each column of groups: which offset column it is, and by seat an offset's entry or −1.
@@ -40,6 +41,12 @@ class Pool:
             self.shown = np.append(self.shown, np.full(size - len(old), math.nan))
         for name, (number, entries) in self.groups.items():
             self.groups[name] = number, np.append(entries, np.full(size - len(old), -1))
+
+    def renew_newcomers(self, seats: Ints, model: Model) -> None:
+        """Let those in `seats` who have yet to play, and any guest, start as `model` has it."""
+        seats = seats[seats >= self._at_the_start]
+        waiting = seats[self.records["matches"][seats] == 0]
+        self.records[waiting] = self.records[-1] = model.newcomers(1)[0]
 
     def note_groups(self, batch: Batch, rows: slice) -> None:
         """A player's group is that of their last match, even if that was none."""

@@ -1,4 +1,4 @@
-"""`Rater`: ratings that change, one batch of matches or one soft reset at a time."""
+"""`Rater`: ratings that change, by a batch of matches, a soft reset or new settings."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -8,6 +8,8 @@ import numpy as np
 import polars as pl
 
 from placings.engine.model import Model
+from placings.engine.periods import schedule_for
+from placings.engine.rater.earlier_settings import EarlierSettings
 from placings.engine.rater.pool import Pool
 from placings.engine.rater.seating import Seating
 from placings.engine.rater.shown import follow
@@ -19,6 +21,7 @@ from placings.kernels import Floats, Ints, Records
 from placings.log import MatchLog
 from placings.log.league_rules import Reset
 from placings.log.match import Match
+from placings.log.schedule import Period
 from placings.progress import progress
 
 # A long walk is cut into chunks, between which it shows progress and hears Ctrl-C. Work is counted
@@ -67,12 +70,18 @@ class Rater:
 
     Matches must come in the order of play. Each of `resets` that the state has not had is applied
     before the first match from its time on. `timezone` decides the day of a single `Match`.
+    `model` has today's settings, and `earlier` those that held before.
     """
 
     def __init__(
-        self, model: Model, state: State, timezone: str = "UTC", resets: Iterable[Reset] = ()
+        self,
+        model: Model,
+        state: State,
+        timezone: str = "UTC",
+        resets: Iterable[Reset] = (),
+        earlier: Iterable[Period] = (),
     ) -> None:
-        self.model = model
+        self.model, self._earlier = model, EarlierSettings(earlier)
         self.now, self._memory = state.now.copy(), state.memory.copy()
         self._start = state
         self._due = tuple(reset for reset in resets if model.online and not reset.day <= state.day)
@@ -82,6 +91,12 @@ class Rater:
         self._workspace = workspace_for(model, self.now, 0, 0)
         self._rooms: dict[tuple[int, int, bool], _Room] = {}
         self._replay: Any = None
+
+    @classmethod
+    def for_log(cls, model: Model, state: State, log: MatchLog) -> "Rater":
+        """With the soft resets and the earlier settings that `log` brings."""
+        schedule = schedule_for(model.system, log)
+        return cls(model, state, resets=log.resets, earlier=schedule.earlier if schedule else ())
 
     # Matches
 
@@ -110,6 +125,8 @@ class Rater:
         batch = self._seating.of_log(log, days)
         self.now["timed"] = log.timed
         self._pool.make_room(self.players.seated)
+        if self._earlier.periods and log.schedule:
+            return batch._replace(period_ends=log.schedule.ends(log.microseconds))
         return batch
 
     def seat(self, match: Match, day: float) -> Batch:
@@ -129,17 +146,20 @@ class Rater:
         matches = range(batch.matches) if matches is None else matches
         if self._pool.shown is not None:  # which follow from the trace
             trace = trace.with_all_rows(len(batch.columns.seat))
-        workspace = self._workspace_for(batch, own)
         self.load_walk()
         teams, players = batch.largest
         chunk = max(1, _CHUNK // (_WORK_OF_A_MATCH + players + teams * teams // _PAIRS_A_ROW))
         pulled: list[Pulled] = []
         with progress(f"Rating with {self.model.system.key}", len(matches)) as advance:
-            for start in matches[::chunk]:
-                pulled += self._walk(
-                    batch, start, min(start + chunk, matches.stop), workspace, trace
-                )
-                advance(chunk)
+            for stretch, model in self._earlier.stretches(matches, batch.period_ends, self.model):
+                workspace = self._workspace_under(model, batch, own)
+                if self._earlier.periods:
+                    rows = batch.rows_of(stretch.start, stretch.stop)
+                    self._pool.renew_newcomers(batch.columns.seat[rows], model)
+                for start in stretch[::chunk]:
+                    stop = min(start + chunk, stretch.stop)
+                    pulled += self._walk(batch, start, stop, workspace, trace)
+                    advance(stop - start)
         return pulled
 
     def load_walk(self) -> None:
@@ -154,7 +174,13 @@ class Rater:
         """What the system's kernels get as `lobby.own`."""
         return self.model.own_arrays(batch, self._memory, self.offsets.records, batch.largest[1])
 
-    # Soft resets, and the clock
+    # New settings, soft resets, and the clock
+
+    def change_settings(self, model: Model, end: int) -> None:
+        """Go on under `model`. The settings until now hold up to the time `end`, as in `Period`."""
+        self._earlier.periods.append(Period(self.model.values, end, 0))
+        self.model, self._workspace = model, workspace_for(model, self.now, 0, 0)
+        self._rooms.clear()
 
     @property
     def due(self) -> tuple[Reset, ...]:
@@ -289,13 +315,20 @@ class Rater:
         players = self._pool.records.take(seats)
         origin = players["rating"].copy()
         if len(seats):
-            self.model.pull(players, 1 - reset.pull)
+            self._earlier.model_on(reset.day, self.model).pull(players, 1 - reset.pull)
             self._pool.records[seats] = players
             self.now["day"] = reset.day  # by which a state tells that it has had this reset
         if self._pool.shown is not None:
             self._pool.shown[seats] += players["rating"] - origin
         matches = int(self.now["matches"][0])
         return Pulled(reset, matches, seats, origin, players["rating"], players["variance"])
+
+    def _workspace_under(self, model: Model, batch: Batch, own: Any) -> Workspace:
+        if model is self.model:
+            return self._workspace_for(batch, own)
+        teams, players = batch.largest
+        own = model.own_arrays(batch, self._memory, self.offsets.records, players)
+        return workspace_for(model, self.now, teams, players)._replace(own=own)
 
     def _workspace_for(self, batch: Batch, own: Any = None) -> Workspace:
         teams, players = batch.largest

@@ -159,7 +159,7 @@ def joined(batches: Sequence[Batch]) -> Batch:
     """One batch from several that each hold one `detailed` match."""
     if len(batches) == 1:
         return batches[0]
-    columns, largest, logged_place, links, _ = zip(*batches, strict=True)
+    columns, largest, logged_place, links, *_ = zip(*batches, strict=True)
     parts = Columns._make(zip(*columns, strict=True))
     teams, rows = np.array(largest).T
     first_rows = run_starts(rows)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from operator import attrgetter
 from typing import NamedTuple
 
+from placings.engine.model import Model
 from placings.engine.rater.rater import Checkpoint, Rater
 from placings.engine.rater.seating import joined
 from placings.engine.replay import Batch, Trace
@@ -38,11 +39,14 @@ class _Block(NamedTuple):
 class Timeline:
     """Keeps a rater at exactly the ratings of a log whose matches come in any order."""
 
-    def __init__(self, rater: Rater, start: Position) -> None:
-        """`rater` has had the matches up to `start`, which cannot be undone."""
+    def __init__(self, rater: Rater, start: Position, period_ends: Iterable[Position] = ()) -> None:
+        """`rater` has had the matches up to `start`, which cannot be undone.
+
+        Each of its earlier settings holds up to one of `period_ends`.
+        """
         self.start = start
         self.rows = 0  # of the matches that can be undone
-        self._rater = rater
+        self._rater, self._period_ends = rater, list(period_ends)
         self._blocks: list[_Block] = []
         rater.now["timed"] = True
         self._catch_up()
@@ -56,15 +60,20 @@ class Timeline:
         self.rows += sum(len(match.players) for _, match in matches)
         return self._redo(self._undo_after(new[0].position), new)
 
+    def change_settings(self, model: Model) -> None:
+        """Rate by `model` whatever comes after the present `end`."""
+        self._period_ends.append(self.end)
+        self._rater.change_settings(model, self.end[0])
+
     def state_before(self, lag: int) -> tuple[Position, int, State]:
         """The state after a match that is `lag` microseconds or more before the end.
 
         Returns that match's position, how many rows follow it, and the state.
         """
-        undone = self._undo_after((self._end()[0] - lag, 0))
+        undone = self._undo_after((self.end[0] - lag, 0))
         while self._blocks and not self._blocks[-1].matches:
             undone.insert(0, self._undo())
-        position, state = self._end(), self._rater.state()
+        position, state = self.end, self._rater.state()
         self._redo(undone, [])
         return position, sum(map(_rows, undone)), state
 
@@ -79,7 +88,9 @@ class Timeline:
                 self.start, dropped = block.end, number
         del self._blocks[:dropped]
 
-    def _end(self) -> Position:
+    @property
+    def end(self) -> Position:
+        """That of the last match, or of a later soft reset."""
         return self._blocks[-1].end if self._blocks else self.start
 
     def _undo_after(self, position: Position) -> list[_Block]:
@@ -99,6 +110,8 @@ class Timeline:
         wanted, traces = {match.position for match in new}, []
         for matches, known_batch in _regrouped(undone, new):
             batch = known_batch or joined([match.batch for match in matches])
+            ends = [bisect(matches, end, key=_POSITION) for end in self._period_ends]
+            batch = batch._replace(period_ends=ends)
             self._blocks.append(
                 _Block(matches[-1].position, matches, batch, self._rater.checkpoint(batch))
             )

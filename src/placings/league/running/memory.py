@@ -8,9 +8,9 @@ from dataclasses import replace
 import polars as pl
 
 from placings.engine import Engine
-from placings.engine.rater import Rater
 from placings.engine.rater.timeline import Position, Timeline
 from placings.engine.replay import Trace
+from placings.engine.starting import carried_over
 from placings.errors import PlacingsError
 from placings.league import index
 from placings.league.database import entries
@@ -62,8 +62,8 @@ class Memory:
         recent = _undoable(database, mark.position, undoable_after)
         stop = recent[0].position if recent else END
         mark = states.replay(mark, stop, save=save, watch=self._watch if traced else None)
-        self.rater = Rater(self.model, mark.state, self.timezone, ledger.resets)
-        self.timeline = Timeline(self.rater, mark.position)
+        self.rater = states.rater(mark)
+        self.timeline = Timeline(self.rater, mark.position, (end for _, end in ledger.periods))
         self._start = Snapshot(
             engine,
             mark.state,
@@ -71,6 +71,7 @@ class Memory:
             timezone=self.timezone,
             tiers=ledger.tiers,
             rules=ledger.rules,
+            carried=carried_over(ledger.for_start(database).initial),
         )
         self.matches, self._rows, self._saved_rows = (
             mark.state.matches,
@@ -90,6 +91,13 @@ class Memory:
         if self.timeline.rows > _SLACK * WINDOW:
             self.timeline.forget(WINDOW)
         return traces
+
+    def change_settings(self, ledger: Ledger) -> None:
+        """Take in the last change of `ledger`: new settings, for what follows the timeline."""
+        assert ledger.engine
+        self.ledger, self.model = ledger, ledger.engine.model
+        self.timeline.change_settings(self.model)
+        self._start = replace(self._start, engine=ledger.engine)
 
     def mark_to_save(self) -> Mark | None:
         """A state a little behind the last match, if the last saved one is far behind."""

@@ -19,7 +19,7 @@ def moves(
     The moves lead from the players' records as they were `then` to those as they are `now`. So a
     player's last match also holds what a late result did to their later ones.
     """
-    before = np.where(then["matches"] > 0, then["rating"], np.nan)
+    before = then["rating"].copy()
     rating, variance = now["rating"].copy(), now["variance"].copy()
     if len(traces) > 1:  # a player's moves follow on from each other
         by_player = np.argsort(seats, kind="stable")

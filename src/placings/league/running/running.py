@@ -3,14 +3,17 @@
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Any, Self
 
+import numpy as np
+
 from placings.engine import Engine
 from placings.engine.offsets import people_in
 from placings.engine.replay import Trace
-from placings.errors import PlacingsError
+from placings.errors import PlacingsError, note
 from placings.files import PathLike
 from placings.kernels import Records
 from placings.league import index
@@ -22,8 +25,10 @@ from placings.league.running.commit import Accepted, Commit, Outcome
 from placings.league.running.entries import for_rating
 from placings.league.running.memory import Memory
 from placings.league.running.moves import moves, no_trace
+from placings.league.running.tuner import Tuner
 from placings.league.settings import system_of
 from placings.league.states import States
+from placings.league.tuning import announcement, due_at
 from placings.log.moments import microseconds
 from placings.log.names import player_id, tidy
 from placings.ratings.contexts import Context
@@ -42,10 +47,11 @@ class RunningLeague:
         with transaction(path, write=True) as database:
             index.migrate(database)
             self._servable(database, Ledger.head(database))
-        self._file = HeldFile(path)
+        self._file, self.tuner = HeldFile(path), Tuner(path)
         try:
             with self._file.transaction(write=True) as database:
                 self._load(database, save=True)
+            self._tune_if_due()
         except BaseException:
             self.close()
             raise
@@ -57,6 +63,7 @@ class RunningLeague:
         self.close()
 
     def close(self) -> None:
+        self.tuner.stop()
         self._file.close()
 
     def refresh(self) -> int:
@@ -107,6 +114,7 @@ class RunningLeague:
         Raises:
             StorageError: The file cannot be written, and none of them was stored.
         """
+        self.take_new_settings()
         with self._writing() as database:
             commit = Commit(database, self._memory)
             outcomes = [commit.take(match) for match in matches]
@@ -118,9 +126,10 @@ class RunningLeague:
             self._rate(list(commit.new.values()), past_changed)
             self._in_step, self._changes = True, self._changes + 1
             self._save_state_if_due()
+            self._tune_if_due()
         for repeat in commit.repeats:
             names = self._people(repeat)
-            self._answer([repeat], names, self._memory.rater.look_up(names), [no_trace(len(names))])
+            self._answer([repeat], names, self._as_listed(names), [no_trace(len(names))])
         return outcomes
 
     def void(self, match: str) -> bool:
@@ -137,16 +146,40 @@ class RunningLeague:
         self.refresh()
         return True
 
+    def take_new_settings(self) -> None:
+        """If the tuner has found some, store them. They hold from the next match on."""
+        if (choice := self.tuner.choice) is None:
+            return
+        with self._writing() as database:
+            memory = self._memory
+            if stands := choice.is_for(memory.ledger):
+                self._in_step = False
+                record_changes(database, [choice.holding_after(memory.timeline.end)])
+                ledger = replace(memory.ledger, changes=Ledger.head(database).changes)
+        self.tuner.done_with()
+        if not stands:
+            return
+        note(announcement(ledger.settled))
+        if ledger.periods[:-1] == memory.ledger.periods and ledger.periods:  # else it loads anew
+            memory.change_settings(ledger)
+            self._due_at, self._in_step, self._changes = due_at(ledger), True, self._changes + 1
+
+    def _tune_if_due(self) -> None:
+        if self._memory.matches >= self._due_at:
+            self.tuner.start(self._memory.matches)
+
     def _rate(self, new: list[Accepted], past_changed: bool) -> None:
         """Rate matches that have been stored, and tell each one's outcome how its players moved."""
         memory = self._memory
         new.sort(key=_position)
         names = [name for each in new for name in self._people(each)]
-        then = memory.rater.look_up(names)
+        then = self._as_listed(names)
         too_late = [
             position for position in map(_position, new) if position < memory.timeline.start
         ]
-        if too_late or past_changed:
+        # The first match settles how starting ratings are converted, and their date.
+        settles_start = not memory.ledger.length and bool(memory.ledger.initial_changes)
+        if too_late or past_changed or settles_start:
             serials = [each.entry["serial"] for each in new]
             with self._file.transaction() as database:
                 self._load(database, undoable_after=max(too_late, default=START), traced=serials)
@@ -155,6 +188,9 @@ class RunningLeague:
                 self._memory.traces.get(serial) or no_trace(len(each.stored.players))
                 for serial, each in zip(serials, new, strict=True)
             ]
+            if settles_start:
+                origins = np.concatenate([trace.before["origin"] for trace in traces])
+                then["rating"] = np.where(np.isnan(then["rating"]), np.nan, origins)
         else:
             matches = (for_rating(each.stored, memory.model, memory.display.values) for each in new)
             traces = memory.rate(list(zip(map(_position, new), matches, strict=True)))
@@ -172,6 +208,14 @@ class RunningLeague:
             by_name.pop("", None)
             as_posted = each.posted.renamed(former_names).players
             each.outcome.players = [by_name[name] for name in as_posted if name in by_name]
+
+    def _as_listed(self, names: Sequence[str]) -> Records:
+        """A copy of these players' records, with no rating for those who are not in the list."""
+        rater = self._memory.rater
+        seats = rater.players.find(names)
+        records = rater.records(seats)
+        records["rating"][seats < 0] = np.nan
+        return records
 
     def _people(self, accepted: Accepted) -> Sequence[str]:
         return people_in(accepted.stored, self._memory.model.offset_columns)
@@ -201,6 +245,7 @@ class RunningLeague:
         """`how` is as for `Memory`."""
         ledger = Ledger.read(database, [])
         self._memory = Memory(database, ledger, self._servable(database, ledger), **how)
+        self._due_at = due_at(ledger)
         self._revision, self._in_step = self._file.revision(), True
         self._changes += 1
 

@@ -7,19 +7,20 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from placings.engine import Model
+from placings.engine import Model, model_of
 from placings.engine.engine import forecast_in
+from placings.engine.periods import periods_in
 from placings.engine.replay import Trace
 from placings.errors import PlacingsError, note
 from placings.forecast.draws import draws_in, has_draws
 from placings.forecast.wins import win_chances
-from placings.kernels import Floats
+from placings.kernels import Floats, read_only
 from placings.log import MatchLog
 from placings.readers.diagnostics import Diagnostics
 from placings.readers.options import Options
 from placings.readers.origins import Origins, read_origins
 
-Tracer = Callable[[MatchLog, Trace], tuple[MatchLog, Trace]]  # fills a trace, with no leak
+Tracer = Callable[[MatchLog, Trace], tuple[Any, MatchLog, Trace]]  # as `trace_ahead`
 
 
 def annotate_frame(model: Model, frame: Any, tracer: Tracer, options: Mapping[str, Any]) -> Any:
@@ -34,15 +35,15 @@ def annotate_frame(model: Model, frame: Any, tracer: Tracer, options: Mapping[st
     chosen = replace(chosen, keep=(*chosen.keep, *model.extra_columns))
     no_league_files: Any = None
     origins = read_origins(frame, chosen, Diagnostics(), no_league_files)
-    added = added_columns(model, origins, tracer)
+    added = added_columns(origins, tracer)
     if is_pandas:
         return frame.assign(**{column.name: column.to_numpy() for column in added})
     return frame.hstack(added)
 
 
-def added_columns(model: Model, origins: Origins, tracer: Tracer) -> pl.DataFrame:
+def added_columns(origins: Origins, tracer: Tracer) -> pl.DataFrame:
     """The new columns, with a row for each of the user's. One that was left out gets nulls."""
-    values = _for_each_row_of_the_log(model, origins.log, tracer)
+    values = _for_each_row_of_the_log(origins.log, tracer)
     added: list[pl.Series] = []
     # Where a row of the user's holds several players, each header that names one gets its own set.
     for header in (None, *origins.table.columns):
@@ -68,9 +69,10 @@ def added_columns(model: Model, origins: Origins, tracer: Tracer) -> pl.DataFram
     return pl.DataFrame(added)
 
 
-def _for_each_row_of_the_log(model: Model, log: MatchLog, tracer: Tracer) -> pl.DataFrame:
+def _for_each_row_of_the_log(log: MatchLog, tracer: Tracer) -> pl.DataFrame:
     rows = len(log.player)
-    log, trace = tracer(log, Trace.blank(log.teams.height, rows, rows))
+    system, log, trace = tracer(log, Trace.blank(log.teams.height, rows, rows))
+    model = model_of(system)
     team_of_row = log.team_of_row()
     columns = {
         "rating_before": trace.before["rating"],
@@ -86,7 +88,12 @@ def _chances(model: Model, log: MatchLog, trace: Trace) -> dict[str, Floats]:
     if model.noise_model is None:
         return {"win": np.full(log.teams.height, np.nan)}
     forecast = forecast_in(trace, model)
-    win = win_chances(forecast, log.team_start)
+    win = np.empty(log.teams.height)
+    for matches, system in periods_in(model.system, log):  # how winners are picked is a setting too
+        team_start = log.team_start[matches.start : matches.stop + 1]
+        teams = slice(team_start[0], team_start[-1])
+        then = forecast_in(trace._replace(teams=trace.teams[:, teams]), model_of(system))
+        win[teams] = win_chances(then, read_only(team_start - teams.start, np.int64))
     if not has_draws(log):
         return {"win": win}
     draw = draws_in(log, forecast, weighted="weight" in model.system.uses)

@@ -56,8 +56,9 @@ def with_todays_fields(stored: StoredState, engine: Engine) -> StoredState:
     blank, parts = engine.start(), dict(stored.parts)
     for part, like, length in ("pool", blank.pool, stored.players.height), ("now", blank.now, 1):
         parts[part] = {name: parts[part].get(name, np.zeros(length)) for name in like.dtype.names}
-    if not engine.model.values["growth"]:  # a default that no log had shown
-        parts["pool"]["promise"] = np.zeros(stored.players.height)
+    # `promise` was in points. With no growth, it stems from a default that no log had shown.
+    growth = engine.model.values["growth"]
+    parts["pool"]["promise"] = parts["pool"]["promise"] * (1 / growth if growth else 0)
     return stored._replace(parts=parts)
 
 
@@ -80,7 +81,7 @@ def _with_newcomers_mean(state: State, engine: Engine) -> State:
         return state
     day = np.nan_to_num(named["day"])
     lately = named[day >= np.median(day)]
-    practice = np.where(lately["matches"] > 0, values["growth"] - lately["promise"], 0)
+    practice = np.where(lately["matches"] > 0, values["growth"] * (1 - lately["promise"]), 0)
     pool, now = state.pool.copy(), state.now.copy()
     pool["arrival"] = -len(lately) / 2
     now["entry_mean"] = np.mean(lately["rating"] - practice) - values["start"]

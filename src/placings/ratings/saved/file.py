@@ -39,9 +39,12 @@ def save(snapshot: Snapshot, path: PathLike) -> None:
         "timezone": snapshot.timezone,
         "tiers": snapshot.tiers and astuple(snapshot.tiers),
         "rules": dict(snapshot.rules),
+        "carried": snapshot.carried is not None,
     }
     with replacing(path) as file, ZipFile(file, "w") as archive:
         index["state"] = members.write_state(archive, "state", snapshot.state)
+        if snapshot.carried is not None:
+            members.write_table(archive, "carried", snapshot.carried)
         if snapshot.logs:
             index["start"] = members.write_state(archive, "start", snapshot.start)
             index["log"] = members.write_log(archive, snapshot.log)
@@ -114,7 +117,8 @@ def _read_ratings(archive: ZipFile) -> Snapshot:
         as_of=index["as_of"],
         timezone=index["timezone"],
         tiers=members.tiers_of(index["tiers"]),
-        rules=index.get("rules", {}),
+        rules=index["rules"],
+        carried=members.read_table(archive, "carried") if index["carried"] else None,
     )
     if earlier:
         snapshot = earlier_model.going_on(snapshot)

@@ -15,13 +15,14 @@ from placings.engine.state import State
 from placings.errors import PlacingsError
 from placings.kernels import Records
 from placings.log import MatchLog
-from placings.log.league_rules import Reset, Tiers
+from placings.log.league_rules import Reset, StartingRatings, Tiers
 from placings.log.moments import to_datetime
+from placings.log.schedule import Period, Schedule
 
 Arrays = dict[str, NDArray[Any]]
 _LOG_TABLES = ("matches", "teams", "rows", "players")
 _LOG_ARRAYS = ("team_start", "row_start", "player")
-_LOG_FACTS = ("system", "timezone", "offline_only")
+_LOG_FACTS = ("system", "timezone", "offline_only", "advantage")
 
 
 class StoredState(NamedTuple):
@@ -36,13 +37,13 @@ class StoredState(NamedTuple):
 
 def write_state(archive: ZipFile, folder: str, state: State) -> dict[str, list[str]]:
     """Returns the names of the arrays in each part, which the index must keep."""
-    _write_table(archive, f"{folder}/players", state.players)
+    write_table(archive, f"{folder}/players", state.players)
     _write_array(archive, f"{folder}/memory", state.memory)
     if state.shown is not None:
         _write_array(archive, f"{folder}/shown", state.shown)
     parts = {"pool": _by_field(state.pool), "now": _by_field(state.now), "extra": state.extra}
     if state.offsets.keys.height:
-        _write_table(archive, f"{folder}/offsets", state.offsets.keys)
+        write_table(archive, f"{folder}/offsets", state.offsets.keys)
         parts["offsets"] = _by_field(state.offsets.records)
     for part, arrays in parts.items():
         for name, values in arrays.items():
@@ -61,8 +62,8 @@ def read_state(archive: ZipFile, folder: str, names: dict[str, list[str]]) -> St
         part: {name: _read_array(archive, f"{folder}/{part}/{name}") for name in arrays}
         for part, arrays in names.items()
     }
-    offset_keys = _read_table(archive, f"{folder}/offsets") if "offsets" in parts else None
-    players = _read_table(archive, f"{folder}/players")
+    offset_keys = read_table(archive, f"{folder}/offsets") if "offsets" in parts else None
+    players = read_table(archive, f"{folder}/players")
     return StoredState(players, parts, offset_keys, if_there("memory"), if_there("shown"))
 
 
@@ -95,24 +96,43 @@ def state_of(stored: StoredState, engine: Engine) -> State:
 def write_log(archive: ZipFile, log: MatchLog) -> dict[str, Any]:
     """Returns all else that is known of the log, which the index must keep."""
     for name in _LOG_TABLES:
-        _write_table(archive, f"log/{name}", getattr(log, name))
+        write_table(archive, f"log/{name}", getattr(log, name))
     for name in _LOG_ARRAYS:
         _write_array(archive, f"log/{name}", getattr(log, name))
+    for number, each in enumerate(log.initial):
+        write_table(archive, f"log/initial/{number}", each.table)
     return {name: getattr(log, name) for name in ("notes", *_LOG_FACTS)} | {
         "resets": [(reset.name, reset.time.isoformat(), reset.pull) for reset in log.resets],
         "tiers": log.tiers and astuple(log.tiers),
+        "schedule": log.schedule and astuple(log.schedule),
+        "initial": [(each.later, each.day, each.team_size) for each in log.initial],
     }
 
 
 def read_log(archive: ZipFile, about: dict[str, Any]) -> MatchLog:
     """`about` is what `write_log` returned."""
-    parts: dict[str, Any] = {name: _read_table(archive, f"log/{name}") for name in _LOG_TABLES}
+    parts: dict[str, Any] = {name: read_table(archive, f"log/{name}") for name in _LOG_TABLES}
     parts |= {name: _read_array(archive, f"log/{name}") for name in _LOG_ARRAYS}
     parts |= {name: about[name] for name in _LOG_FACTS}
     resets = tuple(Reset(name, to_datetime(time), pull) for name, time, pull in about["resets"])
-    return MatchLog(
-        **parts, notes=tuple(about["notes"]), resets=resets, tiers=tiers_of(about["tiers"])
+    initial = tuple(
+        StartingRatings(read_table(archive, f"log/initial/{number}"), later, day, size)
+        for number, (later, day, size) in enumerate(about["initial"])
     )
+    return MatchLog(
+        **parts,
+        notes=tuple(about["notes"]),
+        resets=resets,
+        tiers=tiers_of(about["tiers"]),
+        schedule=about["schedule"] and _schedule_of(*about["schedule"]),
+        initial=initial,
+    )
+
+
+def _schedule_of(
+    system: str, settings: dict[str, float], chosen: list[str], earlier: list[Any]
+) -> Schedule:
+    return Schedule(system, settings, tuple(chosen), tuple(map(Period._make, earlier)))
 
 
 def tiers_of(stored: list[Any] | None) -> Tiers | None:
@@ -126,7 +146,7 @@ def _by_field(records: Records) -> Arrays:
     return {name: records[name] for name in records.dtype.names}
 
 
-def _write_table(archive: ZipFile, name: str, table: pl.DataFrame) -> None:
+def write_table(archive: ZipFile, name: str, table: pl.DataFrame) -> None:
     buffer = io.BytesIO()
     table.write_parquet(buffer, statistics=False)
     archive.writestr(ZipInfo(f"{name}.parquet"), buffer.getbuffer())
@@ -140,7 +160,7 @@ def _write_array(archive: ZipFile, name: str, values: NDArray[Any]) -> None:
 
 
 # A member is read whole, so that its CRC is checked before anything parses it.
-def _read_table(archive: ZipFile, name: str) -> pl.DataFrame:
+def read_table(archive: ZipFile, name: str) -> pl.DataFrame:
     return pl.read_parquet(archive.read(f"{name}.parquet")).rechunk()
 
 

@@ -22,6 +22,9 @@ def migrated_index(index: dict[str, Any]) -> dict[str, Any]:
         index = index | {"log": told | {"resets": [], "tiers": None} | index["log"]}
     if index["version"] < 3:
         index = index | {"timezone": index.get("log", {}).get("timezone", "UTC"), "tiers": None}
+        index |= {"rules": {}, "carried": False}
+    if index["version"] < 3 and "log" in index:
+        index["log"] = index["log"] | {"advantage": "home", "schedule": None, "initial": []}
     return index
 
 

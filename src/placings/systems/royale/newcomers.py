@@ -101,7 +101,7 @@ def _place(settings: Record, lobby: Lobby, number: int, expected: float, wandere
     player.covariance = player.form_variance = settings.form_variance
     seat.rating = player.rating = expected + mean
     seat.variance = player.variance = doubt + settings.deviation**2 + settings.form_variance
-    player.promise = settings.growth
+    player.promise = 1.0
     player.entry_mean = mean
     player.untested = 1.0
     now.arrivals += 1

@@ -23,7 +23,7 @@ PLAYER_FIELDS = (
     "form",
     "form_variance",
     "covariance",
-    "promise",  # the points that practice has yet to bring
+    "promise",  # the share of `growth` that practice has yet to bring
 )
 SEAT_FIELDS = (
     "rating",
@@ -108,9 +108,10 @@ def practise(settings: Record, player: Record, humans: float) -> float:
 
     Over n matches against people, this adds up to growth × n/(n + growth_matches).
     """
-    gained = humans * player.promise / (settings.growth_matches + player.matches)
+    share = humans * player.promise / (settings.growth_matches + player.matches)
+    gained = share * settings.growth
     player.rating += gained
-    player.promise -= gained
+    player.promise -= share
     return float(gained)
 
 

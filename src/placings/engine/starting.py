@@ -1,0 +1,63 @@
+"""Where a log's ratings start: from nothing, from a user's list, or from those of a league."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from placings.engine.engine import engine_of
+from placings.engine.initial import with_more_players
+from placings.engine.model import model_of
+from placings.engine.periods import before_tuning
+from placings.engine.scales import on_scale, other_scale
+from placings.engine.spec import SystemSpec
+from placings.engine.state import State
+from placings.errors import note
+from placings.log import MatchLog
+from placings.log.league_rules import StartingRatings
+
+
+def given_for(table: pl.DataFrame, log: MatchLog | None) -> StartingRatings:
+    """A list that was given to start `log` from."""
+    if log is None or not len(log):
+        return StartingRatings(table)
+    team_size = int(np.diff(log.row_start[: log.team_start[1] + 1]).max())
+    return StartingRatings(table, day=float(log.day[0]) if log.timed else None, team_size=team_size)
+
+
+def brought_for(system: SystemSpec, log: MatchLog) -> tuple[StartingRatings, ...]:
+    """The starting ratings of a league's log, unless `system` is on trial and has another scale."""
+    model = model_of(system)
+    if any(other_scale(model, on_scale(model, each)["rating"]) for each in log.initial):
+        note(f"{system.key} goes without the league's starting ratings, which have another scale.")
+        return ()
+    return log.initial
+
+
+def start_of(system: SystemSpec, lists: Sequence[StartingRatings]) -> State:
+    """The state before any match. Of a player's starting ratings, the last stands."""
+    engine = engine_of(system)
+    states = [engine.start(on_scale(engine.model, each)) for each in lists]
+    state = engine.start() if not lists or lists[0].later else states.pop(0)
+    for other in states:
+        state = with_more_players(state, other)
+    return state
+
+
+def start_for(system: SystemSpec, log: MatchLog) -> State:
+    """The state before `log`. No setting that was chosen on its matches has a part in it."""
+    if not log.initial:
+        return engine_of(system).start()
+    system = before_tuning(system, log)
+    return start_of(system, brought_for(system, log))
+
+
+def carried_over(lists: Sequence[StartingRatings]) -> pl.DataFrame | None:
+    """`player matches day`, in the order of the ids: what came with the starting ratings."""
+    parts = []
+    for each in lists:
+        matches = each.table.get_column("matches", default=0)
+        last_played = each.table.get_column("last_played", default=None)
+        day = pl.min_horizontal(pl.lit(last_played, pl.Float64), pl.lit(each.day, pl.Float64))
+        parts.append(each.table.select("player", matches=pl.lit(matches, pl.Int64), day=day))
+    return pl.concat(parts).unique("player", keep="last").sort("player") if parts else None

@@ -1,0 +1,84 @@
+"""The starting ratings that a league stores."""
+
+import sqlite3
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import polars as pl
+
+from placings.engine import model_of
+from placings.engine.scales import needs_converting, on_scale, other_scale, sides
+from placings.engine.settings import learned_by_itself, with_values
+from placings.engine.starting import carried_over, start_of
+from placings.engine.state import State
+from placings.errors import PlacingsError, count, some, without_notes
+from placings.league import index
+from placings.league.ledger import ENTRY, Change, Ledger, record_changes
+from placings.league.lists import store_list
+from placings.log.league_rules import StartingRatings
+from placings.ratings.system import System
+from placings.readers.formats.frame import is_frame
+from placings.readers.initial import read_initial
+
+
+class Start(NamedTuple):
+    state: State  # before any match
+    carried: pl.DataFrame | None  # as `Snapshot.carried`
+
+
+def start_in(database: sqlite3.Connection, ledger: Ledger) -> Start:
+    """What a league starts from. No setting that it has chosen since has a part in that."""
+    assert ledger.engine
+    system, lists = ledger.engine.system, ledger.for_start(database).initial
+    with without_notes():  # which were given when the ratings were
+        state = start_of(with_values(system, dict.fromkeys(learned_by_itself(system))), lists)
+    return Start(state.with_shown_ratings() if ledger.tiers else state, carried_over(lists))
+
+
+def read_for(system: System, source: Any) -> pl.DataFrame:
+    """Starting ratings from a file or a frame, if `system` can start from them."""
+    table = read_initial(source)
+    try:
+        if table.is_empty():
+            raise PlacingsError("Nobody has a rating. Fill in that column.")
+        check_scale(system, [StartingRatings(table)])
+        start_of(system, [StartingRatings(table)])  # which may refuse a value
+    except PlacingsError as error:
+        raise PlacingsError(f"{'The frame' if is_frame(source) else source}: {error}") from None
+    return table
+
+
+def check_scale(system: System, lists: Sequence[StartingRatings]) -> None:
+    model = model_of(system)
+    for each in lists:
+        if why := other_scale(model, on_scale(model, each)["rating"]):
+            raise PlacingsError(why)
+
+
+def store_initial(database: sqlite3.Connection, table: pl.DataFrame) -> list[str]:
+    """Store the ratings of those who have yet to play. Returns the notes."""
+    ledger = Ledger.read(database)
+    played = ledger.renamed(ledger.rows.join(ledger.counted, on=ENTRY, how="semi"))
+    has_played = ledger.renamed(table)["player"].is_in(played["player"].unique().implode())
+    too_late, table = table.filter(has_played)["player"].to_list(), table.filter(~has_played)
+    left_out = some([repr(player) for player in too_late])
+    if table.is_empty():
+        raise PlacingsError(
+            f"All who are listed have played here already: {left_out}. Starting ratings are for "
+            "those who have yet to play. To rate the past from them, export the league, and add "
+            "that to one made with `league init --initial`."
+        )
+    change: Change = {"action": "initial", "later": ledger.length > 0}
+    change |= {"list": store_list(database, table), "players": table.height}
+    if last := index.latest(database, 1):
+        change["since"] = last[0].time
+    record_changes(database, [change])
+
+    notes = [f"Stored the starting ratings of {count(table.height, 'player')}."]
+    if too_late:
+        notes.append(f"Left out, as they have played and keep their ratings: {left_out}.")
+    if ledger.engine and needs_converting(ledger.engine.model, table):
+        size = Ledger.head(database).for_start(database).initial[-1].team_size
+        games = sides(size) if ledger.length else "teams of the size that the first match has"
+        notes.append(f"mu and sigma are put on {ledger.engine.system.key}'s scale, for {games}.")
+    return notes
