@@ -25,7 +25,7 @@ def games(tmp_path):
 def test_rate_prints_what_the_library_gives(cli):
     rows = cli("rate", SEASON, *JSON).json()
     table = placings.Hindsight().fit(placings.read(SEASON)).table()
-    assert list(rows[0]) == ["rank", "player", "rating", "deviation", "matches", "last_played"]
+    assert " ".join(rows[0]) == "rank player rating deviation matches last_played status"
     assert [(row["player"], row["rating"]) for row in rows] == table["player", "rating"].rows()
     assert rows[0]["last_played"].endswith("Z")
 

@@ -14,8 +14,8 @@ def test_those_who_stopped_are_marked_or_left_out(cli, tmp_path):
     rows = pl.concat([rows_of({"old": 1, "bo": 2}), rows_of({"bo": 1, "cy": 2}, first_day=400)])
     rows.write_csv(path := tmp_path / "log.csv")
     lines = cli("rate", path).out.splitlines()
-    assert [line.split()[1] for line in lines if line.endswith("inactive")] == ["old"]
-    assert "status" not in cli("rate", path, "--format", "csv").out
+    assert [line.split()[0] for line in lines if line.endswith("inactive")] == ["old"]
+    assert cli("rate", path, "--format", "csv").csv()["status"][-1] == "inactive"
     for days, expected in (399, {"bo", "cy"}), (400, {"old", "bo", "cy"}):
         assert (
             set(cli("rate", path, "--active-days", days, "--format", "csv").csv()["player"])

@@ -61,8 +61,18 @@ def test_lists_are_those_of_rate(http, service, cli):
     assert_same(page.json(), rated[3:8])
     assert page.headers["X-Total-Count"] == str(len(rated))
     assert {"shown", "tier"} <= set(rated[0])
+    rated = cli("rate", service.path, *JSON, "--context", "duo").json()
     del rated[0]["rank"]
     assert_same([http.get(f"/players/{rated[0]['player']}?context=duo").json()], rated[:1])
+
+
+def test_a_forgotten_player_is_in_no_list(http, service):
+    sheet = {"winner": ["(forgotten 1)"], "loser": "p1", "mode": "duo", "match": "erased"}
+    log = placings.read(pl.DataFrame(sheet), keep=["mode"])
+    placings.League(service.path).add(log, date="2025-01-01")
+    assert http.get("/players/(forgotten 1)").status_code == 404
+    assert "forgotten" not in http.get("/leaderboard").text
+    assert http.delete("/matches/erased").status_code == 200
 
 
 def test_questions_get_the_rows_of_the_library(http, service):

@@ -49,7 +49,7 @@ def test_tables_have_the_promised_columns(system):
     log = read(rows_for(system))
     ratings = system.fit(log)
     table = ratings.table()
-    assert table.columns == ["rank", "player", "rating", "deviation", "matches", "last_played"]
+    assert " ".join(table.columns) == "rank player rating deviation matches last_played status"
     assert table["rating"].drop_nulls().is_sorted(descending=True)
     assert table["matches"].sum() == len(log.player)
     assert table["last_played"].max() == log.matches["time"].max()

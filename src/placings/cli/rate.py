@@ -80,7 +80,7 @@ class Output:
 
 class Rated(NamedTuple):
     ratings: "Ratings"
-    chosen: "pl.DataFrame"  # a row for each player whom the user chose, best first
+    chosen: "pl.DataFrame"  # a row for each player whom the user chose, in the order of the list
 
 
 @dataclass(frozen=True)
@@ -144,13 +144,13 @@ def _rows_about(players: "pl.DataFrame", table: "pl.DataFrame") -> "pl.DataFrame
 
 
 def _list(request: Request) -> None:
-    from placings.cli.rate_tables import with_status
+    from placings.cli.rate_tables import note_unranked
 
     rated = request.rate(*request.read())
     request.plot_if_asked(rated)
     table = request.cut_to_screen(rated.chosen)
     if request.output.is_text:
-        table = with_status(table, rated.ratings)
+        note_unranked(table, rated.ratings, request.method.context, request.choice.min_matches)
     request.show(table)
 
 
@@ -178,11 +178,11 @@ def _before_each_match(request: Request) -> None:
 
 
 def _peaks(request: Request) -> None:
-    from placings.ratings.answers.peaks import PROVISIONAL
+    from placings.ratings.answers.ranking import USUAL_MATCHES
 
     ratings = request.fit(*request.read())
     eligible = request.eligible(ratings)
-    peaks = ratings.peaks(min_matches=request.choice.min_matches or PROVISIONAL)
+    peaks = ratings.peaks(min_matches=request.choice.min_matches or USUAL_MATCHES)
     table = _rows_about(eligible, peaks)[: request.choice.top]
     request.plot_if_asked(Rated(ratings, table))
     request.show(request.cut_to_screen(table))

@@ -4,13 +4,11 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from placings.errors import note
-from placings.ratings.answers.leaderboard import idle_for, leaderboard
-from placings.ratings.answers.peaks import PROVISIONAL
+from placings.errors import count, note
+from placings.ratings.answers.leaderboard import leaderboard
+from placings.ratings.answers.ranking import INACTIVE, PROVISIONAL, rules_of
 from placings.ratings.names import known_player
 from placings.ratings.ratings import Ratings, snapshot_of
-
-_ACTIVE_DAYS = 365
 
 
 def player_list(
@@ -29,20 +27,21 @@ def player_list(
     return table.filter(pl.col("player").is_in(ids))
 
 
-def with_status(table: pl.DataFrame, ratings: Ratings) -> pl.DataFrame:
-    """Mark those who have stopped playing, and those with few matches among regulars."""
-    snapshot = snapshot_of(ratings)
-    state = snapshot.state
-    ids = state.players["player"]
-    idle = ids.filter(idle_for(snapshot, _ACTIVE_DAYS)) if state.timed else ids.clear()
-    has_regulars = bool((state.pool["matches"] >= PROVISIONAL).any())
-    status = (
-        pl.when(pl.col("player").is_in(idle.implode()))
-        .then(pl.lit("inactive"))
-        .when((pl.col("matches") < PROVISIONAL) & has_regulars)
-        .then(pl.lit("provisional"))
-    )
-    marked = table.with_columns(status=status)
-    if "inactive" in marked["status"]:
-        note(f"Inactive: no match in {_ACTIVE_DAYS} days. --active-days {_ACTIVE_DAYS} hides them.")
-    return marked if marked["status"].count() else table
+def note_unranked(
+    table: pl.DataFrame, ratings: Ratings, context: str | None, min_matches: int
+) -> None:
+    """Say why some players of `table` have no rank, and how to give them one."""
+    rules = rules_of(snapshot_of(ratings).within(context))
+    if PROVISIONAL in table["status"]:
+        reasons = []
+        if needed := min_matches or rules.min_matches:
+            where = f" in {context}" if context else ""
+            reasons.append(f"fewer than {count(needed, 'match')}{where}")
+        if rules.max_deviation is not None:
+            reasons.append(f"a deviation that has come to more than {rules.max_deviation:g}")
+        if table["rating"].has_nulls():
+            reasons.append("no rating yet")
+        note(f"Provisional: {', or '.join(reasons)}. --min-matches sets the matches for a rank.")
+    if INACTIVE in table["status"]:
+        days = f"{rules.inactive_days:.0f}"
+        note(f"Inactive: no match in {days} days. --active-days {days} hides them.")

@@ -35,7 +35,11 @@ def command(
     initial: InitialOption = None,
     min_matches: Annotated[
         int | None,
-        Option(min=0, help="With fewer (10), a player is provisional.", rich_help_panel=_RULES),
+        Option(
+            min=0,
+            help="With fewer (10, or less in a young league), a player is provisional.",
+            rich_help_panel=_RULES,
+        ),
     ] = None,
     max_deviation: Annotated[
         float | None,

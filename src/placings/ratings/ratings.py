@@ -17,7 +17,8 @@ from placings.log.match_log import check_log
 from placings.ratings import saved
 from placings.ratings.answers.history import history
 from placings.ratings.answers.leaderboard import groups, leaderboard
-from placings.ratings.answers.peaks import PROVISIONAL, peaks
+from placings.ratings.answers.peaks import peaks
+from placings.ratings.answers.ranking import USUAL_MATCHES
 from placings.ratings.contexts import Context
 from placings.ratings.live import Live
 from placings.ratings.repeats import without_repeats
@@ -59,20 +60,23 @@ class Ratings(Generic[Kind]):
         active_days: float | None = None,
         context: Context = None,
     ) -> pl.DataFrame:
-        """The leaderboard: `rank player rating deviation matches last_played`, best first.
+        """The leaderboard: `rank player rating deviation matches last_played status`.
 
+        `status` is `active`, `provisional` (too few matches) or `inactive` (away for too long).
+        The rows come in that order, each part best first, and only the active have a `rank`.
         A league with tiers adds `shown` and `tier`.
 
         Args:
             top: Only this many players.
-            min_matches: Only players with this many matches.
+            min_matches: Only players with this many matches, which is then enough for a rank.
             active_days: Only players with a match in this many days, up to the last match's day.
+                None of them is then inactive.
             context: Ratings in one mode, map or surface, for a system with `context`. With
                 several such columns, give a list of values or a dict by column.
         """
         return leaderboard(self._snapshot.within(context), top, min_matches, active_days)
 
-    def peaks(self, *, min_matches: int = PROVISIONAL) -> pl.DataFrame:
+    def peaks(self, *, min_matches: int = USUAL_MATCHES) -> pl.DataFrame:
         """`rank player rating time lead`: when each player stood highest among their rivals.
 
         `lead` is over the ten best of that year, allowing for how many played, and `rating` is what

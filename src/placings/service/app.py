@@ -89,7 +89,7 @@ def create_app(access: Access, metrics: Metrics, token: str | None) -> FastAPI:
 
     @app.get("/leaderboard", response_model=list[bodies.Ranked])
     async def leaderboard(page: Annotated[bodies.Page, Query()]) -> Response:
-        """A page of the list, best first. The header X-Total-Count has the length of the list."""
+        """A page of the list, the ranked first. The header X-Total-Count has the list's length."""
         return await access.ask(lambda: answers.leaderboard(page))
 
     def question(kind: type[BaseModel], work: Callable[[Any], Response], rows: Any) -> None:

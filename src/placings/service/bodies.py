@@ -1,6 +1,6 @@
 """What the routes take and give, with the limits on it."""
 
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
@@ -161,10 +161,11 @@ class Player(BaseModel, extra="allow"):
     deviation: float | None
     matches: int
     last_played: str | None
+    status: Literal["active", "provisional", "inactive"]
 
 
 class Ranked(Player):
-    rank: int | None
+    rank: int | None = Field(description="Only the active have one.")
 
 
 class Chances(BaseModel, extra="allow"):

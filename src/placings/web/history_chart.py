@@ -24,8 +24,8 @@ _DATES: Any = {
 
 
 def history_chart(ratings: Ratings, players: Sequence[str] | None = None, top: int = 8) -> Chart:
-    """The history of `players`, given by id or name; by default, of the `top` best."""
-    table = ratings.table()
+    """The history of `players`, given by id or name; by default, of the list's `top`."""
+    table, history = ratings.table(), ratings.history()
     table = table.with_columns(labels(table))
     if players:
         names = [players] if isinstance(players, str) else players
@@ -34,8 +34,9 @@ def history_chart(ratings: Ratings, players: Sequence[str] | None = None, top: i
     elif top < 1:
         raise PlacingsError(f"top is {top}, which leaves nobody to draw. Give 1 or more.")
     else:
-        chosen = table.filter(pl.col("matches") > 0).drop_nulls("rating").head(top)
-    history = ratings.history().join(chosen, on="player", how="semi", maintain_order="left")
+        played = table.join(history, on="player", how="semi", maintain_order="left")
+        chosen = played.drop_nulls("rating").head(top)
+    history = history.join(chosen, on="player", how="semi", maintain_order="left")
     points = chart_points(ratings, history)
     if points.is_empty():
         raise PlacingsError(

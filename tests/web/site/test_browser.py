@@ -72,7 +72,7 @@ def test_sort_filter_and_show_more(site, page):
         by_matches = listed.sort("matches", descending=descending, maintain_order=True)
         expect(names).to_have_text(by_matches["name"].to_list())
     page.get_by_label("Show", exact=True).select_option("provisional")
-    expect(names).to_have_text(by_matches.filter("provisional")["name"].to_list())
+    expect(names).to_have_text(by_matches.filter(status="provisional")["name"].to_list())
     expect(page.locator("#list .mark").first).to_have_text("provisional")
     page.get_by_label("Show", exact=True).select_option("")
     page.get_by_label("Country").select_option("FI")

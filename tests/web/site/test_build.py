@@ -133,7 +133,7 @@ def test_the_command_agrees_with_rate_and_repeats_itself(season, tmp_path, cli):
 
 
 def test_one_match_makes_a_site_and_a_note(season, tmp_path, caplog):
-    pages = build(season(matches=1), tmp_path, "elo", max_deviation=50)
+    pages = build(season(matches=1), tmp_path, "elo", min_matches=2, max_deviation=50)
     assert "too few" in pages["about.html"].text
     assert "Nobody is ranked yet" in caplog.text
     assert "elo has no deviations" in caplog.text

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from datetime import UTC, datetime
 
 import polars as pl
@@ -5,9 +6,12 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import placings
-from placings.web.site.lists import RankingRules, rating_lists
+from placings.web.site.lists import rating_lists
 
-RULES = RankingRules(min_matches=2, inactive_days=365, max_deviation=None)
+
+def ruled(log, **rules):
+    """`log` as a league with these rules gives it."""
+    return replace(log, about={"rules": rules})
 
 
 def duels(*games):
@@ -22,7 +26,7 @@ def duels(*games):
 @pytest.mark.parametrize("system", [placings.Glicko(growth=5), placings.WHR()], ids=str)
 def test_a_year_end_list_is_what_was_known_then(season, system):
     rows = season()
-    _, year_ends = rating_lists(system.fit(placings.read(rows)), RULES)
+    _, year_ends = rating_lists(system.fit(placings.read(rows)))
     assert [listed.year for listed in year_ends] == [2021, 2022]  # 2023 is not over
     for listed in year_ends:
         known = placings.read(rows.filter(pl.col("time").dt.year() <= listed.year))
@@ -34,7 +38,7 @@ def test_a_year_end_list_is_what_was_known_then(season, system):
 
 def test_change_is_since_the_list_of_thirty_days_before(season):
     log = placings.read(season())
-    current, _ = rating_lists(placings.Elo().fit(log), RULES)
+    current, _ = rating_lists(placings.Elo().fit(log))
     assert current.date == datetime(2023, 4, 16, 18, tzinfo=UTC)
     before = placings.Elo().fit(log, as_of="2023-03-17").table()
     both = current.table.join(before, on="player").filter(
@@ -52,35 +56,35 @@ def test_the_rules_decide_who_is_ranked_in_each_list():
         ("2021-06-01T00:00:00Z", "ana", "bo"),
         ("2022-05-31T00:00:00Z", "new", "bo"),
     )
-    current, year_ends = rating_lists(placings.Glicko().fit(log), RULES)
-    assert current.table.select("rank", "player", "provisional", "inactive", "new").rows() == [
-        (1, "ana", False, False, False),
-        (2, "bo", False, False, False),
-        (None, "new", True, False, True),
-        (None, "old", False, True, False),
+    current, year_ends = rating_lists(placings.Glicko().fit(ruled(log, min_matches=2)))
+    assert current.table.select("rank", "player", "status", "new").rows() == [
+        (1, "ana", "active", False),
+        (2, "bo", "active", False),
+        (None, "new", "provisional", True),
+        (None, "old", "inactive", False),
     ]
     assert current.table["change"].is_null().to_list() == [True, False, True, True]
     listed = {listed.year: listed.table["player"].to_list() for listed in year_ends}
     assert listed == {2019: ["old", "ana"], 2021: ["ana", "bo"]}
 
-    strict = RankingRules(min_matches=0, inactive_days=363, max_deviation=None)
-    ranked = rating_lists(placings.Glicko().fit(log), strict)[0].ranked
+    strict = ruled(log, min_matches=0, inactive_days=363)
+    ranked = rating_lists(placings.Glicko().fit(strict))[0].ranked
     assert set(ranked["player"]) == {"bo", "new"}
     deviations = dict(current.table.select("player", "deviation").rows())
-    sure = RankingRules(min_matches=0, inactive_days=9999, max_deviation=deviations["new"] - 1)
-    ranked = rating_lists(placings.Glicko().fit(log), sure)[0].ranked
+    sure = ruled(log, min_matches=0, inactive_days=9999, max_deviation=deviations["new"] - 1)
+    ranked = rating_lists(placings.Glicko().fit(sure))[0].ranked
     assert {"ana", "bo"} <= set(ranked["player"]) and "new" not in ranked["player"]
 
 
 def test_as_of_closes_a_year_and_ages_the_list():
     log = duels(("2020-03-01", "ana", "bo"), ("2020-04-01", "ana", "bo"))
-    assert rating_lists(placings.Glicko().fit(log), RULES)[1] == []
-    current, (year_end,) = rating_lists(placings.Glicko().fit(log, as_of="2022-01-01"), RULES)
+    assert rating_lists(placings.Glicko().fit(log))[1] == []
+    current, (year_end,) = rating_lists(placings.Glicko().fit(log, as_of="2022-01-01"))
     assert year_end.ranked.height == 2
-    assert current.table["inactive"].all()
+    assert set(current.table["status"]) == {"inactive"}
 
 
-@pytest.mark.parametrize("value", [-1, float("nan"), "10", True, None])
-def test_a_bad_rule_is_refused(value):
+@pytest.mark.parametrize("value", [-1, float("nan"), "10", True])
+def test_a_bad_rule_is_refused(value, tmp_path):
     with pytest.raises(placings.PlacingsError, match="min_matches"):
-        RankingRules(min_matches=value, inactive_days=1, max_deviation=None)
+        placings.build_site(duels(("2020-03-01", "ana", "bo")), tmp_path, min_matches=value)

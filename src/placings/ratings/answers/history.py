@@ -6,6 +6,7 @@ import polars as pl
 from placings.engine.engine import History, RevisingEngine
 from placings.engine.replay import Trace
 from placings.engine.state import days_of
+from placings.log.names import is_listed
 from placings.ratings.snapshot import Snapshot, times
 
 
@@ -33,4 +34,4 @@ def history(snapshot: Snapshot) -> pl.DataFrame:
         rating=pl.col("rating").fill_nan(None),
         deviation=pl.col("variance").sqrt().fill_nan(None),
     )
-    return table.drop_nulls("player").sort("player", maintain_order=True)
+    return table.filter(is_listed(pl.col("player"))).sort("player", maintain_order=True)

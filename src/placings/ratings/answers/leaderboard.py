@@ -1,17 +1,19 @@
 """The list of players, and that of groups."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from placings import checks
 from placings.engine.offsets import HABIT_MATCHES
 from placings.errors import PlacingsError
 from placings.kernels import Floats
 from placings.log.league_rules import Tiers
-from placings.log.moments import from_days, local_days
+from placings.log.moments import from_days
+from placings.log.names import is_listed
+from placings.ratings.answers.ranking import counted_matches, offsets_in, ranked, rules_of
 from placings.ratings.snapshot import Snapshot
 
 _FIRST_COLUMNS = ("player", "rating", "deviation", "matches", "last_played")
@@ -25,41 +27,61 @@ def leaderboard(
     active_days: float | None = None,
     fields: Sequence[str] = (),
 ) -> pl.DataFrame:
-    """The list, best first. `fields` names further fields of the players' records to show."""
+    """The list, in the order of `ranking`. `fields` names further fields of the records to show.
+
+    `min_matches` and `active_days` leave players out. Each also takes the place of that rule for
+    who is ranked, so whoever passes it is not denied a rank on that ground.
+    """
     checks.whole("top", top or 0, 0)
+    snapshot = _with_filters_as_rules(snapshot, min_matches, active_days)
+    rules, table = rules_of(snapshot), _figures(snapshot, fields)
+    deviation = table["deviation"].to_numpy()
+    if rules.max_deviation is not None and snapshot.state.timed:
+        # The rule goes by the day of the list, whether or not the deviations shown have grown.
+        deviation = np.sqrt(_as_listed(replace(snapshot, as_of=snapshot.today))[1])
+    rating = table["rating"].to_numpy()
+    provisional = rules.provisional(rating, deviation, counted_matches(snapshot))
+    inactive = rules.inactive(snapshot, snapshot.last_seen)
+
+    wanted = table.select(is_listed(pl.col("player"))).to_series().to_numpy()
+    wanted = wanted & (snapshot.matches >= min_matches)
+    if active_days is not None:
+        wanted &= ~inactive & ~np.isnan(snapshot.last_seen)
+    return ranked(table.filter(wanted), provisional[wanted], inactive[wanted])[:top]
+
+
+def _with_filters_as_rules(
+    snapshot: Snapshot, min_matches: int, active_days: float | None
+) -> Snapshot:
+    given: dict[str, float] = {}
+    if min_matches > 0:
+        given["min_matches"] = min_matches
+    if active_days is not None:
+        given["inactive_days"] = checks.number("active_days", active_days, 0, _MOST_DAYS)
+        if snapshot.state.matches and not snapshot.state.timed:
+            raise PlacingsError(
+                "These matches have no times, so nobody can be told to be active. "
+                "Add a time column, or leave out --active-days."
+            )
+    return replace(snapshot, rules={**snapshot.rules, **given}) if given else snapshot
+
+
+def _figures(snapshot: Snapshot, fields: Sequence[str]) -> pl.DataFrame:
+    """The columns of the list but for `rank` and `status`, with a row for each of the pool."""
     state, pool = snapshot.state, snapshot.state.pool
     rating, variance = _as_listed(snapshot)
     last_played = from_days(pool["day"]) if state.timed else None
     table = state.players.with_columns(
         rating=pl.Series(rating, nan_to_null=True),
         deviation=pl.Series(np.sqrt(variance), nan_to_null=True),
-        matches=pool["matches"],
+        matches=snapshot.matches,
         last_played=pl.lit(last_played, pl.Datetime("us", "UTC")),
         **{name: pool[name] for name in fields},
     )
     if snapshot.tiers:
         table = table.with_columns(shown=pl.Series(state.shown, nan_to_null=True))
         table = table.with_columns(tier=_tier(snapshot.tiers))
-
-    wanted = pool["matches"] >= min_matches
-    if active_days is not None:
-        wanted &= ~idle_for(snapshot, checks.number("active_days", active_days, 0, _MOST_DAYS))
-    table = table.filter(pl.col("player").is_not_null(), pl.Series(wanted))
-    table = table.sort("rating", descending=True, nulls_last=True, maintain_order=True)
-    rank = pl.col("rating").rank("min", descending=True).cast(pl.Int64).alias("rank")
-    return table.select(rank, *_FIRST_COLUMNS, pl.exclude(_FIRST_COLUMNS))[:top]
-
-
-def idle_for(snapshot: Snapshot, days: float) -> NDArray[np.bool_]:
-    """For each player, whether their last match was more than `days` days ago, or never."""
-    state = snapshot.state
-    if state.matches and not state.timed:
-        raise PlacingsError(
-            "These matches have no times, so nobody can be told to be active. "
-            "Add a time column, or leave out --active-days."
-        )
-    (today,) = local_days(np.array([snapshot.today]), snapshot.timezone)
-    return np.asarray(~(today - local_days(state.pool["day"], snapshot.timezone) <= days))
+    return table.select(*_FIRST_COLUMNS, pl.exclude(_FIRST_COLUMNS))
 
 
 def groups(snapshot: Snapshot) -> pl.DataFrame:
@@ -90,9 +112,7 @@ def _as_listed(snapshot: Snapshot) -> tuple[Floats, Floats]:
         variance = np.where(state.anchors, 0.0, snapshot.model.aged(pool, idle_days))
     for column in snapshot.model.offset_columns:
         if column.name in snapshot.context:
-            value = pl.lit(snapshot.context[column.name])
-            keys = state.players.select("player", column=pl.lit(column.name), value=value)
-            offsets = state.offsets.taken(keys).records
+            offsets = offsets_in(snapshot, column.name)
             share = (offsets["matches"] + HABIT_MATCHES) / (pool["matches"] + HABIT_MATCHES)
             rating = rating + offsets["offset"] + column.habit * np.log(share)
             never_played = np.isnan(offsets["day"])

@@ -20,10 +20,11 @@ from placings import checks
 from placings.errors import note
 from placings.kernels import Floats
 from placings.log import MatchLog
+from placings.log.names import is_listed
 from placings.ratings.answers.history import after_each_match
+from placings.ratings.answers.ranking import USUAL_MATCHES
 from placings.ratings.snapshot import Snapshot, times
 
-PROVISIONAL = 10  # matches, as in the Renju International Federation's rule for a first rating
 _BEST = 10  # players, as in the usual top ten. One great player moves their mean but little
 _YEAR = 366  # days, in which nearly everyone who is active plays
 _MONTHS = 12  # of a year. The standard is measured at the ends of each, and runs straight between
@@ -70,7 +71,7 @@ def standard_of(history: pl.DataFrame, log: MatchLog) -> Standard:
     """
     if history.is_empty():
         return Standard(np.zeros(1), np.zeros(1))
-    regulars = history.filter(pl.col("matches").max().over("player") >= PROVISIONAL)
+    regulars = history.filter(pl.col("matches").max().over("player") >= USUAL_MATCHES)
     fields = _fields(regulars if regulars.height else history, _year_of(log))
     scores = [_normal_scores(field.players) for field in fields]
     largest_field = _normal_scores(max(field.players for field in fields))
@@ -85,7 +86,7 @@ def peaks(snapshot: Snapshot, min_matches: int) -> pl.DataFrame:
     checks.whole("min_matches", min_matches, 0)
     history = counted_history(snapshot)
     standard = standard_of(history, snapshot.log)
-    history = history.filter(pl.col("matches") >= min_matches)
+    history = history.filter(pl.col("matches") >= min_matches, is_listed(pl.col("player")))
     if history.is_empty():
         note(f"Nobody has {min_matches} matches, so there are no peaks yet. Lower --min-matches.")
     else:

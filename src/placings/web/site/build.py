@@ -3,16 +3,20 @@
 import html
 import re
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from placings import checks
 from placings.engine.settings import unlearned
 from placings.errors import PlacingsError, count, note, without_notes
 from placings.files import PathLike
 from placings.log import MatchLog
+from placings.log.limits import LARGEST
 from placings.log.match_log import check_log
 from placings.log.moments import Moment
 from placings.progress import progress
+from placings.ratings.ratings import Ratings, snapshot_of
 from placings.ratings.system import System
 from placings.systems.registry import system_for
 from placings.tournament.format import Format, as_format
@@ -22,7 +26,7 @@ from placings.web.site.addresses import checked_url, write_sitemap
 from placings.web.site.assets import write_assets
 from placings.web.site.context import SiteContext
 from placings.web.site.folder import publishing
-from placings.web.site.lists import RankingRules, context_lists, rating_lists
+from placings.web.site.lists import context_lists, rating_lists
 from placings.web.site.pages.about import write_about
 from placings.web.site.pages.compare import write_compare
 from placings.web.site.pages.events import write_events
@@ -31,7 +35,6 @@ from placings.web.site.pages.players import write_players
 from placings.web.site.pages.seasons import write_seasons
 
 _MANY = 50_000  # players
-_RULES: dict[str, Any] = {"min_matches": 10, "inactive_days": 365, "max_deviation": None}
 
 
 def build_site(
@@ -57,7 +60,8 @@ def build_site(
         out: A new or empty folder, or the site to replace.
         system: By default `hindsight`, or a league's own.
         title: The name on every page. By default that of the site in `out`, or else "Ratings".
-        min_matches: With fewer, a player is provisional and has no rank. By default 10.
+        min_matches: With fewer, a player is provisional and has no rank. By default 10, or
+            fewer in a young league.
         inactive_days: After longer away, a player is inactive and has no rank. By default 365.
         max_deviation: With a larger one, a player is provisional.
         initial: Starting ratings, as in `System.fit`.
@@ -69,20 +73,21 @@ def build_site(
     if not len(log):
         raise PlacingsError("There are no matches to publish yet. Add some results first.")
     stored = log.about.get("rules", {})
-    asked = zip(_RULES, (min_matches, inactive_days, max_deviation), strict=True)
-    settled: dict[str, Any] = {k: stored.get(k, _RULES[k]) if v is None else v for k, v in asked}
-    rules = RankingRules(**settled)
+    rules = stored | _given_rules(
+        min_matches=min_matches, inactive_days=inactive_days, max_deviation=max_deviation
+    )
     if title is None:
         title = log.about.get("title") or _last_title(out)
     format = _stored_format(stored) if points is None else as_format(points)
     address, given = None if url is None else checked_url(url), system_for(log, system)
     _note_log(log, format)
     with publishing(out) as write:
-        ratings = given.fit(log, initial=initial, as_of=as_of)
+        fitted = snapshot_of(given.fit(log, initial=initial, as_of=as_of))
+        ratings: Ratings = Ratings(replace(fitted, rules=rules))
         seasons = season_tables(format, ratings.log) if format else []
         with without_notes():
-            lists = *rating_lists(ratings, rules), context_lists(ratings, rules)
-            site = SiteContext(title, rules, format, ratings, *lists, write)
+            lists = *rating_lists(ratings), context_lists(ratings)
+            site = SiteContext(title, format, ratings, *lists, write)
             write_about(site, given, started=initial is not None)
             write_assets(site)
             write_lists(site, fitted=bool(unlearned(given)))
@@ -96,6 +101,14 @@ def build_site(
                 write_sitemap(site, address)
     _note_idle_rules(site)
     return Path(out) / "index.html"
+
+
+def _given_rules(**rules: float | None) -> dict[str, float]:
+    """Those that are not None, checked."""
+    given = {name: value for name, value in rules.items() if value is not None}
+    for name, value in given.items():
+        checks.number(name, value, 0, LARGEST)
+    return given
 
 
 def _last_title(out: PathLike) -> str:

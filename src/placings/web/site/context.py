@@ -19,7 +19,9 @@ from placings.log import MatchLog
 from placings.log.league_rules import Tiers
 from placings.log.match_log import column_of
 from placings.log.moments import DAY
+from placings.log.names import is_listed
 from placings.ratings.answers.peaks import counted_history, spans_years, standard_of
+from placings.ratings.answers.ranking import USUAL_MATCHES, Rules, rules_of
 from placings.ratings.ratings import Ratings, snapshot_of
 from placings.ratings.snapshot import Snapshot
 from placings.systems.royale import Royale
@@ -29,7 +31,7 @@ from placings.web.pages import render
 from placings.web.site.events import match_events
 from placings.web.site.folder import Write
 from placings.web.site.formatting import NumberFormat
-from placings.web.site.lists import RankingRules, RatingList
+from placings.web.site.lists import RatingList
 from placings.web.site.results import player_results, team_results
 
 ASSETS = ("site.css", "pages.css", "site.js", "list.js", "chart.js", "compare.js")
@@ -40,7 +42,6 @@ class SiteContext:
     """The ratings, lists and results behind one build of the site. Templates know it as `site`."""
 
     title: str
-    rules: RankingRules
     points: Format | None
     ratings: Ratings
     current: RatingList
@@ -48,6 +49,7 @@ class SiteContext:
     contexts: dict[tuple[str, str], RatingList]
     write: Write
     pages: list[str] = field(default_factory=list)  # those written so far
+    usual_matches = USUAL_MATCHES
 
     @cached_property
     def log(self) -> MatchLog:
@@ -56,6 +58,11 @@ class SiteContext:
     @cached_property
     def snapshot(self) -> Snapshot:
         return snapshot_of(self.ratings)
+
+    @cached_property
+    def rules(self) -> Rules:
+        """Those of today's list."""
+        return rules_of(self.snapshot)
 
     @cached_property
     def model(self) -> Model:
@@ -87,31 +94,40 @@ class SiteContext:
 
     @cached_property
     def people(self) -> pl.DataFrame:
-        """`number player label slug country alias` for everyone with a page.
+        """`number player label slug country alias listed` for everyone but the anonymous.
 
-        `alias` is what else a search finds them by.
+        `alias` is what else a search finds them by. The forgotten are not `listed`: they have no
+        page, and so an empty `slug`.
         """
         former: dict[str, str] = {}
         for old, new in self.former_names.items():
             former[new] = f"{former.get(new, '')} {old}".strip()
         players = self.snapshot.state.players.drop_nulls("player")
+        listed = is_listed(pl.col("player"))
+        players = players.with_columns(pl.when(listed).then(pl.exclude("player")))
+        slugs = pl.Series([slug(player) for player in players["player"]], dtype=pl.String)
         country = printable(pl.col("country")) if "country" in players else pl.lit(None, pl.String)
         own = pl.when(pl.col("player") != labels(players)).then("player")
         merged = pl.col("player").replace_strict(former, default=None, return_dtype=pl.String)
         return players.select(
             "player",
             labels(players),
-            slug=pl.Series([slug(player) for player in players["player"]], dtype=pl.String),
+            slug=pl.when(listed).then(slugs).otherwise(pl.lit("")),
             country=country.fill_null(""),
             alias=pl.concat_str(own, merged, separator=" ", ignore_nulls=True),
+            listed=listed,
         ).with_row_index("number")
 
     @cached_property
     def links(self) -> list[Markup]:
         """By number, a link to each player from a page one folder down."""
         link = Markup('<a href="../players/{}.html">{}</a>')
-        named = [link.format(*row) for row in self.people.select("slug", "label").iter_rows()]
-        return named + [Markup('<i class="quiet">{}</i>').format(k) for k in ("anonymous", "bot")]
+        nameless = Markup('<i class="quiet">{}</i>')
+        named = [
+            link.format(page, label) if page else nameless.format("forgotten player")
+            for page, label in self.people.select("slug", "label").iter_rows()
+        ]
+        return [*named, nameless.format("anonymous"), nameless.format("bot")]
 
     @cached_property
     def matches(self) -> pl.DataFrame:
@@ -137,16 +153,20 @@ class SiteContext:
     @cached_property
     def peaks(self) -> pl.DataFrame:
         """`number rating deviation time`, highest first. A lucky start is no peak."""
-        held = self.results.select(
-            *("number", "rating", "deviation", "time"),
-            matches=pl.int_range(1, pl.len() + 1).over("number"),
-        ).filter(~self.rules.provisional(), pl.col("number") < self.people.height)
+        pool = self.snapshot.state.pool
+        carried_over = pl.Series((self.snapshot.matches - pool["matches"])[: self.people.height])
+        with_page = self.people.filter("listed")["number"]
+        held = self.results.select("number", "rating", "deviation", "time")
+        held = held.filter(pl.col("number").is_in(with_page.implode()))
+        played = held.select(pl.int_range(1, pl.len() + 1).over("number")).to_series()
+        figures = held["rating"], held["deviation"], played + carried_over[held["number"]]
+        held = held.filter(~self.rules.provisional(*(each.to_numpy() for each in figures)))
         if self.drifts:  # within one year there is nothing to shift, and no history to go through
             days = held["time"].dt.epoch("us") / DAY if self.log.timed else held["time"] - 1
             shift = standard_of(counted_history(self.snapshot), self.log).shift(days.to_numpy())
             held = held.with_columns(pl.col("rating") + pl.Series(shift))
         best = held.sort("rating", descending=True, maintain_order=True)
-        return best.unique("number", keep="first", maintain_order=True).drop("matches")
+        return best.unique("number", keep="first", maintain_order=True)
 
     @cached_property
     def statistics(self) -> list[str]:

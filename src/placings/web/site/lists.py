@@ -1,4 +1,4 @@
-"""Who is ranked, and the rating list as it stands now and as it stood at the end of each year."""
+"""The rating list as it stands now, in each context, and as it stood at the end of each year."""
 
 from collections import Counter
 from dataclasses import dataclass, replace
@@ -8,53 +8,25 @@ from zoneinfo import ZoneInfo
 import numpy as np
 import polars as pl
 
-from placings import checks
 from placings.engine.offsets import labels_of
 from placings.log.moments import from_day, local_days, to_datetime, to_day
 from placings.progress import progress
 from placings.ratings.answers.leaderboard import leaderboard
+from placings.ratings.answers.ranking import INACTIVE, Rules, rules_of
 from placings.ratings.ratings import Ratings, snapshot_of
 from placings.ratings.snapshot import Snapshot
-from placings.web.site.formatting import local
 
 RECENT_DAYS = 30
 
 
-@dataclass(frozen=True, kw_only=True)
-class RankingRules:
-    """A player who is provisional or inactive is listed with a mark, and has no rank."""
-
-    min_matches: int
-    inactive_days: int
-    max_deviation: float | None
-
-    def __post_init__(self) -> None:
-        for name, value in vars(self).items():
-            if value is not None or name != "max_deviation":
-                checks.number(name, value, 0, 1e12)
-
-    def provisional(self) -> pl.Expr:
-        """Whether a row of `rating`, `deviation` and `matches` says too little to be ranked."""
-        unsure = pl.col("rating").is_null() | (pl.col("matches") < self.min_matches)
-        if self.max_deviation is None:
-            return unsure
-        return unsure | (pl.col("deviation") > self.max_deviation).fill_null(False)
-
-    def inactive(self, day: float, timezone: str) -> pl.Expr:
-        """Whether `last_played` lies too many whole days before `day`."""
-        today = float(local_days(np.array([day]), timezone)[0])
-        idle = today - local("last_played", timezone).dt.epoch("d")
-        return (idle > self.inactive_days).fill_null(False)
-
-
 @dataclass(frozen=True)
 class RatingList:
-    """One published list: ranked players first, then the provisional, then the inactive."""
+    """One list of the site."""
 
-    # rank player rating deviation matches last_played change new provisional inactive
-    table: pl.DataFrame
-    date: datetime | None  # in the log's time zone; None if matches have no times
-    year: int | None = None  # None for the current list
+    table: pl.DataFrame  # as `leaderboard` gives it, and in most lists with `change` and `new`
+    rules: Rules | None = None  # by which its players were ranked
+    date: datetime | None = None  # in the log's time zone; None if matches have no times
+    year: int | None = None  # of a year-end list
 
     @property
     def ranked(self) -> pl.DataFrame:
@@ -70,7 +42,7 @@ def recent_matches(ratings: Ratings) -> int:
     return int((days[:-1] > days[-1] - RECENT_DAYS).sum())
 
 
-def rating_lists(ratings: Ratings, rules: RankingRules) -> tuple[RatingList, list[RatingList]]:
+def rating_lists(ratings: Ratings) -> tuple[RatingList, list[RatingList]]:
     """The current list, and one for each finished year in which somebody was ranked.
 
     A past list is rated afresh from the matches up to its date. Reading it off the history would
@@ -97,16 +69,15 @@ def rating_lists(ratings: Ratings, rules: RankingRules) -> tuple[RatingList, lis
             if cut == lately:
                 earlier = leaderboard(past)
             if year:
-                table = _listed(past, ends[year], zone, last_year, rules)
-                if table["rank"].count():
-                    active = table.filter(~pl.col("inactive"))
-                    year_ends.append(RatingList(active, _local(ends[year], zone), year))
-                last_year = table
-    table = _listed(now, now.today, zone, earlier, rules)
-    return RatingList(table, _local(now.today, zone) if log.timed else None), year_ends
+                listed = _listed(past, ends[year], last_year)
+                if listed.ranked.height:
+                    playing = listed.table.filter(pl.col("status") != INACTIVE)
+                    year_ends.append(replace(listed, table=playing, year=year))
+                last_year = listed.table
+    return _listed(now, now.today, earlier), year_ends
 
 
-def context_lists(ratings: Ratings, rules: RankingRules) -> dict[tuple[str, str], RatingList]:
+def context_lists(ratings: Ratings) -> dict[tuple[str, str], RatingList]:
     """By column and value, the most played first: today's list of those who have played there."""
     log, now, lists = ratings.log, snapshot_of(ratings), {}
     for column in (each for each in now.model.offset_columns if each.kind == "context"):
@@ -119,24 +90,11 @@ def context_lists(ratings: Ratings, rules: RankingRules) -> dict[tuple[str, str]
             value = own["value"][0]
             # Tiers are for the whole list alone.
             within = replace(now, tiers=None, context={column.name: value})
-            table = leaderboard(replace(within, as_of=now.today if log.timed else None))
-            table = table.with_columns(_inactive(now, now.today, log.timezone, rules))
-            table = table.drop("matches", "last_played").join(
-                own.drop("value"), on="player", maintain_order="left"
-            )
-            lists[column.name, value] = RatingList(ranked(table, rules), None)
+            within = replace(within, as_of=now.today if log.timed else None)
+            table = leaderboard(within).drop("matches", "last_played")
+            table = table.join(own.drop("value"), on="player", maintain_order="left")
+            lists[column.name, value] = RatingList(table, rules_of(within))
     return lists
-
-
-def ranked(table: pl.DataFrame, rules: RankingRules) -> pl.DataFrame:
-    """A table in the order of `rating`, with `inactive`, as a `RatingList` holds it."""
-    unranked = pl.col("provisional") | pl.col("inactive")
-    return (
-        table.with_columns(provisional=rules.provisional())
-        .with_columns(rank=pl.when(~unranked).then("rating").rank("min", descending=True))
-        .sort("inactive", "provisional", maintain_order=True)
-        .select(pl.exclude("inactive"), "inactive")
-    )
 
 
 def leaders(lists: list[RatingList], most: int) -> list[str]:
@@ -148,25 +106,16 @@ def leaders(lists: list[RatingList], most: int) -> list[str]:
     return [player for player, _ in points.most_common(most)]
 
 
-def _local(day: float, timezone: str) -> datetime:
-    return from_day(day).astimezone(ZoneInfo(timezone))
-
-
-def _inactive(snapshot: Snapshot, day: float, timezone: str, rules: RankingRules) -> pl.Expr:
-    idle = rules.inactive(day, timezone) if snapshot.state.timed else pl.lit(False)
-    return idle.alias("inactive")
-
-
-def _listed(
-    snapshot: Snapshot, day: float, timezone: str, earlier: pl.DataFrame, rules: RankingRules
-) -> pl.DataFrame:
+def _listed(snapshot: Snapshot, day: float, earlier: pl.DataFrame) -> RatingList:
     """The list on `day`, with the changes of those who have played since the table `earlier`."""
-    table = leaderboard(replace(snapshot, as_of=day if snapshot.state.timed else None))
+    timed = snapshot.state.timed
+    snapshot = replace(snapshot, as_of=day if timed else None)
     before = earlier.select("player", was="rating", had="matches")
+    table = leaderboard(snapshot).join(before, on="player", how="left", maintain_order="left")
     rating, played = pl.col("rating"), pl.col("matches") > pl.col("had").fill_null(0)
-    table = table.join(before, on="player", how="left", maintain_order="left").with_columns(
-        _inactive(snapshot, day, timezone, rules),
+    table = table.with_columns(
         change=pl.when(played).then(rating - pl.col("was")),
         new=played & pl.col("was").is_null() & rating.is_not_null(),
     )
-    return ranked(table.drop("was", "had"), rules)
+    local_time = from_day(day).astimezone(ZoneInfo(snapshot.timezone)) if timed else None
+    return RatingList(table.drop("was", "had"), rules_of(snapshot), local_time)

@@ -6,12 +6,14 @@ from typing import Any
 import polars as pl
 
 from placings.engine.offsets import labels_of
+from placings.log.moments import DAY
+from placings.ratings.answers.ranking import ACTIVE, PROVISIONAL, ranked
 from placings.spreadsheet import write_csv
 from placings.web.names import printable, slug
 from placings.web.pages import COLOURS
 from placings.web.site.context import SiteContext, records
 from placings.web.site.formatting import coloured, when
-from placings.web.site.lists import RECENT_DAYS, RatingList, leaders, ranked, recent_matches
+from placings.web.site.lists import RECENT_DAYS, RatingList, leaders, recent_matches
 
 _FIRST = 100  # rows in the page itself; the others load when a reader searches, sorts or asks
 _MEMBERS = 4  # named beside a group
@@ -36,7 +38,7 @@ def shown(site: SiteContext, listed: RatingList) -> pl.DataFrame:
         change.alias("change"),
         "matches",
         when("last_played", site.log),
-        pl.col("provisional", "inactive").cast(pl.Int8),
+        "status",
         *tiers,
         "alias",
         rated=site.numbers.rated(),
@@ -91,7 +93,8 @@ def write_lists(site: SiteContext, fitted: bool) -> None:
 
 def _peaks(site: SiteContext) -> RatingList:
     """The peaks as a list, in which `last_played` is the time of the peak."""
-    now = site.current.table.select("player", "matches", pl.col("^(name|country)$"), "inactive")
+    status = pl.col("status").replace(PROVISIONAL, ACTIVE)  # no peak is provisional
+    now = site.current.table.select("player", "matches", pl.col("^(name|country)$"), status)
     table = site.peaks.select(
         rank=pl.col("rating").rank("min", descending=True),
         player=site.people["player"][site.peaks["number"]],
@@ -99,26 +102,24 @@ def _peaks(site: SiteContext) -> RatingList:
         deviation="deviation",
         last_played="time",
     )
-    return RatingList(
-        table.join(now, "player", maintain_order="left").with_columns(provisional=False), None
-    )
+    return RatingList(table.join(now, "player", maintain_order="left"))
 
 
 def _groups(site: SiteContext) -> dict[str, list[Any]]:
     """For each column of groups, its list, with the players who were in each last."""
     ratings, lists = site.ratings.groups(), {}
     people = list(records(site.people))
+    with_page = site.people.filter("listed")["number"].implode()
     for column in (each for each in site.model.offset_columns if each.kind == "group"):
-        members = pl.col("number").filter(pl.col("number") < len(people))
+        members = pl.col("number").filter(pl.col("number").is_in(with_page))
         played = site.results.group_by(group=pl.lit(labels_of(site.log, column).series())).agg(
             matches=pl.col("match").n_unique(),
             last_played=pl.col("time").max(),
             members=members.reverse().unique(maintain_order=True).head(_MEMBERS),
         )
         own = ratings.filter(column=column.name) if "column" in ratings else ratings
-        idle = site.rules.inactive(site.snapshot.today, site.log.timezone) if site.timed else False
-        table = own.join(played, "group", maintain_order="left").with_columns(inactive=idle)
-        table = ranked(table, site.rules).with_columns(
+        table = own.join(played, "group", maintain_order="left")
+        table = _ranked_like_players(site, table).with_columns(
             printable(pl.col("group")),
             when("last_played", site.log),
             site.numbers.change("rating", small=False).alias("rating"),
@@ -128,14 +129,20 @@ def _groups(site: SiteContext) -> dict[str, list[Any]]:
     return lists
 
 
+def _ranked_like_players(site: SiteContext, groups: pl.DataFrame) -> pl.DataFrame:
+    figures = (groups[name].to_numpy() for name in ("rating", "deviation", "matches"))
+    last_played = groups["last_played"].to_physical().to_numpy() / DAY
+    inactive = site.rules.inactive(site.snapshot, last_played)
+    return ranked(groups, site.rules.provisional(*figures), inactive)
+
+
 def _write_history(site: SiteContext) -> None:
     lists = [site.current, *reversed(site.year_ends)]
     top = leaders(lists, len(COLOURS)) or site.current.table["player"].head(len(COLOURS)).to_list()
     podiums = [
-        (listed, list(records(shown(site, RatingList(listed.ranked.head(3), None)))))
-        for listed in lists
+        (listed, list(records(shown(site, RatingList(listed.ranked.head(3)))))) for listed in lists
     ]
     lines = pl.DataFrame({"player": top}, {"player": pl.String})
     lines = lines.join(site.current.table, on="player", maintain_order="left")
-    drawn = list(records(shown(site, RatingList(lines, None))))
+    drawn = list(records(shown(site, RatingList(lines))))
     site.page("history.html", "history.html", lines=drawn, podiums=podiums)

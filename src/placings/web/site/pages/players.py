@@ -39,6 +39,9 @@ def write_players(
         *(grouped(table, "number", size) for table in tables),
         strict=True,
     ):
+        advance(1)
+        if not player.listed:
+            continue
         site.script(player.slug, {"history": history[0][1:] if history else [[]], **versus})
         site.page(
             f"players/{player.slug}.html",
@@ -58,10 +61,8 @@ def write_players(
         )
         if len(rows) > _RECENT:
             _write_matches(site, player, rows, dates, columns)
-        advance(1)
-    now = {
-        player: (own, label) for player, own, label in site.people["player", "slug", "label"].rows()
-    }
+    with_page = site.people.filter("listed")["player", "slug", "label"]
+    now = {player: (own, label) for player, own, label in with_page.rows()}
     moves = [(slug(old), *now[new]) for old, new in site.former_names.items() if new in now]
     write_redirects(site, "players", moves)
 
@@ -109,11 +110,11 @@ def _careers(site: SiteContext) -> pl.DataFrame:
     players = site.snapshot.state.players.drop_nulls("player")
     at_home = pl.col("rank").cast(pl.Int64, strict=False).rank("min").over("country")
     return (
-        site.people.select("number", "slug")
+        site.people.select("number", "slug", "listed")
         .with_columns(
             players.select(groups=pl.concat_list(groups).list.drop_nulls()) if groups else [],
         )
-        .join(shown(site, site.current), on="slug")
+        .join(shown(site, site.current), on="slug", how="left")
         .join(totals, on="number", how="left")
         .join(peaks, on="number", how="left")
         .sort("number")

@@ -19,9 +19,9 @@ let limit = Math.max(PAGE, parseInt(asked.get("rows")) || 0);
 const shows = {
   "": () => true,
   ranked: (player) => player.rank,
-  provisional: (player) => player.provisional,
-  active: (player) => !player.inactive,
-  inactive: (player) => player.inactive,
+  provisional: (player) => player.status === "provisional",
+  active: (player) => player.status !== "inactive",
+  inactive: (player) => player.status === "inactive",
 };
 
 const cells = {

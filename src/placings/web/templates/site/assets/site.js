@@ -37,8 +37,7 @@ function playerLink(player) {
 }
 
 function marks(player) {
-  return ["provisional", "inactive"].filter((mark) => player[mark])
-    .flatMap((mark) => [" ", element("span", { className: "mark" }, mark)]);
+  return player.status === "active" ? [] : [" ", element("span", { className: "mark" }, player.status)];
 }
 
 // Letters that Unicode does not write as a plain one with an accent.
