@@ -12,13 +12,12 @@ from typing import NamedTuple
 import numpy as np
 
 import placings
-from benchmarks.lobbies import print_table
+from benchmarks.lobbies import REAL_LOGS, print_table
 from placings.engine.settings import values_of, with_values
 from placings.errors import without_notes
 from placings.forecast.log_loss import log_loss
 from placings.ratings.ratings import snapshot_of
 
-LOGS = Path(__file__).parents[2] / "shared/data/logs"
 # What a season is. The logs that span only a few years are fed by months.
 SEASONS = {"f1": "1y", "football": "1y", "fortnite_finals": "1mo", "go_pro": "1mo"}
 
@@ -51,7 +50,7 @@ if __name__ == "__main__":
     rows, defaults = [], with_values(placings.Royale(), values_of(placings.Royale()))
     for name, season in SEASONS.items():
         with tempfile.TemporaryDirectory() as folder, without_notes():
-            log = placings.read(LOGS / f"{name}.csv.gz")
+            log = placings.read(REAL_LOGS / f"{name}.csv.gz")
             fed = fed_by_seasons(log, Path(folder, "a.league"), season)
             table = placings.compare(
                 log, {"defaults": defaults, "tuned": "royale"}, start=0.5
