@@ -6,6 +6,8 @@ import polars as pl
 
 from placings.engine.model import too_large_for
 from placings.errors import PlacingsError, count
+from placings.league.forgetting.arrivals import notes_on_forgotten
+from placings.league.forgetting.erasure import erasures_of
 from placings.league.ledger import ENTRY, Ledger
 from placings.league.sheets.sheet import Sheet
 from placings.log import MatchLog
@@ -22,7 +24,7 @@ def check_matches(ledger: Ledger) -> None:
             f"In {ledger.timezone}, two matches would both be {shared!r}. "
             "Void one, and add it again with another id."
         )
-    if ledger.merges:
+    if ledger.merges or erasures_of(ledger).each:  # all of a forgotten player's ids are one
         _check_merges(ledger, matches)
 
 
@@ -73,7 +75,7 @@ def latest_time() -> datetime:
 
 
 def doubts(ledger: Ledger, known: pl.Series, sheet: Sheet) -> list[str]:
-    """Notes on what may be slips in a sheet: a name in another case, and a date yet to come."""
+    """Notes on what may be slips in a sheet: a name in another case or forgotten, a future date."""
     notes = []
     written = sheet.rows["player"].drop_nulls().unique()
     merged = pl.Series([*ledger.merges, *ledger.merges.values()], dtype=pl.String)
@@ -94,4 +96,4 @@ def doubts(ledger: Ledger, known: pl.Series, sheet: Sheet) -> list[str]:
             f"{future['time'][0]:%Y-%m-%d} for {future['key'][0]!r}. If that is a slip, "
             "void it and add it with the right date."
         )
-    return notes
+    return notes + notes_on_forgotten(ledger, sheet, new)

@@ -13,11 +13,13 @@ from zoneinfo import ZoneInfo
 import polars as pl
 
 from placings.log.match import Match
+from placings.log.names import is_pseudonym
 from placings.log.statistics import STATISTICS
 
 SECTIONS = ("season", "division")
 MADE_UP_ID = r"g[0-9a-f]{12}(-\d+)?"  # what a reader makes from the content of a game with no id
 _MADE_UP = re.compile(MADE_UP_ID)
+_MADE_UP_LENGTH = 13  # of such an id without the number of a repeat
 
 
 def same_match(old: Match, new: Match, timezone: str) -> bool:
@@ -51,6 +53,8 @@ def _same_game(old: Match, new: Match, timezone: str) -> bool:
         return gains_time_of_day(old, new, timezone)
     if old.time is not None and not _is_bare_date(old.time, timezone):
         return True  # nobody plays two games at one instant
+    if any(map(is_pseudonym, old.players)):
+        return True  # how a forgotten player was written is no longer known
     # Had both been written alike, only other moves could have given them other ids: a rematch.
     return sorted(old.written or old.players) != sorted(new.written or new.players)
 
@@ -145,6 +149,18 @@ class Pairs:
 def has_own_id(match: Match) -> bool:
     """Whether the id is the keeper's own, and not one that a reader made from the content."""
     return not _MADE_UP.fullmatch(match.id or "")
+
+
+def made_up_parts(match_id: str) -> tuple[str, str] | None:
+    """Of an id that a reader made: the part that follows from the content, and any `-2`."""
+    if not _MADE_UP.fullmatch(match_id):
+        return None
+    return match_id[:_MADE_UP_LENGTH], match_id[_MADE_UP_LENGTH:]
+
+
+def made_up_id(hex_digits: str, repeat: str) -> str:
+    """An id like those that readers make, so that its game is still known by its content."""
+    return f"g{hex_digits}"[:_MADE_UP_LENGTH] + repeat
 
 
 def occasion(match: Match, timezone: str) -> str | date | None:

@@ -11,6 +11,8 @@ from placings.errors import PlacingsError, quoted, some
 from placings.league import index
 from placings.league.checks import latest_time
 from placings.league.database import append, entries, length
+from placings.league.forgetting.arrivals import post_without_forgotten
+from placings.league.forgetting.erasure import erasures_of
 from placings.league.ledger import DISPLAY, record_changes
 from placings.league.running.entries import Entry, entry_of, for_rating, match_of, new_columns
 from placings.league.running.memory import Memory
@@ -51,6 +53,7 @@ class Commit:
         self.repeats: list[Accepted] = []
         self.columns = dict(memory.columns)  # the league's, and those that these matches bring
         self._database, self._memory = database, memory
+        self._erasures = erasures_of(memory.ledger)
 
     def take(self, record: Any) -> Outcome:
         """Decide on one match. If it is new, `write` will store it."""
@@ -61,6 +64,9 @@ class Commit:
             if not timed:
                 posted = posted._replace(time=datetime.now(UTC))
             entry = entry_of(posted, memory.model, memory.timezone)
+            if self._erasures.each:
+                posted, entry = self._without_forgotten(posted, entry, timed)
+                name = entry["match"]
             match = match_of(entry, memory.former_names)._replace(id_is_unique=True)
             if known := self._versions_of(match):
                 return self._again(
@@ -102,6 +108,16 @@ class Commit:
             return False
         names = [memory.former_names.get(each["player"], each["player"]) for each in changed]
         return bool(memory.rater.look_up(names)["matches"].any())
+
+    def _without_forgotten(self, posted: Match, entry: Entry, timed: bool) -> tuple[Match, Entry]:
+        """In `posted` they are anonymous, so that they get no name, no country and no answer."""
+        shown = zip(posted.players, posted.columns.get("name", ()), strict=False)
+        names = {player: name for player, name in shown if name}
+        time = posted.time if timed else None
+        entry = post_without_forgotten(self._database, self._erasures, entry, time, names)
+        seats = zip(posted.players, entry["rows"]["player"], strict=True)
+        players = [player if player == stored else "" for player, stored in seats]
+        return posted._replace(id=entry["match"], players=players), entry
 
     def _versions_of(self, match: Match) -> list[Match]:
         """Every version of the same match, in the file or in this commit."""

@@ -1,0 +1,50 @@
+"""Go through all of a league's results in little memory, and write over an entry."""
+
+import sqlite3
+from collections.abc import Iterator, Sequence
+
+import polars as pl
+
+from placings.league.database import append, entries, length
+from placings.league.ledger import TIME
+
+_STEP = 5_000  # entries at a time. A judgement: of lobbies of 100, that is some tens of megabytes
+_SEATS = pl.Struct({"time": pl.String, "rows": pl.Struct({"player": pl.List(pl.String)})})
+
+
+def numbered(
+    database: sqlite3.Connection, table: str, numbers: Sequence[int] | None = None
+) -> Iterator[tuple[int, bytes]]:
+    """The number and the JSON of the entries with these rising `numbers`, or of all."""
+    for some, contents in _in_steps(database, table, numbers):
+        yield from zip(some, contents, strict=True)
+
+
+def first_times(database: sqlite3.Connection) -> pl.DataFrame:
+    """`player time`: each id that is written in any version of a result, and its earliest time."""
+    earliest = pl.col("time").min()
+    found = pl.DataFrame(schema={"player": pl.String, "time": pl.Datetime("us", "UTC")})
+    for _, contents in _in_steps(database, "results", None):
+        results = pl.Series(contents, dtype=pl.Binary).cast(pl.String).str.json_decode(_SEATS)
+        seats = results.struct.unnest().select(
+            pl.col("rows").struct.field("player"),
+            pl.col("time").str.to_datetime(TIME, time_unit="us", time_zone="UTC"),
+        )
+        found = pl.concat([found, seats.explode("player")]).group_by("player").agg(earliest)
+    return found.drop_nulls("player")
+
+
+def overwrite(database: sqlite3.Connection, table: str, number: int, content: str) -> None:
+    """Put `content`, with its checksum, in the place of an entry."""
+    database.execute(f"DELETE FROM {table} WHERE number = ?", (number,))
+    append(database, table, [content], first=number)
+
+
+def _in_steps(
+    database: sqlite3.Connection, table: str, numbers: Sequence[int] | None
+) -> Iterator[tuple[list[int], list[bytes]]]:
+    if numbers is None:
+        numbers = range(1, length(database, table) + 1)
+    for start in range(0, len(numbers), _STEP):
+        some = list(numbers[start : start + _STEP])
+        yield some, entries(database, table, some)
