@@ -109,6 +109,20 @@ def test_it_serves_the_replay_of_its_file_at_every_moment(system, tmp_path, cram
     running.close()
 
 
+def test_one_player_has_the_status_of_the_list_while_a_league_grows(tmp_path):
+    league = placings.League.init(tmp_path / "a.league", "elo")
+    chance, seen = np.random.default_rng(0), set()
+    with RunningLeague(league.path) as running:
+        for number in range(60):
+            pair = chance.choice(12, 2, replace=False, p=np.arange(1, 13) / 78)
+            teams = [{"rank": rank, "players": [f"p{n}"]} for rank, n in enumerate(pair)]
+            running.post([{"match": number, "teams": teams}])
+            for player, status in running.ratings().table()["player", "status"].rows():
+                assert running.player(player)["status"] == status
+                seen.add(status)
+    assert seen == {"active", "provisional"}
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("system", ["royale", "elo"])
 def test_the_answer_is_what_league_add_says(system, tmp_path, cramped):

@@ -43,7 +43,7 @@ def test_a_ratings_file_shows_what_was_saved(name, tmp_path):
     loaded = placings.load(HERE / f"{name}.ratings")
     loaded.save(tmp_path / "again.ratings")
     for ratings in loaded, placings.load(tmp_path / "again.ratings"):
-        table = ratings.table()
+        table = ratings.table().sort("rating", descending=True)
         found = table["player", "rating", "deviation"].rows()
         assert {player: values for player, *values in found} == {
             player: pytest.approx(values, abs=1e-6)

@@ -21,6 +21,7 @@ from placings.league.running.entries import for_rating, match_of
 from placings.league.states import Mark, States, spacing
 from placings.log import MatchLog
 from placings.log.match import Match
+from placings.ratings.answers.ranking import default_threshold
 from placings.ratings.contexts import Context
 from placings.ratings.snapshot import Snapshot
 from placings.readers.posted import PostedReader
@@ -55,6 +56,8 @@ class Memory:
         self.reader = PostedReader(self.timezone, {*self.columns}, self.model.extra_columns, labels)
         self.traces: dict[int, Trace] = {}
         self._database, self._traced = database, traced
+        # By context: the default matches for a rank, and the count of rows from which it is stale.
+        self._thresholds: dict[frozenset[tuple[str, str]], tuple[int, int]] = {}
 
         # The matches that can be undone are rated one by one, and the earlier ones as logs.
         states = States(database, ledger, engine)
@@ -130,6 +133,19 @@ class Memory:
         if all(now == name for now, name in asked.items()):
             return snapshot
         return replace(snapshot, state=snapshot.state.renamed(asked))
+
+    def snapshot_as_listed(self, name: str, context: Context) -> Snapshot:
+        """A copy of one player's rating, with the rules by which the whole list ranks them."""
+        snapshot = self.snapshot_of([name], context)
+        if "min_matches" in snapshot.rules:
+            return snapshot
+        key = frozenset(snapshot.context.items())
+        min_matches, stale_from = self._thresholds.get(key, (0, 0))
+        if self._rows >= stale_from:
+            whole = replace(self._start.at(self.rater.state()), context=snapshot.context)
+            min_matches, holds_for = default_threshold(whole)
+            self._thresholds[key] = min_matches, self._rows + holds_for
+        return replace(snapshot, rules={**snapshot.rules, "min_matches": min_matches})
 
     def _read(self, matches: Sequence[Indexed]) -> list[tuple[Position, Match]]:
         numbers = sorted(match.entry for match in matches)

@@ -31,6 +31,7 @@ from placings.league.states import States
 from placings.league.tuning import announcement, due_at
 from placings.log.moments import microseconds
 from placings.log.names import player_id, tidy
+from placings.ratings.answers.leaderboard import leaderboard
 from placings.ratings.contexts import Context
 from placings.ratings.ratings import Ratings
 
@@ -105,7 +106,7 @@ class RunningLeague:
         self.refresh()
         name = player_id(player)
         name = self._memory.former_names.get(name, name)
-        rows = self.ratings_of([name], context).table().drop("rank").to_dicts()
+        rows = leaderboard(self._memory.snapshot_as_listed(name, context)).drop("rank").to_dicts()
         return rows[0] | self._memory.display.of(name) if rows else None
 
     def post(self, matches: Iterable[Any]) -> list[Outcome]:
