@@ -15,6 +15,7 @@ from placings.league import index
 from placings.league.checks import check_fit, check_matches, doubts
 from placings.league.database import append, length, transaction
 from placings.league.editing import editing
+from placings.league.forgetting.arrivals import sheet_without_forgotten
 from placings.league.index import START, Position
 from placings.league.ledger import Change, Ledger, read_head, read_league, record_changes
 from placings.league.movers import NOBODY, FirstRatings, movers
@@ -115,7 +116,7 @@ def _checked(
         for name in model.extra_columns:
             required(log, name)
 
-    sheet = sheet_of(log, head, date, event)
+    sheet = sheet_without_forgotten(database, head, sheet_of(log, head, date, event))
     is_enough = model.online and head.length
     before = Ledger.read(database, _entries_near(database, sheet, head) if is_enough else None)
     intake = sort_out(before, sheet, replace)

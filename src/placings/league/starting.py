@@ -13,6 +13,7 @@ from placings.engine.starting import carried_over, start_of
 from placings.engine.state import State
 from placings.errors import PlacingsError, count, some, without_notes
 from placings.league import index
+from placings.league.forgetting.arrivals import ratings_without_forgotten
 from placings.league.ledger import ENTRY, Change, Ledger, record_changes
 from placings.league.lists import store_list
 from placings.log.league_rules import StartingRatings
@@ -68,13 +69,14 @@ def store_initial(database: sqlite3.Connection, table: pl.DataFrame) -> list[str
             "those who have yet to play. To rate the past from them, export the league, and add "
             "that to one made with `league init --initial`."
         )
+    table, on_forgotten = ratings_without_forgotten(ledger, table)
     change: Change = {"action": "initial", "later": ledger.length > 0}
     change |= {"list": store_list(database, table), "players": table.height}
     if last := index.latest(database, 1):
         change["since"] = last[0].time
     record_changes(database, [change])
 
-    notes = [f"Stored the starting ratings of {count(table.height, 'player')}."]
+    notes = [f"Stored the starting ratings of {count(table.height, 'player')}.", *on_forgotten]
     if too_late:
         notes.append(f"Left out, as they have played and keep their ratings: {left_out}.")
     if ledger.engine and needs_converting(ledger.engine.model, table):
