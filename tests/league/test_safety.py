@@ -1,5 +1,6 @@
 """Nothing is lost: on real processes, real locks and real damage."""
 
+import signal
 import sqlite3
 import subprocess
 import sys
@@ -32,6 +33,17 @@ CRAMPED = """
 import os, resource, sys
 from placings.cli import main
 room = os.path.getsize(sys.argv[3]) + 50_000
+resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
+main()
+"""
+# The command line, with room for so many bytes in a file. A write beyond that fails, or kills it.
+LIMITED = """
+import resource, signal, sys
+from placings.cli import main
+room, fate = int(sys.argv.pop()), sys.argv.pop()
+sys.dont_write_bytecode = True
+signal.signal(signal.SIGXFSZ, getattr(signal, fate))
+resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
 main()
 """
@@ -77,6 +89,31 @@ def test_a_full_disk_leaves_the_league_as_it_was(league, big):
     assert "Added" not in complaint
     assert len(placings.read(league.path)) == 5
     assert league.path.read_bytes() == before
+
+
+@pytest.mark.parametrize("fate", ["SIG_DFL", "SIG_IGN"], ids=["killed", "disk full"])
+def test_a_backup_or_restore_that_stops_half_way_leaves_the_old_file(league, tmp_path, fate):
+    def stop_half_way(*arguments):
+        room = large.stat().st_size // 2
+        command = [sys.executable, "-c", LIMITED, "league", *arguments, fate, str(room)]
+        outcome = subprocess.run(command, capture_output=True, text=True)
+        if fate == "SIG_DFL":
+            assert outcome.returncode == -signal.SIGXFSZ
+        else:
+            assert f"{arguments[-1]}: " in outcome.stderr and "disk is full" in outcome.stderr
+
+    first, rest = pieces(season(400, teams=10, pool=40), [0] * 5 + [1] * 395)
+    league.add(first)
+    before = league.export()
+    league.backup(small := tmp_path / "small.league")
+    league.add(rest)
+    league.backup(large := tmp_path / "large.league")
+    stop_half_way("backup", league.path, small)
+    League.restore(small, league.path)
+    stop_half_way("restore", large, league.path)
+    assert_frame_equal(league.export(), before)
+    league.backup(small)
+    assert sorted(tmp_path.iterdir()) == [league.path, large, small]
 
 
 def test_two_writers_at_once_both_succeed(league, tmp_path):

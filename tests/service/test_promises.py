@@ -3,6 +3,7 @@
 import os
 import re
 import resource
+import shutil
 import signal
 import socket
 import sqlite3
@@ -17,6 +18,7 @@ import numpy as np
 import pytest
 
 import placings
+from placings.league.database import scrub
 from tests.service.matches import as_rows, assert_same, made_up
 
 pytestmark = pytest.mark.slow
@@ -114,8 +116,7 @@ def test_other_programs_work_on_the_file_and_it_notices(start, path, cli, tmp_pa
         assert "merged" in by_both.json()["error"]
         assert cli("site", path, "--out", tmp_path / "site").code == 0
 
-        with closing(sqlite3.connect(path)) as database:
-            database.execute("VACUUM INTO ?", [str(tmp_path / "backup.league")])
+        assert cli("league", "backup", path, tmp_path / "backup.league").code == 0
         assert_same(cli("rate", tmp_path / "backup.league", "--format", "json").json(), served)
 
         assert cli("league", "tune", path, "--system", "whr").code == 0
@@ -128,6 +129,63 @@ def test_other_programs_work_on_the_file_and_it_notices(start, path, cli, tmp_pa
         ]
         assert cli("league", "tune", path, "--system", "elo").code == 0
         assert service.http.get("/health").status_code == 200
+
+
+def test_backups_and_scrubs_while_it_is_posted_to_and_a_restore_after_kill_9(start, path, cli):
+    copy, answered, done = path.with_name("copy.league"), [], threading.Event()
+
+    def keep_posting():
+        while not done.is_set():
+            match = made_up(len(answered))
+            assert service.http.post("/matches", json=match).status_code == 201
+            answered.append(match["match"])
+
+    with start(path) as service, ThreadPoolExecutor(1) as thread:
+        posting = thread.submit(keep_posting)
+        try:
+            while len(answered) < 300 and not posting.done():
+                before = set(answered)
+                assert cli("league", "backup", path, copy).code == 0
+                assert before <= set(placings.League(copy).export()["match"])
+                scrub(path)
+        finally:
+            done.set()
+        posting.result()
+        assert "in use" in cli("league", "restore", copy, path).err
+        assert "in use" in cli("league", "backup", copy, path).err
+        assert service.http.post("/matches", json=made_up(len(answered))).status_code == 201
+
+    assert path.with_name("game.league-wal").stat().st_size
+    for file in path.parent.glob("game.league*"):
+        shutil.copy(file, file.with_name(file.name.replace("game", "twin")))
+    assert (
+        cli("league", "backup", path.with_name("twin.league"), last := path.with_name("last")).code
+        == 0
+    )
+    assert stored(last)[:-1] == answered
+    assert f"had {len(answered) + 1:,} matches" in cli("league", "restore", copy, path).err
+    assert stored(path) == stored(copy)
+    assert [file.name for file in path.parent.glob("game.league*")] == ["game.league"]
+
+
+@pytest.mark.parametrize("put", [shutil.copyfile, os.replace])
+def test_a_backup_that_is_put_over_the_served_league_stops_the_posts(start, path, cli, put):
+    copy = path.with_name("copy.league")
+    with start(path) as service:
+        for number in range(6):
+            assert service.http.post("/matches", json=made_up(number)).status_code == 201
+            if number == 2:
+                placings.League(path).backup(copy)
+        put(shutil.copy(copy, path.with_name("spare")), path)
+        for answer in service.http.post("/matches", json=made_up(6)), service.http.get("/health"):
+            assert answer.status_code == 503
+        assert "league restore" in service.http.post("/matches", json=made_up(6)).json()["error"]
+        assert "game.league-wal" in cli("rate", path).err
+        service.process.terminate()
+        assert service.process.wait(30) == 0
+    assert path.read_bytes() == copy.read_bytes()
+    assert cli("league", "restore", copy, path).code == 0
+    assert stored(path) == ["m0", "m1", "m2"]
 
 
 def test_without_a_token_it_answers_only_this_machine(start, path):

@@ -1,11 +1,6 @@
-"""Back a league up, and restore it."""
+"""Back a league up, and restore it. Each is safe at any moment, or refuses."""
 
-from placings.files import PathLike
+from placings.league.copies.backing_up import backup
+from placings.league.copies.restoring import restore
 
-
-def backup(league: PathLike, copy: PathLike) -> None:
-    raise NotImplementedError
-
-
-def restore(copy: PathLike, league: PathLike) -> None:
-    raise NotImplementedError
+__all__ = ["backup", "restore"]

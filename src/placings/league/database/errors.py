@@ -66,6 +66,13 @@ def is_busy(error: BaseException | None) -> bool:
     return _code(error) & _PRIMARY_CODE == sqlite3.SQLITE_BUSY
 
 
+def is_disk_full(error: BaseException) -> bool:
+    """Whether a write failed. A quota or a limit on a file's size shows only as an I/O error."""
+    code = _code(error)
+    failed = code & _PRIMARY_CODE in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
+    return failed and code not in (*_NO_LOCKS, *_NOT_READ)
+
+
 @contextmanager
 def explaining(path: PathLike) -> Iterator[None]:
     """Turn SQLite's errors into a `StorageError` about `path`."""
@@ -91,7 +98,7 @@ def damaged(path: PathLike, reason: str) -> DamageError:
 def _explained(path: PathLike, error: Exception) -> StorageError:
     if _is_damage(error):
         return damaged(path, str(error))
-    code, full = _code(error), False
+    code = _code(error)
     kind = code & _PRIMARY_CODE
     if kind in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
         fault, cure = "another program has it locked", "Try again when that has finished"
@@ -101,12 +108,8 @@ def _explained(path: PathLike, error: Exception) -> StorageError:
     elif code in _NOT_READ:
         fault = f"its drive cannot be read ({error})"
         cure = "See that the drive is connected and sound, and try again"
-    elif kind in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
-        fault, cure, full = (
-            f"the disk is full or failing ({error})",
-            "Make room and try again",
-            True,
-        )
+    elif is_disk_full(error):
+        fault, cure = f"the disk is full or failing ({error})", "Make room and try again"
     elif code == sqlite3.SQLITE_READONLY_DBMOVED:
         fault, cure = "it was moved or replaced while in use", "Try again"
     elif kind in (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_PERM):
@@ -121,7 +124,7 @@ def _explained(path: PathLike, error: Exception) -> StorageError:
         fault = f"SQLite {sqlite3.sqlite_version} could not do what was asked ({error})"
         cure = "That is no sign of damage. If it happens again, report it as a fault of placings"
     explained = StorageError(f"{path}: {fault}. Nothing was changed. {cure}.")
-    explained.full = full
+    explained.full = is_disk_full(error)
     return explained
 
 

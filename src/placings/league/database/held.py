@@ -14,6 +14,7 @@ from placings.league.database.connection import (
     patiently,
     shorten_log,
     within,
+    write_nothing_new,
 )
 from placings.league.database.errors import NEEDS_A_LOCAL_DISK, StorageError, explaining, side_file
 from placings.league.database.header import check_header, header_of, kept_open, turn
@@ -35,7 +36,9 @@ class HeldFile:
                     f"{path}: SQLite cannot keep a write-ahead log on its drive, and a service "
                     f"needs one. Nothing was changed. {NEEDS_A_LOCAL_DISK}."
                 )
-            patiently(self._database, "PRAGMA user_version", path)  # a read makes the log
+            # Others can tell from a log that is not empty that the file is, or was, in use.
+            with within(self._database, path, write=True):
+                write_nothing_new(self._database)
             self._inodes = self._real.stat().st_ino, self._log.stat().st_ino
             self._age = header_of(self._reader).age
             self._open = opening.pop_all()
