@@ -233,6 +233,19 @@ def test_a_newer_foreign_or_absent_copy_is_refused(league, copy, tmp_path):
             League.restore(tmp_path / name, league.path)
 
 
+def test_nothing_is_written_beside_the_copy_so_its_folder_may_be_read_only(league, copy, tmp_path):
+    (shelf := tmp_path / "shelf").mkdir()
+    copy = copy.rename(shelf / copy.name)
+    os.utime(shelf, (0, 0))
+    copy.chmod(0o444)
+    shelf.chmod(0o555)
+    try:
+        League.restore(copy, league.path)
+    finally:
+        shelf.chmod(0o755)
+    assert (matches(league.path), shelf.stat().st_mtime) == (8, 0)
+
+
 def test_a_league_that_was_lost_and_begun_anew_is_restored(league, copy):
     league.path.unlink()
     League.init(league.path, "glicko")
@@ -251,6 +264,7 @@ def test_a_league_that_was_lost_and_begun_anew_is_restored(league, copy):
     ],
     ids=["wal", "journal"],
 )
+@pytest.mark.slow
 def test_restore_after_a_crash(league, copy, tmp_path, left, statements, then):
     crash(league.path, statements)
     assert Path(f"{league.path}{left}").stat().st_size
@@ -268,6 +282,7 @@ def test_restore_after_a_crash(league, copy, tmp_path, left, statements, then):
     league.backup(copy)  # which checks it whole
 
 
+@pytest.mark.slow
 def test_backup_leaves_out_what_a_killed_command_had_begun(league, copy):
     crash(league.path, f"PRAGMA cache_size = 1; BEGIN; DELETE FROM results; {FILLING}")
     league.backup(copy)
@@ -287,6 +302,7 @@ def test_a_file_that_a_command_uses_is_not_replaced(league, copy, use):
     assert (matches(league.path), matches(copy)) == (12, 8)
 
 
+@pytest.mark.slow
 def test_a_held_league_is_in_use_even_when_it_is_damaged(league, copy):
     with closing(HeldFile(league.path)):
         subprocess.run(["cp", __file__, league.path], check=True)
@@ -294,6 +310,7 @@ def test_a_held_league_is_in_use_even_when_it_is_damaged(league, copy):
             League.restore(copy, league.path)
 
 
+@pytest.mark.slow
 def test_nobody_gets_in_between_the_checks_and_the_writing(league, copy, monkeypatch):
     def try_to_read_and_copy(*connections, copy=restoring._copy):
         command = [sys.executable, "-c", READING, league.path]

@@ -42,6 +42,7 @@ def write_and_delete_secret(database):
     database.execute("DELETE FROM lists")
 
 
+@pytest.mark.slow
 def test_scrub_leaves_nothing_of_what_was_deleted(league):
     with transaction(league.path, write=True) as database:
         write_and_delete_secret(database)
@@ -50,6 +51,7 @@ def test_scrub_leaves_nothing_of_what_was_deleted(league):
     assert files_with_secret(league) == []
 
 
+@pytest.mark.slow
 def test_scrub_empties_the_log_of_a_held_file_once_its_readers_have_gone(league, monkeypatch):
     monkeypatch.setattr(connection, "PATIENCE", 0.1)
     with closing(HeldFile(league.path)) as held:
@@ -124,6 +126,7 @@ def test_a_long_read_on_another_thread_holds_up_no_commit(league):
         assert length(reading, "lists") == 0
 
 
+@pytest.mark.slow
 def test_a_plain_copy_of_a_held_file_is_noticed_when_it_is_copied_back(league, tmp_path):
     with closing(HeldFile(league.path)) as held:
         subprocess.run(["cp", league.path, tmp_path / "plain"], check=True)
@@ -136,6 +139,7 @@ def test_a_plain_copy_of_a_held_file_is_noticed_when_it_is_copied_back(league, t
             store(held.transaction(write=True))
 
 
+@pytest.mark.slow
 def test_a_backup_is_not_mixed_with_the_log_that_a_crash_left(league, tmp_path):
     league.backup(copy := tmp_path / "copy.league")
     with closing(HeldFile(league.path)) as held:

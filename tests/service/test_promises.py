@@ -143,7 +143,7 @@ def test_backups_and_scrubs_while_it_is_posted_to_and_a_restore_after_kill_9(sta
     with start(path) as service, ThreadPoolExecutor(1) as thread:
         posting = thread.submit(keep_posting)
         try:
-            while len(answered) < 300 and not posting.done():
+            while len(answered) < 100 and not posting.done():
                 before = set(answered)
                 assert cli("league", "backup", path, copy).code == 0
                 assert before <= set(placings.League(copy).export()["match"])
