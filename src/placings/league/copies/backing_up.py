@@ -79,7 +79,7 @@ def _replaceable(league: PathLike, copy: PathLike, new: History) -> History | No
         raise refusal(
             f"has results or changes that {league} lacks "
             f"({count(old.matches, 'match')} against {new.matches:,})",
-            f"{_ORDER} If it does, name another file. {if_swapped}",
+            f"{_ORDER} If the order is right, name another file. {if_swapped}",
         )
     if places.is_unused_backup(league) and not places.is_unused_backup(copy):
         raise refusal(f"seems to be the league and {league} its backup", f"{_ORDER} {if_swapped}")

@@ -1,5 +1,6 @@
 """The files that a backup or a restore names, and the draft that takes the place of one."""
 
+import errno
 import glob
 import os
 import sqlite3
@@ -52,6 +53,8 @@ def is_unused_backup(path: PathLike) -> bool:
 
 def connect_alone(path: PathLike) -> sqlite3.Connection:
     """Nobody else can read or write the file until this connection is closed."""
+    if not os.access(path, os.W_OK):  # SQLite would open it for reading, and shut nobody out
+        raise PermissionError(errno.EACCES, "it is read-only")
     try:
         return connect(path, alone=True)
     except StorageError as error:
@@ -75,7 +78,7 @@ def writing(path: PathLike) -> Iterator[None]:
 def cannot_write(path: PathLike, cause: str) -> StorageError:
     return StorageError(
         f"{path}: cannot be written ({cause}). "
-        "Name a file in a folder that exists, can be written to and has room."
+        "See that its folder exists and has room, and that you may write to both."
     )
 
 
