@@ -19,6 +19,7 @@ import pytest
 
 import placings
 from placings.league.database import scrub
+from placings.league.ledger import as_text, read_head
 from tests.service.matches import as_rows, assert_same, made_up
 
 pytestmark = pytest.mark.slow
@@ -50,6 +51,10 @@ def post_until_stopped(service, matches, stop):
 
 
 def test_kill_9_loses_nothing_answered_and_retries_count_nothing_twice(start, path, cli):
+    # With every setting given, the league chooses none anew, and one plain fit is its twin.
+    every_setting = as_text(read_head(path).settled["system"])
+    path.unlink()
+    placings.League.init(path, every_setting)
     in_order = [made_up(number) for number in range(800)]
     arrival = np.arange(800) + np.random.default_rng(0).exponential(30, 800)
     matches = [in_order[number] for number in arrival.argsort()]
