@@ -9,15 +9,23 @@ place R has
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
+from placings.engine import Model
 from placings.engine.lobby import Lobby, team_sums
-from placings.engine.settings import setting, sharpness_setting
+from placings.engine.settings import given, setting, sharpness_setting
+from placings.engine.state import State
+from placings.errors import note
 from placings.forecast.pairs import logistic
 from placings.kernels import Record, inline
+from placings.log import MatchLog
 from placings.ratings.system import System
 
 _LEAST_ODDS = 1e-300  # a little above 2e-308, below which a float loses digits
+# In chess, a lead of 400 points is odds of 10 to 1. `d` is then 400 / ln 10, and 20 is the K-factor
+# that FIDE gives most players.
+_CHESS_LEAD, _CHESS_CHANCE = 400, "91%"
+_CHESS_SETTINGS = {"k": 20, "d": 173.72}
 
 
 @inline
@@ -74,14 +82,50 @@ def update(settings: Record, lobby: Lobby) -> None:
         share_out(lobby, team, settings.k * (observed_share - expected_share))
 
 
+class _Model(Model):
+    def review(self, state: State, log: MatchLog) -> None:
+        super().review(state, log)
+        is_update = state.matches > len(log) and not log.system  # whose `fit` has said it
+        if log.largest[1] == 2 and not is_update:
+            _note_scale(self.system, of_league=(log.system or "").startswith("elo:"))
+
+
+def _note_scale(system: "Elo", of_league: bool) -> None:
+    """Tell those who rate games of two, and have not chosen a scale, how to get that of chess."""
+    chosen = {name: getattr(system, name) for name in sorted(given(system))}
+    chance = f"{1 / (1 + math.exp(-_CHESS_LEAD * system.sharpness / system.d)):.0%}"
+    if "d" in chosen or "sharpness" in chosen or chance == _CHESS_CHANCE:
+        return
+    usual = ",".join(f"{name}={value:g}" for name, value in (_CHESS_SETTINGS | chosen).items())
+    cure = f"give --system elo:{usual}. To keep this one, give d={system.d:g}."
+    if of_league:  # in which `tune` would choose a sharpness that is not given
+        cure = (
+            f"run `placings league tune FILE --system elo:{usual},sharpness=1`, which rates the "
+            f"past anew. To keep this one, run it with --system {_spelled_out(system)}."
+        )
+    note(
+        f"Under elo, a lead of {_CHESS_LEAD} points wins {chance} of the time, where chess players "
+        f"expect {_CHESS_CHANCE}. For the usual scale, {cure}"
+    )
+
+
+def _spelled_out(system: "Elo") -> str:
+    """With every setting given, and to every digit, so that no rating moves."""
+    settings = (f"{each.name}={float(getattr(system, each.name))!r}" for each in fields(system))
+    return "elo:" + ",".join(text.removesuffix(".0") for text in settings)
+
+
 @dataclass(frozen=True, kw_only=True)
-class Elo(System):
-    """Elo, with a team as the sum of its members and a lobby as all its pairs."""
+class Elo(System, model=_Model):
+    """Elo, for teams and lobbies too. For the usual scale of chess, give elo:k=20,d=173.72.
+
+    A team is the sum of its members, and a lobby counts as all its pairs.
+    """
 
     # The defaults are the paper's. The range of `k` is a judgement. It reaches so high because a
     # team's share is at most 2/N, so that in a large lobby little of `k` is at stake.
-    k: float = setting(10, "points at stake in a match", least=0, tune=(1, 50_000))
-    d: float = setting(400, "the lead at which the odds are e to 1", above=0)
+    k: float = setting(10, "points at stake in a match: the K-factor", least=0, tune=(1, 50_000))
+    d: float = setting(400, "the lead for odds of e to 1; 173.72 makes 400 points 10 to 1", above=0)
     start: float = setting(1500, "a newcomer's rating")
     sharpness: float = sharpness_setting()
 
