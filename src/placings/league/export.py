@@ -1,19 +1,18 @@
-"""A league's matches as a table that reads back in the same order."""
+"""A league's matches as a table that reads back as the same matches, in the same order."""
 
 import numpy as np
 import polars as pl
 
-from placings.errors import note
+from placings.errors import note, some
 from placings.log import MatchLog
+from placings.log.statistics import STATISTICS
 from placings.readers.matches.order import playing_order
-from placings.readers.schema.further import other_name
+from placings.readers.schema.further import misleading, other_name
 
 
 def tidy_table(log: MatchLog) -> pl.DataFrame:
     """A reader sorts equal times by round and id, but a league keeps the order of adding."""
-    table, matches = log.table(), log.matches
-    if "komi" in table and "komi" not in log.teams:  # a further column, which is to stay one
-        table = table.rename({"komi": other_name("komi", table.columns)})
+    table, matches = _with_safe_names(log), log.matches
     if _in_order(matches):
         return table
     number = pl.Series("match_number", np.arange(1, len(log) + 1))
@@ -21,6 +20,21 @@ def tidy_table(log: MatchLog) -> pl.DataFrame:
         note("`round` is left out, as the league has matches of one time out of round order.")
         table = table.drop("round")
     return table.with_columns(number[log.match_of_row()])
+
+
+def _with_safe_names(log: MatchLog) -> pl.DataFrame:
+    """The log's table, in which a further column such as `place` is called `other_place`."""
+    table = log.table()
+    roles = {*log.matches.columns, *log.teams.columns, *log.players.columns, *STATISTICS}
+    further = [name for name in log.rows.columns if name not in roles]
+    renamed = []
+    for name in misleading(further, is_go="komi" in log.teams, timed=log.timed):
+        safe = other_name(name, table.columns)
+        table = table.rename({name: safe})
+        renamed.append(f"{name} as {safe}")
+    if renamed:
+        note(f"So that no reader takes a further column for a role, this has {some(renamed)}.")
+    return table
 
 
 def _in_order(matches: pl.DataFrame) -> bool:

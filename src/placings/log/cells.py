@@ -2,8 +2,10 @@
 
 import math
 import re
+import sys
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
+from functools import lru_cache
 from numbers import Integral, Real
 from typing import Any
 
@@ -42,6 +44,37 @@ def texts(name: str, values: Sequence[Any]) -> list[str | None]:
 def are_numbers(values: Iterable[Any]) -> bool:
     """Whether each is a Python number or None."""
     return _PLAIN_NUMBERS.issuperset(map(type, values))
+
+
+def has_text(values: Sequence[Any]) -> bool:
+    """Whether some value would not come back from a column of numbers as it was written.
+
+    `"3"` would, while `"1.2.1"`, `"1.10"` and `"007"` would not.
+    """
+    for value in values:
+        if isinstance(value, str) and (text := value.strip()):
+            read = _number_or_text(text)
+            if isinstance(read, str) or label(read) != text:
+                return True
+    return False
+
+
+def comparable(values: Sequence[Any]) -> Sequence[Any]:
+    """A further column, in a form that is the same whether it was kept as numbers or as text."""
+    if are_numbers(values):
+        return tuple(values)
+    return tuple(_number_or_text(cell) if isinstance(cell, str) else cell for cell in values)
+
+
+@lru_cache(4096)  # a column has few values, and each comes many times
+def _number_or_text(text: str) -> float | str | None:
+    """What a column of numbers makes of `text`, or else the text itself."""
+    if sum(map(str.isdigit, text)) > sys.float_info.dig:  # such as a long id
+        return text
+    try:
+        return number("", text)
+    except PlacingsError:
+        return text
 
 
 def number(name: str, value: Any) -> float | None:

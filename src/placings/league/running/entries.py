@@ -33,9 +33,18 @@ def entry_of(match: Match, model: Model, timezone: str) -> Entry:
 
 
 def new_columns(entry: Entry, known: Mapping[str, str]) -> dict[str, str]:
-    """Those of its columns that a league does not have, each with `number` or `text`."""
-    rows = entry["rows"]
-    return {n: "number" if are_numbers(rows[n]) else "text" for n in rows if n not in known}
+    """Its columns that a league lacks, or in which it has the first text, with their kinds.
+
+    A kind is `number` or `text`. Once a column is text, its earlier numbers read as text too.
+    """
+    columns = {}
+    for name, values in entry["rows"].items():
+        if known.get(name) == "text":
+            continue
+        kind = "number" if are_numbers(values) else "text"
+        if kind != known.get(name):
+            columns[name] = kind
+    return columns
 
 
 def match_of(entry: Entry, names: Mapping[str, str]) -> Match:

@@ -1,9 +1,11 @@
 """Keep further columns, which have no role but which a rating system may use."""
 
 import re
+from collections.abc import Sequence
 
 from placings.log.build import KEPT, OF_MATCH, OF_PLAYER, OF_TEAM
-from placings.readers.schema.headers import find, key, names_a_seat, names_of
+from placings.readers.schema.handicaps import COLOUR_HEADERS
+from placings.readers.schema.headers import OF_A_SIDE, about_side, find, key, names_a_seat, names_of
 from placings.readers.schema.matcher import NUMBER, Matcher
 from placings.readers.table import LOG_ROLES, kind_of
 
@@ -12,6 +14,7 @@ from placings.readers.table import LOG_ROLES, kind_of
 _MOST_SPARE = 100
 # A blank header gets one of these names, here or in pandas. Its column is often a row number.
 _UNNAMED = r"(column|Unnamed:) \d"
+_FIRST_TWO_SEATS = ("12", "ab")  # a table that has both of a kind has a row for each team
 
 
 def keep_further(matcher: Matcher) -> None:
@@ -25,6 +28,10 @@ def keep_further(matcher: Matcher) -> None:
 def _keep_named(matcher: Matcher, name: str) -> None:
     kinds = {kind_of(role) for role in matcher.roles}
     if KEPT + name in kinds:  # the layout has found it, perhaps once for each side
+        return
+    renamed = other_name(name, [])  # as in a league's export
+    if renamed in matcher.raw.header and not find(name, matcher.raw.header):
+        matcher.roles[KEPT + name] = (renamed,)
         return
     if name in (*OF_MATCH, *OF_TEAM, *OF_PLAYER):
         # With no column of that name, a system that asks for `event` gets the role.
@@ -51,11 +58,38 @@ def _name_in_log(header: str, matcher: Matcher) -> str:
     A log's table is read again, from a tidy file or beside other files. Under its own header, a
     `weight` that the user turned off would then be the weight, and `position` a second rank.
     """
+    if _is_called_like_a_role(header, matcher.schema.is_go):
+        return other_name(header, matcher.raw.header)
+    return header
+
+
+def _is_called_like_a_role(header: str, is_go: bool) -> bool:
     # Only beside the komi that a log of Go has would a handicap be taken for stones.
-    roles = [role for role in LOG_ROLES if matcher.schema.is_go or role != "handicap"]
-    if key(header) not in names_of(*roles) and not names_a_seat(header):
-        return header
-    return other_name(header, matcher.raw.header)
+    roles = [role for role in LOG_ROLES if is_go or role != "handicap"]
+    return key(header) in names_of(*roles) or names_a_seat(header)
+
+
+def misleading(further: Sequence[str], *, is_go: bool, timed: bool) -> list[str]:
+    """Return those further columns of a log's table that a reader could take for something else."""
+    keys = names_of("status")  # which can say that a player did not start
+    if is_go:
+        keys += COLOUR_HEADERS
+    if not timed:
+        keys.append("year")  # which is then the season
+    seats = []
+    for labels in _FIRST_TWO_SEATS:
+        of_each = [[header for header in further if _is_seat(header, seat)] for seat in labels]
+        if all(of_each):
+            seats += [header for headers in of_each for header in headers]
+    return [
+        header
+        for header in further
+        if key(header) in keys or header in seats or _is_called_like_a_role(header, is_go)
+    ]
+
+
+def _is_seat(header: str, seat: str) -> bool:
+    return any(about_side(header, seat) in step for step in OF_A_SIDE["player"])
 
 
 def other_name(header: str, taken: list[str]) -> str:

@@ -15,7 +15,7 @@ _OF_GO = ("game", "player", "team")  # the layouts in which a row belongs to one
 _LIKE_STONES = f"(?i){STONES}|{'|'.join(NO_HANDICAP)}"
 _GO_RESULT = r"(?i)[bw]\+.*"
 _ONE_SIDES = r"(?i)[\d½].*|win|won|l|loss|lost"  # results that do not name a colour
-_COLOUR_HEADERS = ("colour", "color", "black", "isblack")
+COLOUR_HEADERS = ("colour", "color", "black", "isblack")
 _COLOUR = r"(?i)b|w|black|white|[01](\.0)?|true|false|yes|no"
 # A share of cells that only all of them exceed, since fewer than a hundred are looked at.
 _ALL = 0.99
@@ -106,7 +106,7 @@ def _has_two_sides(matcher: Matcher) -> bool:
 
 def _find_colour(matcher: Matcher) -> None:
     """Take a column of colours as `home`, which in Go is Black."""
-    for header in matcher.free_called(*_COLOUR_HEADERS):
+    for header in matcher.free_called(*COLOUR_HEADERS):
         if matcher.mostly(header, _COLOUR) and "home" not in matcher.options.columns:
             matcher.roles["home"] = (header,)
             return
