@@ -95,6 +95,14 @@ def test_a_crowd_that_came_once_does_not_lower_the_threshold():
     assert set(table.drop_nulls("rank")["player"]) == {"ana", "bo"}
 
 
+def test_a_master_who_was_carried_over_is_ranked_and_leaves_the_club_young():
+    log = placings.read(season(matches=12, teams=2, size=1, pool=6))
+    initial = pl.DataFrame({"player": ["master"], "rating": [2100], "matches": [300]})
+    table = placings.Elo().fit(log, initial=initial).table()
+    assert table.row(0) == (1, "master", 2100, None, 300, None, "active")
+    assert table["rank"].count() >= 4
+
+
 def test_starting_ratings_alone_are_a_list():
     initial = pl.DataFrame({"player": ["ana", "bo", "cy"], "rating": [1500, 1600, 1500]})
     table = placings.Elo().live(initial=initial).table()

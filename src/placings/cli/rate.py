@@ -130,7 +130,7 @@ class Request:
         on_screen = self.output.is_text and not self.output.out
         if not on_screen or self.choice.top or table.height <= _SCREENFUL:
             return table
-        note(f"The best {_SCREENFUL} of {table.height:,}. For more, use --top or --format csv.")
+        note(f"The first {_SCREENFUL} of {table.height:,}. For more, use --top or --format csv.")
         return table[:_SCREENFUL]
 
     def show(self, table: "pl.DataFrame", decimals: dict[str, int] | None = None) -> None:
@@ -212,6 +212,19 @@ def _annotate(request: Request) -> None:
     request.show(table, {"rating_before": 1, "deviation_before": 1, "rating_after": 1})
 
 
+def _published(request: Request) -> None:
+    from placings.league.publishing import published
+
+    assert request.views.published is not None
+    if len(request.logs) > 1 or request.reader != Reader():
+        raise PlacingsError(
+            "--published shows a list that one league has stored. Name just that league file, "
+            "and no option for reading a log."
+        )
+    table = published(request.logs[0], request.views.published, request.choice.player or ())
+    request.show(request.cut_to_screen(table[: request.choice.top]))
+
+
 class View(NamedTuple):
     run: Callable[[Request], None]
     refuses: tuple[str, ...] = ()  # besides --context, which only the list takes
@@ -219,6 +232,7 @@ class View(NamedTuple):
 
 _FILTERS = ("--min-matches", "--player", "--active-days")
 _CHOICES = ("--top", *_FILTERS)
+_NEED_RATING = ("--system", "--as-of", "--initial", "--min-matches", "--active-days", "--plot")
 
 
 @dataclass(frozen=True)
@@ -251,6 +265,11 @@ class Views:
         Option("--annotate", help="Your own rows, with the ratings before and after."),
         View(_annotate, refuses=("--as-of", "--plot", *_CHOICES)),
     ] = False
+    published: Annotated[
+        str | None,
+        Option(metavar="DATE", help="A league's official list of DATE, as it was published."),
+        View(_published, refuses=_NEED_RATING),
+    ] = None
 
     def asked_for(self) -> dict[str, View]:
         """The views that were given, by flag."""
@@ -283,7 +302,8 @@ def _checked_view(request: Request) -> View:
     }
     for other in ("--context", *view.refuses):
         if given[other]:
-            name = "a choice of players" if other in _CHOICES else other
+            takes_no_choice = other in _CHOICES and "--player" in view.refuses
+            name = "a choice of players" if takes_no_choice else other
             raise PlacingsError(f"{flag} does not go with {name}. Leave one of them out.")
     return view
 

@@ -1,5 +1,5 @@
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import date
 
 import polars as pl
 import pytest
@@ -39,7 +39,7 @@ def test_a_year_end_list_is_what_was_known_then(season, system):
 def test_change_is_since_the_list_of_thirty_days_before(season):
     log = placings.read(season())
     current, _ = rating_lists(placings.Elo().fit(log))
-    assert current.date == datetime(2023, 4, 16, 18, tzinfo=UTC)
+    assert current.date == date(2023, 4, 16)
     before = placings.Elo().fit(log, as_of="2023-03-17").table()
     both = current.table.join(before, on="player").filter(
         pl.col("matches") > pl.col("matches_right")

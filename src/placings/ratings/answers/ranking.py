@@ -75,25 +75,31 @@ def default_threshold(snapshot: Snapshot) -> Threshold:
 
     A number of matches can be asked for if most players have it. It can also be asked for if most
     of the playing is done by those who have `_REGULARS_FACTOR` times as many: a crowd that came
-    once and left does not make a league young. The threshold is the largest such number.
+    once and left does not make a league young. The threshold is the largest such number. Matches
+    that came with a starting rating are no playing here, so one master does not make it old.
     """
     named = snapshot.state.players["player"].count()  # the anonymous come last
     matches = counted_matches(snapshot)[:named]
+    played = np.minimum(matches, snapshot.state.pool["matches"][:named])
     if snapshot.context:
         matches = matches[matches > 0]
     asked = np.arange(1, USUAL_MATCHES + 1)
     regular = _REGULARS_FACTOR * asked
-    # By number of matches, how many players have at most that, and how many rows are theirs.
-    players = np.bincount(np.minimum(matches, regular[-1]), minlength=regular[-1])
-    players_up_to, rows_up_to = players.cumsum(), (players * np.arange(len(players))).cumsum()
-    players_to_spare = len(matches) / 2 - players_up_to[asked - 1]
-    rows_to_spare = matches.sum() / 2 - rows_up_to[regular - 1]
+    players_with_fewer = _players_by_count(matches, asked[-1]).cumsum()[asked - 1]
+    rows_by_count = _players_by_count(played, regular[-1]) * np.arange(regular[-1])
+    players_to_spare = len(matches) / 2 - players_with_fewer
+    rows_to_spare = played.sum() / 2 - rows_by_count.cumsum()[regular - 1]
     # One more row takes one player past a mark at most, and with them `regular` rows.
     margin = np.maximum(players_to_spare, rows_to_spare / regular)
     min_matches = int((margin > 0).sum())
     if snapshot.context:
         min_matches = max(min_matches, 1)
     return Threshold(min_matches, max(math.ceil(np.abs(margin).min()), 1))
+
+
+def _players_by_count(matches: Ints, stop: int) -> Ints:
+    """How many players have no match, one match, and so on up to but not including `stop`."""
+    return np.bincount(matches[matches < stop], minlength=stop)
 
 
 def counted_matches(snapshot: Snapshot) -> Ints:

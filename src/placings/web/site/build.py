@@ -26,7 +26,8 @@ from placings.web.site.addresses import checked_url, write_sitemap
 from placings.web.site.assets import write_assets
 from placings.web.site.context import SiteContext
 from placings.web.site.folder import publishing
-from placings.web.site.lists import context_lists, rating_lists
+from placings.web.site.lists import RatingList, context_lists, rating_lists
+from placings.web.site.official import official_lists, preferring_official, with_change
 from placings.web.site.pages.about import write_about
 from placings.web.site.pages.compare import write_compare
 from placings.web.site.pages.events import write_events
@@ -53,7 +54,8 @@ def build_site(
 ) -> Path:
     """Write a static rating site, and return the path of its front page.
 
-    A league's log brings its own `title`, `points` and rules, which stand unless others are given.
+    A league's log brings its official lists. It also brings its own `title`, `points` and rules,
+    which stand unless others are given.
 
     Args:
         log: The matches, from `placings.read`.
@@ -86,8 +88,8 @@ def build_site(
         ratings: Ratings = Ratings(replace(fitted, rules=rules))
         seasons = season_tables(format, ratings.log) if format else []
         with without_notes():
-            lists = *rating_lists(ratings), context_lists(ratings)
-            site = SiteContext(title, format, ratings, *lists, write)
+            lists = _lists(ratings, as_league=initial is None and given == system_for(log))
+            site = SiteContext(title, format, ratings, *lists, context_lists(ratings), write)
             write_about(site, given, started=initial is not None)
             write_assets(site)
             write_lists(site, fitted=bool(unlearned(given)))
@@ -101,6 +103,21 @@ def build_site(
                 write_sitemap(site, address)
     _note_idle_rules(site)
     return Path(out) / "index.html"
+
+
+def _lists(
+    ratings: Ratings, as_league: bool
+) -> tuple[RatingList, list[RatingList], list[RatingList]]:
+    """Today's list, the year-end lists and the official ones.
+
+    Only ratings that were made `as_league` makes its own can be set against an official list.
+    """
+    current, year_ends = rating_lists(ratings)
+    is_backdated = snapshot_of(ratings).as_of is not None
+    official = official_lists(ratings.log, until=current.date if is_backdated else None)
+    if official and as_league and official[-1].published_under == ratings.system.key:
+        current = with_change(current, official[-1], ratings.log.about["former_names"])
+    return current, preferring_official(year_ends, official), official
 
 
 def _given_rules(**rules: float | None) -> dict[str, float]:

@@ -46,6 +46,7 @@ class SiteContext:
     ratings: Ratings
     current: RatingList
     year_ends: list[RatingList]
+    official: list[RatingList]  # the earliest first
     contexts: dict[tuple[str, str], RatingList]
     write: Write
     pages: list[str] = field(default_factory=list)  # those written so far
@@ -213,7 +214,8 @@ class SiteContext:
         """A digest of what the site is made from, by which a browser tells old files from new."""
         log, made = self.log, [render(f"site/assets/{name}") for name in ASSETS]
         tables = (log.matches, log.teams, log.rows, self.people, self.current.table, self.results)
-        made += [str(table.hash_rows().sum()) for table in tables if table.width]
+        official = [listed.table for listed in self.official]
+        made += [str(table.hash_rows().sum()) for table in (*tables, *official) if table.width]
         made += map(str, (self.title, self.rules, self.points, self.ratings.system, log.timezone))
         return hashlib.sha256("".join(made).encode(errors="replace")).hexdigest()[:8]
 

@@ -1,8 +1,9 @@
 """The rating list as it stands now, in each context, and as it stood at the end of each year."""
 
+import datetime as dt
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from datetime import date, datetime
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -25,8 +26,14 @@ class RatingList:
 
     table: pl.DataFrame  # as `leaderboard` gives it, and in most lists with `change` and `new`
     rules: Rules | None = None  # by which its players were ranked
-    date: datetime | None = None  # in the log's time zone; None if matches have no times
+    date: dt.date | None = None  # in the log's time zone; None if matches have no times
     year: int | None = None  # of a year-end list
+    published_under: str | None = None  # of an official list: the key of the league's system then
+    since: dt.date | None = None  # the date of the official list from which `change` is counted
+
+    @property
+    def official(self) -> bool:
+        return self.published_under is not None
 
     @property
     def ranked(self) -> pl.DataFrame:
@@ -50,7 +57,9 @@ def rating_lists(ratings: Ratings) -> tuple[RatingList, list[RatingList]]:
     """
     log, now = ratings.log, snapshot_of(ratings)
     zone, years = log.timezone, log.dates().dt.year().drop_nulls()
-    ends = {year: to_day(to_datetime(date(year, 12, 31), False, zone)) for year in years.unique()}
+    ends = {
+        year: to_day(to_datetime(dt.date(year, 12, 31), False, zone)) for year in years.unique()
+    }
     year_of = {int((years <= year).sum()): year for year, end in ends.items() if end <= now.today}
     lately = len(log) - recent_matches(ratings)
 
@@ -60,7 +69,7 @@ def rating_lists(ratings: Ratings) -> tuple[RatingList, list[RatingList]]:
         for cut in sorted({*year_of, lately}):
             part, year = log.between(done, cut), year_of.get(cut)
             if year and log.resets:
-                part = replace(part, resets=log.until(date(year, 12, 31)).resets)
+                part = replace(part, resets=log.until(dt.date(year, 12, 31)).resets)
             past = past.advanced(part)
             if not now.model.online:  # which would join all the years afresh for each
                 past = replace(past, logs=(past.log,))
@@ -97,12 +106,12 @@ def context_lists(ratings: Ratings) -> dict[tuple[str, str], RatingList]:
     return lists
 
 
-def leaders(lists: list[RatingList], most: int) -> list[str]:
+def leaders(lists: list[RatingList], most: int, former_names: Mapping[str, str]) -> list[str]:
     """The players who stood highest for longest. A second place is worth a quarter of a first."""
     points: Counter[str] = Counter()
     for listed in lists:
         for player, rank in listed.ranked.select("player", "rank").head(most).iter_rows():
-            points[player] += 1_000_000 // rank**2
+            points[former_names.get(player, player)] += 1_000_000 // rank**2
     return [player for player, _ in points.most_common(most)]
 
 
@@ -117,5 +126,5 @@ def _listed(snapshot: Snapshot, day: float, earlier: pl.DataFrame) -> RatingList
         change=pl.when(played).then(rating - pl.col("was")),
         new=played & pl.col("was").is_null() & rating.is_not_null(),
     )
-    local_time = from_day(day).astimezone(ZoneInfo(snapshot.timezone)) if timed else None
-    return RatingList(table.drop("was", "had"), rules_of(snapshot), local_time)
+    date = from_day(day).astimezone(ZoneInfo(snapshot.timezone)).date() if timed else None
+    return RatingList(table.drop("was", "had"), rules_of(snapshot), date)

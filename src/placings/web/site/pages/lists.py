@@ -1,6 +1,7 @@
 """The front page, the other lists and their downloads, and the page of the top players."""
 
 import io
+from dataclasses import replace
 from typing import Any
 
 import polars as pl
@@ -9,10 +10,10 @@ from placings.engine.offsets import labels_of
 from placings.log.moments import DAY
 from placings.ratings.answers.ranking import ACTIVE, PROVISIONAL, ranked
 from placings.spreadsheet import write_csv
-from placings.web.names import printable, slug
+from placings.web.names import labels, printable, slug
 from placings.web.pages import COLOURS
 from placings.web.site.context import SiteContext, records
-from placings.web.site.formatting import coloured, when
+from placings.web.site.formatting import NumberFormat, coloured, when
 from placings.web.site.lists import RECENT_DAYS, RatingList, leaders, recent_matches
 
 _FIRST = 100  # rows in the page itself; the others load when a reader searches, sorts or asks
@@ -21,36 +22,61 @@ _MEMBERS = 4  # named beside a group
 
 def shown(site: SiteContext, listed: RatingList) -> pl.DataFrame:
     """A list as the text that list.js shows, with `rated` and `moved` as HTML for templates."""
-    table, change = listed.table, pl.lit("")
+    table, change, numbers = listed.table, pl.lit(""), site.numbers
+    if listed.published_under not in (None, site.ratings.system.key):  # so on another scale
+        numbers = NumberFormat.to_suit(table.select("rating", change=0.0))
     if "change" in table:
-        change = pl.when("new").then(pl.lit("new")).otherwise(site.numbers.change(small=False))
+        change = pl.when("new").then(pl.lit("new")).otherwise(numbers.change(small=False))
     tiers = []
-    if site.tiers and "tier" in table:
-        tiers = [site.numbers.rating("shown"), printable(pl.col("tier")).fill_null("")]
-    people = site.people.select("player", "slug", "label", "country", "alias")
+    if "tier" in table:
+        tiers = [numbers.rating("shown"), printable(pl.col("tier")).fill_null("")]
+    people = _as_published(site, table) if listed.official else site.people
+    people = people.select("player", "slug", "label", "country", "alias")
     return people.join(table, on="player", maintain_order="right").select(
         "slug",
         "label",
         "country",
         pl.col("rank").cast(pl.String).fill_null(""),
-        site.numbers.rating("rating"),
-        site.numbers.rating("deviation"),
+        numbers.rating("rating"),
+        numbers.rating("deviation"),
         change.alias("change"),
         "matches",
         when("last_played", site.log),
         "status",
         *tiers,
         "alias",
-        rated=site.numbers.rated(),
+        rated=numbers.rated(),
         moved=coloured(change),
     )
 
 
+def _as_published(site: SiteContext, table: pl.DataFrame) -> pl.DataFrame:
+    """The people of an official list, with the names and countries of then and today's pages.
+
+    One whose matches have all been voided has no page, and so an empty `slug`.
+    """
+    today = site.people.select("slug", "alias", id_today="player", label_today="label")
+    then = table.select(
+        "player",
+        labels(table),
+        country=printable(pl.lit(table.get_column("country", default=None), pl.String)),
+        id_today=pl.col("player").replace(site.former_names),
+    )
+    other_label = pl.when(pl.col("label_today") != pl.col("label")).then("label_today")
+    return then.join(today, on="id_today", how="left", maintain_order="left").with_columns(
+        pl.col("slug", "country").fill_null(""),
+        alias=pl.concat_str(other_label, "alias", separator=" ", ignore_nulls=True),
+    )
+
+
 def recent_span(site: SiteContext) -> str:
+    """The time that a change in today's list covers."""
+    if since := site.current.since:
+        return f"since the official list of {since.day} {since:%B %Y}"
     if site.timed:
-        return f"last {RECENT_DAYS} days"
+        return f"in the last {RECENT_DAYS} days"
     matches = recent_matches(site.ratings)
-    return "last match" if matches == 1 else f"last {matches:,} matches"
+    return "in the last match" if matches == 1 else f"in the last {matches:,} matches"
 
 
 def context_path(column: str, value: str) -> str:
@@ -60,7 +86,6 @@ def context_path(column: str, value: str) -> str:
 def write_lists(site: SiteContext, fitted: bool) -> None:
     """`fitted` says whether the system learned its settings from the whole log."""
     common = {
-        "countries": [name for name in site.people["country"].unique().sort() if name],
         "contexts": [(context_path(*key), *key) for key in site.contexts],
         "recent": recent_span(site),
         "fitted": fitted,
@@ -78,11 +103,17 @@ def write_lists(site: SiteContext, fitted: bool) -> None:
         )
         site.write(download, file.getvalue())
         values |= {"kind": kind, "listed": listed, "data": data, "download": download}
+        values["countries"] = [name for name in table["country"].unique().sort() if name]
         site.page(path, "list.html", rows=list(records(table.head(_FIRST))), **values, **common)
 
     write("index.html", "current", site.current)
     for listed in site.year_ends:
-        write(f"years/{listed.year}.html", "year", listed)
+        write(f"years/{listed.year}.html", "official" if listed.official else "year", listed)
+    for listed in site.official:
+        write(f"published/{listed.date}.html", "official", listed)
+    if site.official:
+        podiums = _podiums(site, site.official[::-1])
+        site.page("published/index.html", "published.html", podiums=podiums, **common)
     for key, listed in site.contexts.items():
         write(context_path(*key), "context", listed, context=key)
     write("peaks.html", "peaks", _peaks(site))
@@ -136,13 +167,17 @@ def _ranked_like_players(site: SiteContext, groups: pl.DataFrame) -> pl.DataFram
     return ranked(groups, site.rules.provisional(*figures), inactive)
 
 
+def _podiums(site: SiteContext, lists: list[RatingList]) -> list[tuple[RatingList, list[Any]]]:
+    """Each list with the rows of its first three."""
+    tops = (shown(site, replace(listed, table=listed.ranked.head(3))) for listed in lists)
+    return [(listed, list(records(top))) for listed, top in zip(lists, tops, strict=True)]
+
+
 def _write_history(site: SiteContext) -> None:
     lists = [site.current, *reversed(site.year_ends)]
-    top = leaders(lists, len(COLOURS)) or site.current.table["player"].head(len(COLOURS)).to_list()
-    podiums = [
-        (listed, list(records(shown(site, RatingList(listed.ranked.head(3)))))) for listed in lists
-    ]
+    top = leaders(lists, len(COLOURS), site.former_names)
+    top = top or site.current.table["player"].head(len(COLOURS)).to_list()
     lines = pl.DataFrame({"player": top}, {"player": pl.String})
     lines = lines.join(site.current.table, on="player", maintain_order="left")
     drawn = list(records(shown(site, RatingList(lines))))
-    site.page("history.html", "history.html", lines=drawn, podiums=podiums)
+    site.page("history.html", "history.html", lines=drawn, podiums=_podiums(site, lists))

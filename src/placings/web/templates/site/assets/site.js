@@ -33,6 +33,7 @@ function element(tag, properties, ...children) {
 }
 
 function playerLink(player) {
+  if (!player.slug) return player.label;  // in an official list, and with no page any more
   return element("a", { href: new URL(`players/${player.slug}.html`, root) }, player.label);
 }
 
