@@ -8,10 +8,10 @@ import polars as pl
 
 from placings.errors import PlacingsError, count, did_you_mean, note, some
 from placings.files import PathLike
-from placings.league.database import transaction
+from placings.league.database import append, length, transaction
 from placings.league.editing import editing
 from placings.league.ledger import Ledger, record_changes
-from placings.league.lists import read_list, store_list
+from placings.league.lists import encode_list, read_list
 from placings.league.settings import system_of
 from placings.log.moments import Moment, to_datetime
 from placings.log.names import is_listed, player_id
@@ -37,12 +37,14 @@ def publish(path: PathLike, date: Moment | None) -> pl.DataFrame:
         f"{table['rank'].count():,} ranked of {count(table.height, 'player')}, "
         f"from {count(snapshot.state.matches, 'match')}"
     )
+    content = encode_list(table)  # which takes seconds for a million players, so before the lock
     with editing(path) as database:
         now = Ledger.head(database)
         _check_is_free(now, day)
         if any(change["action"] == "forget" for change in now.changes[len(ledger.changes) :]):
             raise PlacingsError("A player was forgotten while the list was made. Publish again.")
-        number = store_list(database, table)
+        append(database, "lists", [content])
+        number = length(database, "lists")
         change = {"action": "publish", "date": str(day), "list": number, "detail": detail}
         record_changes(database, [change])
     note(f"Published the list of {day}: {detail}. See `placings rate {path} --published {day}`.")

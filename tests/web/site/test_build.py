@@ -47,13 +47,14 @@ def test_a_profile_tells_the_players_story(tmp_path):
         for player, own, other in ((a, x, y), (b, y, x))
     )
     # Chess Elo: +16.0 against 1500, +15.3 against 1500, −2.2 against 1484, −18.0 against 1486.
+    # The last chance is 56% of the five games in six that are expected to be decided.
     pages = build(rows, tmp_path, "elo:k=32,d=173.72", min_matches=3)
     page = pages[f"players/{slug('ana')}.html"]
     assert [[cell.strip() for cell in row] for row in page.rows if row] == [
-        ["2024-05-04", "Cup", "Lost 0–1", "bo 1504", "1511", "−18"],
-        ["2024-05-03", "Cup", "Drew 1–1", "bo 1486", "1529", "−2"],
-        ["2024-05-02", "Cup", "Won 3–1", "cy 1485", "1531", "+15"],
-        ["2024-05-01", "Cup", "Won 2–0", "bo 1484", "1516", "+16"],
+        ["2024-05-04", "Cup", "Lost 0–1", "bo 1504", "47% draw 17%", "1511", "−18"],
+        ["2024-05-03", "Cup", "Drew 1–1", "bo 1486", "57%", "1529", "−2"],
+        ["2024-05-02", "Cup", "Won 3–1", "cy 1485", "52%", "1531", "+15"],
+        ["2024-05-01", "Cup", "Won 2–0", "bo 1484", "50%", "1516", "+16"],
         ["bo", "3", "1", "1", "1"],
         ["cy", "1", "1", "0", "0"],
     ]
