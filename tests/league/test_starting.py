@@ -49,6 +49,7 @@ def test_the_list_is_there_before_any_match(cli, tmp_path):
         ("master", 2400, 500),
         ("p0", 2100, 40),
     ]
+    assert cli("check", path, "--format", "csv").out.splitlines()[1].startswith("0,")
     with RunningLeague(path) as running:
         assert running.player("master")["matches"] == 500
         assert running.ratings().predict(["master", "p2"])["win"][0] > 0.9
@@ -56,7 +57,8 @@ def test_the_list_is_there_before_any_match(cli, tmp_path):
 
 def test_carried_matches_count_and_steady_a_rating(tmp_path):
     league = League.init(tmp_path / "a.league", initial=LAST_YEAR)
-    league.add(duels(("1", "2025-01-06", "p1", "p0")))
+    moved = league.add(duels(("1", "2025-01-06", "p1", "p0")))
+    assert moved["player", "matches"].rows() == [("p1", 4), ("p0", 41)]
     league.ratings().save(tmp_path / "a.ratings")
     for ratings in league.ratings(), placings.load(tmp_path / "a.ratings"):
         veteran, novice = rating_of(ratings, "p0"), rating_of(ratings, "p1")

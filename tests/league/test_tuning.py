@@ -14,7 +14,7 @@ import placings
 from placings import League
 from placings.engine import engine_of
 from placings.engine.stored import restore
-from placings.league import adding, states
+from placings.league import adding, states, tuning
 from placings.league.running import RunningLeague, tuner
 from tests.league.sheets import duels, pieces, season
 
@@ -234,6 +234,29 @@ def test_others_can_write_while_a_sheet_waits_for_its_settings(league, monkeypat
     league.add(second)
     expected = stretch_by_stretch(placings.read(TABLE), [(16, defaults), (26, league.system)])
     assert_frame_equal(listed(league.ratings()), expected)
+
+
+def test_a_large_league_reads_only_its_last_matches_to_choose(league, monkeypatch):
+    monkeypatch.setattr(states, "SPACING", 60)
+    monkeypatch.setattr(tuning, "BUDGET", 100)
+    first, second, third = sheets(40, 39, 1)
+    league.add(first)
+    league.tiers({"Low": None, "High": 1500})
+    league.add(second)
+    before, seen, calibrate = league.system, [], tuning.calibrate
+
+    def watched(system, names, log, start, executor):
+        seen.append((log, start))
+        return calibrate(system, names, log, start, executor)
+
+    monkeypatch.setattr(tuning, "calibrate", watched)
+    league.add(third)
+    ((log, start),) = seen
+    assert 100 <= len(log.player) <= 400 and log.matches["match"][-1] == "m79"
+    assert start.matches + len(log) == choices(league)[-1]["matches"] == 80
+    expected = stretch_by_stretch(placings.read(TABLE), [(start.matches, before)])
+    assert start.pool["rating"] == pytest.approx(expected["rating"].to_numpy())
+    assert league.system.start == before.start != 1500
 
 
 @pytest.fixture

@@ -6,6 +6,9 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import placings
+from placings.engine import engine_of
+from placings.engine.replay import Trace
+from tests.league import sheets
 from tests.logs import season
 
 ADDED = ["rating_before", "deviation_before", "rating_after", "win"]
@@ -81,3 +84,29 @@ def test_ratings_and_comparisons_are_tables_in_a_notebook():
     page = placings.Elo().fit(log)._repr_html_()
     assert "<table" in page and "&lt;b&gt;" in page and "<b>" not in page
     assert "<table" in placings.compare(log, ["elo"])._repr_html_()
+
+
+@pytest.mark.parametrize("system", [placings.Royale(), placings.Hindsight()], ids=str)
+def test_settings_that_are_learned_have_seen_no_later_match(system):
+    rows = sheets.season(45, pool=30)
+    whole = system.annotate(rows)
+    for matches in 20, 21, 41:
+        assert_frame_equal(system.annotate(rows[: 8 * matches]), whole[: 8 * matches])
+    # Nor have they seen the match itself.
+    turned = rows[: 8 * 41].with_columns(
+        rank=pl.when(match="m40").then(5 - pl.col("rank")).otherwise("rank")
+    )
+    known_before = ["rating_before", "deviation_before", "win"]
+    assert_frame_equal(system.annotate(turned)[known_before], whole[known_before][: 8 * 41])
+
+
+def test_settings_are_chosen_at_20_matches_and_at_each_doubling():
+    rows = sheets.season(45, pool=30)
+    log, state, expected = placings.read(rows), engine_of(placings.Royale()).start(), []
+    for start, stop in (0, 20), (20, 40), (40, 45):
+        past, part = log.between(0, start), log.between(start, stop)
+        engine = engine_of(placings.tune(past, "royale:start=1500") if start else placings.Royale())
+        trace = engine.trace(state, part, Trace.blank(before=len(part.player)))
+        expected += trace.before["rating"].tolist()
+        state = engine.advance(state, part)
+    assert placings.Royale().before_each_match(log)["rating"].to_list() == pytest.approx(expected)

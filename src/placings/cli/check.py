@@ -37,7 +37,8 @@ def command(
             for each in sources
         ]
         log = reader.read(inputs, explain=True, keep_numbers=bool(tidy))
-        note(first_match(log))
+        if len(log):  # a league may have only its starting ratings so far
+            note(first_match(log))
         if handicaps := handicap_games(log):
             note(handicaps)
         if advice := useful_columns(inputs, reader.options(), read_league):

@@ -52,12 +52,16 @@ def start_for(system: SystemSpec, log: MatchLog) -> State:
     return start_of(system, brought_for(system, log))
 
 
-def carried_over(lists: Sequence[StartingRatings]) -> pl.DataFrame | None:
-    """`player matches day`, in the order of the ids: what came with the starting ratings."""
+def carried_over(lists: Sequence[StartingRatings], last_day: float) -> pl.DataFrame | None:
+    """`player matches day`, in the order of the ids: what came with the starting ratings.
+
+    No day lies after `last_day`, that of the last match, though a later one has been voided.
+    """
     parts = []
     for each in lists:
         matches = each.table.get_column("matches", default=0)
         last_played = each.table.get_column("last_played", default=None)
-        day = pl.min_horizontal(pl.lit(last_played, pl.Float64), pl.lit(each.day, pl.Float64))
+        given = None if each.day is None else float(np.fmin(each.day, last_day))
+        day = pl.min_horizontal(pl.lit(last_played, pl.Float64), pl.lit(given, pl.Float64))
         parts.append(each.table.select("player", matches=pl.lit(matches, pl.Int64), day=day))
     return pl.concat(parts).unique("player", keep="last").sort("player") if parts else None

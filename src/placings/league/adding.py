@@ -9,22 +9,31 @@ import polars as pl
 from placings.engine import engine_of, model_of
 from placings.engine.columns import required
 from placings.engine.offsets import with_bots_anonymous
+from placings.engine.starting import carried_over
 from placings.errors import note, some
 from placings.files import PathLike
 from placings.league import index
 from placings.league.checks import check_fit, check_matches, doubts
-from placings.league.database import append, length, transaction
+from placings.league.database import append, transaction
 from placings.league.editing import editing
 from placings.league.forgetting.arrivals import sheet_without_forgotten
-from placings.league.index import START, Position
-from placings.league.ledger import Change, Ledger, read_head, read_league, record_changes
-from placings.league.movers import NOBODY, FirstRatings, movers
+from placings.league.index import END, START, Position
+from placings.league.ledger import ENTRY, Change, Ledger, read_head, read_league, record_changes
+from placings.league.movers import NOBODY, FirstRatings, movers, with_carried_matches
 from placings.league.settings import system_of
 from placings.league.sheets.intake import sort_out
 from placings.league.sheets.sheet import Sheet, player_entries, result_entries, sheet_of
 from placings.league.starting import start_in
 from placings.league.states import Mark, States, final_state
-from placings.league.tuning import Choice, announcement, choose_again, due_at
+from placings.league.tuning import (
+    Choice,
+    Evidence,
+    announcement,
+    choose_again,
+    choose_first,
+    due_at,
+    evidence_in,
+)
 from placings.league.zones import change_zone
 from placings.log import MatchLog
 from placings.log.moments import Moment, microseconds
@@ -92,11 +101,20 @@ def add_sheet(
         return add(None)
     except _DoubledError as doubled:
         addition = doubled.addition
+    return add(choose_again(_evidence_with(path, addition)))
+
+
+def _evidence_with(path: PathLike, addition: _Addition) -> Evidence:
+    """The league's matches, with those of a sheet that has not been stored."""
+    times = addition.sheet.results["time"].drop_nulls().dt.epoch("us").sort()
     with transaction(path) as database:
-        # A change of zone may have stored matches again, which was undone with the rest.
-        numbers = range(1, min(addition.before.length, length(database, "results")) + 1)
-        whole = addition.before.holding(database, numbers).with_lists(database, "initial")
-    return add(choose_again(whole.after(addition.changes, **addition.sheet._asdict())))
+        ledger, start = evidence_in(database, before=(times[0], 0) if len(times) else END)
+    # What others have added meanwhile has taken the numbers of the sheet's entries.
+    own = pl.col(ENTRY) <= addition.before.length
+    ledger = dataclasses.replace(
+        ledger, results=ledger.results.filter(own), rows=ledger.rows.filter(own)
+    )
+    return Evidence(ledger.after(addition.changes, **addition.sheet._asdict()), start)
 
 
 def _checked(
@@ -150,20 +168,21 @@ def _store_and_rate(
     else:
         then = final_state(before)
     matches = then.matches + after.counted.height - before.counted.height
-    if choice is None and matches >= due_at(before):
+    is_due = matches >= due_at(before)
+    if is_due and choice is None:
         if before.length:
             raise _DoubledError(addition)
-        choice = choose_again(after, first=True)  # nobody waits for an empty league
+        choice = choose_first(after)  # nobody waits for an empty league
 
     earliest = _store(database, addition)
-    if choice is not None and choice.is_for(before):
+    if is_due and choice is not None and choice.is_for(before):
         end = _end_of_rated(addition, mark, earliest) if engine.model.online else START
         change = choice.holding_after(end)
         record_changes(database, [change])
         after, notes = after.after([change]), [*notes, announcement(change)]
         engine = engine_of(system_of(after, path))
     if not before.length:  # the first match shows how large the teams are, for mu and sigma
-        then = start_in(database, after).state
+        then = start_in(database, after)
 
     firsts = FirstRatings()
     if engine.model.online:
@@ -178,6 +197,8 @@ def _store_and_rate(
     engine.model.review(now, in_view)
 
     moved = movers(then, now, firsts, after.display())
+    if (carried := carried_over(after.for_start(database).initial, now.day)) is not None:
+        moved = with_carried_matches(moved, carried)
     return moved, notes + doubts(before, then.players["player"], sheet)
 
 

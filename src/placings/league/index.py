@@ -118,7 +118,7 @@ def named(database: sqlite3.Connection, name: str) -> list[int]:
 
 
 def following(
-    database: sqlite3.Connection, start: Position, stop: Position, rows: int
+    database: sqlite3.Connection, start: Position, stop: Position, rows: float
 ) -> list[Indexed]:
     """The first matches that count after `start` and before `stop`, until they have `rows` rows."""
     return list(_walk(database, start, stop, rows, "ASC"))
@@ -130,7 +130,7 @@ def latest(database: sqlite3.Connection, rows: int, start: Position = START) -> 
 
 
 def _walk(
-    database: sqlite3.Connection, start: Position, stop: Position, rows: int, way: str
+    database: sqlite3.Connection, start: Position, stop: Position, rows: float, way: str
 ) -> Iterator[Indexed]:
     query = (
         "SELECT time, serial, entry, size FROM matches "

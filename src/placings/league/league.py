@@ -1,5 +1,6 @@
 """A league file, and all that its keeper can do to it."""
 
+import secrets
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -70,6 +71,7 @@ class League:
         """
         system = parse_system(system)
         change = {"action": "init", "system": fixed(system), "set": choices(timezone, title, rules)}
+        change["id"] = secrets.token_hex(8)  # by which a backup is known to be this league's
         starting_ratings = None if initial is None else read_for(system, initial)
         with creating(path) as database:
             record_changes(database, [change])

@@ -75,6 +75,12 @@ def movers(then: State, now: State, firsts: FirstRatings, display: pl.DataFrame)
     )
 
 
+def with_carried_matches(moved: pl.DataFrame, carried: pl.DataFrame) -> pl.DataFrame:
+    """With `matches` as the list counts them. `carried` is as in a snapshot."""
+    earlier = pl.col("player").replace_strict(carried["player"], carried["matches"], default=0)
+    return moved.with_columns(pl.col("matches") + earlier.fill_null(0))
+
+
 def _listed(state: State) -> pl.DataFrame:
     return state.players.select(
         "player",

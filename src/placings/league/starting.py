@@ -2,14 +2,14 @@
 
 import sqlite3
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import polars as pl
 
 from placings.engine import model_of
 from placings.engine.scales import needs_converting, on_scale, other_scale, sides
 from placings.engine.settings import learned_by_itself, with_values
-from placings.engine.starting import carried_over, start_of
+from placings.engine.starting import start_of
 from placings.engine.state import State
 from placings.errors import PlacingsError, count, some, without_notes
 from placings.league import index
@@ -22,18 +22,13 @@ from placings.readers.formats.frame import is_frame
 from placings.readers.initial import read_initial
 
 
-class Start(NamedTuple):
-    state: State  # before any match
-    carried: pl.DataFrame | None  # as `Snapshot.carried`
-
-
-def start_in(database: sqlite3.Connection, ledger: Ledger) -> Start:
+def start_in(database: sqlite3.Connection, ledger: Ledger) -> State:
     """What a league starts from. No setting that it has chosen since has a part in that."""
     assert ledger.engine
     system, lists = ledger.engine.system, ledger.for_start(database).initial
     with without_notes():  # which were given when the ratings were
         state = start_of(with_values(system, dict.fromkeys(learned_by_itself(system))), lists)
-    return Start(state.with_shown_ratings() if ledger.tiers else state, carried_over(lists))
+    return state.with_shown_ratings() if ledger.tiers else state
 
 
 def read_for(system: System, source: Any) -> pl.DataFrame:

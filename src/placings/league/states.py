@@ -68,16 +68,16 @@ class States:
         )
         self._facts = hashlib.sha256(_release() + kernels + repr(facts).encode())
 
-    def last(self) -> Mark:
-        """The last sound state, or else the one before any match."""
-        for saved in reversed(self._sound()):
+    def last(self, before: Position = END) -> Mark:
+        """The last sound state `before` a position, or else the one before any match."""
+        for saved in reversed([each for each in self._sound() if each.position < before]):
             query = "SELECT content FROM states WHERE rowid = ?"
             (content,) = self._database.execute(query, (saved.rowid,)).fetchone()
             if (state := state_from_bytes(content, self._engine)) is not None:
                 return Mark(saved.position, saved.rows, state)
             note("A saved state is damaged, so its ratings are replayed from the results.")
             self._damaged.add(saved.rowid)
-        return Mark(START, 0, start_in(self._database, self._ledger).state)
+        return Mark(START, 0, start_in(self._database, self._ledger))
 
     def replay(
         self, mark: Mark, stop: Position = END, *, save: bool = True, watch: Watcher | None = None

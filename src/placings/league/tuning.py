@@ -4,7 +4,9 @@ Choosing takes seconds, so it is done on a copy of the ledger while others may w
 """
 
 import math
+import sqlite3
 from concurrent.futures import Executor
+from dataclasses import replace
 from typing import NamedTuple
 
 import polars as pl
@@ -12,21 +14,24 @@ import polars as pl
 from placings.engine import model_of
 from placings.engine.calibration import calibrate
 from placings.engine.calibration.doublings import next_choice
+from placings.engine.calibration.sampling import BUDGET
 from placings.engine.level import with_list_centred
-from placings.engine.settings import learned_by_itself, values_of, with_values
+from placings.engine.settings import learned_by_itself, with_values
 from placings.engine.starting import start_of
+from placings.engine.state import State
 from placings.engine.stored import restore
 from placings.errors import PlacingsError, count, note, without_notes
 from placings.files import PathLike
+from placings.league import index
 from placings.league.checks import check_fit
 from placings.league.database import transaction
 from placings.league.editing import editing
-from placings.league.index import START, Position
+from placings.league.index import END, START, Position
 from placings.league.ledger import Change, Ledger, record_changes
 from placings.league.movers import FirstRatings, movers
 from placings.league.settings import fixed, reopened, system_of
 from placings.league.starting import check_scale
-from placings.league.states import final_state
+from placings.league.states import States, final_state
 from placings.ratings.system import System
 from placings.systems.registry import parse_system
 
@@ -56,24 +61,52 @@ def due_at(ledger: Ledger) -> float:
     return next_choice(ledger.settled.get("matches", 0))
 
 
-def choose_again(ledger: Ledger, executor: Executor | None = None, first: bool = False) -> Choice:
-    """Choose the settings that nobody gave, on all the matches of `ledger`.
+class Evidence(NamedTuple):
+    """What settings are chosen on."""
 
-    The list is centred only if these are its `first` matches. After that its level has been seen.
+    ledger: Ledger  # with the matches that follow `start`
+    start: State
+
+
+def evidence_in(database: sqlite3.Connection, before: Position = END) -> Evidence:
+    """All of a league's matches; or if it is large, those after a saved state `before` a position.
+
+    Calibration would score only the last matches of a large league anyway. The state spares
+    reading the rest, so the memory that a choice takes does not grow with the league.
     """
+    ledger = Ledger.read(database, [])
     assert ledger.engine
-    present: System = ledger.engine.system
-    names = learned_by_itself(present)
-    untuned, log = with_values(present, dict.fromkeys(names)), ledger.log()
-    with without_notes():
-        tuned = calibrate(untuned, names, log, start_of(untuned, log.initial), executor)
+    scored = [match.position for match in index.latest(database, BUDGET)[:1]]
+    mark = States(database, ledger, ledger.engine).last(before=min([before, *scored]))
+    matches = index.following(database, mark.position, END, math.inf)
+    ledger = ledger.holding(database, [match.entry for match in matches])
+    return Evidence(ledger, replace(mark.state, shown=None))
+
+
+def choose_again(evidence: Evidence, executor: Executor | None = None) -> Choice:
+    """Choose the settings that nobody gave. The level stays, since it has been seen."""
+    ledger, start = evidence
+    assert ledger.engine
     level = ledger.engine.model.level_setting
-    if level in names and first and not log.initial:
+    names = [name for name in learned_by_itself(ledger.engine.system) if name != level]
+    untuned, log = with_values(ledger.engine.system, dict.fromkeys(names)), ledger.log()
+    with without_notes():
+        tuned = calibrate(untuned, names, log, start, executor)
+    given, matches = ledger.settled["system"]["given"], start.matches + len(log)
+    return Choice(settling("retune", tuned, given, matches), ledger.settled)
+
+
+def choose_first(ledger: Ledger) -> Choice:
+    """Choose them on the matches of a first import, and centre the list, just as `fit` does."""
+    assert ledger.engine
+    names = learned_by_itself(ledger.engine.system)
+    untuned, log = with_values(ledger.engine.system, dict.fromkeys(names)), ledger.log()
+    with without_notes():
+        tuned = calibrate(untuned, names, log, start_of(untuned, log.initial))
+    if ledger.engine.model.level_setting in names and not log.initial:
         tuned = with_list_centred(tuned, log)
-    elif level in names:
-        tuned = with_values(tuned, {level: values_of(present)[level]})
-    change = settling("retune", tuned, ledger.settled["system"]["given"], len(log))
-    return Choice(change, ledger.settled)
+    given = ledger.settled["system"]["given"]
+    return Choice(settling("retune", tuned, given, len(log)), ledger.settled)
 
 
 def settling(action: str, system: System, given: list[str], matches: int) -> Change:

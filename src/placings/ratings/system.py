@@ -1,5 +1,6 @@
 """A rating system as its user meets it."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -47,6 +48,7 @@ class System(SystemSpec):
             as_of: Leave out later matches, and let the deviations of idle players grow up to it.
         """
         check_log(log, "fit")
+        last_day = log.day[-1] if len(log) else math.nan
         if as_of is not None:
             log = log.until(as_of)
         lists, start = _start(self, initial, log)
@@ -67,7 +69,7 @@ class System(SystemSpec):
             timezone=log.timezone,
             tiers=tiers,
             rules=log.about.get("rules", {}),
-            carried=carried_over(lists),
+            carried=carried_over(lists, last_day),
         )
         return Ratings(snapshot)
 
@@ -86,7 +88,7 @@ class System(SystemSpec):
                 "them on. `placings tune` on earlier matches gives better ones. Until then its "
                 "`stats` count for nothing."
             )
-        zone, carried = time_zone(timezone), carried_over(lists)
+        zone, carried = time_zone(timezone), carried_over(lists, math.nan)
         snapshot = Snapshot(engine_of(self), start, start, timezone=zone, carried=carried)
         return Live(snapshot, Ratings)
 

@@ -21,6 +21,7 @@ from placings.league.running.entries import for_rating, match_of
 from placings.league.states import Mark, States, spacing
 from placings.log import MatchLog
 from placings.log.match import Match
+from placings.log.moments import DAY
 from placings.ratings.answers.ranking import default_threshold
 from placings.ratings.contexts import Context
 from placings.ratings.snapshot import Snapshot
@@ -67,6 +68,7 @@ class Memory:
         mark = states.replay(mark, stop, save=save, watch=self._watch if traced else None)
         self.rater = states.rater(mark)
         self.timeline = Timeline(self.rater, mark.position, (end for _, end in ledger.periods))
+        last_day = recent[-1].time / DAY if recent else mark.state.day
         self._start = Snapshot(
             engine,
             mark.state,
@@ -74,7 +76,7 @@ class Memory:
             timezone=self.timezone,
             tiers=ledger.tiers,
             rules=ledger.rules,
-            carried=carried_over(ledger.for_start(database).initial),
+            carried=carried_over(ledger.for_start(database).initial, last_day),
         )
         self.matches, self._rows, self._saved_rows = (
             mark.state.matches,

@@ -7,8 +7,7 @@ from placings.errors import PlacingsError, note
 from placings.files import PathLike
 from placings.jobs import checking, workers
 from placings.league.database import transaction
-from placings.league.ledger import Ledger
-from placings.league.tuning import Choice, choose_again
+from placings.league.tuning import Choice, choose_again, evidence_in
 
 _THREADS = 1  # for the search, so that requests keep the other cores
 _RETRY = 1.1  # a judgement: a search that failed is tried again once the league has grown so
@@ -59,10 +58,10 @@ class Tuner:
     def _search(self) -> None:
         try:
             with transaction(self._path) as database:
-                ledger = Ledger.read(database)
+                evidence = evidence_in(database)
             self._go_on()
             with workers(_THREADS) as executor, checking(self._go_on):
-                self._choice = choose_again(ledger, executor)
+                self._choice = choose_again(evidence, executor)
         except _StoppedError:
             return
         except PlacingsError as error:
