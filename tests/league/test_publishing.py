@@ -129,6 +129,19 @@ def test_of_two_lists_at_once_for_one_date_the_second_is_refused(club, monkeypat
     assert club.corrections().height == 1
 
 
+def test_a_list_does_not_bring_back_one_who_was_forgotten_meanwhile(club, monkeypatch):
+    while_rating(monkeypatch, lambda: club.forget("ana"))
+    with pytest.raises(PlacingsError, match="Publish again"):
+        club.publish()
+    assert b"ana" not in club.path.read_bytes()
+
+
+def test_a_forgotten_player_leaves_a_gap(club):
+    club.publish()
+    club.forget("ana")
+    assert club.published(today())["rank", "player"].rows() == [(2, "cy"), (3, "bo")]
+
+
 def test_rate_shows_a_part_of_a_list_without_rating(club, cli, monkeypatch, tmp_path):
     club.publish(date="2025-02-01")
     club.merge("cy", "cyril")

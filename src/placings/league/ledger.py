@@ -261,6 +261,16 @@ class Ledger:
         return {day: self.lists[n] for day, n in sorted(numbers.items()) if n in self.lists}
 
     @property
+    def published_under(self) -> dict[str, str]:
+        """By the ISO date of each official list, the key of the system that rated it."""
+        keys, key = {}, ""
+        for change in self.changes:
+            key = change["system"]["name"] if "system" in change else key
+            if change["action"] == "publish":
+                keys[change["date"]] = key
+        return keys
+
+    @property
     def timezone(self) -> str:
         return str(self.chosen.get("timezone", "UTC"))
 
@@ -346,6 +356,7 @@ class Ledger:
             "title": self.chosen.get("title"),
             "rules": self.rules,
             "published": self.published,
+            "published_under": self.published_under,
             "former_names": self.former_names,
         }
         return build_log(

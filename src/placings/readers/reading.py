@@ -81,6 +81,8 @@ def _finish(loader: Loader, logs: list[MatchLog]) -> MatchLog:
     options, diagnostics = loader.options, loader.diagnostics
     about = brought_by(logs)
     about["timezone"] = options.timezone or about["timezone"]
+    if options.where and about["about"]:  # a part of a league has no official lists
+        about["about"] = {**about["about"], "published": {}}
     log = assemble(loader.table(), replace(options, timezone=about["timezone"]), loader.events)
     named = diagnostics.advantages
     about["advantage"] = named.pop() if len(named) == 1 else "home"

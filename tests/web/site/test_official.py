@@ -82,6 +82,14 @@ def test_a_site_under_another_system_or_of_an_earlier_day_keeps_its_own_changes(
     assert changes(pages["index.html"])["ana"] == "+16"
 
 
+def test_a_forgotten_player_is_in_no_official_list(league):
+    league.forget("ana")
+    pages = site_of(league)
+    assert [row[0] for row in pages["published/2025-01-31.html"].table(7)][:2] == ["2", "3"]
+    for path in league.path.with_name("site").glob("*/*2025-01-31*"):
+        assert "forgotten" not in path.read_text("utf-8")
+
+
 def test_a_player_whose_matches_are_all_void_stays_in_the_list_with_no_link(league, page):
     league.void("4")
     site_of(league)
