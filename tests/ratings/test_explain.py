@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 from datetime import timedelta
 from decimal import Decimal
+from pathlib import Path
 
 import polars as pl
 import pytest
@@ -138,6 +139,14 @@ def test_the_rows_add_up_as_printed_and_end_at_the_list(page, name):
             [*table["before"][1:], listed], abs=1e-9
         )
     assert ratings.explain("p001")["before"][0] == pytest.approx(given["rating"][0])
+
+
+def test_the_ratings_of_an_earlier_model_end_at_their_list_too(page):
+    ratings = placings.load(Path(__file__).parents[1] / "stored/2_royale.ratings")
+    player, listed = ratings.table()["player", "rating"].row(-1)
+    *_, before, last = dated(page(ratings, player))
+    assert (last[1], last[2]) == ("As saved", before[-1])
+    assert float(last[-1]) == pytest.approx(listed, abs=0.5)
 
 
 def test_a_starting_rating_is_explained_before_any_match(page):

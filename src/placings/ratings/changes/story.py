@@ -26,6 +26,7 @@ FORGOTTEN = "forgotten player"
 # Players in a match of more than two sides, up to which the opponents are named. A judgement: it
 # takes in a table of a board game, and leaves out a race.
 _SMALL_LOBBY = 8
+_NOISE = 1e-6  # points: well above the rounding of floats, and below what is ever printed
 _FINER = 2  # further decimals, for the reason of a change that is too small to be printed
 
 
@@ -72,7 +73,24 @@ def story_of(snapshot: Snapshot, asked: str) -> Story:
     assert seat is not None
     rating = float(state.pool["rating"][seat])
     name = labels(state.players)[seat]
+    between = _leading_to(rating, matches, between, len(log))
     return Story(player, name, matches, between, None if np.isnan(rating) else rating, decimals)
+
+
+def _leading_to(
+    listed: float, matches: pl.DataFrame, between: pl.DataFrame, end: int
+) -> pl.DataFrame:
+    """`between`, with a last move if the steps miss the list, as in a file of an earlier model."""
+    steps = pl.concat([between, matches], how="diagonal_relaxed").sort("match", maintain_order=True)
+    last = steps.tail(1).filter((pl.col("running") - pl.lit(listed).fill_nan(None)).abs() > _NOISE)
+    last = last.with_columns(
+        match=pl.lit(end, pl.Int32),
+        what=pl.lit("As saved"),
+        why=pl.lit("These ratings were saved by an earlier version, which rated otherwise."),
+        previous="running",
+        running=listed,
+    )
+    return pl.concat([between, last.select(between.columns)])
 
 
 def _result() -> pl.Expr:
