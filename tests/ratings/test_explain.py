@@ -125,6 +125,7 @@ def test_the_rows_add_up_as_printed_and_end_at_the_list(page, name):
     if name == "rif-elo":  # under which so few games establish nobody
         given = initial(p001=1710.5, p000=1650, p002=1800, p003=1900, p004=2000)
     ratings = system.fit(replace(DUELS, resets=RESETS), initial=given)
+    revised = []
     for player, listed in by_player(ratings).items():
         text = page(ratings, player)
         steps = [[Decimal(cell) for cell in row[-3:]] for row in dated(text)]
@@ -132,12 +133,13 @@ def test_the_rows_add_up_as_printed_and_end_at_the_list(page, name):
         assert [step[0] for step in steps[1:]] == [step[2] for step in steps[:-1]]
         assert steps[-1][2] == Decimal(listed).quantize(steps[-1][2])
         assert text.count("Soft reset: ") == (0 if name in ("hindsight", "whr") else 2)
-        assert ("Revised since" in text) == (name == "whr")
+        revised.append("Revised since" in text)
 
         table = ratings.explain(player)
         assert (table["rating"] + table["adjustment"]).to_list() == pytest.approx(
             [*table["before"][1:], listed], abs=1e-9
         )
+    assert any(revised) == (name == "whr")
     assert ratings.explain("p001")["before"][0] == pytest.approx(given["rating"][0])
 
 
@@ -153,6 +155,14 @@ def test_a_starting_rating_is_explained_before_any_match(page):
     ratings = CHESS.fit(log_of({"ana": 1, "bo": 2}), initial=initial(cy=1800))
     assert ratings.explain("cy").is_empty()
     assert page(ratings, "cy") == "cy is rated 1800, and has played no match yet.\n"
+
+
+@pytest.mark.parametrize("system", ["royale", "whr:offset=1500"])
+def test_a_league_with_starting_ratings_alone_explains_them(cli, tmp_path, system):
+    placings.League.init(path := tmp_path / "a.league", system, initial=initial(ana=1800, bo=1400))
+    told = cli("rate", path, "--explain", "ana").out
+    assert told == "ana is rated 1800, and has played no match yet.\n"
+    assert cli("rate", path, "--explain", "ana", "--format", "json").json() == []
 
 
 def test_a_player_with_no_rating_yet_is_told_so(page):
@@ -206,6 +216,7 @@ def test_the_site_shows_the_same_figures_and_reasons(page, tmp_path, name):
     log = replace(placings.read(rows), resets=RESETS[:1])
     placings.build_site(log, tmp_path, system=name)
     pages, ratings = checked_pages(tmp_path), parse_system(name).fit(log)
+    every_reason = []
     for player in rows["player"].unique():
         own = pages.get(f"matches/{slug(player)}.html") or pages[f"players/{slug(player)}.html"]
         on_site = [row for row in own.rows if len(row) > 3 and row[0][:2] == "20"][::-1]
@@ -217,4 +228,6 @@ def test_the_site_shows_the_same_figures_and_reasons(page, tmp_path, name):
                 assert " draw ".join(printed[2:-5]) in shown
                 assert (shown[1].lower(), shown[2].split()[0]) == (printed[-5], printed[1])
         reasons = [row[0].replace("−", "-") for row in own.rows if len(row) == 1]
-        assert reasons and all(reason in prose(text) for reason in reasons)
+        assert all(reason in prose(text) for reason in reasons)
+        every_reason += reasons
+    assert every_reason

@@ -10,6 +10,7 @@ from placings.cli.page import Column, Need, fitted_table, paragraph
 from placings.errors import count, in_words
 from placings.log.identity import bare_id
 from placings.ratings.answers.explain import logged_columns
+from placings.ratings.changes.between import worth_a_row
 from placings.ratings.changes.figures import fixed, percent, plain, signed, step
 from placings.ratings.changes.reasons import evidence, surprising
 from placings.ratings.changes.story import Story, story_of
@@ -43,7 +44,7 @@ def _rows(snapshot: Snapshot, story: Story) -> pl.DataFrame:
         id=facts.select(bare_id(facts, log.timezone)).to_series(),
         event=facts["event"] if "event" in facts else pl.lit(None, pl.String),
     )
-    rows = pl.concat([story.between, matches], how="diagonal_relaxed")
+    rows = pl.concat([worth_a_row(story.between, decimals), matches], how="diagonal_relaxed")
     rows = rows.sort("match", maintain_order=True)
     rows = rows.with_columns(change=step("previous", "running", decimals))
     is_match, time = pl.col("what").is_null(), pl.col("time")

@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from placings.ratings.changes.figures import step
 from placings.ratings.changes.results import last_rows
 from placings.ratings.snapshot import Snapshot, times
 
@@ -12,7 +13,7 @@ _REVISED = (
 
 
 def moves_between(snapshot: Snapshot, results: pl.DataFrame) -> pl.DataFrame:
-    """`player match time what why previous running deviation`, in the order of time.
+    """`player match time is_reset what why previous running deviation`, in the order of time.
 
     Each is a soft reset, or else the revision that leads from a player's last match to the list.
     `match` is the number of the log's match that it comes before. `results` are `row_results`.
@@ -24,6 +25,7 @@ def moves_between(snapshot: Snapshot, results: pl.DataFrame) -> pl.DataFrame:
         "player",
         match=pl.col("matches").cast(pl.Int32),
         time=times(resets["day"].to_numpy(), timed),
+        is_reset=pl.lit(True),
         what="Soft reset: " + pl.col("season"),
         why=pl.when(deviation.is_null())
         .then(pl.lit(f"{pulled}."))
@@ -37,7 +39,8 @@ def moves_between(snapshot: Snapshot, results: pl.DataFrame) -> pl.DataFrame:
     last = last_rows(snapshot)
     revisions = last.with_columns(
         match=pl.lit(len(snapshot.log), pl.Int32),
-        time=times(snapshot.log.day[-1:], timed).first(),
+        time=pl.lit(times(snapshot.log.day[-1:], timed)).first(),
+        is_reset=pl.lit(False),
         what=pl.lit("Revised since"),
         why=pl.lit(_REVISED),
         previous=results["running"][last["row"]],
@@ -45,3 +48,8 @@ def moves_between(snapshot: Snapshot, results: pl.DataFrame) -> pl.DataFrame:
         deviation=deviation,
     )
     return revisions.filter(pl.col("previous") != pl.col("running")).select(moves.columns)
+
+
+def worth_a_row(moves: pl.DataFrame, decimals: int) -> pl.DataFrame:
+    """`moves_between`, without the revisions that are too small to show in a rounded rating."""
+    return moves.filter(pl.col("is_reset") | (step("previous", "running", decimals) != 0))

@@ -85,6 +85,7 @@ def _leading_to(
     last = steps.tail(1).filter((pl.col("running") - pl.lit(listed).fill_nan(None)).abs() > _NOISE)
     last = last.with_columns(
         match=pl.lit(end, pl.Int32),
+        is_reset=pl.lit(False),
         what=pl.lit("As saved"),
         why=pl.lit("These ratings were saved by an earlier version, which rated otherwise."),
         previous="running",

@@ -12,7 +12,7 @@ import polars as pl
 from markupsafe import escape
 
 from placings.engine.columns import required
-from placings.ratings.changes.between import moves_between
+from placings.ratings.changes.between import moves_between, worth_a_row
 from placings.ratings.changes.figures import percent
 from placings.ratings.changes.reasons import Reasons
 from placings.ratings.changes.sides import other_team, sides
@@ -149,7 +149,8 @@ class MatchRows:
 
     def _between(self) -> pl.DataFrame:
         site = self._site
-        moves = numbered(site.snapshot, moves_between(site.snapshot, site.results))
+        moves = moves_between(site.snapshot, site.results)
+        moves = numbered(site.snapshot, worth_a_row(moves, site.numbers.change_decimals))
         date = formatting.when("time", site.log).alias("date")
         row = pl.format(
             '<tr class="reset"><td class="text date">{}</td><td class="text against" colspan="{}">'
