@@ -54,7 +54,7 @@ def read_sheet(path: PathLike, source: Any, options: Options) -> MatchLog:
     ledger, diagnostics = read_head(path), Diagnostics()
     keep = (*model_of(system_of(ledger, path)).extra_columns, *options.keep)
     zone = options.timezone or ledger.chosen.get("timezone")
-    options = dataclasses.replace(options, keep=keep, timezone=zone)
+    options = dataclasses.replace(options, keep=keep, timezone=zone, stored=ledger.columns)
     log = read_with(source, options, diagnostics, read_league)
     filters = set(map(key, options.where))
     if unused := [name for name in dict.fromkeys(diagnostics.unused) if key(name) not in filters]:

@@ -28,6 +28,7 @@ from placings.log.league_rules import Reset, StartingRatings, Tiers
 from placings.log.moments import DAY, microseconds, to_datetime
 from placings.log.schedule import Period, Schedule
 from placings.readers.matches.order import shown_ids
+from placings.readers.values.text import as_text as cells_as_text
 
 Change = dict[str, Any]
 ENTRY = " entry"  # a result's number; readers trim names, so no column of a sheet is called this
@@ -142,8 +143,7 @@ class Ledger:
     def after(self, changes: Sequence[Change], **tables: pl.DataFrame) -> "Ledger":
         """The ledger with these entries as well."""
         longer: dict[str, Any] = {
-            name: pl.concat([getattr(self, name), table], how="diagonal")
-            for name, table in tables.items()
+            name: _stacked(getattr(self, name), table) for name, table in tables.items()
         }
         longer["length"] = self.length + len(tables.get("results", ()))
         return replace(self, changes=[*self.changes, *changes], **longer)
@@ -370,6 +370,12 @@ class Ledger:
             schedule=self.schedule,
             initial=self.initial,
         )
+
+
+def _stacked(earlier: pl.DataFrame, later: pl.DataFrame) -> pl.DataFrame:
+    """A column of numbers becomes text with the first text in it."""
+    texts = (column for column in earlier if later.schema.get(column.name) == pl.String)
+    return pl.concat([earlier.with_columns(map(cells_as_text, texts)), later], how="diagonal")
 
 
 def _is_among(column: str, names: Sequence[str]) -> bool:

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
+from placings.log.cells import comparable
 from placings.log.handicaps import HANDICAP, KOMI, has_terms
 from placings.log.identity import SECTIONS, gains_time_of_day
 from placings.log.match import Match
@@ -63,7 +64,7 @@ def _values(match: Match, name: str) -> Sequence[Any]:
     values = match.columns.get(name) or (None,) * len(match.players)
     if name.strip() in _ZERO_IF_ABSENT:
         return tuple(value or 0 for value in values)
-    return values
+    return values if name == "team" else comparable(values)
 
 
 def _has_values(match: Match, name: str) -> bool:

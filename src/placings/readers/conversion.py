@@ -83,7 +83,7 @@ class Conversion:
             self._terms(role)
         elif kind in _SWITCHES:
             self._switches(role)
-        elif kind in _NUMBERS or role.startswith(KEPT):
+        elif kind in _NUMBERS or (role.startswith(KEPT) and role not in self.schema.texts):
             self._numbers(role)
 
     def _about(self, role: str, message: str) -> str:

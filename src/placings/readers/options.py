@@ -31,6 +31,8 @@ class Options:
     keep_numbers: bool = True
     header: bool = True
     timezone: str | None = None
+    # The columns that a league has, each with `number` or `text`. They stay whatever they hold.
+    stored: Mapping[str, str] = field(default_factory=dict)
     first_batch: bool = False  # whether to read only the start of each table, to try an option
 
     def __post_init__(self) -> None:

@@ -12,7 +12,7 @@ from typing import Any
 
 from placings.errors import PlacingsError, count, quoted
 from placings.log import limits
-from placings.log.cells import are_numbers, numbers, texts
+from placings.log.cells import are_numbers, has_text, numbers, texts
 from placings.log.handicaps import KOMI, TERMS, with_terms
 from placings.log.match import (
     FACTS,
@@ -52,7 +52,10 @@ class PostedReader:
         self._roles = lru_cache(1024)(self._roles_of)  # a server sends the same keys every time
 
     def read(self, record: Any, kinds: Mapping[str, str]) -> Match:
-        """`kinds` has `text` or `number` for each column so far. A new one's values decide."""
+        """`kinds` has `text` or `number` for each column so far. A new one's values decide.
+
+        A column of numbers takes text too, unless the league's system needs numbers there.
+        """
         of_match = {name: value for name, (value,) in self._columns([record], "match").items()}
         teams = _listed(of_match.pop("teams", None), "teams", 2, limits.TEAMS)
         facts = {name: of_match.pop(name, None) for name in FACTS[1:]}
@@ -109,7 +112,8 @@ class PostedReader:
 
     def _holds_numbers(self, name: str, values: list[Any], kinds: Mapping[str, str]) -> bool:
         if name in kinds and name != "penalty":
-            return kinds[name] == "number"
+            needs_numbers = name in self._named and name not in self._labels
+            return kinds[name] == "number" and (needs_numbers or not has_text(values))
         return name not in (*self._labels, *_ROLES["player"]) and are_numbers(values)
 
     def _time(self, given: Any) -> datetime | None:

@@ -92,7 +92,7 @@ class Commit:
         append(database, "results", (_encode(new.entry) for new in self.new.values()), first)
         index.enter(database, lines)
         if added := {
-            name: kind for name, kind in self.columns.items() if name not in memory.columns
+            name: kind for name, kind in self.columns.items() if kind != memory.columns.get(name)
         }:
             record_changes(database, [{"action": "add", "results": 0, "columns": added}])
 
@@ -154,7 +154,7 @@ class Commit:
                 f"{quoted(twice)} is in the match twice, under this or a former name. "
                 "Name each player once."
             )
-        if columns and len(self.columns) + len(columns) > MOST_COLUMNS:
+        if columns and len(self.columns | columns) > max(len(self.columns), MOST_COLUMNS):
             raise PlacingsError(
                 f"A league keeps up to {MOST_COLUMNS} columns, and {next(iter(columns))} would be "
                 "one more. Leave it out."

@@ -12,6 +12,7 @@ from placings.log.build import OF_PLAYER, OF_TEAM
 from placings.log.identity import SECTIONS, bare_id, match_keys
 from placings.log.moments import Moment, to_datetime
 from placings.log.names import tidy
+from placings.log.statistics import STATISTICS
 
 # A kept column that is called like one of these only repeats it.
 _ROLES = {*OF_MATCH, "match_number", *OF_TEAM, *OF_PLAYER} - {*SECTIONS, *STORED_AS}
@@ -37,6 +38,10 @@ def sheet_of(log: MatchLog, ledger: Ledger, date: Moment | None, event: str | No
     # As for a posted match, labels are text from the start, though the first may look like numbers.
     labels = [column.name for column in ledger.engine.model.offset_columns] if ledger.engine else []
     kinds = dict.fromkeys(labels, "text") | ledger.columns
+    # A column of numbers takes text too, unless the league's system needs numbers there.
+    numeric = (*STATISTICS, *(ledger.engine.model.statistics if ledger.engine else ()))
+    texts = (column for column in log.rows if column.dtype == pl.String and column.count())
+    kinds |= {column.name: "text" for column in texts if column.name not in numeric}
     return Sheet(results, _rows(log, kinds), _players(log, results["time"]))
 
 

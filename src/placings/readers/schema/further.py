@@ -46,10 +46,14 @@ def _keep_numbers(matcher: Matcher) -> None:
     for header in matcher.free()[:_MOST_SPARE]:
         if re.match(_UNNAMED, header) or "#" in header:  # in a role, `#` would mark a seat
             continue
-        if matcher.mostly(header, NUMBER):
-            role = KEPT + _name_in_log(header, matcher)
-            matcher.roles[role] = (header,)
-            matcher.schema.spare.append(role)
+        name = _name_in_log(header, matcher)
+        if name in matcher.options.stored and matcher.cells(header):
+            matcher.roles[KEPT + name] = (header,)
+            if matcher.options.stored[name] == "text":
+                matcher.schema.texts.append(KEPT + name)
+        elif matcher.mostly(header, NUMBER):
+            matcher.roles[KEPT + name] = (header,)
+            matcher.schema.spare.append(KEPT + name)
 
 
 def _name_in_log(header: str, matcher: Matcher) -> str:

@@ -23,6 +23,7 @@ class Schema:
     roles: dict[str, tuple[str, ...]] = field(default_factory=dict)  # several headers are joined
     constants: dict[str, object] = field(default_factory=dict)  # by role, a value for every row
     spare: list[str] = field(default_factory=list)  # kept roles that nobody asked for
+    texts: list[str] = field(default_factory=list)  # kept roles in which `1.10` is no number
     unfilled: tuple[str, ...] = ()  # roles that the user turned off
     guesses: list[str] = field(default_factory=list)  # each becomes a note
     sides: tuple[str, ...] = ()  # in doubles, the words for the two sides

@@ -14,17 +14,15 @@ import polars as pl
 from markupsafe import Markup
 
 from placings.engine import Model
-from placings.errors import in_words
 from placings.log import MatchLog
 from placings.log.league_rules import Tiers
-from placings.log.match_log import column_of
 from placings.log.moments import DAY
 from placings.log.names import is_listed
 from placings.ratings.answers.peaks import counted_history, spans_years, standard_of
 from placings.ratings.answers.ranking import USUAL_MATCHES, Rules, rules_of
+from placings.ratings.changes import reasons
 from placings.ratings.ratings import Ratings, snapshot_of
 from placings.ratings.snapshot import Snapshot
-from placings.systems.royale import Royale
 from placings.tournament.format import Format
 from placings.web.names import labels, printable, slug
 from placings.web.pages import render
@@ -76,8 +74,7 @@ class SiteContext:
     @cached_property
     def ages(self) -> bool:
         """Whether practice and fading form move a rating between matches."""
-        system = self.ratings.system
-        return isinstance(system, Royale) and not system.steady
+        return reasons.ages(self.model)
 
     @cached_property
     def drifts(self) -> bool:
@@ -172,13 +169,12 @@ class SiteContext:
     @cached_property
     def statistics(self) -> list[str]:
         """The results, other than the place, that the system rates and the log has."""
-        columns = ((name, column_of(self.log, name)) for name in self.model.statistics)
-        return [name for name, column in columns if column is not None and column.count()]
+        return reasons.rated_statistics(self.model, self.log)
 
     @cached_property
     def evidence(self) -> str:
         """In words, the statistics that tell how well somebody played."""
-        return in_words([name for name in self.statistics if name not in (self.played, self.quit)])
+        return reasons.evidence(self.model, self.log)
 
     @cached_property
     def played(self) -> str | None:

@@ -3,14 +3,14 @@
 None of this holds a user's text unescaped, so templates may print it as it is.
 """
 
-import math
 from dataclasses import dataclass
 from typing import Self
 
-import numpy as np
 import polars as pl
 
 from placings.log import MatchLog
+from placings.ratings.changes import figures
+from placings.ratings.changes.figures import fixed as fixed
 from placings.web.names import printable
 
 
@@ -23,16 +23,7 @@ class NumberFormat:
 
     @classmethod
     def to_suit(cls, results: pl.DataFrame) -> Self:
-        def needed(size: float, steps: int) -> int:
-            """The decimals that cut `size` into at least `steps` steps."""
-            return min(max(math.ceil(math.log10(steps / size)), 0), 6) if size > 0 else 0
-
-        ratings = results["rating"].drop_nulls().to_numpy()
-        changes = np.abs(results["change"].drop_nulls().to_numpy())
-        moves = changes[changes > 0]
-        decimals = needed(np.ptp(ratings), 20) if len(ratings) else 0
-        decimals = max(decimals, needed(np.abs(ratings).max(initial=0), 200))
-        return cls(decimals, max(decimals, needed(np.median(moves), 2) if len(moves) else 0))
+        return cls(*figures.decimals_for(results))
 
     def rating(self, column: str) -> pl.Expr:
         return fixed(pl.col(column), self.decimals)
@@ -42,13 +33,11 @@ class NumberFormat:
 
     def signed(self, number: pl.Expr, *, small: bool = True) -> pl.Expr:
         """With its sign, unless it rounds to nothing."""
-        text = fixed(number, self.change_decimals if small else self.decimals)
-        return text.str.replace("^([0.]*[1-9])", "+$1")
+        return figures.signed(number, self.change_decimals if small else self.decimals)
 
     def step(self, before: str, after: str) -> pl.Expr:
         """A difference of rounded ratings, so that changes add up as they are printed too."""
-        decimals = self.change_decimals
-        return (pl.col(after).round(decimals) - pl.col(before).round(decimals)).round(decimals)
+        return figures.step(before, after, self.change_decimals)
 
     def rated(self, rating: str = "rating", deviation: str = "deviation") -> pl.Expr:
         """A rating with its deviation, as HTML."""
@@ -66,12 +55,6 @@ def coloured(change: pl.Expr) -> pl.Expr:
     """The text of a change as HTML."""
     colour = change.str.head(1).replace_strict({"+": "up", "−": "down"}, default="quiet")
     return pl.format('<span class="{}">{}</span>', colour, change)
-
-
-def fixed(number: pl.Expr, decimals: int) -> pl.Expr:
-    """Text with a true minus sign; empty where there is no number."""
-    text = number.round(decimals).cast(pl.Decimal(38, decimals), strict=False).cast(pl.String)
-    return text.str.replace("-", "−", literal=True).fill_null("")
 
 
 def local(column: str, timezone: str) -> pl.Expr:
@@ -94,7 +77,7 @@ def place() -> pl.Expr:
 
 
 def score(column: str = "score") -> pl.Expr:
-    return pl.col(column).round(3).cast(pl.String).str.strip_suffix(".0")
+    return figures.plain(pl.col(column))
 
 
 def escaped(text: pl.Expr) -> pl.Expr:
@@ -105,5 +88,5 @@ def cell(values: pl.Series) -> pl.Expr:
     """Any column of a log as HTML; empty where it is."""
     value = pl.lit(values)
     if values.dtype.is_float():
-        value = value.fill_nan(None).round(2).cast(pl.String).str.strip_suffix(".0")
+        value = figures.plain(value.fill_nan(None), 2)
     return escaped(value.cast(pl.String)).fill_null("")
