@@ -21,7 +21,7 @@ import placings
 from placings.engine import model_of
 from placings.engine.settings import values_of, with_values
 from placings.league.running import RunningLeague
-from placings.log.league_rules import Reset, Tiers
+from placings.log.league.rules import Reset, Tiers
 from placings.ratings.ratings import snapshot_of
 from placings.systems.registry import SYSTEMS, parse_system
 

@@ -11,7 +11,7 @@ from polars.testing import assert_frame_equal
 import placings
 from placings.engine import Engine, engine_of
 from placings.engine.rater import Rater
-from placings.log.league_rules import Reset
+from placings.log.league.rules import Reset
 from placings.log.match import match_between
 from tests.logs import START, season
 

@@ -74,3 +74,17 @@ def test_a_tuned_royale_league_keeps_the_settings_that_mean_what_they_did(tmp_pa
         assert getattr(league.system, name) == getattr(saved.system, name)
     assert (league.system.form, league.system.lobby, league.system.places) == (50, 0, 1)
     assert_frame_equal(league.ratings().log.table(), saved.log.table())
+
+
+def test_a_league_and_a_ratings_file_keep_whose_the_advantage_is(tmp_path):
+    league = placings.League.init(tmp_path / "chess.league")
+    league.add(Path(__file__).with_name("club.pgn"))
+    league.add(duels(("1", "2026-01-01", "ana", "bo")))
+    league.ratings().save(tmp_path / "chess.ratings")
+    assert placings.read(league.path).advantage == "white"
+    assert placings.load(tmp_path / "chess.ratings").log.advantage == "white"
+
+    go = placings.read(Path(__file__).parents[1] / "stored/go.sgf")
+    ratings = placings.Elo().fit(go.between(0, 1)).update(go)
+    ratings.save(tmp_path / "go.ratings")
+    assert placings.load(tmp_path / "go.ratings").log.advantage == "black"

@@ -21,12 +21,13 @@ pytestmark = pytest.mark.slow
 PAUSING = """
 import sys
 from placings.cli import main
-from placings.league import adding, ledger
+from placings.league import ledger
+from placings.league.sheets import addition
 def append(*arguments, append=ledger.append):
     append(*arguments)
     print("written", flush=True)
     sys.stdin.readline()
-adding.append = ledger.append = append
+addition.append = ledger.append = append
 main()
 """
 CRAMPED = """

@@ -89,6 +89,29 @@ def test_later_arrivals_move_nobody_until_they_play(tmp_path, monkeypatch, caplo
         assert_frame_equal(listed(running.ratings()), listed(league.ratings()))
 
 
+def test_a_later_arrival_is_in_no_earlier_list(tmp_path):
+    league = League.init(tmp_path / "a.league")
+    league.add(duels(("1", "2024-06-01", "ana", "bo"), ("2", "2025-06-01", "ana", "bo")))
+    league.add(duels(("3", "2025-06-02", "ana", "bo")))
+    league.set(initial=LAST_YEAR[3:])
+    league.void("3")
+    log = placings.read(league.path)
+    assert "master" not in league.system.fit(log, as_of="2024-12-31").table()["player"]
+    with RunningLeague(league.path) as running:
+        for ratings in league.ratings(), running.ratings():
+            assert ratings.table()["player", "status"].row(0) == ("master", "active")
+
+
+def test_one_who_never_plays_turns_inactive(tmp_path):
+    retired = LAST_YEAR.with_columns(last_played=pl.Series([None, None, "2019-05-01", None]))
+    league = League.init(tmp_path / "a.league", initial=retired, rules={"min_matches": 0})
+    league.add(duels(("1", "2024-06-01", "p0", "p1")))
+    statuses = [rating_of(league.ratings(), name)["status"] for name in ("master", "p2")]
+    assert statuses == ["active", "inactive"]
+    league.add(duels(("2", "2025-06-02", "p0", "p1")))
+    assert rating_of(league.ratings(), "master")["status"] == "inactive"
+
+
 def test_a_merge_brings_a_misspelt_starting_rating_to_its_player(tmp_path, caplog):
     initial = pl.DataFrame({"player": ["Ana L.", "bo"], "rating": [1800, 1500]})
     league = League.init(tmp_path / "a.league", "elo:k=32,d=173.7178", initial=initial)

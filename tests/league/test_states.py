@@ -12,8 +12,9 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from placings import League
-from placings.league import adding, ledger, states
+from placings.league import ledger, states
 from placings.league.running import RunningLeague
+from placings.league.sheets import addition
 from tests.league.sheets import duels, pieces, season, unchanged
 
 # The command line, stopping for good once a migration has made its index.
@@ -34,7 +35,7 @@ main()
 @pytest.fixture(autouse=True)
 def often(monkeypatch):
     monkeypatch.setattr(states, "SPACING", 80)
-    monkeypatch.setattr(adding, "RECENT", 16)
+    monkeypatch.setattr(addition, "RECENT", 16)
 
 
 def query(league, statement):

@@ -14,8 +14,10 @@ import placings
 from placings import League
 from placings.engine import engine_of
 from placings.engine.stored import restore
-from placings.league import adding, states, tuning
+from placings.league import states
+from placings.league.changes import tuning
 from placings.league.running import RunningLeague, tuner
+from placings.league.sheets import adding
 from tests.league.sheets import duels, pieces, season
 
 # In a pool of 40, most sit out most matches.

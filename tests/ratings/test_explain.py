@@ -12,7 +12,7 @@ from rich.cells import cell_len
 
 import placings
 from placings.cli.rate_explain import show_explanation
-from placings.log.league_rules import Reset
+from placings.log.league.rules import Reset
 from placings.ratings.changes.results import team_results
 from placings.systems.registry import SYSTEMS, parse_system
 from placings.web.names import slug

@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 
 import placings
-from placings.log.league_rules import Reset, Tiers
+from placings.log.league.rules import Reset, Tiers
 from tests.logs import START, by_player, log_of, season
 
 TIERS = Tiers(("Bronze", "Silver", "Gold"), (1450, 1550), placement=3)

@@ -112,7 +112,7 @@ def add(
 ) -> None:
     """Add results, all or none, and print who moved most. Known matches change nothing."""
     from placings.cli.output import show, style_of
-    from placings.league.adding import read_sheet
+    from placings.league.sheets.adding import read_sheet
 
     league = _open(file)
     sheet = read_sheet(file, log, reader.options(keep or (), keep_numbers=True))
@@ -278,7 +278,7 @@ def corrections(file: FileArgument, style: FormatOption = None, out: OutOption =
 
 
 def _rules(*values: Any) -> dict[str, Any]:
-    from placings.league.ledger import RULES
+    from placings.league.decisions import RULES
 
     return {name: value for name, value in zip(RULES, values, strict=True) if value is not None}
 

@@ -213,7 +213,7 @@ def _annotate(request: Request) -> None:
 
 
 def _published(request: Request) -> None:
-    from placings.league.publishing import published
+    from placings.league.changes.publishing import published
 
     assert request.views.published is not None
     if len(request.logs) > 1 or request.reader != Reader():

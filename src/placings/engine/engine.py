@@ -7,11 +7,11 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 import polars as pl
 
-from placings.engine.initial import starting_state
 from placings.engine.model import Model, model_of
 from placings.engine.rater import Rater
 from placings.engine.replay import Trace
 from placings.engine.spec import SystemSpec
+from placings.engine.starting.state import starting_state
 from placings.engine.state import State
 from placings.engine.validation import check_forecast
 from placings.forecast.pairs import Forecast, NoiseModel

@@ -7,7 +7,7 @@ from typing import TypeVar
 from placings.engine.settings import values_of, with_values
 from placings.engine.spec import SystemSpec
 from placings.log import MatchLog
-from placings.log.schedule import Schedule
+from placings.log.league.schedule import Schedule
 
 Kind = TypeVar("Kind", bound=SystemSpec)
 

@@ -17,7 +17,7 @@ from placings.engine.model import too_large_for
 from placings.engine.periods import before_tuning, schedule_for
 from placings.engine.replay import Trace
 from placings.engine.settings import tunable, unlearned
-from placings.engine.starting import start_for
+from placings.engine.starting.lists import start_for
 from placings.engine.state import State
 from placings.errors import PlacingsError, note, without_notes
 from placings.evaluation.metrics import SCORES, chance_scores, score_orders

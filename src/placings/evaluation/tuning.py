@@ -6,7 +6,7 @@ from placings.engine import engine_of
 from placings.engine.calibration import calibrate
 from placings.engine.level import with_list_centred
 from placings.engine.settings import tunable
-from placings.engine.starting import start_for
+from placings.engine.starting.lists import start_for
 from placings.errors import note
 from placings.jobs import workers
 from placings.log import MatchLog

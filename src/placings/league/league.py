@@ -9,20 +9,22 @@ import polars as pl
 
 from placings.errors import PlacingsError, note
 from placings.files import PathLike
-from placings.league import copies, forgetting, index, publishing
-from placings.league.adding import RECENT, add_sheet, read_sheet
+from placings.league import copies, forgetting, index
+from placings.league.changes import publishing
+from placings.league.changes.corrections import merging, record, voiding
+from placings.league.changes.seasons import check_online, starting, taking_back, tiering
+from placings.league.changes.starting import read_for, store_initial
+from placings.league.changes.tuning_by_hand import tune_anew
+from placings.league.changes.zones import change_zone
 from placings.league.checks import check_fit, check_matches
-from placings.league.corrections import merging, record, voiding
 from placings.league.database import creating, transaction
 from placings.league.editing import editing
 from placings.league.export import tidy_table
 from placings.league.ledger import Ledger, announce_upgrade, read_head, record_changes
-from placings.league.seasons import check_online, starting, taking_back, tiering
 from placings.league.settings import choices, fixed, plain, system_of
-from placings.league.starting import read_for, store_initial
+from placings.league.sheets.adding import add_sheet, read_sheet
+from placings.league.sheets.addition import RECENT
 from placings.league.states import keep_up
-from placings.league.tuning import tune_anew
-from placings.league.zones import change_zone
 from placings.log import MatchLog
 from placings.log.moments import Moment
 from placings.log.names import player_id

@@ -1,36 +1,34 @@
-"""What the entries of a league file add up to. docs/leagues.md states the format."""
+"""What the entries of a league file add up to. docs/file-formats.md states the format."""
 
 import json
 import sqlite3
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from datetime import UTC, date, datetime
+from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any
 
 import polars as pl
 
-from placings.engine import Engine, engine_of
-from placings.engine.rater.timeline import Position
 from placings.engine.settings import learned_by_itself
-from placings.engine.stored import restore, stored_values
+from placings.engine.stored import stored_values
 from placings.errors import PlacingsError, note
 from placings.files import PathLike
 from placings.league import migration
 from placings.league.database import StorageError, append, entries, length, transaction
-from placings.league.lists import read_list
+from placings.league.decisions import Change, Decisions
+from placings.league.lists import EncodedLists, decode_list
 from placings.log import MatchLog
 from placings.log.build import KEPT, build_log
 from placings.log.handicaps import HANDICAP, KOMI, TERMS
 from placings.log.identity import match_keys
-from placings.log.league_rules import Reset, StartingRatings, Tiers
-from placings.log.moments import DAY, microseconds, to_datetime
-from placings.log.schedule import Period, Schedule
+from placings.log.league.rules import StartingRatings
+from placings.log.league.schedule import Period, Schedule
+from placings.log.moments import DAY
 from placings.readers.matches.order import shown_ids
 from placings.readers.values.text import as_text as cells_as_text
 
-Change = dict[str, Any]
 ENTRY = " entry"  # a result's number; readers trim names, so no column of a sheet is called this
 TIME = "%Y-%m-%dT%H:%M:%S%.fZ"
 TYPES = {"text": pl.String, "number": pl.Float64}
@@ -47,7 +45,6 @@ OF_MATCH: dict[str, Any] = {
 PENALTY = " penalty"  # a team's; a further column of a sheet may be called `penalty` too
 STORED_AS = {"penalty": PENALTY, "handicap": HANDICAP, "komi": KOMI}  # a team's roles of that kind
 DISPLAY = ("name", "country")
-RULES = ("min_matches", "inactive_days", "max_deviation", "points")  # of a site
 _OF_PLAYER = dict.fromkeys(("player", "time", *DISPLAY), pl.String)
 USUAL = {"weight": 1, "home": 0, "penalty": 0}  # what an absent value stands for
 
@@ -89,15 +86,14 @@ def record_changes(database: sqlite3.Connection, changes: Sequence[Change]) -> N
 
 
 @dataclass(frozen=True, eq=False)
-class Ledger:
+class Ledger(Decisions):
     """What was written to a league file, in order: every change, and all results or some."""
 
-    changes: list[Change]
     results: pl.DataFrame  # ENTRY, serial, key and OF_MATCH: one row a version of a match
     rows: pl.DataFrame  # ENTRY and `columns`: one row a player in a version, names as written
     players: pl.DataFrame  # player, time and DISPLAY
     length: int  # how many results the file has
-    lists: Mapping[int, pl.DataFrame] = field(default_factory=dict)  # those read, by number
+    lists: Mapping[int, bytes] = field(default_factory=dict)  # those read, by number
 
     @classmethod
     def head(cls, database: sqlite3.Connection) -> "Ledger":
@@ -121,8 +117,10 @@ class Ledger:
 
     def with_lists(self, database: sqlite3.Connection, *actions: str) -> "Ledger":
         """The ledger with the lists that the changes of these kinds name."""
-        numbers = (change["list"] for change in self.changes if change["action"] in actions)
-        return replace(self, lists={number: read_list(database, number) for number in numbers})
+        numbers = [change["list"] for change in self.changes if change["action"] in actions]
+        return replace(
+            self, lists=dict(zip(numbers, entries(database, "lists", numbers), strict=True))
+        )
 
     def for_start(self, database: sqlite3.Connection) -> "Ledger":
         """The ledger with just what `initial` needs."""
@@ -153,27 +151,6 @@ class Ledger:
         """The names of the columns of `rows`, each with `text` or `number`."""
         return _columns(self.changes)
 
-    @property
-    def settled(self) -> Change:
-        """The change that set the system and its settings last."""
-        return next(change for change in reversed(self.changes) if "system" in change)
-
-    @cached_property
-    def periods(self) -> list[tuple[Change, Position]]:
-        """The systems before today's, each with the last position that it still rates."""
-        systems: list[Change] = []
-        ends: list[Position] = []
-        for change in self.changes:
-            if "period_ends" in change:  # which a new time zone has moved
-                ends = [(time, serial) for time, serial in change["period_ends"]]
-            elif "after" in change:
-                systems.append(change["system"])
-                time, serial = change["after"]
-                ends = [min(end, (time, serial)) for end in (*ends, (time, serial))]
-            elif "system" in change:  # which rates all matches anew
-                systems, ends = [change["system"]], []
-        return list(zip(systems[:-1], ends, strict=True))
-
     @cached_property
     def schedule(self) -> Schedule | None:
         """Of the settings that the league chooses itself, as it falls on the matches held here."""
@@ -186,10 +163,6 @@ class Ledger:
         key, today = self.engine.system.key, self.engine.model.values
         return Schedule(key, today, tuple(chosen), tuple(earlier))
 
-    @property
-    def initial_changes(self) -> list[Change]:
-        return [change for change in self.changes if change["action"] == "initial"]
-
     @cached_property
     def initial(self) -> tuple[StartingRatings, ...]:
         """The lists of starting ratings that were read, with players as they are called now."""
@@ -201,7 +174,7 @@ class Ledger:
         first_time = self.results.filter(pl.col(ENTRY) == 1)["time"].dt.epoch("us").to_list()
         lists = []
         for change in changes:
-            table = self.lists[change["list"]]
+            table = decode_list(self.lists[change["list"]])
             table = table.sort(pl.col("player").is_in(list(self.merges)), maintain_order=True)
             table = self.renamed(table).unique("player", keep="first", maintain_order=True)
             time = change.get("since") or next(iter(first_time), None)
@@ -210,106 +183,12 @@ class Ledger:
         return tuple(lists)
 
     @property
-    def advantage(self) -> str:
-        """What the side with the advantage is called, if the sheets agree on another word."""
-        words = {change["advantage"] for change in self.changes if "advantage" in change}
-        return str(words.pop()) if len(words) == 1 else "home"
-
-    @cached_property
-    def engine(self) -> Engine | None:
-        """What runs that system; None if it is somebody's own, and has not been imported."""
-        try:
-            return engine_of(restore(self.settled["system"]))
-        except PlacingsError:
-            return None
-
-    @cached_property
-    def resets(self) -> tuple[Reset, ...]:
-        """The seasons' soft resets that stand, in the order of time."""
-        last = {change["season"]: change for change in self.changes if "season" in change}
-        resets = (
-            Reset(name, datetime.fromisoformat(change["start"]), change["pull"])
-            for name, change in last.items()
-            if change["action"] == "season"
-        )
-        return tuple(sorted(resets, key=lambda reset: reset.time))
-
-    @cached_property
-    def tiers(self) -> Tiers | None:
-        given = [change["tiers"] for change in self.changes if "tiers" in change]
-        if not given or (last := given[-1]) is None:
-            return None
-        return Tiers(tuple(last["names"]), tuple(last["thresholds"]), last["placement"])
-
-    @cached_property
-    def chosen(self) -> dict[str, Any]:
-        """The time zone, the title and the rules, as far as the keeper has set them."""
-        latest: dict[str, Any] = {}
-        for change in self.changes:
-            latest |= change.get("set", {})
-        return {name: value for name, value in latest.items() if value is not None}
-
-    @property
-    def rules(self) -> dict[str, Any]:
-        """Those of `RULES` that the keeper has set."""
-        return {name: self.chosen[name] for name in RULES if name in self.chosen}
-
-    @property
-    def published(self) -> dict[str, pl.DataFrame]:
+    def published(self) -> EncodedLists:
         """The official lists that were read, by their ISO dates, the earliest first."""
         numbers = {c["date"]: c["list"] for c in self.changes if c["action"] == "publish"}
-        return {day: self.lists[n] for day, n in sorted(numbers.items()) if n in self.lists}
-
-    @property
-    def published_under(self) -> dict[str, str]:
-        """By the ISO date of each official list, the key of the system that rated it."""
-        keys, key = {}, ""
-        for change in self.changes:
-            key = change["system"]["name"] if "system" in change else key
-            if change["action"] == "publish":
-                keys[change["date"]] = key
-        return keys
-
-    @property
-    def timezone(self) -> str:
-        return str(self.chosen.get("timezone", "UTC"))
-
-    def midnight(self, day: date) -> int:
-        """The time that a bare date stands for, in microseconds since 1970."""
-        return microseconds(to_datetime(day, timezone=self.timezone))
-
-    @cached_property
-    def void(self) -> set[int]:
-        """The serial numbers of the matches that do not count."""
-        last = {change["serial"]: change["action"] for change in self.changes if "serial" in change}
-        return {serial for serial, action in last.items() if action == "void"}
-
-    @cached_property
-    def merges(self) -> dict[str, str]:
-        """Each name that has been given up, and the one that it was merged into."""
-        merges = {}
-        for change in self.changes:
-            if change["action"] == "merge":
-                merges[change["old"]] = change["new"]
-            elif change["action"] == "undo merge":
-                del merges[change["old"]]
-        return merges
-
-    @cached_property
-    def former_names(self) -> dict[str, str]:
-        """Each name that has been given up, and what its player is called now."""
-        return {old: self.name_of(old) for old in self.merges}
-
-    def name_of(self, player: str) -> str:
-        """What `player` is called now."""
-        while player in self.merges:
-            player = self.merges[player]
-        return player
-
-    def renamed(self, table: pl.DataFrame) -> pl.DataFrame:
-        """`table` with each `player` as they are called now."""
-        names = self.former_names
-        return table.with_columns(pl.col("player").replace(names)) if names else table
+        return EncodedLists(
+            {day: self.lists[n] for day, n in sorted(numbers.items()) if n in self.lists}
+        )
 
     @cached_property
     def latest(self) -> pl.DataFrame:

@@ -6,6 +6,7 @@ the changes because they can be long, and every command reads all the changes.
 
 import json
 import sqlite3
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import polars as pl
@@ -21,9 +22,25 @@ _TYPES: dict[str, Any] = {
 }
 
 
-def store_list(database: sqlite3.Connection, table: pl.DataFrame) -> int:
-    """Add `table` as an entry, and return its number."""
-    append(database, "lists", [encode_list(table)])
+class EncodedLists(Mapping[str, pl.DataFrame]):
+    """Lists by name. Each is decoded when it is asked for, since most commands need none."""
+
+    def __init__(self, contents: Mapping[str, bytes]) -> None:
+        self._contents = contents
+
+    def __getitem__(self, name: str) -> pl.DataFrame:
+        return decode_list(self._contents[name])
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._contents)
+
+    def __len__(self) -> int:
+        return len(self._contents)
+
+
+def store_list(database: sqlite3.Connection, content: str) -> int:
+    """Add what `encode_list` made as an entry, and return its number."""
+    append(database, "lists", [content])
     return length(database, "lists")
 
 

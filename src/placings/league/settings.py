@@ -8,7 +8,8 @@ from placings.engine.settings import tunable
 from placings.engine.stored import describe, restore
 from placings.errors import PlacingsError
 from placings.files import PathLike
-from placings.league.ledger import RULES, Ledger, as_text
+from placings.league.decisions import RULES
+from placings.league.ledger import Ledger, as_text
 from placings.log.limits import LARGEST
 from placings.log.moments import time_zone
 from placings.ratings.system import System

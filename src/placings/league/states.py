@@ -13,14 +13,14 @@ from placings.engine import Engine
 from placings.engine.offsets import with_bots_anonymous
 from placings.engine.rater import Rater
 from placings.engine.replay import Trace
-from placings.engine.starting import start_for, start_of
+from placings.engine.starting.lists import start_for, start_of
 from placings.engine.state import State
 from placings.errors import note, without_notes
 from placings.kernels.cache import code_of
 from placings.league import index
+from placings.league.changes.starting import start_in
 from placings.league.index import END, START, Indexed, Position
 from placings.league.ledger import DISPLAY, Ledger
-from placings.league.starting import start_in
 from placings.log import MatchLog
 from placings.log.moments import DAY
 from placings.ratings.saved import state_from_bytes, state_to_bytes
@@ -54,7 +54,8 @@ class States:
     """Of one league, with an online system, inside one transaction."""
 
     def __init__(self, database: sqlite3.Connection, ledger: Ledger, engine: Engine) -> None:
-        self._database, self._ledger, self._engine = database, ledger, engine
+        self._database, self._engine = database, engine
+        self._ledger = replace(ledger, lists={})  # which no stretch of a replay needs
         self._damaged: set[int] = set()
         rated_by = [name for name in DISPLAY if name in engine.model.extra_columns]
         details = ledger.display().select("player", *rated_by).write_csv() if rated_by else ""
@@ -111,8 +112,9 @@ class States:
         earlier = ledger.schedule.earlier if ledger.schedule else ()
         return Rater(self._engine.model, mark.state, ledger.timezone, ledger.resets, earlier)
 
-    def rates_like(self, other: "States", position: Position) -> bool:
-        """Whether the other's state at `position` is good for this league too."""
+    def rates_like(self, earlier: Ledger, position: Position) -> bool:
+        """Whether a state that the league had at `position`, under `earlier`, is still good."""
+        other = States(self._database, earlier, self._engine)
         return self._stamp(position) == other._stamp(position)
 
     def saved_rows(self) -> int:

@@ -13,12 +13,12 @@ from numpy.typing import NDArray
 from placings.errors import PlacingsError, count
 from placings.kernels import Floats, Ints, read_only
 from placings.log.identity import bare_id, local_date
-from placings.log.league_rules import Reset, StartingRatings, Tiers
+from placings.log.league.rules import Reset, StartingRatings, Tiers
+from placings.log.league.schedule import Schedule
 from placings.log.match import Match, matches_of_tables
 from placings.log.moments import DAY, Moment, to_datetime, to_day
 from placings.log.places import places
 from placings.log.runs import items_of_runs, run_starts
-from placings.log.schedule import Schedule
 from placings.log.statistics import STATISTICS
 
 

@@ -15,7 +15,7 @@ from placings.engine.state import State
 from placings.errors import PlacingsError
 from placings.kernels import Floats, Ints
 from placings.log import MatchLog
-from placings.log.league_rules import Tiers
+from placings.log.league.rules import Tiers
 from placings.log.match_log import join_logs
 from placings.log.moments import from_days
 from placings.ratings.contexts import Context, resolve

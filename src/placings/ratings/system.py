@@ -16,14 +16,14 @@ from placings.engine.level import centred
 from placings.engine.offsets import with_bots_anonymous
 from placings.engine.periods import before_tuning, schedule_for, without_schedule
 from placings.engine.replay import Trace
-from placings.engine.scales import needs_converting, on_scale, other_scale, sides
 from placings.engine.settings import unlearned
 from placings.engine.spec import SystemSpec
-from placings.engine.starting import brought_for, carried_over, given_for, start_of
+from placings.engine.starting.lists import brought_for, carried_over, given_for, start_of
+from placings.engine.starting.scales import needs_converting, on_scale, other_scale, sides
 from placings.engine.state import State
 from placings.errors import PlacingsError, note
 from placings.log import MatchLog
-from placings.log.league_rules import StartingRatings
+from placings.log.league.rules import StartingRatings
 from placings.log.match_log import check_log
 from placings.log.moments import Moment, time_zone, to_datetime, to_day
 from placings.ratings.live import Live

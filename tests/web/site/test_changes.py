@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 
 import placings
-from placings.log.league_rules import Reset, Tiers
+from placings.log.league.rules import Reset, Tiers
 from placings.web.names import slug
 from tests.web.site.pages import build, checked_pages, number
 

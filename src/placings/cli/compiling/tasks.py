@@ -18,7 +18,7 @@ from placings.engine.replay import NO_MATCHES, Columns
 from placings.forecast.pairs import Forecast, NoiseModel
 from placings.kernels import bound, read_only
 from placings.log import MatchLog
-from placings.log.league_rules import Tiers
+from placings.log.league.rules import Tiers
 from placings.systems.registry import SYSTEMS, parse_system
 
 

@@ -19,7 +19,7 @@ from placings.engine.state import State
 from placings.errors import without_notes
 from placings.kernels import Ints
 from placings.log import MatchLog
-from placings.log.schedule import Period, Schedule
+from placings.log.league.schedule import Period, Schedule
 from placings.progress import progress
 
 FIRST_CHOICE = 20  # matches; a judgement, as fewer leave the settings all but where they are

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from placings.engine.model import Model, model_of
 from placings.engine.settings import with_values
+from placings.log.league.schedule import Period
 from placings.log.moments import DAY
-from placings.log.schedule import Period
 
 
 class EarlierSettings:

@@ -19,9 +19,9 @@ from placings.engine.state import State, anchors_in, days_of
 from placings.engine.validation import KERNEL_ERRORS, explained
 from placings.kernels import Floats, Ints, Records
 from placings.log import MatchLog
-from placings.log.league_rules import Reset
+from placings.log.league.rules import Reset
+from placings.log.league.schedule import Period
 from placings.log.match import Match
-from placings.log.schedule import Period
 from placings.progress import progress
 
 # A long walk is cut into chunks, between which it shows progress and hears Ctrl-C. Work is counted

@@ -10,11 +10,12 @@ import json
 from placings.errors import PlacingsError, note
 from placings.files import PathLike
 from placings.league.database import entries, scrub, transaction
+from placings.league.decisions import Change
 from placings.league.editing import editing
 from placings.league.forgetting.person import Register
 from placings.league.forgetting.rewriting import UNFINISHED, erase
 from placings.league.forgetting.stored import overwrite
-from placings.league.ledger import Change, Ledger
+from placings.league.ledger import Ledger
 from placings.league.settings import system_of
 from placings.log.names import player_id
 

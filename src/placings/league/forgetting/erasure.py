@@ -13,8 +13,9 @@ from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
+from placings.league.decisions import Change
 from placings.league.forgetting.mentions import STAND_IN
-from placings.league.ledger import Change, Ledger
+from placings.league.ledger import Ledger
 from placings.log.identity import SECTIONS, made_up_id, made_up_parts
 
 Entry = dict[str, Any]  # a version of a match, as in the table `results`

@@ -10,12 +10,13 @@ import polars as pl
 
 from placings.engine import Model, model_of
 from placings.errors import count, quoted, some
+from placings.league.decisions import Change
 from placings.league.forgetting.erasure import Entry, cells, erasures_of, rekeyed
 from placings.league.forgetting.mentions import is_telling
 from placings.league.forgetting.person import MERGES, Person
 from placings.league.forgetting.stored import numbered, overwrite
 from placings.league.forgetting.survey import Survey
-from placings.league.ledger import DISPLAY, Change, Ledger, record_changes
+from placings.league.ledger import DISPLAY, Ledger, record_changes
 from placings.league.lists import decode_list, encode_list
 from placings.ratings.system import System
 

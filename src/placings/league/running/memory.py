@@ -10,7 +10,7 @@ import polars as pl
 from placings.engine import Engine
 from placings.engine.rater.timeline import Position, Timeline
 from placings.engine.replay import Trace
-from placings.engine.starting import carried_over
+from placings.engine.starting.lists import carried_over
 from placings.errors import PlacingsError
 from placings.league import index
 from placings.league.database import entries

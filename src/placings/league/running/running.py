@@ -17,7 +17,8 @@ from placings.errors import PlacingsError, note
 from placings.files import PathLike
 from placings.kernels import Records
 from placings.league import index
-from placings.league.corrections import voiding
+from placings.league.changes.corrections import voiding
+from placings.league.changes.tuning import announcement, due_at
 from placings.league.database import HeldFile, StorageError, transaction
 from placings.league.index import START
 from placings.league.ledger import Ledger, announce_upgrade, record_changes
@@ -28,7 +29,6 @@ from placings.league.running.moves import moves, no_trace
 from placings.league.running.tuner import Tuner
 from placings.league.settings import system_of
 from placings.league.states import States
-from placings.league.tuning import announcement, due_at
 from placings.log.moments import microseconds
 from placings.log.names import player_id, tidy
 from placings.ratings.answers.leaderboard import leaderboard

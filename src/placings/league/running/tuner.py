@@ -6,8 +6,8 @@ from collections.abc import Callable
 from placings.errors import PlacingsError, note
 from placings.files import PathLike
 from placings.jobs import checking, workers
+from placings.league.changes.tuning import Choice, choose_again, evidence_in
 from placings.league.database import transaction
-from placings.league.tuning import Choice, choose_again, evidence_in
 
 _THREADS = 1  # for the search, so that requests keep the other cores
 _RETRY = 1.1  # a judgement: a search that failed is tried again once the league has grown so

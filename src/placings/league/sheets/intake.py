@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 
 from placings.errors import PlacingsError, count, some
-from placings.league.ledger import ENTRY, Change, Ledger
+from placings.league.decisions import Change
+from placings.league.ledger import ENTRY, Ledger
 from placings.league.sheets.comparison import Comparison, Pair, Version
 from placings.league.sheets.sheet import Sheet, chosen
 from placings.log.differences import NEW_TERMS

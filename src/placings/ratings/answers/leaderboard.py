@@ -10,7 +10,7 @@ from placings import checks
 from placings.engine.offsets import HABIT_MATCHES
 from placings.errors import PlacingsError
 from placings.kernels import Floats
-from placings.log.league_rules import Tiers
+from placings.log.league.rules import Tiers
 from placings.log.moments import from_days
 from placings.log.names import is_listed
 from placings.ratings.answers.ranking import counted_matches, offsets_in, ranked, rules_of
@@ -45,6 +45,7 @@ def leaderboard(
 
     wanted = table.select(is_listed(pl.col("player"))).to_series().to_numpy()
     wanted = wanted & (snapshot.matches >= min_matches)
+    wanted &= ~(snapshot.last_seen > snapshot.today)  # their starting rating is yet to come
     if active_days is not None:
         wanted &= ~inactive & ~np.isnan(snapshot.last_seen)
     return ranked(table.filter(wanted), provisional[wanted], inactive[wanted])[:top]

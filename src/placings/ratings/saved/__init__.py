@@ -1,4 +1,4 @@
-"""The ratings file: a ZIP of JSON, Parquet tables and NumPy arrays. docs/leagues.md states it."""
+"""The ratings file: a ZIP of JSON, Parquet tables and NumPy arrays. See docs/file-formats.md."""
 
 from placings.ratings.saved.file import load, save, state_from_bytes, state_to_bytes
 

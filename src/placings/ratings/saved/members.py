@@ -15,9 +15,9 @@ from placings.engine.state import State
 from placings.errors import PlacingsError
 from placings.kernels import Records
 from placings.log import MatchLog
-from placings.log.league_rules import Reset, StartingRatings, Tiers
+from placings.log.league.rules import Reset, StartingRatings, Tiers
+from placings.log.league.schedule import Period, Schedule
 from placings.log.moments import to_datetime
-from placings.log.schedule import Period, Schedule
 
 Arrays = dict[str, NDArray[Any]]
 _LOG_TABLES = ("matches", "teams", "rows", "players")

@@ -15,7 +15,7 @@ from markupsafe import Markup
 
 from placings.engine import Model
 from placings.log import MatchLog
-from placings.log.league_rules import Tiers
+from placings.log.league.rules import Tiers
 from placings.log.moments import DAY
 from placings.log.names import is_listed
 from placings.ratings.answers.peaks import counted_history, spans_years, standard_of

@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from placings.engine.periods import before_tuning
 from placings.engine.settings import declared, unlearned
 from placings.evaluation.comparison import WORSE, compare
 from placings.ratings.system import System
@@ -14,6 +15,7 @@ _FEW_PAIRS = 30
 def write_about(site: SiteContext, given: System, started: bool) -> None:
     """`given` is the system before it learned from the log. `started`: from starting ratings."""
     log, score, chances, beats_chance = site.log, None, [], False
+    given = before_tuning(given, log)  # a league's own choices have seen the matches of the test
     if len(log) >= _FEWEST:
         comparison = compare(log, [given], start=0.5)
         score, chance = comparison.table().to_dicts()
@@ -27,7 +29,7 @@ def write_about(site: SiteContext, given: System, started: bool) -> None:
         beats_chance=beats_chance,
         chances=chances,
         learned=bool(unlearned(given)),
-        # Nothing says where settings come from, and a league's are tuned on all that it held.
+        # Nothing says where given settings come from, and `league tune` sees all matches.
         may_be_tuned=any(
             getattr(given, name) != getattr(type(given), name)
             for name in {

@@ -9,7 +9,7 @@ from placings.engine.engine import Engine
 from placings.engine.model import Model
 from placings.forecast.pairs import PROBIT
 from placings.log.build import build_log
-from placings.log.league_rules import StartingRatings
+from placings.log.league.rules import StartingRatings
 
 # The defaults of both trueskill and openskill: a newcomer's mu, and the luck of one player's game.
 _MU, _BETA = 25.0, 25 / 6

@@ -9,7 +9,8 @@ import polars as pl
 from placings.league import index
 from placings.league.checks import check_matches
 from placings.league.database import append
-from placings.league.ledger import ENTRY, Change, Ledger, record_changes
+from placings.league.decisions import Change
+from placings.league.ledger import ENTRY, Ledger, record_changes
 from placings.league.sheets.sheet import Sheet, chosen, result_entries
 from placings.log.identity import match_keys
 from placings.log.moments import microseconds, to_datetime

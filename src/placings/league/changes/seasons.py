@@ -7,9 +7,10 @@ from placings import checks
 from placings.engine import model_of
 from placings.errors import PlacingsError, did_you_mean
 from placings.league.checks import latest_time
-from placings.league.ledger import Change, Ledger
+from placings.league.decisions import Change
+from placings.league.ledger import Ledger
 from placings.league.settings import plain
-from placings.log.league_rules import Tiers
+from placings.log.league.rules import Tiers
 from placings.log.limits import LARGEST
 from placings.log.moments import Moment, to_datetime
 from placings.ratings.system import System

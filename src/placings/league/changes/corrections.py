@@ -7,7 +7,8 @@ from typing import Any
 import polars as pl
 
 from placings.errors import PlacingsError, count, did_you_mean, note, some
-from placings.league.ledger import Change, Ledger
+from placings.league.decisions import Change
+from placings.league.ledger import Ledger
 from placings.log.identity import section
 from placings.log.names import player_id
 

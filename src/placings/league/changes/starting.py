@@ -7,16 +7,17 @@ from typing import Any
 import polars as pl
 
 from placings.engine import model_of
-from placings.engine.scales import needs_converting, on_scale, other_scale, sides
 from placings.engine.settings import learned_by_itself, with_values
-from placings.engine.starting import start_of
+from placings.engine.starting.lists import start_of
+from placings.engine.starting.scales import needs_converting, on_scale, other_scale, sides
 from placings.engine.state import State
 from placings.errors import PlacingsError, count, some, without_notes
 from placings.league import index
+from placings.league.decisions import Change
 from placings.league.forgetting.arrivals import ratings_without_forgotten
-from placings.league.ledger import ENTRY, Change, Ledger, record_changes
-from placings.league.lists import store_list
-from placings.log.league_rules import StartingRatings
+from placings.league.ledger import ENTRY, Ledger, record_changes
+from placings.league.lists import encode_list, store_list
+from placings.log.league.rules import StartingRatings
 from placings.ratings.system import System
 from placings.readers.formats.frame import is_frame
 from placings.readers.initial import read_initial
@@ -66,7 +67,7 @@ def store_initial(database: sqlite3.Connection, table: pl.DataFrame) -> list[str
         )
     table, on_forgotten = ratings_without_forgotten(ledger, table)
     change: Change = {"action": "initial", "later": ledger.length > 0}
-    change |= {"list": store_list(database, table), "players": table.height}
+    change |= {"list": store_list(database, encode_list(table)), "players": table.height}
     if last := index.latest(database, 1):
         change["since"] = last[0].time
     record_changes(database, [change])

@@ -8,10 +8,10 @@ import polars as pl
 
 from placings.errors import PlacingsError, count, did_you_mean, note, some
 from placings.files import PathLike
-from placings.league.database import append, length, transaction
+from placings.league.database import transaction
 from placings.league.editing import editing
 from placings.league.ledger import Ledger, record_changes
-from placings.league.lists import encode_list, read_list
+from placings.league.lists import encode_list, read_list, store_list
 from placings.league.settings import system_of
 from placings.log.moments import Moment, to_datetime
 from placings.log.names import is_listed, player_id
@@ -43,8 +43,7 @@ def publish(path: PathLike, date: Moment | None) -> pl.DataFrame:
         _check_is_free(now, day)
         if any(change["action"] == "forget" for change in now.changes[len(ledger.changes) :]):
             raise PlacingsError("A player was forgotten while the list was made. Publish again.")
-        append(database, "lists", [content])
-        number = length(database, "lists")
+        number = store_list(database, content)
         change = {"action": "publish", "date": str(day), "list": number, "detail": detail}
         record_changes(database, [change])
     note(f"Published the list of {day}: {detail}. See `placings rate {path} --published {day}`.")

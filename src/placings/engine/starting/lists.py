@@ -6,15 +6,15 @@ import numpy as np
 import polars as pl
 
 from placings.engine.engine import engine_of
-from placings.engine.initial import with_more_players
 from placings.engine.model import model_of
 from placings.engine.periods import before_tuning
-from placings.engine.scales import on_scale, other_scale
 from placings.engine.spec import SystemSpec
+from placings.engine.starting.scales import on_scale, other_scale
+from placings.engine.starting.state import with_more_players
 from placings.engine.state import State
 from placings.errors import note
 from placings.log import MatchLog
-from placings.log.league_rules import StartingRatings
+from placings.log.league.rules import StartingRatings
 
 
 def given_for(table: pl.DataFrame, log: MatchLog | None) -> StartingRatings:

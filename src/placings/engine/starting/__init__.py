@@ -1,0 +1,1 @@
+"""Starting ratings: `lists.py` takes a user's or a league's through `scales.py` to a `state.py`."""

@@ -1,0 +1,187 @@
+"""Add a sheet to a league: check it, choose new settings if they are due, store it and rate it."""
+
+import dataclasses
+import sqlite3
+from typing import Any, NamedTuple
+
+import polars as pl
+
+from placings.engine import Engine, model_of
+from placings.engine.offsets import with_bots_anonymous
+from placings.engine.starting.lists import carried_over
+from placings.engine.state import State
+from placings.errors import note, some
+from placings.files import PathLike
+from placings.league.changes.starting import start_in
+from placings.league.changes.tuning import (
+    Choice,
+    Evidence,
+    announcement,
+    choose_again,
+    choose_first,
+    due_at,
+    evidence_in,
+)
+from placings.league.checks import doubts
+from placings.league.database import transaction
+from placings.league.editing import editing
+from placings.league.index import END, START, Position
+from placings.league.ledger import ENTRY, Ledger, read_head, read_league, record_changes
+from placings.league.movers import NOBODY, FirstRatings, movers, with_carried_matches
+from placings.league.settings import system_of
+from placings.league.sheets.addition import Addition, addition_of, store
+from placings.league.states import Mark, States, final_state
+from placings.log import MatchLog
+from placings.log.moments import Moment, microseconds
+from placings.ratings.names import note_near_misses
+from placings.readers.diagnostics import Diagnostics
+from placings.readers.options import Options
+from placings.readers.reading import read_with
+from placings.readers.schema.headers import key
+
+_LISTED = 12  # unused columns that a note spells out, which fill about a line
+
+
+def read_sheet(path: PathLike, source: Any, options: Options) -> MatchLog:
+    """Read in the league's time zone, with its system's columns, and name those left unused."""
+    ledger, diagnostics = read_head(path), Diagnostics()
+    keep = (*model_of(system_of(ledger, path)).extra_columns, *options.keep)
+    zone = options.timezone or ledger.chosen.get("timezone")
+    options = dataclasses.replace(options, keep=keep, timezone=zone, stored=ledger.columns)
+    log = read_with(source, options, diagnostics, read_league)
+    filters = set(map(key, options.where))
+    if unused := [name for name in dict.fromkeys(diagnostics.unused) if key(name) not in filters]:
+        note(
+            f"Not used: the {'column' if len(unused) == 1 else 'columns'} {some(unused, _LISTED)}. "
+            "--column ROLE=HEADER gives one a role, and --keep HEADER stores it as it is."
+        )
+    return log
+
+
+class _DoubledError(Exception):
+    """Leaves the transaction, so that others can write while new settings are chosen."""
+
+    def __init__(self, addition: Addition) -> None:
+        self.addition = addition
+
+
+class _Rated(NamedTuple):
+    """The league before a sheet."""
+
+    state: State  # as the list shows it
+    mark: Mark | None  # from which an online system can go on
+
+
+def add_sheet(
+    path: PathLike, log: MatchLog, replace: bool, date: Moment | None, event: str | None
+) -> tuple[pl.DataFrame, list[str]]:
+    """Returns who moved most, and the notes."""
+
+    def add(choice: Choice | None) -> tuple[pl.DataFrame, list[str]]:
+        with editing(path) as database:
+            addition = addition_of(database, path, log, replace, date, event)
+            if addition.sheet.results.height:
+                return _store_and_rate(database, addition, choice)
+            if not addition.after.display().equals(addition.before.display()):
+                store(database, addition)
+                addition.notes.append("Names and countries were brought up to date.")
+            return NOBODY, addition.notes
+
+    try:
+        return add(None)
+    except _DoubledError as doubled:
+        addition = doubled.addition
+    return add(choose_again(_evidence_with(path, addition)))
+
+
+def _store_and_rate(
+    database: sqlite3.Connection, addition: Addition, choice: Choice | None
+) -> tuple[pl.DataFrame, list[str]]:
+    """It is rated before the commit, so that a league never holds what it cannot rate."""
+    before, after, sheet, _, notes = addition
+    assert before.engine
+    in_view = _log_in_view(addition, before.engine)
+    then = _rated(database, before, before.engine)
+    choice = _due_choice(addition, then, choice)
+
+    earliest = store(database, addition)
+    if choice is not None:
+        change = choice.holding_after(_end_of_rated(addition, then.mark, earliest))
+        record_changes(database, [change])
+        after = after.after([change])
+        notes.append(announcement(change))
+    if not before.length:  # the first match shows how large the teams are, for mu and sigma
+        then = _Rated(start_in(database, after), None)
+
+    assert after.engine
+    engine, firsts = after.engine, FirstRatings()
+    if engine.model.online:
+        states, mark = States(database, after, engine), then.mark
+        if not (mark and mark.position < earliest and states.rates_like(before, mark.position)):
+            mark = states.last()
+        now = states.finished(states.replay(mark, watch=firsts.watch))
+    else:
+        now = final_state(after)
+        firsts.of_whole(engine, in_view)
+    engine.model.review(now, in_view)
+
+    moved = movers(then.state, now, firsts, after.display())
+    if (carried := carried_over(after.for_start(database).initial, now.day)) is not None:
+        moved = with_carried_matches(moved, carried)
+    return moved, notes + doubts(before, then.state.players["player"], sheet)
+
+
+def _log_in_view(addition: Addition, engine: Engine) -> MatchLog:
+    """The sheet's matches among those that were read beside them, if the system can rate them."""
+    log = addition.after.log()
+    engine.model.check(log)
+    if not addition.before.length:
+        for given in log.initial:
+            note_near_misses(given.table["player"], log.players["player"])
+    return with_bots_anonymous(log, engine.model.offset_columns)
+
+
+def _rated(database: sqlite3.Connection, ledger: Ledger, engine: Engine) -> _Rated:
+    if not engine.model.online:
+        return _Rated(final_state(ledger), None)
+    states = States(database, ledger, engine)
+    mark = states.replay(states.last())
+    return _Rated(states.finished(mark), mark if mark.position != START else None)
+
+
+def _due_choice(addition: Addition, then: _Rated, made: Choice | None) -> Choice | None:
+    """The new settings that come with the sheet, if it doubles the league."""
+    before, after = addition.before, addition.after
+    if then.state.matches + after.counted.height - before.counted.height < due_at(before):
+        return None
+    if made is not None:
+        return made if made.is_for(before) else None
+    if before.length:
+        raise _DoubledError(addition)
+    return choose_first(after)  # nobody waits for an empty league
+
+
+def _evidence_with(path: PathLike, addition: Addition) -> Evidence:
+    """The league's matches, with those of a sheet that has not been stored."""
+    times = addition.sheet.results["time"].drop_nulls().dt.epoch("us").sort()
+    with transaction(path) as database:
+        ledger, start = evidence_in(database, before=(times[0], 0) if len(times) else END)
+    # What others have added meanwhile has taken the numbers of the sheet's entries.
+    own = pl.col(ENTRY) <= addition.before.length
+    results, rows = ledger.results.filter(own), ledger.rows.filter(own)
+    ledger = dataclasses.replace(ledger, results=results, rows=rows)
+    return Evidence(ledger.after(addition.changes, **addition.sheet._asdict()), start)
+
+
+def _end_of_rated(addition: Addition, mark: Mark | None, earliest: Position) -> Position:
+    """Where new settings begin: after all that has been rated, so that no seen rating moves.
+
+    But a sheet that brings more of the past than the league had moves them all anyway.
+    """
+    if mark is None:
+        return START
+    times = addition.sheet.results["time"].dt.epoch("us")
+    if (times < mark.position[0]).sum() > mark.state.matches:
+        return earliest[0], earliest[1] - 1
+    resets = [(microseconds(reset.time), 0) for reset in addition.before.resets]
+    return max([mark.position, *resets])

@@ -1,0 +1,1 @@
+"""What a league's log brings besides its matches."""
