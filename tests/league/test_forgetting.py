@@ -16,7 +16,7 @@ from placings.league.editing import editing
 from placings.league.forgetting import arrivals
 from placings.league.forgetting.mentions import Mentions
 from placings.league.ledger import record_changes
-from placings.league.lists import read_list, store_list
+from placings.league.lists import encode_list, read_list, store_list
 from placings.league.running import RunningLeague
 from tests.league.sheets import duels, pieces, season, unchanged
 
@@ -361,8 +361,9 @@ def test_lists_keep_the_row(league, tmp_path):
         }
     )
     with editing(league.path) as database:
-        store_list(database, table)
-        change = {"action": "publish", "date": DAY, "list": store_list(database, table)}
+        content = encode_list(table)
+        store_list(database, content)
+        change = {"action": "publish", "date": DAY, "list": store_list(database, content)}
         record_changes(database, [change])
     league.forget("Zörb Láxington")
     assert not traces(tmp_path, *NAMES)

@@ -94,7 +94,12 @@ def test_an_earlier_league_migrates_whole_at_its_first_change(name, tmp_path):
 def test_an_earlier_royale_league_tunes_itself_and_moves_nobody(name, tmp_path):
     league = placings.League(shutil.copy(HERE / f"{name}.league", tmp_path))
     before, settings = league.ratings().table()["player", "rating", "deviation"], league.system
-    league.add(duels(*((str(n), f"2026-01-{n + 1:02}", "x", "y") for n in range(20))))
+    games = duels(*((str(n), f"2026-01-01 12:{n:02}", "x", "y") for n in range(60)))
+    league.add(
+        games.with_columns(
+            deaths=1, mode=pl.lit("duo"), club=pl.lit("new"), minutes=9, left=0, bot=0
+        )
+    )
     assert league.system != settings
     after = league.ratings().table().filter(~pl.col("player").is_in(["x", "y"]))
     assert after[before.columns].sort("player").equals(before.sort("player"))

@@ -122,7 +122,8 @@ def backtest(
 ) -> Backtest:
     """Score `system` on the matches of `log` from `first` on."""
     start = start_for(system, log)
-    system, log = scheduled(before_tuning(system, log), log, start)  # if it is a league's own
+    if schedule_for(system, log):  # a league's own settings have seen the matches that they rate
+        system, log = scheduled(before_tuning(system, log), log, start)
     engine = engine_of(system)
     trace = trace_on_schedule(system, start, log, Trace.blank(teams=log.teams.height))
     forecast = forecast_in(trace, engine.model)

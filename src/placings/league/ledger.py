@@ -118,9 +118,8 @@ class Ledger(Decisions):
     def with_lists(self, database: sqlite3.Connection, *actions: str) -> "Ledger":
         """The ledger with the lists that the changes of these kinds name."""
         numbers = [change["list"] for change in self.changes if change["action"] in actions]
-        return replace(
-            self, lists=dict(zip(numbers, entries(database, "lists", numbers), strict=True))
-        )
+        contents = entries(database, "lists", numbers) if numbers else []  # old files have none
+        return replace(self, lists=dict(zip(numbers, contents, strict=True)))
 
     def for_start(self, database: sqlite3.Connection) -> "Ledger":
         """The ledger with just what `initial` needs."""

@@ -13,12 +13,12 @@ from placings.engine import Engine
 from placings.engine.offsets import with_bots_anonymous
 from placings.engine.rater import Rater
 from placings.engine.replay import Trace
+from placings.engine.settings import learned_by_itself, with_values
 from placings.engine.starting.lists import start_for, start_of
 from placings.engine.state import State
 from placings.errors import note, without_notes
 from placings.kernels.cache import code_of
 from placings.league import index
-from placings.league.changes.starting import start_in
 from placings.league.index import END, START, Indexed, Position
 from placings.league.ledger import DISPLAY, Ledger
 from placings.log import MatchLog
@@ -184,6 +184,15 @@ def keep_up(database: sqlite3.Connection) -> None:
     ledger = Ledger.read(database, [])
     if ledger.engine and ledger.engine.model.online:
         States(database, ledger, ledger.engine).catch_up()
+
+
+def start_in(database: sqlite3.Connection, ledger: Ledger) -> State:
+    """What a league starts from. No setting that it has chosen since has a part in that."""
+    assert ledger.engine
+    system, lists = ledger.engine.system, ledger.for_start(database).initial
+    with without_notes():  # which were given when the ratings were
+        state = start_of(with_values(system, dict.fromkeys(learned_by_itself(system))), lists)
+    return state.with_shown_ratings() if ledger.tiers else state
 
 
 def final_state(ledger: Ledger) -> State:

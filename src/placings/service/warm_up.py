@@ -8,12 +8,14 @@ from placings.errors import PlacingsError, without_notes
 from placings.league.league import League
 from placings.league.running import RunningLeague
 from placings.ratings.system import System
+from placings.systems.registry import parse_system
 
 
 def warm_up(system: System | str) -> None:
     """Ask one of everything of a scratch league."""
     names = [str(number) for number in range(60)]
-    teams = [{"rank": 1, "players": ["0"]}, {"rank": 2, "players": ["1"]}]
+    winners = ["0"] if parse_system(system).duels_only else ["0", "2"]
+    teams = [{"rank": 1, "players": winners}, {"rank": 2, "players": ["1"]}]
     with tempfile.TemporaryDirectory() as folder, without_notes():
         path = Path(folder, "scratch.league")
         League.init(path, system).tiers({"low": None, "high": 0})
@@ -21,6 +23,9 @@ def warm_up(system: System | str) -> None:
             for day in 2, 3, 1, 1:  # in order, late, and again
                 league.post([{"match": day, "time": f"2025-01-0{day}", "teams": teams}])
             league.void("3")
+            if league.tunes_itself:
+                league.tuner.start(league.matches)
+                league.tuner.wait()
             league.player("0")
             ratings = league.ratings()
     with without_notes(), suppress(PlacingsError):  # a system may give no chances, or rate duels

@@ -173,10 +173,11 @@ def test_given_settings_stay_and_update_never_recalibrates():
 
 def test_with_nothing_to_calibrate_on_it_uses_its_defaults_and_says_so(caplog):
     log = placings.read(season())
-    assert placings.Royale().before_each_match(log).equals(FIXED.before_each_match(log))
+    young = log.between(0, 20)
+    assert placings.Royale().before_each_match(young).equals(FIXED.before_each_match(young))
     table = placings.compare(log, [placings.Royale(), FIXED]).table()
     assert table["log_loss"][0] == table["log_loss"][1]
-    assert caplog.text.count("default settings") == 2
+    assert caplog.text.count("default settings") == 1
 
 
 def test_one_mistyped_score_barely_moves_the_others_and_is_named(cases, caplog):

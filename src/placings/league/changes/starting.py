@@ -7,11 +7,9 @@ from typing import Any
 import polars as pl
 
 from placings.engine import model_of
-from placings.engine.settings import learned_by_itself, with_values
 from placings.engine.starting.lists import start_of
 from placings.engine.starting.scales import needs_converting, on_scale, other_scale, sides
-from placings.engine.state import State
-from placings.errors import PlacingsError, count, some, without_notes
+from placings.errors import PlacingsError, count, some
 from placings.league import index
 from placings.league.decisions import Change
 from placings.league.forgetting.arrivals import ratings_without_forgotten
@@ -21,15 +19,6 @@ from placings.log.league.rules import StartingRatings
 from placings.ratings.system import System
 from placings.readers.formats.frame import is_frame
 from placings.readers.initial import read_initial
-
-
-def start_in(database: sqlite3.Connection, ledger: Ledger) -> State:
-    """What a league starts from. No setting that it has chosen since has a part in that."""
-    assert ledger.engine
-    system, lists = ledger.engine.system, ledger.for_start(database).initial
-    with without_notes():  # which were given when the ratings were
-        state = start_of(with_values(system, dict.fromkeys(learned_by_itself(system))), lists)
-    return state.with_shown_ratings() if ledger.tiers else state
 
 
 def read_for(system: System, source: Any) -> pl.DataFrame:

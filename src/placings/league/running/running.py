@@ -1,5 +1,6 @@
 """`RunningLeague`: a match is stored first and rated after, so all that it serves is on disk."""
 
+import math
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -78,6 +79,11 @@ class RunningLeague:
     def system(self) -> Any:
         self.refresh()
         return self._memory.model.system
+
+    @property
+    def tunes_itself(self) -> bool:
+        self.refresh()
+        return math.isfinite(self._due_at)
 
     @property
     def matches(self) -> int:

@@ -12,7 +12,6 @@ from placings.engine.starting.lists import carried_over
 from placings.engine.state import State
 from placings.errors import note, some
 from placings.files import PathLike
-from placings.league.changes.starting import start_in
 from placings.league.changes.tuning import (
     Choice,
     Evidence,
@@ -23,14 +22,13 @@ from placings.league.changes.tuning import (
     evidence_in,
 )
 from placings.league.checks import doubts
-from placings.league.database import transaction
 from placings.league.editing import editing
 from placings.league.index import END, START, Position
-from placings.league.ledger import ENTRY, Ledger, read_head, read_league, record_changes
+from placings.league.ledger import Ledger, read_head, read_league, record_changes
 from placings.league.movers import NOBODY, FirstRatings, movers, with_carried_matches
 from placings.league.settings import system_of
 from placings.league.sheets.addition import Addition, addition_of, store
-from placings.league.states import Mark, States, final_state
+from placings.league.states import Mark, States, final_state, start_in
 from placings.log import MatchLog
 from placings.log.moments import Moment, microseconds
 from placings.ratings.names import note_near_misses
@@ -61,8 +59,8 @@ def read_sheet(path: PathLike, source: Any, options: Options) -> MatchLog:
 class _DoubledError(Exception):
     """Leaves the transaction, so that others can write while new settings are chosen."""
 
-    def __init__(self, addition: Addition) -> None:
-        self.addition = addition
+    def __init__(self, evidence: Evidence) -> None:
+        self.evidence = evidence
 
 
 class _Rated(NamedTuple):
@@ -90,8 +88,8 @@ def add_sheet(
     try:
         return add(None)
     except _DoubledError as doubled:
-        addition = doubled.addition
-    return add(choose_again(_evidence_with(path, addition)))
+        evidence = doubled.evidence
+    return add(choose_again(evidence))
 
 
 def _store_and_rate(
@@ -102,7 +100,7 @@ def _store_and_rate(
     assert before.engine
     in_view = _log_in_view(addition, before.engine)
     then = _rated(database, before, before.engine)
-    choice = _due_choice(addition, then, choice)
+    choice = _due_choice(database, addition, then, choice)
 
     earliest = store(database, addition)
     if choice is not None:
@@ -149,7 +147,9 @@ def _rated(database: sqlite3.Connection, ledger: Ledger, engine: Engine) -> _Rat
     return _Rated(states.finished(mark), mark if mark.position != START else None)
 
 
-def _due_choice(addition: Addition, then: _Rated, made: Choice | None) -> Choice | None:
+def _due_choice(
+    database: sqlite3.Connection, addition: Addition, then: _Rated, made: Choice | None
+) -> Choice | None:
     """The new settings that come with the sheet, if it doubles the league."""
     before, after = addition.before, addition.after
     if then.state.matches + after.counted.height - before.counted.height < due_at(before):
@@ -157,19 +157,14 @@ def _due_choice(addition: Addition, then: _Rated, made: Choice | None) -> Choice
     if made is not None:
         return made if made.is_for(before) else None
     if before.length:
-        raise _DoubledError(addition)
+        raise _DoubledError(_evidence_with(database, addition))
     return choose_first(after)  # nobody waits for an empty league
 
 
-def _evidence_with(path: PathLike, addition: Addition) -> Evidence:
+def _evidence_with(database: sqlite3.Connection, addition: Addition) -> Evidence:
     """The league's matches, with those of a sheet that has not been stored."""
     times = addition.sheet.results["time"].drop_nulls().dt.epoch("us").sort()
-    with transaction(path) as database:
-        ledger, start = evidence_in(database, before=(times[0], 0) if len(times) else END)
-    # What others have added meanwhile has taken the numbers of the sheet's entries.
-    own = pl.col(ENTRY) <= addition.before.length
-    results, rows = ledger.results.filter(own), ledger.rows.filter(own)
-    ledger = dataclasses.replace(ledger, results=results, rows=rows)
+    ledger, start = evidence_in(database, before=(times[0], 0) if len(times) else END)
     return Evidence(ledger.after(addition.changes, **addition.sheet._asdict()), start)
 
 
