@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
@@ -91,3 +94,14 @@ def test_a_missing_league_is_not_made_in_passing(cli, club):
     outcome = cli("league", "add", "typo.league", "season.csv")
     assert (outcome.code, "league init" in outcome.err) == (2, True)
     assert not club.with_name("typo.league").exists()
+
+
+@pytest.mark.slow
+def test_adding_a_match_does_not_load_scipys_special_functions(club, tmp_path):
+    """Loading them would take about as long as the rest of the work."""
+    (sheet := tmp_path / "one.csv").write_text("date,winner,loser\n2026-01-05,ana,bo\n")
+    script = "import sys; from placings.cli import run; run(sys.argv[1:]); print(*sys.modules)"
+    command = [sys.executable, "-c", script, "league", "add", club, sheet]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert "Added 1 match" in done.stderr
+    assert "scipy.special" not in done.stdout.split()

@@ -10,7 +10,7 @@ from polars.testing import assert_frame_equal
 
 import placings
 from placings import League, PlacingsError
-from placings.league import forgetting, states
+from placings.league import states
 from placings.league.database import StorageError, transaction
 from placings.league.editing import editing
 from placings.league.forgetting import arrivals
@@ -423,7 +423,7 @@ def test_running_it_again_finishes_the_job(club, tmp_path, monkeypatch, asked):
     with RunningLeague(club.path):  # whose log keeps the pages as they were
         club.set(title="zorblax")
         with monkeypatch.context() as patch:
-            patch.setattr(forgetting, "scrub", fail)
+            patch.setattr("placings.league.forgetting.forget.scrub", fail)
             with pytest.raises(PlacingsError, match="Run the same command again"):
                 club.forget(asked)
         assert traces(tmp_path, *NAMES)

@@ -3,7 +3,6 @@
 import math
 
 import numpy as np
-from scipy.special import ndtr
 
 from placings.forecast.pairs import PROBIT, Forecast, chance_ahead
 from placings.kernels import Floats, Ints, kernel
@@ -59,6 +58,8 @@ def _below(forecast: Forecast, skew: int) -> Floats:
     levels = np.unique(np.round(reach / step)) * step
     gap = levels[:: math.ceil(len(levels) / _MOST_LEVELS), None] - strength
     if skew == 0:
+        from scipy.special import ndtr  # not at the top, where it would add 0.1 s to every command
+
         below = ndtr(gap / spread)
     else:
         below = np.zeros_like(gap)

@@ -79,12 +79,11 @@ def doubts(ledger: Ledger, known: pl.Series, sheet: Sheet) -> list[str]:
     notes = []
     written = sheet.rows["player"].drop_nulls().unique()
     merged = pl.Series([*ledger.merges, *ledger.merges.values()], dtype=pl.String)
-    known = pl.concat([known.drop_nulls(), merged]).unique()
-    new = written.filter(~written.is_in(known.implode()))
-    new_in_lower_case = new.str.to_lowercase()
-    known_twins = known.filter(known.str.to_lowercase().is_in(new_in_lower_case.implode()))
-    new_twins = new.filter(new_in_lower_case.is_in(known_twins.str.to_lowercase().implode()))
-    if alike := alike_but_for_case(pl.concat([known_twins, new_twins])):
+    known = pl.concat([known.drop_nulls(), merged])
+    # A sheet's names are looked for among the league's, as those can be a million.
+    returning = known.filter(known.is_in(written.implode()))
+    new = written.filter(~written.is_in(returning.implode()))
+    if len(new) and (alike := _alike_but_for_case(new, known)):
         notes.append(
             f"Names that differ only in case are different players: {alike}. "
             "If they are one player, join them with `league merge`."
@@ -97,3 +96,10 @@ def doubts(ledger: Ledger, known: pl.Series, sheet: Sheet) -> list[str]:
             "void it and add it with the right date."
         )
     return notes + notes_on_forgotten(ledger, sheet, new)
+
+
+def _alike_but_for_case(new: pl.Series, known: pl.Series) -> str:
+    new_in_lower_case = new.str.to_lowercase()
+    known_twins = known.filter(known.str.to_lowercase().is_in(new_in_lower_case.implode())).unique()
+    new_twins = new.filter(new_in_lower_case.is_in(known_twins.str.to_lowercase().implode()))
+    return alike_but_for_case(pl.concat([known_twins, new_twins]))

@@ -9,12 +9,10 @@ import polars as pl
 
 from placings.errors import PlacingsError, note
 from placings.files import PathLike
-from placings.league import copies, forgetting, index
-from placings.league.changes import publishing
+from placings.league import index
 from placings.league.changes.corrections import merging, record, voiding
 from placings.league.changes.seasons import check_online, starting, taking_back, tiering
 from placings.league.changes.starting import read_for, store_initial
-from placings.league.changes.tuning_by_hand import tune_anew
 from placings.league.changes.zones import change_zone
 from placings.league.checks import check_fit, check_matches
 from placings.league.database import creating, transaction
@@ -175,7 +173,9 @@ class League:
         Args:
             player: Their id, a former one, or the name shown for them.
         """
-        forgetting.forget(self.path, player)
+        from placings.league.forgetting.forget import forget
+
+        forget(self.path, player)
 
     def publish(self, *, date: Moment | None = None) -> pl.DataFrame:
         """Store the list as it stands, for good, and return it. No correction changes it.
@@ -183,7 +183,9 @@ class League:
         Args:
             date: The list's date. Matches after that day are left out. By default today.
         """
-        return publishing.publish(self.path, date)
+        from placings.league.changes.publishing import publish
+
+        return publish(self.path, date)
 
     def published(self, date: Moment) -> pl.DataFrame:
         """A list as `publish` stored it.
@@ -191,7 +193,9 @@ class League:
         Args:
             date: The list's date.
         """
-        return publishing.published(self.path, date)
+        from placings.league.changes.publishing import published
+
+        return published(self.path, date)
 
     def season(
         self, name: str, *, date: Moment | None = None, pull: float = 0.3, undo: bool = False
@@ -274,6 +278,8 @@ class League:
             system: Change to this one, or to these given settings.
             threads: How many to use. By default, all cores.
         """
+        from placings.league.changes.tuning_by_hand import tune_anew
+
         return tune_anew(self.path, system, threads)
 
     def backup(self, path: PathLike) -> None:
@@ -282,7 +288,9 @@ class League:
         Args:
             path: The copy. An earlier backup of that name is replaced, whole or not at all.
         """
-        copies.backup(self.path, path)
+        from placings.league.copies import backup
+
+        backup(self.path, path)
 
     @classmethod
     def restore(cls, copy: PathLike, path: PathLike) -> "League":
@@ -292,7 +300,9 @@ class League:
             copy: What `backup` wrote. It is checked first, and stays as it is.
             path: The league, which may be damaged or gone.
         """
-        copies.restore(copy, path)
+        from placings.league.copies import restore
+
+        restore(copy, path)
         return cls(path)
 
     def rebuild(self) -> None:

@@ -30,6 +30,7 @@ from placings.readers.matches.order import shown_ids
 from placings.readers.values.text import as_text as cells_as_text
 
 ENTRY = " entry"  # a result's number; readers trim names, so no column of a sheet is called this
+_NUMBER: dict[str, Any] = {ENTRY: pl.Int64}
 TIME = "%Y-%m-%dT%H:%M:%S%.fZ"
 TYPES = {"text": pl.String, "number": pl.Float64}
 BASIC = {"team": "text", "player": "text", "rank": "number"}
@@ -277,9 +278,13 @@ def _columns(changes: Sequence[Change]) -> dict[str, str]:
 def _results(
     stored: list[bytes], numbers: Sequence[int], changes: Sequence[Change]
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
-    lists = {name: pl.List(TYPES[kind]) for name, kind in _columns(changes).items()}
-    fields = {"serial": pl.Int64, "key": pl.String, **OF_MATCH, "rows": pl.Struct(lists)}
-    results = _decode(stored, fields).with_columns(pl.Series(ENTRY, numbers, pl.Int64))
+    of_row = {name: TYPES[kind] for name, kind in _columns(changes).items()}
+    of_result: dict[str, Any] = {"serial": pl.Int64, "key": pl.String, **OF_MATCH}
+    if not stored:  # as for every `head`, where decoding nothing would take milliseconds
+        return pl.DataFrame(schema=of_result | _NUMBER), pl.DataFrame(schema=of_row | _NUMBER)
+    lists = pl.Struct({name: pl.List(kind) for name, kind in of_row.items()})
+    results = _decode(stored, of_result | {"rows": lists})
+    results = results.with_columns(pl.Series(ENTRY, numbers, pl.Int64))
     return results.drop("rows"), _one_row_a_player(results)
 
 

@@ -60,13 +60,15 @@ def movers(then: State, now: State, firsts: FirstRatings, display: pl.DataFrame)
     """
     names = display["player", "name"] if display["name"].count() else display.select("player")
     before = _listed(then).select("player", before="rating", played="matches")
-    rating = pl.col("rating")
+    table, rating = _listed(now), pl.col("rating")
+    if table["player"].equals(before["player"]):  # as after most sheets, which spares a long join
+        table = table.hstack(before.drop("player"))
+    else:
+        table = table.join(before, on="player", how="left", maintain_order="left")
+    moved = rating.ne_missing(pl.col("before")) | pl.col("matches").ne_missing(pl.col("played"))
     return (
-        _listed(now)
-        .join(before, on="player", how="left", maintain_order="left")
-        .filter(
-            rating.ne_missing(pl.col("before")) | pl.col("matches").ne_missing(pl.col("played"))
-        )
+        table.filter(moved)
+        .filter(is_listed(pl.col("player")))
         .join(firsts.table(), on="player", how="left", maintain_order="left")
         .with_columns(change=rating - pl.coalesce("before", "first"))
         .sort(pl.col("change").abs(), rating, descending=True, nulls_last=True, maintain_order=True)
@@ -87,4 +89,4 @@ def _listed(state: State) -> pl.DataFrame:
         rating=pl.Series(state.pool["rating"], nan_to_null=True),
         deviation=pl.Series(np.sqrt(state.pool["variance"]), nan_to_null=True),
         matches=pl.Series(state.pool["matches"]),
-    ).filter(is_listed(pl.col("player")))
+    )

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from placings.engine import Engine
 from placings.engine.offsets import with_bots_anonymous
 from placings.engine.rater import Rater
-from placings.engine.replay import Trace
+from placings.engine.replay import Step, Trace
 from placings.engine.settings import learned_by_itself, with_values
 from placings.engine.starting.lists import start_for, start_of
 from placings.engine.state import State
@@ -59,7 +59,7 @@ class States:
         self._damaged: set[int] = set()
         rated_by = [name for name in DISPLAY if name in engine.model.extra_columns]
         details = ledger.display().select("player", *rated_by).write_csv() if rated_by else ""
-        kernels = code_of(type(engine.system).expect, type(engine.system).update)
+        kind = type(engine.system)
         facts = (
             [change["list"] for change in ledger.initial_changes],
             ledger.timezone,
@@ -67,7 +67,7 @@ class States:
             bool(ledger.tiers),
             details,
         )
-        self._facts = hashlib.sha256(_release() + kernels + repr(facts).encode())
+        self._facts = hashlib.sha256(_code_for(kind.expect, kind.update) + repr(facts).encode())
 
     def last(self, before: Position = END) -> Mark:
         """The last sound state `before` a position, or else the one before any match."""
@@ -213,8 +213,9 @@ def spacing(players: int) -> int:
 
 
 @cache
-def _release() -> bytes:
-    """The code that turns results into states. After an upgrade they are made anew."""
+def _code_for(*kernels: Step) -> bytes:
+    """A digest of the code that turns results into states. After an upgrade they are made anew."""
     root = Path(str(files("placings")))
     folders = ("log", "forecast", "engine", "ratings", "systems", "league")
-    return b"".join(p.read_bytes() for name in folders for p in sorted((root / name).rglob("*.py")))
+    modules = (p.read_bytes() for name in folders for p in sorted((root / name).rglob("*.py")))
+    return hashlib.sha256(b"".join(modules) + code_of(*kernels)).digest()

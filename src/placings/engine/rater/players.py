@@ -28,6 +28,8 @@ class Players:
         if not self.seated:
             self._table, self._seats = players, np.arange(players.height, dtype=np.int32)
             seats = self._seats
+        elif (rows := self._rows_of_known(players)) is not None:
+            return self._seats[rows]
         else:
             table, old_seats = self.sorted()
             self._table, (old_rows, new_rows) = merge_players([table, players])
@@ -37,6 +39,15 @@ class Players:
             seats = self._seats[new_rows]
         self.seated, self._index = self._table.height, None
         return seats
+
+    def _rows_of_known(self, players: pl.DataFrame) -> Ints | None:
+        """Their rows in the table, if they add nothing to it. A merge sorts the whole pool."""
+        table, _ = self.sorted()
+        known, ids = table["player"], players["player"]
+        if players.width > 1 or ids.has_nulls() or known.has_nulls():
+            return None
+        rows = known.search_sorted(ids).clip(upper_bound=len(known) - 1)
+        return rows.to_numpy() if known.gather(rows).equals(ids) else None
 
     def seat(self, names: Sequence[str], out: Ints) -> None:
         """Write the seats of one match's players to `out`. The anonymous are guests."""

@@ -22,7 +22,7 @@ from placings.log.moments import Moment
 
 # Rows of the last matches, beside which a sheet's values are judged. A judgement: enough to show
 # what is usual, and read in a small part of the time that the program takes to start.
-RECENT = 20_000
+RECENT = 5_000
 
 
 class Addition(NamedTuple):
