@@ -186,6 +186,17 @@ def test_a_system_on_another_scale_cannot_take_over(tmp_path, caplog):
     assert_frame_equal(on_trial.table(), placings.TrueSkill().fit(placings.read(table)).table())
 
 
+def test_systems_are_compared_on_equal_terms(tmp_path):
+    league = League.init(tmp_path / "a.league", "elo", initial=LAST_YEAR)
+    league.add(table := season(5))
+
+    def loss(source, *systems):
+        scores = placings.compare(placings.read(source), ["elo", *systems]).table()
+        return scores.filter(system="elo")["log_loss"].item()
+
+    assert loss(league.path, "trueskill") == loss(table) != loss(league.path, "glicko")
+
+
 def test_an_anchor_that_arrives_later_is_held(tmp_path):
     league = League.init(tmp_path / "a.league")
     league.add(duels(("1", "2025-01-06", "ana", "bo")))

@@ -19,6 +19,7 @@ from placings.evaluation.backtest import (
     chance_backtest,
     entrants,
     first_scored,
+    on_equal_terms,
     settle,
 )
 from placings.evaluation.cohorts import COHORTS, Cohorts, earlier_matches, members, threshold
@@ -288,7 +289,9 @@ def compare(
     first = first_scored(log, (0.5 if tune else 0) if start is None else start)
     if tune and not first:
         raise PlacingsError("Tuning needs matches before the scored ones. Give a later --start.")
-    labelled, earlier = entrants(log, systems, tune), log.between(0, first)
+    labelled = entrants(log, systems, tune)
+    log = on_equal_terms(log, labelled.values())
+    earlier = log.between(0, first)
     with workers(threads, cluster) as executor:
         settled = {k: settle(system, earlier, tune, executor) for k, system in labelled.items()}
     with workers(threads) as executor:

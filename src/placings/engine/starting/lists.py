@@ -27,11 +27,15 @@ def given_for(table: pl.DataFrame, log: MatchLog | None) -> StartingRatings:
 
 def brought_for(system: SystemSpec, log: MatchLog) -> tuple[StartingRatings, ...]:
     """The starting ratings of a league's log, unless `system` is on trial and has another scale."""
+    if can_start_from(system, log.initial):
+        return log.initial
+    note(f"{system.key} goes without the league's starting ratings, which have another scale.")
+    return ()
+
+
+def can_start_from(system: SystemSpec, lists: Sequence[StartingRatings]) -> bool:
     model = model_of(system)
-    if any(other_scale(model, on_scale(model, each)["rating"]) for each in log.initial):
-        note(f"{system.key} goes without the league's starting ratings, which have another scale.")
-        return ()
-    return log.initial
+    return not any(other_scale(model, on_scale(model, each)["rating"]) for each in lists)
 
 
 def start_of(system: SystemSpec, lists: Sequence[StartingRatings]) -> State:
