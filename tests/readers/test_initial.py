@@ -49,3 +49,22 @@ def test_a_row_of_totals_is_no_player(cases, caplog, save):
 def test_a_volatility_is_passed_on(save):
     ratings = read_initial(save("player,rating,RD,Volatility\na,1500,30,0.05\nb,1400,,\n"))
     assert ratings.rows() == [("a", 1500, 30, 0.05), ("b", 1400, None, None)]
+
+
+def test_mu_goes_with_sigma_beside_a_rating_that_was_shown(save):
+    ratings = read_initial(save("player,rating,mu,sigma,games\na,1900,31,2,40\n"))
+    assert ratings.to_dicts() == [{"player": "a", "mu": 31, "sigma": 2, "matches": 40}]
+
+
+@pytest.mark.parametrize(
+    "date", ["1970-01-31", "31.01.1970", "31 Jan 1970", "1970-01-31T20:00:00Z"]
+)
+def test_the_last_day_played_is_read_as_other_dates_are(save, date):
+    ratings = read_initial(save(f"player,rating,last_played\na,1900,{date}\nb,1800,\n"))
+    assert ratings["last_played"].to_list() == [30.5, None]
+
+
+def test_a_last_day_that_is_no_date_gets_a_note(save, caplog):
+    ratings = read_initial(save("player,rating,last_played\na,1900,long ago\n"))
+    assert ratings["last_played"].to_list() == [None]
+    assert "Write the dates like 2025-01-31" in caplog.text

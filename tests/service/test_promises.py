@@ -15,6 +15,7 @@ from pathlib import Path
 
 import httpx
 import numpy as np
+import polars as pl
 import pytest
 
 import placings
@@ -243,3 +244,22 @@ def test_the_examples_of_the_manual_get_the_answers_that_it_shows(start, path):
             answer = subprocess.check_output(f"{ours} -s", shell=True, text=True, env=variables)
             pattern = ".*".join(map(re.escape, re.sub(r"\n *", "", shown).split("…")))
             assert re.fullmatch(pattern, answer)
+
+
+def test_it_tunes_itself_between_posts_and_serves_the_replay_of_its_file(start, path):
+    with start(path) as service:
+        for number in range(20):
+            assert service.http.post("/matches", json=made_up(number)).status_code == 201
+        before = service.http.get("/leaderboard").json()
+        while "has fitted its settings" not in service.log():
+            assert service.http.get("/players/p1").status_code == 200
+            assert "Traceback" not in service.log() and "keeps its settings" not in service.log()
+        assert service.http.get("/leaderboard").json() == before
+        for number in range(20, 30):
+            assert service.http.post("/matches", json=made_up(number)).status_code == 201
+        served = pl.DataFrame(service.http.get("/leaderboard").json())["player", "rating"]
+    league = placings.League(path)
+    assert league.corrections()["action"].to_list() == ["retune"]
+    assert_same(served, league.ratings().table()["player", "rating"])
+    untuned = placings.Royale().live().ratings().update(placings.read(league.export()))
+    assert served["rating"].to_list() != pytest.approx(untuned.table()["rating"].to_list())

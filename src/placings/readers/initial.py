@@ -19,6 +19,7 @@ from placings.readers.raw_table import RawTable, empty
 from placings.readers.schema.headers import key, names_of
 from placings.readers.sources import opened
 from placings.readers.table import Table
+from placings.readers.values.dates import times
 from placings.readers.values.numbers import numbers
 from placings.readers.values.text import as_text, missing, trimmed
 
@@ -53,8 +54,11 @@ def read_initial(source: Any) -> pl.DataFrame:
 
 
 def _ratings(raw: RawTable, diagnostics: Diagnostics) -> pl.DataFrame:
-    cure = "Starting ratings need the header player,rating or player,rating,deviation."
+    cure = "Starting ratings need the header player,rating or player,mu,sigma."
     schema = schema_by_names(raw, _NAMES, ("player", "rating"), cure)
+    if key(schema.header("deviation")) == "sigma":  # which belongs with mu, if there is one
+        names = _NAMES | {"rating": ["mu", *_NAMES["rating"]]}
+        schema = schema_by_names(raw, names, ("player", "rating"), cure)
     table = load(raw, schema, Options(), diagnostics)
     if table is None:
         raise PlacingsError(f"{raw.name}: holds no ratings. Add a row for each player.")
@@ -97,15 +101,24 @@ def _ratings(raw: RawTable, diagnostics: Diagnostics) -> pl.DataFrame:
 
 
 def _last_days(table: Table, raw: RawTable) -> pl.Series:
-    """Return the days since 1970 in `last_played`, which `rate` writes as ISO dates."""
+    """Return the days since 1970 in `last_played`. Nothing else depends on it, so it may fail."""
+    nothing = pl.repeat(None, len(table), dtype=pl.Float64, eager=True)
     if "last_played" not in table:
-        return pl.repeat(None, len(table), dtype=pl.Float64, eager=True)
+        return nothing
     column = table["last_played"].series()
-    written = column.cast(pl.String).str.extract(r"^\s*(\d{4}-\d\d-\d\d)")
-    dates = written.str.to_date("%F", strict=False)
-    if (dates.is_null() & ~missing(column)).any():
-        note(f"{raw.name}: last_played is used only where it is written like 2025-01-31.")
-    return dates.to_physical().cast(pl.Float64) + _NOON
+    guesses: list[str] = []
+    try:
+        days = times(column, None, guesses.append).utc.dt.epoch("d") + _NOON
+    except PlacingsError:
+        days = nothing
+    if (days.is_null() & ~missing(column)).any():
+        note(
+            f"{raw.name}: some of last_played are no dates, or could be read in two ways. Those "
+            "players count as idle from the first match. Write the dates like 2025-01-31."
+        )
+    elif guesses:
+        note(f"{raw.name}: last_played may have been misread. Write the dates like 2025-01-31.")
+    return days
 
 
 def _rows_of_totals(player: pl.Series, rating: pl.Series) -> Mask:
