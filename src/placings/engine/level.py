@@ -2,8 +2,9 @@
 
 from placings.engine.engine import Engine, engine_of
 from placings.engine.offsets import with_bots_anonymous
-from placings.engine.periods import Kind, without_schedule
+from placings.engine.periods import without_schedule
 from placings.engine.settings import with_values
+from placings.engine.spec import Kind
 from placings.engine.state import State
 from placings.log import MatchLog
 

@@ -13,7 +13,7 @@ from placings.engine.columns import required
 from placings.kernels import Ints, Records, record
 from placings.log import MatchLog
 from placings.log.cells import label
-from placings.log.encoded import Encoded
+from placings.log.encoded import Encoded, Mask
 from placings.log.match import Match
 
 # `seats` and `teams` count its holders during a match. `day` is NaN until a match touches it.
@@ -119,12 +119,17 @@ def people_in(match: Match, columns: Sequence[OffsetColumn]) -> Sequence[str]:
     return match.players
 
 
+def bot_rows(log: MatchLog, columns: Sequence[OffsetColumn]) -> Mask:
+    """For each row of the log, whether it is a bot's."""
+    levels = next((column for column in columns if column.kind == "bots"), None)
+    return np.zeros(len(log.player), bool) if levels is None else ~labels_of(log, levels).empty()
+
+
 def with_bots_anonymous(log: MatchLog, columns: Sequence[OffsetColumn]) -> MatchLog:
     """`log` without the names of bots, who are in no list."""
-    levels = next((column for column in columns if column.kind == "bots"), None)
-    if levels is None or not len(log):
+    if not len(log) or all(column.kind != "bots" for column in columns):
         return log
-    is_bot = ~labels_of(log, levels).empty()
+    is_bot = bot_rows(log, columns)
     bots = int(is_bot.sum())
     people, person_of_row = np.unique(log.player[~is_bot], return_inverse=True)
     player = np.empty(len(is_bot), np.int32)

@@ -1,15 +1,12 @@
 """Which settings hold for which of a log's matches."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import TypeVar
 
 from placings.engine.settings import values_of, with_values
-from placings.engine.spec import SystemSpec
+from placings.engine.spec import Kind, SystemSpec
 from placings.log import MatchLog
 from placings.log.league.schedule import Schedule
-
-Kind = TypeVar("Kind", bound=SystemSpec)
 
 
 def schedule_for(system: SystemSpec, log: MatchLog) -> Schedule | None:
@@ -33,11 +30,18 @@ def before_tuning(system: Kind, log: MatchLog) -> Kind:
 
 def periods_in(system: Kind, log: MatchLog) -> Iterator[tuple[range, Kind]]:
     """The log's matches from first to last, in stretches, each with the system that rates it."""
-    first = 0
-    if schedule := schedule_for(system, log):
-        for period, end in zip(schedule.earlier, schedule.ends(log.microseconds), strict=True):
-            if first < end:
-                yield range(first, end), with_values(system, period.settings)
-                first = end
-    if first < len(log):
-        yield range(first, len(log)), system
+    schedule = schedule_for(system, log)
+    earlier, ends = (schedule.earlier, schedule.ends(log.microseconds)) if schedule else ((), [])
+    for matches, number in cut_at(ends, range(len(log))):
+        yield matches, system if number is None else with_values(system, earlier[number].settings)
+
+
+def cut_at(ends: Sequence[int], matches: range) -> Iterator[tuple[range, int | None]]:
+    """`matches` in stretches, each with the number of its period; None after the last of `ends`."""
+    first = matches.start
+    for number, end in enumerate(ends):
+        if first < (stop := min(end, matches.stop)):
+            yield range(first, stop), number
+            first = stop
+    if first < matches.stop:
+        yield range(first, matches.stop), None

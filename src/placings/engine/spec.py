@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 
 from placings.engine.replay import Step
 from placings.engine.settings import Settings
@@ -46,6 +46,9 @@ class SystemSpec(Settings):
     def constants(self) -> dict[str, float]:
         """Values worked out from the settings, which the kernels find beside them."""
         return {}
+
+
+Kind = TypeVar("Kind", bound=SystemSpec)
 
 
 def class_with_key(key: str) -> type[Any] | None:

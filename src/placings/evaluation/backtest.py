@@ -17,7 +17,7 @@ from placings.engine.model import too_large_for
 from placings.engine.periods import before_tuning, schedule_for
 from placings.engine.replay import Trace
 from placings.engine.settings import tunable, unlearned
-from placings.engine.starting.lists import can_start_from, start_for
+from placings.engine.starting.lists import scale_mismatch, start_for
 from placings.engine.state import State
 from placings.errors import PlacingsError, note, without_notes
 from placings.evaluation.metrics import SCORES, chance_scores, score_orders
@@ -95,7 +95,7 @@ def _default(log: MatchLog, without: Sequence[str]) -> list[str]:
 
 def on_equal_terms(log: MatchLog, systems: Iterable[System]) -> MatchLog:
     """A league's log without its starting ratings, unless all the systems can start from them."""
-    if all(can_start_from(system, log.initial) for system in systems):
+    if not any(scale_mismatch(system, log.initial) for system in systems):
         return log
     note("No system has the league's starting ratings here, since some have another scale.")
     return replace(log, initial=())

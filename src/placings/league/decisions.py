@@ -101,6 +101,12 @@ class Decisions:
         return microseconds(to_datetime(day, timezone=self.timezone))
 
     @property
+    def published_numbers(self) -> dict[date, int]:
+        """By the date of each official list, its number in the table `lists`."""
+        changes = (change for change in self.changes if change["action"] == "publish")
+        return {date.fromisoformat(change["date"]): change["list"] for change in changes}
+
+    @property
     def published_under(self) -> dict[str, str]:
         """By the ISO date of each official list, the key of the system that rated it."""
         keys, key = {}, ""

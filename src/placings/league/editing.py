@@ -20,11 +20,18 @@ def editing(path: PathLike) -> Iterator[sqlite3.Connection]:
     with transaction(path, write=True) as database:
         index.migrate(database)
         changes = length(database, "changes")
-        try:
+        with left_unchanged(path):
             yield database
-        except PlacingsError as error:
-            raise PlacingsError(f"{path} is unchanged. {error}") from None
         if length(database, "changes") == changes:
             database.rollback()
         else:
             keep_up(database)
+
+
+@contextmanager
+def left_unchanged(path: PathLike) -> Iterator[None]:
+    """Begin a refusal with the news that nothing was written."""
+    try:
+        yield
+    except PlacingsError as error:
+        raise PlacingsError(f"{path} is unchanged. {error}") from None

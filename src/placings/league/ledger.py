@@ -17,6 +17,7 @@ from placings.errors import PlacingsError, note
 from placings.files import PathLike
 from placings.league import migration
 from placings.league.database import StorageError, append, entries, length, transaction
+from placings.league.database.tables import TIME
 from placings.league.decisions import Change, Decisions
 from placings.league.lists import EncodedLists, decode_list
 from placings.log import MatchLog
@@ -31,7 +32,6 @@ from placings.readers.values.text import as_text as cells_as_text
 
 ENTRY = " entry"  # a result's number; readers trim names, so no column of a sheet is called this
 _NUMBER: dict[str, Any] = {ENTRY: pl.Int64}
-TIME = "%Y-%m-%dT%H:%M:%S%.fZ"
 TYPES = {"text": pl.String, "number": pl.Float64}
 BASIC = {"team": "text", "player": "text", "rank": "number"}
 OF_MATCH: dict[str, Any] = {
@@ -164,13 +164,17 @@ class Ledger(Decisions):
         return Schedule(key, today, tuple(chosen), tuple(earlier))
 
     @cached_property
+    def first_team_size(self) -> int:
+        """That of the largest team in the first result, for which mu and sigma are converted."""
+        teams = self.rows.filter(pl.col(ENTRY) == 1)["team"].drop_nulls()
+        return int(max(teams.unique_counts(), default=1))
+
+    @cached_property
     def initial(self) -> tuple[StartingRatings, ...]:
         """The lists of starting ratings that were read, with players as they are called now."""
         changes = [change for change in self.initial_changes if change["list"] in self.lists]
         if not changes:
             return ()
-        teams = self.rows.filter(pl.col(ENTRY) == 1)["team"].drop_nulls()
-        team_size = max(teams.unique_counts(), default=1)
         first_time = self.results.filter(pl.col(ENTRY) == 1)["time"].dt.epoch("us").to_list()
         lists = []
         for change in changes:
@@ -179,16 +183,14 @@ class Ledger(Decisions):
             table = self.renamed(table).unique("player", keep="first", maintain_order=True)
             time = change.get("since") or next(iter(first_time), None)
             day = None if time is None else time / DAY
-            lists.append(StartingRatings(table, change["later"], day, team_size))
+            lists.append(StartingRatings(table, change["later"], day, self.first_team_size))
         return tuple(lists)
 
     @property
     def published(self) -> EncodedLists:
         """The official lists that were read, by their ISO dates, the earliest first."""
-        numbers = {c["date"]: c["list"] for c in self.changes if c["action"] == "publish"}
-        return EncodedLists(
-            {day: self.lists[n] for day, n in sorted(numbers.items()) if n in self.lists}
-        )
+        numbers = sorted(self.published_numbers.items())
+        return EncodedLists({str(day): self.lists[n] for day, n in numbers if n in self.lists})
 
     @cached_property
     def latest(self) -> pl.DataFrame:

@@ -12,8 +12,8 @@ from typing import Any
 import polars as pl
 
 from placings.league.database import append, entries, length
+from placings.league.database.tables import TIME, compact_json
 
-_TIME = "%Y-%m-%dT%H:%M:%S%.fZ"
 _TYPES: dict[str, Any] = {
     "text": pl.String,
     "number": pl.Float64,
@@ -53,9 +53,9 @@ def encode_list(table: pl.DataFrame) -> str:
     """The JSON of a table of text, numbers and times."""
     kinds = {column.name: _kind_of(column) for column in table}
     table = table.cast({name: _TYPES[kind] for name, kind in kinds.items()}).fill_nan(None)
-    table = table.with_columns(pl.col(_TYPES["time"]).dt.strftime(_TIME))
+    table = table.with_columns(pl.col(_TYPES["time"]).dt.strftime(TIME))
     content = {"columns": kinds, "rows": table.to_dict(as_series=False)}
-    return json.dumps(content, ensure_ascii=False, separators=(",", ":"))
+    return compact_json(content)
 
 
 def decode_list(content: bytes) -> pl.DataFrame:
@@ -64,7 +64,7 @@ def decode_list(content: bytes) -> pl.DataFrame:
     for name, kind in stored["columns"].items():
         column = pl.Series(name, stored["rows"][name], _TYPES["text" if kind == "time" else kind])
         if kind == "time":
-            column = column.str.to_datetime(_TIME, time_unit="us", time_zone="UTC")
+            column = column.str.to_datetime(TIME, time_unit="us", time_zone="UTC")
         columns.append(column)
     return pl.DataFrame(columns)
 

@@ -57,6 +57,11 @@ def microseconds(moment: datetime) -> int:
     return (moment - _EPOCH) // timedelta(microseconds=1)
 
 
+def from_microseconds(since_1970: int) -> datetime:
+    """The inverse of `microseconds`."""
+    return _EPOCH + timedelta(microseconds=since_1970)
+
+
 def to_day(moment: datetime) -> float:
     """Days since 1970, with the time of day as the fraction."""
     return microseconds(moment) / DAY

@@ -18,8 +18,14 @@ from placings.engine.periods import before_tuning, schedule_for, without_schedul
 from placings.engine.replay import Trace
 from placings.engine.settings import unlearned
 from placings.engine.spec import SystemSpec
-from placings.engine.starting.lists import brought_for, carried_over, given_for, start_of
-from placings.engine.starting.scales import needs_converting, on_scale, other_scale, sides
+from placings.engine.starting.lists import (
+    brought_for,
+    carried_over,
+    given_for,
+    scale_mismatch,
+    start_of,
+)
+from placings.engine.starting.scales import needs_converting, sides
 from placings.engine.state import State
 from placings.errors import PlacingsError, note
 from placings.log import MatchLog
@@ -179,6 +185,6 @@ def _given(system: System, initial: Any, log: MatchLog | None) -> StartingRating
         note_near_misses(given.table["player"], log.players["player"])
     if needs_converting(model, given.table):
         note(f"mu and sigma are put on {system.key}'s scale, for {sides(given.team_size)}.")
-    if doubt := other_scale(model, on_scale(model, given)["rating"]):
+    if doubt := scale_mismatch(system, [given]):
         note(doubt)
     return given

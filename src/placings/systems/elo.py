@@ -9,11 +9,11 @@ place R has
 """
 
 import math
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 from placings.engine import Model
 from placings.engine.lobby import Lobby, team_sums
-from placings.engine.settings import given, setting, sharpness_setting
+from placings.engine.settings import as_text, given, setting, sharpness_setting, values_of
 from placings.engine.state import State
 from placings.errors import note
 from placings.forecast.pairs import logistic
@@ -111,8 +111,8 @@ def _note_scale(system: "Elo", of_league: bool) -> None:
 
 def _spelled_out(system: "Elo") -> str:
     """With every setting given, and to every digit, so that no rating moves."""
-    settings = (f"{each.name}={float(getattr(system, each.name))!r}" for each in fields(system))
-    return "elo:" + ",".join(text.removesuffix(".0") for text in settings)
+    settings = (f"{name}={as_text(value)}" for name, value in values_of(system).items())
+    return "elo:" + ",".join(settings)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -13,11 +13,11 @@ from typing import Generic
 import numpy as np
 
 from placings.engine.calibration.sampling import Plan, chosen_teams, plan, thinned
-from placings.engine.calibration.trials import Kind, Objective, Trial, losses_and_leads, total
+from placings.engine.calibration.trials import Objective, Trial, losses_and_leads, total
 from placings.engine.engine import Engine, RevisingEngine, Stage, engine_of
 from placings.engine.periods import without_schedule
 from placings.engine.settings import declared, values_of, with_values
-from placings.engine.spec import SystemSpec
+from placings.engine.spec import Kind, SystemSpec
 from placings.engine.state import State
 from placings.errors import count, note
 from placings.forecast.pairs import Forecast

@@ -9,12 +9,11 @@ from dataclasses import replace
 import numpy as np
 
 from placings.engine.calibration.calibration import calibrate
-from placings.engine.calibration.trials import Kind
 from placings.engine.engine import engine_of
 from placings.engine.periods import periods_in, schedule_for, without_schedule
 from placings.engine.replay import Trace
 from placings.engine.settings import unlearned, values_of, with_values
-from placings.engine.spec import SystemSpec
+from placings.engine.spec import Kind, SystemSpec
 from placings.engine.state import State
 from placings.errors import without_notes
 from placings.kernels import Ints

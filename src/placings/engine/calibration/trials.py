@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import Generic
 
 import numpy as np
 
@@ -11,15 +11,13 @@ from placings.engine.calibration.search import Prior, Score, descend
 from placings.engine.engine import Engine
 from placings.engine.model import Model, model_of
 from placings.engine.settings import declared, values_of, with_values
-from placings.engine.spec import SystemSpec
+from placings.engine.spec import Kind
 from placings.engine.state import State
 from placings.forecast.log_loss import log_loss
 from placings.forecast.pairs import LOGISTIC_DOUBT, Forecast, NoiseModel
 from placings.jobs import run_jobs
 from placings.kernels import Floats
 from placings.log import MatchLog
-
-Kind = TypeVar("Kind", bound=SystemSpec)
 
 _CLEARLY = 2.0  # nats, which one idle setting gains by luck once in twenty times (χ² = 3.84)
 # In a log of n games the prior's precision is higher by (this / n)², so that no one game of a short

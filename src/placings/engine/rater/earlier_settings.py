@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from placings.engine.model import Model, model_of
+from placings.engine.periods import cut_at
 from placings.engine.settings import with_values
 from placings.log.league.schedule import Period
 from placings.log.moments import DAY
@@ -19,13 +20,8 @@ class EarlierSettings:
         self, matches: range, ends: Sequence[int], present: Model
     ) -> Iterator[tuple[range, Model]]:
         """`matches` in stretches, each with its model. `ends` is as `Batch.period_ends`."""
-        first = matches.start
-        for number, end in enumerate(ends):
-            if first < (stop := min(end, matches.stop)):
-                yield range(first, stop), self._model(number, present)
-                first = stop
-        if first < matches.stop:
-            yield range(first, matches.stop), present
+        for stretch, number in cut_at(ends, matches):
+            yield stretch, present if number is None else self._model(number, present)
 
     def model_on(self, day: float, present: Model) -> Model:
         """The model for a soft reset on `day`."""

@@ -27,15 +27,17 @@ def given_for(table: pl.DataFrame, log: MatchLog | None) -> StartingRatings:
 
 def brought_for(system: SystemSpec, log: MatchLog) -> tuple[StartingRatings, ...]:
     """The starting ratings of a league's log, unless `system` is on trial and has another scale."""
-    if can_start_from(system, log.initial):
+    if not scale_mismatch(system, log.initial):
         return log.initial
     note(f"{system.key} goes without the league's starting ratings, which have another scale.")
     return ()
 
 
-def can_start_from(system: SystemSpec, lists: Sequence[StartingRatings]) -> bool:
+def scale_mismatch(system: SystemSpec, lists: Sequence[StartingRatings]) -> str | None:
+    """If one of `lists` cannot be put on the system's scale: why, and the cure."""
     model = model_of(system)
-    return not any(other_scale(model, on_scale(model, each)["rating"]) for each in lists)
+    found = (other_scale(model, on_scale(model, each)["rating"]) for each in lists)
+    return next(filter(None, found), None)
 
 
 def start_of(system: SystemSpec, lists: Sequence[StartingRatings]) -> State:

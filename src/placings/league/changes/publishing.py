@@ -9,7 +9,7 @@ import polars as pl
 from placings.errors import PlacingsError, count, did_you_mean, note, some
 from placings.files import PathLike
 from placings.league.database import transaction
-from placings.league.editing import editing
+from placings.league.editing import editing, left_unchanged
 from placings.league.ledger import Ledger, record_changes
 from placings.league.lists import encode_list, read_list, store_list
 from placings.league.settings import system_of
@@ -26,12 +26,10 @@ def publish(path: PathLike, date: Moment | None) -> pl.DataFrame:
     """Store the list that `rate` gives, with `--as-of` if there is a `date`, and return it."""
     with transaction(path) as database:
         ledger = Ledger.read(database)
-    try:
+    with left_unchanged(path):
         day = _day_for(ledger, date)
         # Rating can be long, so others may write meanwhile.
         snapshot = _rated(ledger, path, day, dated=date is not None)
-    except PlacingsError as error:
-        raise PlacingsError(f"{path} is unchanged. {error}") from None
     table = leaderboard(snapshot, fields=snapshot.model.listed)
     detail = (
         f"{table['rank'].count():,} ranked of {count(table.height, 'player')}, "
@@ -54,7 +52,7 @@ def published(path: PathLike, date: Moment, players: Sequence[str] = ()) -> pl.D
     """The list of that date, less those who have been forgotten; only `players`, if any."""
     with transaction(path) as database:
         ledger = Ledger.head(database)
-        day, numbers = _local_date(ledger, date), _list_numbers(ledger)
+        day, numbers = _local_date(ledger, date), ledger.published_numbers
         if day not in numbers:
             dates = some([str(each) for each in sorted(numbers, reverse=True)], _DATES_NAMED)
             cure = f"Give one of its dates: {dates}."
@@ -82,7 +80,7 @@ def _day_for(ledger: Ledger, date: Moment | None) -> dt.date:
 
 
 def _check_is_free(ledger: Ledger, day: dt.date) -> None:
-    if day in _list_numbers(ledger):
+    if day in ledger.published_numbers:
         raise PlacingsError(
             f"The list of {day} is published already, and stays as it is. "
             "A corrected list needs another date."
@@ -106,11 +104,6 @@ def _rated(ledger: Ledger, path: PathLike, day: dt.date, dated: bool) -> Snapsho
 def _local_date(ledger: Ledger, moment: Moment) -> dt.date:
     zone = ledger.timezone
     return to_datetime(moment, timezone=zone).astimezone(ZoneInfo(zone)).date()
-
-
-def _list_numbers(ledger: Ledger) -> dict[dt.date, int]:
-    changes = (change for change in ledger.changes if change["action"] == "publish")
-    return {dt.date.fromisoformat(change["date"]): change["list"] for change in changes}
 
 
 def _ids_in(table: pl.DataFrame, ledger: Ledger, name: str, day: dt.date) -> list[str]:

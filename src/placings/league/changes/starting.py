@@ -6,9 +6,8 @@ from typing import Any
 
 import polars as pl
 
-from placings.engine import model_of
-from placings.engine.starting.lists import start_of
-from placings.engine.starting.scales import needs_converting, on_scale, other_scale, sides
+from placings.engine.starting.lists import scale_mismatch, start_of
+from placings.engine.starting.scales import needs_converting, sides
 from placings.errors import PlacingsError, count, some
 from placings.league import index
 from placings.league.decisions import Change
@@ -35,10 +34,8 @@ def read_for(system: System, source: Any) -> pl.DataFrame:
 
 
 def check_scale(system: System, lists: Sequence[StartingRatings]) -> None:
-    model = model_of(system)
-    for each in lists:
-        if why := other_scale(model, on_scale(model, each)["rating"]):
-            raise PlacingsError(why)
+    if why := scale_mismatch(system, lists):
+        raise PlacingsError(why)
 
 
 def store_initial(database: sqlite3.Connection, table: pl.DataFrame) -> list[str]:
@@ -65,7 +62,7 @@ def store_initial(database: sqlite3.Connection, table: pl.DataFrame) -> list[str
     if too_late:
         notes.append(f"Left out, as they have played and keep their ratings: {left_out}.")
     if ledger.engine and needs_converting(ledger.engine.model, table):
-        size = Ledger.head(database).for_start(database).initial[-1].team_size
+        size = ledger.first_team_size
         games = sides(size) if ledger.length else "teams of the size that the first match has"
         notes.append(f"mu and sigma are put on {ledger.engine.system.key}'s scale, for {games}.")
     return notes

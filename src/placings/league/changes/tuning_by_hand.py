@@ -10,7 +10,7 @@ from placings.league.changes.starting import check_scale
 from placings.league.changes.tuning import settling
 from placings.league.checks import check_fit
 from placings.league.database import transaction
-from placings.league.editing import editing
+from placings.league.editing import editing, left_unchanged
 from placings.league.ledger import Ledger, record_changes
 from placings.league.movers import FirstRatings, movers
 from placings.league.settings import fixed, reopened, system_of
@@ -32,10 +32,8 @@ def tune_anew(path: PathLike, system: str | System | None, threads: int | None) 
         raise PlacingsError(f"{path}: this league has no matches. Add some first.")
     asked = reopened(system_of(ledger, path)) if system is None else parse_system(system)
     log, given = ledger.log(), fixed(asked)["given"]
-    try:
+    with left_unchanged(path):
         check_scale(asked, log.initial)
-    except PlacingsError as error:
-        raise PlacingsError(f"{path} is unchanged. {error}") from None
     change = settling("tune", tune(log, asked, threads=threads), given, len(log))
     with editing(path) as database:
         check_fit(asked, Ledger.read(database).log())

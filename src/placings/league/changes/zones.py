@@ -1,7 +1,7 @@
 """Give a league that may have matches another time zone."""
 
 import sqlite3
-from datetime import UTC, datetime, time, timedelta
+from datetime import datetime, time
 from zoneinfo import ZoneInfo
 
 import polars as pl
@@ -13,10 +13,8 @@ from placings.league.decisions import Change
 from placings.league.ledger import ENTRY, Ledger, record_changes
 from placings.league.sheets.sheet import Sheet, chosen, result_entries
 from placings.log.identity import match_keys
-from placings.log.moments import microseconds, to_datetime
+from placings.log.moments import from_microseconds, microseconds, to_datetime
 from placings.readers.values.zones import from_local
-
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 def change_zone(
@@ -55,7 +53,7 @@ def _keep_dates(database: sqlite3.Connection, ledger: Ledger, old_zone: str) -> 
     sheet = chosen(sheet, dict(moved[ENTRY, "serial"].rows()), ledger.length + 1)
     changes: list[Change] = [{"action": "add", "results": moved.height}]
     for _, (end, serial) in ledger.periods:
-        then = _same_reading(_EPOCH + timedelta(microseconds=end), old_zone, zone)
+        then = _same_reading(from_microseconds(end), old_zone, zone)
         changes[0].setdefault("period_ends", []).append((microseconds(then), serial))
     for reset in ledger.resets:
         start = _same_reading(reset.time, old_zone, zone).isoformat()

@@ -6,7 +6,8 @@ import zlib
 from array import array
 from dataclasses import dataclass
 
-from placings.league.database import TABLES, entries, length
+from placings.league.database import TABLES, entries
+from placings.league.database.tables import entries_in_steps
 from placings.league.ledger import Ledger
 
 _FIRST_WITH_LISTS = 3  # the format version that brought that table
@@ -78,10 +79,9 @@ def start_of(database: sqlite3.Connection) -> str:
 
 
 def _checksums(database: sqlite3.Connection, table: str) -> "array[int]":
-    checksums, stop = array("L"), length(database, table) + 1
-    for start in range(1, stop, _AT_A_TIME):
-        numbers = list(range(start, min(start + _AT_A_TIME, stop)))
-        checksums.extend(map(zlib.crc32, entries(database, table, numbers)))
+    checksums = array("L")
+    for _, contents in entries_in_steps(database, table, _AT_A_TIME):
+        checksums.extend(map(zlib.crc32, contents))
     return checksums
 
 

@@ -3,12 +3,17 @@
 import json
 import sqlite3
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
 
 TABLES = ("changes", "results", "players", "lists")  # only `forget` does more than add to them
 _ROWS_A_STATEMENT = 32  # with six columns, well within the 999 values that any SQLite takes
+
+Entry = dict[str, Any]  # a version of a match, as in the table `results`
+TIME = "%Y-%m-%dT%H:%M:%S%.fZ"  # how Polars writes and reads a time in an entry
+_ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False)
+compact_json = _ENCODER.encode
 
 
 def create_tables(database: sqlite3.Connection) -> None:
@@ -39,6 +44,17 @@ def entries(
         if not isinstance(content, bytes) or zlib.crc32(content, number) != checksum:
             raise sqlite3.DatabaseError(f"entry {number} of its {table} is not as it was written")
     return [content for content, _ in found]
+
+
+def entries_in_steps(
+    database: sqlite3.Connection, table: str, step: int, numbers: Sequence[int] | None = None
+) -> Iterator[tuple[list[int], list[bytes]]]:
+    """As `entries`, with their numbers, and only `step` of them in memory at a time."""
+    if numbers is None:
+        numbers = range(1, length(database, table) + 1)
+    for start in range(0, len(numbers), step):
+        some = list(numbers[start : start + step])
+        yield some, entries(database, table, some)
 
 
 def length(database: sqlite3.Connection, table: str) -> int:

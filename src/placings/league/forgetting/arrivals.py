@@ -15,9 +15,9 @@ from placings.errors import PlacingsError, count, some
 from placings.jobs import run_jobs
 from placings.league import index
 from placings.league.database import entries
+from placings.league.database.tables import Entry
 from placings.league.forgetting.erasure import (
     FACTS,
-    Entry,
     Erasure,
     Erasures,
     cells,

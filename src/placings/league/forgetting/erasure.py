@@ -10,15 +10,15 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from functools import cached_property, lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
+from placings.league.database.tables import Entry
 from placings.league.decisions import Change
 from placings.league.forgetting.mentions import STAND_IN
 from placings.league.ledger import Ledger
 from placings.log.identity import SECTIONS, made_up_id, made_up_parts
 
-Entry = dict[str, Any]  # a version of a match, as in the table `results`
 Digest = Callable[[str], str | None]  # None for a text that is known not to have been erased
 Replacements = dict[str, dict[str, str | None]]  # by column, and then by the digest of what went
 

@@ -36,7 +36,7 @@ class Register:
     def __init__(self, database: sqlite3.Connection, ledger: Ledger) -> None:
         self._ledger = ledger
         self._merged = [(c["old"], c["new"]) for c in ledger.changes if c["action"] in MERGES]
-        published = {change["list"] for change in ledger.changes if change["action"] == "publish"}
+        published = ledger.published_numbers.values()
         given = _details(ledger.players)
         self._published = given.clear()
         for number, content in numbered(database, "lists"):

@@ -10,8 +10,9 @@ import polars as pl
 
 from placings.engine import Model, model_of
 from placings.errors import count, quoted, some
+from placings.league.database.tables import Entry, compact_json
 from placings.league.decisions import Change
-from placings.league.forgetting.erasure import Entry, cells, erasures_of, rekeyed
+from placings.league.forgetting.erasure import cells, erasures_of, rekeyed
 from placings.league.forgetting.mentions import is_telling
 from placings.league.forgetting.person import MERGES, Person
 from placings.league.forgetting.stored import numbered, overwrite
@@ -22,8 +23,6 @@ from placings.ratings.system import System
 
 UNFINISHED = "unfinished"  # a key of the change `forget`, until the file has been scrubbed
 _LISTED = 4  # texts or players that a note spells out
-
-_encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
 class _Trail:
@@ -48,7 +47,7 @@ def erase(
         old = json.loads(content)
         new = erasure.applied(old, person.ids, digests.get)
         if new != old:
-            overwrite(database, "results", number, _encode(new))
+            overwrite(database, "results", number, compact_json(new))
             query = "UPDATE matches SET id = ? WHERE serial = ? AND entry = ?"
             database.execute(query, (new["match"], new["serial"], number))
             _follow(trails[old["serial"]], old, new)
@@ -97,7 +96,7 @@ def _rewrite_players(database: sqlite3.Connection, person: Person, details: dict
     for number, content in numbered(database, "players"):
         entry = json.loads(content)
         if entry["player"] in person.ids:
-            overwrite(database, "players", number, _encode(entry | blank))
+            overwrite(database, "players", number, compact_json(entry | blank))
 
 
 def _rewrite_lists(database: sqlite3.Connection, ledger: Ledger, survey: Survey) -> None:

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 
 import polars as pl
 
-from placings.league.database import append, entries, length
-from placings.league.ledger import TIME
+from placings.league.database import append
+from placings.league.database.tables import TIME, entries_in_steps
 
 _STEP = 5_000  # entries at a time. A judgement: of lobbies of 100, that is some tens of megabytes
 _SEATS = pl.Struct({"time": pl.String, "rows": pl.Struct({"player": pl.List(pl.String)})})
@@ -16,7 +16,7 @@ def numbered(
     database: sqlite3.Connection, table: str, numbers: Sequence[int] | None = None
 ) -> Iterator[tuple[int, bytes]]:
     """The number and the JSON of the entries with these rising `numbers`, or of all."""
-    for some, contents in _in_steps(database, table, numbers):
+    for some, contents in entries_in_steps(database, table, _STEP, numbers):
         yield from zip(some, contents, strict=True)
 
 
@@ -24,7 +24,7 @@ def first_times(database: sqlite3.Connection) -> pl.DataFrame:
     """`player time`: each id that is written in any version of a result, and its earliest time."""
     earliest = pl.col("time").min()
     found = pl.DataFrame(schema={"player": pl.String, "time": pl.Datetime("us", "UTC")})
-    for _, contents in _in_steps(database, "results", None):
+    for _, contents in entries_in_steps(database, "results", _STEP):
         results = pl.Series(contents, dtype=pl.Binary).cast(pl.String).str.json_decode(_SEATS)
         seats = results.struct.unnest().select(
             pl.col("rows").struct.field("player"),
@@ -38,13 +38,3 @@ def overwrite(database: sqlite3.Connection, table: str, number: int, content: st
     """Put `content`, with its checksum, in the place of an entry."""
     database.execute(f"DELETE FROM {table} WHERE number = ?", (number,))
     append(database, table, [content], first=number)
-
-
-def _in_steps(
-    database: sqlite3.Connection, table: str, numbers: Sequence[int] | None
-) -> Iterator[tuple[list[int], list[bytes]]]:
-    if numbers is None:
-        numbers = range(1, length(database, table) + 1)
-    for start in range(0, len(numbers), _STEP):
-        some = list(numbers[start : start + _STEP])
-        yield some, entries(database, table, some)

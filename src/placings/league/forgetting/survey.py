@@ -7,7 +7,8 @@ from datetime import UTC, datetime
 from itertools import count
 
 from placings.engine import Model
-from placings.league.forgetting.erasure import FACTS, Cell, Entry, Erasure, Erasures, cells
+from placings.league.database.tables import Entry
+from placings.league.forgetting.erasure import FACTS, Cell, Erasure, Erasures, cells
 from placings.league.forgetting.mentions import Mentions, is_made_of, is_telling, with_ids_erased
 from placings.league.forgetting.person import Person
 from placings.league.forgetting.stored import numbered

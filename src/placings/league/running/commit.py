@@ -11,10 +11,11 @@ from placings.errors import PlacingsError, quoted, some
 from placings.league import index
 from placings.league.checks import latest_time
 from placings.league.database import append, entries, length
+from placings.league.database.tables import Entry, compact_json
 from placings.league.forgetting.arrivals import post_without_forgotten
 from placings.league.forgetting.erasure import erasures_of
 from placings.league.ledger import DISPLAY, record_changes
-from placings.league.running.entries import Entry, entry_of, for_rating, match_of, new_columns
+from placings.league.running.entries import entry_of, for_rating, match_of, new_columns
 from placings.league.running.memory import Memory
 from placings.league.running.moves import Move
 from placings.log.differences import differences
@@ -22,8 +23,6 @@ from placings.log.identity import same_match
 from placings.log.match import Match, named_twice
 from placings.log.moments import microseconds
 from placings.readers.posted import MOST_COLUMNS
-
-_encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
 
 
 @dataclass
@@ -89,7 +88,7 @@ class Commit:
             entry["serial"] = serial  # a match's first version also has it as its entry's number
             line = microseconds(match.time), serial, serial, len(match.players), match.id, True
             lines.append(line)
-        append(database, "results", (_encode(new.entry) for new in self.new.values()), first)
+        append(database, "results", (compact_json(new.entry) for new in self.new.values()), first)
         index.enter(database, lines)
         if added := {
             name: kind for name, kind in self.columns.items() if kind != memory.columns.get(name)
@@ -103,7 +102,7 @@ class Commit:
         ]
         if not changed:
             return False
-        append(database, "players", map(_encode, changed))
+        append(database, "players", map(compact_json, changed))
         if set(DISPLAY).isdisjoint(memory.model.extra_columns):
             return False
         names = [memory.former_names.get(each["player"], each["player"]) for each in changed]

@@ -5,12 +5,11 @@ from datetime import datetime
 from typing import Any
 
 from placings.engine import Model
+from placings.league.database.tables import Entry
 from placings.league.ledger import DISPLAY, PENALTY
 from placings.log.cells import are_numbers, numbers
 from placings.log.identity import key_of
 from placings.log.match import FACTS, Match, for_each_member, match_of_rows
-
-Entry = dict[str, Any]
 
 
 def entry_of(match: Match, model: Model, timezone: str) -> Entry:

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import polars as pl
 
 from placings.errors import PlacingsError
-from placings.league.ledger import DISPLAY, ENTRY, OF_MATCH, STORED_AS, TIME, TYPES, Ledger
+from placings.league.database.tables import TIME
+from placings.league.ledger import DISPLAY, ENTRY, OF_MATCH, STORED_AS, TYPES, Ledger
 from placings.log import MatchLog
 from placings.log.build import OF_PLAYER, OF_TEAM
 from placings.log.identity import SECTIONS, bare_id, match_keys

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from placings.kernels import Floats, Ints, Records
+from placings.log.encoded import Mask
 from placings.log.moments import local_days
 from placings.ratings.snapshot import Snapshot
 
@@ -23,8 +23,6 @@ USUAL_DAYS = 365  # without a match, so that a yearly event is enough to stay in
 # had no rank on a made-up launch day with a few very keen ones. With a third, most had one, and
 # f1 and tennis still ask for USUAL_MATCHES.
 _REGULARS_FACTOR = 3
-
-Mask = NDArray[np.bool_]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,7 +5,6 @@ import polars as pl
 from numpy.typing import NDArray
 
 from placings.engine.engine import forecast_in
-from placings.engine.offsets import labels_of
 from placings.engine.replay import Trace
 from placings.forecast.draws import draws_in, has_draws, places_in
 from placings.kernels import Ints
@@ -135,12 +134,3 @@ def _revised(snapshot: Snapshot) -> pl.DataFrame:
         .join_asof(history, on="matches", by="index", strategy="forward", check_sortedness=False)
         .select("rating", "deviation")
     )
-
-
-def bot_rows(snapshot: Snapshot) -> NDArray[np.bool_]:
-    """For each row of the log, whether it is a bot's."""
-    bots = np.zeros(len(snapshot.log.player), bool)
-    for column in snapshot.model.offset_columns:
-        if column.kind == "bots":
-            bots |= ~labels_of(snapshot.log, column).empty()
-    return bots

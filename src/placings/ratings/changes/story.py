@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from placings.engine.engine import forecast_in
+from placings.engine.offsets import bot_rows
 from placings.engine.replay import Trace
 from placings.errors import PlacingsError
 from placings.kernels import Floats, Ints
@@ -15,7 +16,7 @@ from placings.log.names import is_listed, is_pseudonym, player_id
 from placings.ratings.changes.between import moves_between
 from placings.ratings.changes.figures import decimals_for, step
 from placings.ratings.changes.reasons import Reasons
-from placings.ratings.changes.results import bot_rows, row_results, team_results
+from placings.ratings.changes.results import row_results, team_results
 from placings.ratings.changes.sides import other_team, sides
 from placings.ratings.labels import labels
 from placings.ratings.names import known_player
@@ -133,7 +134,8 @@ def _others(snapshot: Snapshot, own: Appearances) -> pl.DataFrame:
         id=pl.coalesce(forgotten, player, pl.lit("")),
         name=pl.coalesce(forgotten, labels(log.players), pl.lit("anonymous")),
     )
-    ids, names, bots = people["id"].to_list(), people["name"].to_list(), bot_rows(snapshot)
+    ids, names = people["id"].to_list(), people["name"].to_list()
+    bots = bot_rows(log, snapshot.model.offset_columns)
 
     def by_id(rows: Ints) -> str | None:
         return as_row([ids[log.player[row]] for row in rows]) or None

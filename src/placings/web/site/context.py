@@ -21,6 +21,7 @@ from placings.log.names import is_listed
 from placings.ratings.answers.peaks import counted_history, spans_years, standard_of
 from placings.ratings.answers.ranking import USUAL_MATCHES, Rules, rules_of
 from placings.ratings.changes import reasons
+from placings.ratings.changes.story import FORGOTTEN
 from placings.ratings.ratings import Ratings, snapshot_of
 from placings.ratings.snapshot import Snapshot
 from placings.tournament.format import Format
@@ -122,7 +123,7 @@ class SiteContext:
         link = Markup('<a href="../players/{}.html">{}</a>')
         nameless = Markup('<i class="quiet">{}</i>')
         named = [
-            link.format(page, label) if page else nameless.format("forgotten player")
+            link.format(page, label) if page else nameless.format(FORGOTTEN)
             for page, label in self.people.select("slug", "label").iter_rows()
         ]
         return [*named, nameless.format("anonymous"), nameless.format("bot")]

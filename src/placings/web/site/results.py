@@ -3,9 +3,10 @@
 import numpy as np
 import polars as pl
 
+from placings.engine.offsets import bot_rows
 from placings.kernels import Ints
 from placings.ratings.changes.reasons import surprising as surprising
-from placings.ratings.changes.results import bot_rows, row_results
+from placings.ratings.changes.results import row_results
 from placings.ratings.changes.results import team_results as team_results
 from placings.ratings.ratings import Ratings, snapshot_of
 from placings.ratings.snapshot import Snapshot
@@ -30,7 +31,7 @@ def _numbers(snapshot: Snapshot) -> Ints:
     log, named = snapshot.log, snapshot.state.players["player"].drop_nulls()
     ids = log.players["player"]
     number = np.where(ids.is_null(), len(named), named.search_sorted(ids.fill_null("")))[log.player]
-    number[bot_rows(snapshot)] = len(named) + 1
+    number[bot_rows(log, snapshot.model.offset_columns)] = len(named) + 1
     return number.astype(np.uint32)
 
 
