@@ -15,6 +15,9 @@ def read(
     *,
     where: Mapping[str, object] | None = None,
     columns: Mapping[str, str | Sequence[str] | None] | None = None,
+    results: Mapping[str, str] | None = None,
+    low_wins: bool = False,
+    allow: Sequence[str] = (),
     keep: Sequence[str] = (),
     dates: str | None = None,
     decimal: str | None = None,
@@ -34,6 +37,11 @@ def read(
         where: Keep only rows with these values: `{"party_size": 2, "mode": ["duo", "trio"]}`.
         columns: Headers by role, where the usual names do not do: `{"rank": "Finish"}`.
             None leaves a role unfilled.
+        results: What the words of a result column mean for the first side, or for the row's
+            player: `{"V": "win", "D": "loss", "N": "draw"}`.
+        low_wins: The lowest score wins, as in golf.
+        allow: What looks like a misreading, but is right in this file: `"far-dates"`,
+            `"repeats"`, `"negative-scores"` or `"contradictions"`.
         keep: Further columns to keep in `log.rows`, of numbers or text.
         dates: `"day-first"`, `"month-first"`, `"unix"` or `"excel"`, if the file does not show it.
         decimal: `"point"` or `"comma"`, likewise.

@@ -1,5 +1,6 @@
 """The options that say how to read a log, shared by every command that takes one."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Annotated, Any
@@ -34,6 +35,15 @@ class Reader:
     columns: Annotated[
         list[str] | None,
         _option("--column", "Say what a column holds, as in rank=Finish.", "ROLE=HEADER"),
+    ] = None
+    results: Annotated[
+        list[str] | None,
+        _option("--result", "What a result column's words mean: V=win,D=loss,N=draw.", "WORDS"),
+    ] = None
+    low_wins: Annotated[bool, _option("--low-wins", "The lowest score wins, as in golf.")] = False
+    allow: Annotated[
+        list[str] | None,
+        _option("--allow", "far-dates, repeats, negative-scores or contradictions.", "WHAT"),
     ] = None
     dates: Annotated[
         str | None, _option("--dates", "day-first, month-first, unix or excel.", "STYLE")
@@ -81,6 +91,8 @@ class Reader:
         pairs: dict[str, Any] = {
             "where": _pairs(self.where, "--where", "party_size=2"),
             "columns": _pairs(self.columns, "--column", "rank=Finish"),
+            "results": _meanings(self.results),
+            "allow": tuple(self.allow or ()),
         }
         given = asdict(self)
         given["header"] = not given.pop("no_header")
@@ -95,3 +107,16 @@ def _pairs(given: list[str] | None, flag: str, example: str) -> dict[str, tuple[
             raise PlacingsError(f"{flag} cannot be {pair!r}. Write it like {flag} {example}.")
         pairs[name] = (*pairs.get(name, ()), value)
     return pairs
+
+
+def _meanings(given: list[str] | None) -> dict[str, str]:
+    """Read `V=win,D=loss`. A word may itself hold a comma or an equals sign, as `0,5` does."""
+    meanings: dict[str, str] = {}
+    for text in given or ():
+        pairs = re.findall(r"\s*(.+?)\s*=\s*(\w+)\s*(?:,|$)", text)
+        if not pairs or not text.strip(" ,").endswith(pairs[-1][1]):
+            raise PlacingsError(
+                f"--result cannot be {text!r}. Write it like --result V=win,D=loss,N=draw."
+            )
+        meanings |= {word: outcome.lower() for word, outcome in pairs}
+    return meanings

@@ -13,6 +13,8 @@ GAME_ROLES = ("winner", "loser", "player1", "player2", "score1", "score2", "fini
 ROLES = (*NAMES, *GAME_ROLES)
 DATES = ("day-first", "month-first", "unix", "excel")
 DECIMALS = ("point", "comma")
+OUTCOMES = ("win", "draw", "loss")  # what `--result` may say of a word
+ALLOWANCES = ("far-dates", "repeats", "negative-scores", "contradictions")  # each ends one check
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,9 @@ class Options:
 
     where: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     columns: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    results: Mapping[str, str] = field(default_factory=dict)  # one of OUTCOMES for each word
+    low_wins: bool = False
+    allow: tuple[str, ...] = ()
     keep: tuple[str, ...] = ()
     dates: str | None = None
     decimal: str | None = None
@@ -42,6 +47,10 @@ class Options:
                     f"--column: {role!r} is not a role.{did_you_mean(role, ROLES)} "
                     f"Write role=Header, where the role is one of: {', '.join(ROLES)}."
                 )
+        for outcome in self.results.values():
+            _check_choice("result", outcome, OUTCOMES)
+        for allowance in self.allow:
+            _check_choice("allow", allowance, ALLOWANCES)
         _check_choice("dates", self.dates, DATES)
         _check_choice("decimal", self.decimal, DECIMALS)
         if self.timezone is not None:
@@ -60,7 +69,10 @@ class Options:
                 )
         given["where"] = _by_name(given.get("where"), "where")
         given["columns"] = _by_name(given.get("columns"), "columns")
+        results = _by_name(given.get("results"), "results")
+        given["results"] = {word: ",".join(outcome) for word, outcome in results.items()}
         given["keep"] = _several(given.get("keep"))
+        given["allow"] = _several(given.get("allow"))
         return cls(**given)
 
     def knows(self, header: str) -> bool:
