@@ -7,7 +7,7 @@ import re
 from pathlib import Path
 from typing import Protocol
 
-from placings.readers.formats import csv, excel, json, parquet, pgn, rif, sgf, trf, unreadable
+from placings.readers.formats import csv, egf, excel, json, parquet, pgn, rif, sgf, trf, unreadable
 from placings.readers.raw_table import RawTable
 from placings.readers.sources import Source
 
@@ -26,7 +26,7 @@ class FileFormat(Protocol):
 
 
 # The formats are tried in this order. The last takes any file.
-FORMATS: tuple[FileFormat, ...] = (unreadable, parquet, excel, sgf, json, pgn, rif, trf, csv)
+FORMATS: tuple[FileFormat, ...] = (unreadable, parquet, excel, sgf, json, pgn, rif, trf, egf, csv)
 _ENDINGS = "|".join(ending for kind in FORMATS for ending in kind.ENDINGS)
 ENDING = re.compile(rf"\.({_ENDINGS})(\.(gz|bz2|xz|zst))?$", re.IGNORECASE)
 

@@ -24,6 +24,7 @@ _BY_START = {
     rb"PK\x03\x04.*?Index/[\w/-]+\.iwa": ("an Apple Numbers file", "Export it as xlsx or CSV"),
     rb"7z\xbc\xaf|Rar!\x1a|.{257}ustar|\x04\x22\x4d\x18": ("an archive", _UNPACK),
     rb"ARROW1|FEA1\0": ("an Arrow or Feather file", "Save it as Parquet"),
+    rb"\x89HDF": ("an HDF5 file", "Save its table as Parquet"),
     rb"version https://git-lfs": ("a Git LFS pointer, not the data", "Fetch it with git lfs pull"),
 }
 _BY_ENDING = {

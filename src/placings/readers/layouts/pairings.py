@@ -17,6 +17,7 @@ class Pairing(NamedTuple):
     second: int
     share: float  # the first's: 1, 0.5 or 0
     home: bool  # whether the first has the side advantage
+    stones: int = 0  # the first's handicap in Go
 
 
 def report(table: Table, faults: dict[int, str]) -> None:

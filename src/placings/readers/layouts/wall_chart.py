@@ -1,11 +1,16 @@
 """The wall chart of a Swiss event: one row a player, with an opponent and a result each round."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
+import numpy as np
+import polars as pl
+
 from placings.errors import quoted
+from placings.log.encoded import Encoded
+from placings.log.handicaps import HANDICAP_KOMI
 from placings.readers.layouts.outcomes import DRAW, LOSS, WIN
 from placings.readers.layouts.pairings import Pairing, as_games, report
 from placings.readers.schema.games import UNSAID, date_games, find_entrant, find_games
@@ -16,7 +21,8 @@ from placings.readers.table import Table
 
 # Each notation is named by an example. A `void` game is a bye or a forfeit.
 _NOTATIONS = {
-    "3+/b": r"(?P<number>\d{1,6})(?P<result>[-+=])(?P<void>!)?/?(?P<colour>[wb])?\d?",
+    "3+/b": r"(?P<number>\d{1,6})(?:(?P<result>[-+=?])/?(?P<colour>[wb])?(?P<stones>\d)?"
+    r"|(?P<void>[-+=?][/wb\d]*![/wb\d]*))",
     "3w1": r"(?P<number>\d{1,6})(?P<colour>[wbs-])(?:(?P<result>[10=])|(?P<void>[-+a-z]|[10][kf]))",
     "+W3": r"(?P<result>[-+=])(?:(?P<colour>[wb])|(?P<void>f))?(?P<number>\d{1,6})",
     "W3": r"(?P<result>[wld])(?P<number>\d{1,6})\(?(?P<colour>[wb])?\)?",
@@ -26,7 +32,7 @@ _NOTATIONS = {
 _OF_GO = "3+/b"  # in which Black moves first
 _OF_TRF = "3w1"
 _SHARE = dict.fromkeys("+1w", WIN) | dict.fromkeys("=d", DRAW) | dict.fromkeys("-0l", LOSS)
-_BYE = r"[-+=01]?(bye|free|frei|spielfrei|abs|absent)[-+=01]?|[xfhbuz]\d*-*|-*[-+=01]?-*|0+\D.*"
+_BYE = r"\?|[-+=01]?(bye|free|frei|spielfrei|abs|absent)[-+=01]?|[xfhbuz]\d*-*|-*[-+=01]?-*|0+\D.*"
 _PLAYER_NUMBER = r"(\d{1,6})(\.0?)?"
 _SECTIONS = ("season", "division", "event")  # each of which numbers its players anew
 
@@ -42,8 +48,9 @@ class _Game(NamedTuple):
     """A game as one player's cell tells it."""
 
     opponent: int
-    share: float
+    share: float | None  # None if the result is not known
     colour: str | None
+    stones: int | None  # the handicap in Go
 
 
 _Cell = _Game | str | None  # a game that was played, `bye`, or None if the cell cannot be read
@@ -59,7 +66,8 @@ def _parse(text: str, notation: str) -> _Cell:
     opponent = int(parts["number"])
     if parts.get("void") or opponent == 0:
         return "bye"
-    return _Game(opponent, _SHARE[parts["result"]], parts.get("colour"))
+    stones = int(parts["stones"]) if parts.get("stones") else None
+    return _Game(opponent, _SHARE.get(parts["result"]), parts.get("colour"), stones)
 
 
 def _players(sections: Sequence[Hashable], written: Sequence[str | None] | None) -> list[Player]:
@@ -79,9 +87,10 @@ def _players(sections: Sequence[Hashable], written: Sequence[str | None] | None)
 
 def _confirms(theirs: _Cell, ours: _Game, our_number: int) -> bool:
     """Return whether the opponent's cell tells the same game."""
-    if not isinstance(theirs, _Game):
+    if not isinstance(theirs, _Game) or theirs.opponent != our_number or ours.share is None:
         return False
-    return theirs.opponent == our_number and theirs.share == WIN - ours.share
+    handicaps = {ours.stones, theirs.stones} - {None}
+    return theirs.share == WIN - ours.share and len(handicaps) < 2
 
 
 def recognise(matcher: Matcher) -> bool:
@@ -159,23 +168,53 @@ def expand(table: Table, schema: Schema) -> None:
     players = _players(sections, written)
     rounds = len(table.beginning(f"result{GAME}"))
     table.unfold(GAME)
-    table.diagnostics.advantages.add("black" if schema.notation == _OF_GO else "white")
-
     texts = table["result"].series().fill_null("").to_list()
-    pairings, faults = _pair(texts, players, rounds, schema.notation)
+    notation = _notation_of(set(texts), schema)
+    table.diagnostics.advantages.add("black" if notation == _OF_GO else "white")
+
+    pairings, faults, unrated = _pair(texts, players, rounds, notation)
     report(table, {at: f"round {table['round'].at(at)}: {fault}" for at, fault in faults.items()})
     unplayed = ~table["result"].empty()
     unplayed[list(faults)] = False
-    for pairing in pairings:
-        unplayed[pairing.first] = unplayed[pairing.second] = False
+    for first, second, *_ in pairings:
+        unplayed[first] = unplayed[second] = False
+    for why, games in unrated.items():
+        unplayed[np.ravel(games)] = False
+        table.diagnostics.left_out(table.at[[first for first, _ in games]], "game", why)
     table.diagnostics.left_out(table.at[unplayed], "bye or forfeit", "", "byes and forfeits")
+    _give_black_its_terms(table, schema, pairings)
     as_games(table, sorted(pairings, key=lambda pairing: pairing.first % rounds))  # by round
+    if "home" in schema.unfilled:
+        table.columns.pop("home", None)
+
+
+def _notation_of(texts: set[str], schema: Schema) -> str:
+    """Return the chart's notation. One that a format has written is in TRF's or else in Go's."""
+    if schema.notation != _OF_TRF:
+        return schema.notation
+    return min(_OF_TRF, _OF_GO, key=lambda each: sum(not _parse(text, each) for text in texts))
+
+
+def _give_black_its_terms(table: Table, schema: Schema, pairings: list[Pairing]) -> None:
+    """Put the handicap and komi in Black's cell. A chart's own komi is that of its even games."""
+    of_even_games = table.columns.pop("komi").series().to_numpy() if "komi" in table else None
+    stones = np.full(len(table), np.nan)
+    for pairing in pairings:
+        if pairing.home:
+            stones[pairing.first] = pairing.stones
+    if "handicap" in schema.unfilled or (of_even_games is None and not (stones > 0).any()):
+        return
+    komi = np.where(stones > 0, HANDICAP_KOMI, np.nan)
+    if of_even_games is not None:
+        komi = np.where(stones == 0, of_even_games, komi)
+    table["handicap"] = Encoded.of(pl.Series(stones, nan_to_null=True))
+    table["komi"] = Encoded.of(pl.Series(komi, nan_to_null=True))
 
 
 def _pair(
     texts: list[str], players: list[Player], rounds: int, notation: str
-) -> tuple[list[Pairing], dict[int, str]]:
-    """Return the games, and the fault of each cell that has one.
+) -> tuple[list[Pairing], dict[int, str], dict[str, list[tuple[int, int]]]]:
+    """Return the games, the fault of each cell that has one, and by reason those not to be rated.
 
     `texts` are all the rounds of the first player, then all of the second, and so on.
     """
@@ -184,6 +223,7 @@ def _pair(
     first_move = "b" if notation == _OF_GO else "w"
     pairings = []
     faults = {}
+    unrated = defaultdict(list)
     for at, text in enumerate(texts):
         ours = parsed[text]
         if ours is None:
@@ -197,23 +237,36 @@ def _pair(
             continue
         other = row_of[section, ours.opponent] * rounds + round_
         theirs = parsed[texts[other]]
-        if isinstance(theirs, _Game) and other != at and _confirms(theirs, ours, number):
+        if not isinstance(theirs, _Game) or other == at or theirs.opponent != number:
+            faults[at] = _clash(text, ours, f"has {quoted(texts[other])}")
+        elif ours.share is not None and _confirms(theirs, ours, number):
             # The game is taken once: from the player with the first move, or else the upper row.
             we_begin = ours.colour == first_move
             they_begin = theirs.colour == first_move
+            stones = ours.stones or theirs.stones or 0
             if we_begin and not they_begin:
-                pairings.append(Pairing(at, other, ours.share, home=True))
+                pairings.append(Pairing(at, other, ours.share, home=True, stones=stones))
+            elif we_begin == they_begin and stones and ours.colour:
+                faults[at] = _clash(text, ours, f"has {quoted(texts[other])}")
             elif we_begin == they_begin and at < other:
                 pairings.append(Pairing(at, other, ours.share, home=False))
-        elif not _both_forfeited(theirs, ours, number):
+        elif ours.share == theirs.share == LOSS:
+            continue  # both have forfeited
+        elif why := _why_unrated({ours.share, theirs.share}, notation):
+            if at < other:
+                unrated[why].append((at, other))
+        else:
             faults[at] = _clash(text, ours, f"has {quoted(texts[other])}")
-    return pairings, faults
+    return pairings, faults, unrated
 
 
-def _both_forfeited(theirs: _Cell, ours: _Game, our_number: int) -> bool:
-    if not isinstance(theirs, _Game):
-        return False
-    return theirs.opponent == our_number and theirs.share == ours.share == LOSS
+def _why_unrated(shares: set[float | None], notation: str) -> str | None:
+    """Return why a game with these two shares is left out, or None if one of them is a slip."""
+    if shares == {None}:
+        return "with no result"
+    if shares == {DRAW, LOSS} and notation == _OF_TRF:  # which an arbiter of chess may award
+        return "scored ½-0"
+    return None
 
 
 def _clash(text: str, game: _Game, about_opponent: str) -> str:
