@@ -38,6 +38,45 @@ def test_a_collection_of_go_games(read):
     assert set(log.table().filter(home=1)["player"]) == {"b"}
 
 
+def test_a_result_may_name_the_loser(cases):
+    log = placings.read(cases / "faults/loser_named.sgf")
+    assert winners(log) == ["w1", "b2", "w3", "b4", "w5", "w6"]
+
+
+def test_results_in_words(read):
+    for_black = (
+        "B|Black by resignation|B 3.5|Black + R|黒番中押し勝ち|黑超时胜|흑 불계승|백 시간패|黒3目半"
+    )
+    for_black += "|White resigned|W loses|Black wins, White resigned|White lost to Black|白投了"
+    outcomes = for_black.split("|")
+    assert winners(read("".join(sgf(RE=result) for result in outcomes))) == ["b"] * len(outcomes)
+
+
+@pytest.mark.parametrize("result", ["B Resign", "White ran out of time", "Black won, White won"])
+def test_a_result_that_names_no_sure_winner_is_refused(refusal, result):
+    assert f"the result '{result}' is not known" in refusal(sgf(RE=result))
+
+
+def test_games_that_were_merged_into_one_tree(cases, read):
+    assert winners(placings.read(cases / "faults/merged_tree.sgf")) == ["ann", "dan", "fay"]
+    simultaneous = "(;PW[w]DT[2025-03-14](;PB[a]RE[B+R](;B[aa])(;B[bb]))(;B[cc])(;PB[b]RE[W+R]))"
+    assert winners(read(simultaneous)) == ["a", "w"]
+
+
+def test_other_games_are_told_from_go(cases, save):
+    path = cases / "faults/two_games.sgf"
+    assert said(placings.read(path), "'backgammon', 'go-19'", "--where variant=")
+    assert winners(placings.read(path, where={"variant": "go-19"})) == ["a"]
+    files = [save(sgf(GM=number), f"{number}.sgf") for number in (1, 4)]
+    assert said(placings.read(files), "'go-19', 'gomoku'")
+
+
+def test_each_game_of_a_collection_has_its_own_encoding(read):
+    encodings = ["UTF-8", "gb2312", "Shift_JIS", "Shift_JIS", "UTF-8", "Big5"]
+    games = [sgf(PB="表山", PW="山(本)", CA=encoding).encode(encoding) for encoding in encodings]
+    assert results(read(b"".join(games))) == [[(1, ["表山"]), (2, ["山(本)"])]] * len(games)
+
+
 def test_comments_and_variations_hide_nothing(read):
     moves = r";B[pd]C[see (;PB[x\] and :) ](;W[dp])(;W[dd]RE[W+R]PW[y])"
     log = read("From a mail [Go]\n" + sgf(moves, PB=r"Lee \] Bo"), "game.sgf")
@@ -88,11 +127,29 @@ def test_trf_rounds_that_are_no_games(read):
         ("042 24/09/2010\n052 02/10/2010\n", ["2010-10-02"] * 2),
         ("042 Sep 24, 2010\n", ["2010-09-24"] * 2),
         (f"042 2010/09/24\n{'132':89}  10/09/24  10/09/25\n", ["2010-09-24", "2010-09-25"]),
+        (f"042 2025/03/10\n{'132':89}  03/10/25  03/11/25\n", ["2025-03-10", "2025-03-11"]),
+        (f"042 2025/03/10\n{'132':89}  10.03.25  10.09.25\n", ["2025-03-10", "2025-09-10"]),
+        (f"012 Open\n{'132':89}  10/03/25  11/03/25\n", ["2025-03-10", "2025-03-11"]),
         ("012 Open\n", ["None"] * 2),
     ],
 )
 def test_trf_dates(read, head, days):
     assert [*map(str, read(trf(*DUEL, head=head)).dates())] == days
+
+
+def test_round_dates_agree_with_the_events(cases):
+    log = placings.read(cases / "faults/round_dates.trf")
+    assert [*map(str, log.dates())] == ["2025-03-10", "2025-03-11"]
+
+
+def test_round_dates_that_cannot_be_the_events_are_not_used(read):
+    log = read(trf(*DUEL, head=f"052 2025/03/14\n{'132':89}  10/09/11  10/09/12\n"))
+    assert [*map(str, log.dates())] == ["2025-03-14"] * 2 and said(log, "far from the event's")
+
+
+def test_half_a_point_against_none_is_left_out_of_trf(cases):
+    log = placings.read(cases / "faults/half_zero.trf")
+    assert winners(log) == ["A"] and said(log, "Left out 1 game scored ½-0", "line 6")
 
 
 def test_trf_names_padded_by_bytes(read):

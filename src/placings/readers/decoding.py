@@ -21,11 +21,26 @@ _END_OF_FILE = b"\x1a"  # Ctrl-Z, with which DOS programs end a file
 _FENCE_WITHIN = 99  # characters. A judgement: only blank lines stand before a Markdown fence
 
 
-def lines(
-    source: Source, encoding: str | None = None, longest: int = limits.LINE
-) -> Iterator[bytes]:
+def lines(source: Source, longest: int = limits.LINE) -> Iterator[bytes]:
     """Yield the text in blocks of whole lines. `longest` is the limit on a line, in bytes."""
-    blocks = _as_utf8(source, encoding or source.options.encoding)
+    return _lines(source, source.blocks(), source.options.encoding, longest)
+
+
+def whole_text(source: Source, declared: str | None = None, part: bytes | None = None) -> str:
+    """Return all the text of a file, or of a `part` of it, which may declare its encoding."""
+    blocks = source.blocks() if part is None else iter([part])
+    encoding = source.options.encoding or _trusted(declared, source.name)
+    text = source.whole(_lines(source, blocks, encoding, limits.DOCUMENT)).decode()
+    # Text copied from a chat or a README often comes with its Markdown fence.
+    if "```" in text[:_FENCE_WITHIN]:
+        return re.sub(r"\A\s*```\w*|```\s*\Z", "", text)
+    return text
+
+
+def _lines(
+    source: Source, blocks: Iterator[bytes], encoding: str | None, longest: int
+) -> Iterator[bytes]:
+    blocks = _recoded(blocks, encoding, source.name) if encoding else _detected(blocks, source)
     for block in _cut_at_line_ends(blocks, source.name, longest):
         if b"\0" in block:
             raise _not_text(source.name)
@@ -34,35 +49,19 @@ def lines(
         yield block
 
 
-def whole_text(source: Source, encoding: str | None = None) -> str:
-    """Return all of the text, for a format that is parsed in one piece."""
-    text = source.whole(lines(source, encoding, limits.DOCUMENT)).decode()
-    # Text copied from a chat or a README often comes with its Markdown fence.
-    if "```" in text[:_FENCE_WITHIN]:
-        return re.sub(r"\A\s*```\w*|```\s*\Z", "", text)
-    return text
-
-
-def declared_encoding(source: Source, pattern: str) -> str | None:
-    """Return the encoding that a file declares, which is the first group of `pattern`.
-
-    The result is None if the user has named an encoding, or if the file has none to be trusted.
-    """
-    found = re.search(pattern, source.start)
-    if source.options.encoding or not found:
-        return None
-    declared = found[1]
-    if re.match(_DEFAULT_CLAIM, declared):
+def _trusted(declared: str | None, name: str) -> str | None:
+    """Return the encoding of a file that has `declared` one, or None if it is to be detected."""
+    if not declared or re.match(_DEFAULT_CLAIM, declared):
         return None
     try:
         Options(encoding=declared)  # refuses all that --encoding refuses
     except PlacingsError:
         raise PlacingsError(
-            f"{source.name}: declares the unknown encoding {quoted(declared)}. "
+            f"{name}: declares the unknown encoding {quoted(declared)}. "
             "Name the right one with --encoding."
         ) from None
-    name = codecs.lookup(declared).name
-    return _SUPERSETS.get(name, name)
+    encoding = codecs.lookup(declared).name
+    return _SUPERSETS.get(encoding, encoding)
 
 
 def long_line(name: str, longest: int = limits.LINE) -> PlacingsError:
@@ -71,12 +70,8 @@ def long_line(name: str, longest: int = limits.LINE) -> PlacingsError:
     )
 
 
-def _as_utf8(source: Source, named: str | None) -> Iterator[bytes]:
-    """Yield the file's blocks in UTF-8, from the `named` encoding or else the detected one."""
-    blocks = source.blocks()
-    if named:
-        yield from _recoded(blocks, named, source.name)
-        return
+def _detected(blocks: Iterator[bytes], source: Source) -> Iterator[bytes]:
+    """Yield the blocks in UTF-8, from the encoding that they show."""
     for block in blocks:
         if block.isascii() and b"\0" not in block:
             yield block  # plain ASCII is UTF-8 already, whatever comes after it

@@ -30,9 +30,9 @@ _TOKEN = re.compile(
 # Tags as programs write them: one a line, in their usual case, and with no escapes.
 _PLAIN_TAGS = r'\A(?:\[(?:[A-Z][A-Za-z]*[a-z][A-Za-z0-9]*|[A-Z]{1,3}) "[^"\\\n]*"\]\n?)+\z'
 _LONGEST_ACRONYM = 3  # letters of a tag that is rightly in capitals, such as ECO or FEN
-_ENDING = r"(1-0|0-1|1/2-1/2|\*)\s*$"
+_ENDING = r"(1-0|0-1|1/2-1/2|1/2-0|0-1/2|\*)\s*$"
 _LONGEST_ENDING = len("1/2-1/2")
-_DECIDED = ["1-0", "0-1", "1/2-1/2"]
+_DECIDED = ["1-0", "0-1", "1/2-1/2", "1/2-0", "0-1/2"]
 _CLOCK = r"^((?:[01]?\d|2[0-3]):[0-5]\d(?::[0-5]\d)?)"
 
 _ROLES = {

@@ -11,7 +11,7 @@ import polars as pl
 
 from placings.errors import PlacingsError, count
 from placings.readers import limits
-from placings.readers.decoding import declared_encoding, whole_text
+from placings.readers.decoding import whole_text
 from placings.readers.raw_table import ROW, RawTable, from_frame
 from placings.readers.sources import Source
 
@@ -83,8 +83,8 @@ def _parse(source: Source) -> Elements:
     from defusedxml import DefusedXmlException
     from defusedxml.ElementTree import ParseError, iterparse
 
-    encoding = declared_encoding(source, r"""\A<\?xml[^>]*encoding=["']([\w-]+)""")
-    text = io.StringIO(whole_text(source, encoding).lstrip())
+    declared = re.match(r"""<\?xml[^>]*encoding=["']([\w-]+)""", source.start)
+    text = io.StringIO(whole_text(source, declared[1] if declared else None).lstrip())
     elements = defaultdict(list)
     depth = 0
     try:

@@ -1,14 +1,13 @@
 """Read Go games in the Smart Game Format, one or a collection. Black has the side advantage."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 
 import polars as pl
 
 from placings.errors import PlacingsError
-from placings.readers.decoding import declared_encoding, whole_text
-from placings.readers.formats.sgf_terms import FULL_BOARD, terms_of
+from placings.readers.decoding import whole_text
+from placings.readers.formats.sgf_terms import FULL_BOARD, result_of, terms_of, variant_of
 from placings.readers.raw_table import RawTable, from_frame
 from placings.readers.sources import Source
 
@@ -21,6 +20,7 @@ _TOKEN = re.compile(
     r"|([A-Za-z]*+)\s*+\[((?:[^\\\]]++|\\.)*+)\]?"  # a value, with its property if it is the first
     r"|[A-Za-z]++\s*+|\s++"  # stray letters and spaces, which are passed over
 )
+_ENCODING = re.compile(rb"CA(?<![A-Z]CA)\s*\[([\w-]+)\]")
 _COLUMNS = {
     "PB": "Black",
     "PW": "White",
@@ -36,7 +36,7 @@ _ROLES = {
     "player#1": "Black",
     "player#2": "White",
     "time": "date",
-    "variant": "size",
+    "variant": "variant",
     "result": "result",
     "event": "event",
     "round": "round",
@@ -44,16 +44,8 @@ _ROLES = {
     "handicap": "handicap",
     "komi": "komi",
 }
+_MOVES = ";"  # stands in the place of a property's name for a run of plain moves
 _SET_UP = ("AB", "AW")  # black and white stones that are put on the board
-# Each way of writing a result, in lower case, and the word by which a table of games knows it.
-_RESULTS = {
-    r"[bw]\+f(orfeit)?|.*(forfeit|default|both lost).*": "walkover",
-    r"(b|black)\b.*|[黑黒흑].*": "B+",
-    r"(w|white)\b.*|[白백].*": "W+",
-    r"0|d|draw.*|jigo.*|和.*|持碁": "draw",
-    r"|\?|void.*|unknown|no result.*|.*unfinished.*|suspended.*": "*",
-}
-_LONGEST_RESULT = 99  # characters that are looked at. A judgement: the rest can only be a remark
 _DATE = (
     r"\b(?P<year>[12]\d{3})"
     r"(?:[-/.年] ?(?P<month>\d\d?)(?:[-/.月] ?(?P<day>\d\d?))?"  # 1996-05-06 or 1996-05
@@ -70,7 +62,8 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source) -> list[RawTable]:
-    text = whole_text(source, declared_encoding(source, r"(?<![A-Z])CA\s*\[([\w-]+)\]"))
+    parts = _by_encoding(source.whole())
+    text = "".join(whole_text(source, declared, part) for declared, part in parts)
     rows = [_row(game, source) for game in _games(text, source.name)]
     if not rows:
         raise PlacingsError(
@@ -81,52 +74,86 @@ def read(source: Source) -> list[RawTable]:
     return [from_frame(source.name, frame, unit="game", roles=roles, undated_left_out=True)]
 
 
+def _by_encoding(data: bytes) -> Iterator[tuple[str | None, bytes]]:
+    """Cut a collection before each game that declares another encoding than the one before it."""
+    encoding = None
+    start = 0
+    for found in _ENCODING.finditer(data):
+        declared = found[1].decode()
+        if encoding and declared != encoding:
+            cut = max(start, data.rfind(b"(", start, data.rfind(b";", start, found.start())))
+            yield encoding, data[start:cut]
+            start = cut
+        encoding = declared
+    yield encoding, data[start:]
+
+
 def _games(text: str, name: str) -> Iterator[dict[str, str]]:
     position = 0
     number = 1
     while start := _START.search(text, position):
-        game, position = _game(text, start.start(), f"{name}, game {number}")
-        yield game
-        number += 1
+        games, position = _tree(text, start.start(), f"{name}, game {number}")
+        yield from games
+        number += len(games)
 
 
-def _game(text: str, start: int, place: str) -> tuple[dict[str, str], int]:
-    """Return the game that begins at `start`, and where it ends.
+def _tree(text: str, start: int, place: str) -> tuple[list[dict[str, str]], int]:
+    """Return the games of the tree that begins at `start`, and where it ends.
 
-    The game has the first value of each property on its main line, and its opening as `moves`.
-    It has all the stones that are set up before the first move, and all the programs in AP.
+    They are its main line, and each branch that names a player where its trunk does not. Such
+    branches are games that were merged, as in a collection of openings.
     """
-    properties: dict[str, str] = {}
-    moves: list[str] = []
-    listed: dict[str, list[str]] = defaultdict(list)
+    games = []
+    line: list[tuple[str, str]] = []  # the properties and their values from the root to here
+    forks: list[int] = []  # for each open bracket, the length that `line` had at it
+    named: dict[str, int] = {}  # where PB and PW stand in `line`
     name = ""  # of the property whose values are being read
-    depth = 0
-    on_main_line = True  # which takes the first branch of each fork, so ends at the first `)`
+    is_new_game = True  # which takes the first branch of each fork, so ends at the next `)`
     for token in _TOKEN.finditer(text, start):
         bracket, run, identifier, value = token.groups()
         if bracket == "(":
-            depth += 1
+            forks.append(len(line))
         elif bracket == ")":
-            depth -= 1
-            on_main_line = False
-            if depth == 0:
-                game = {name: _text(value) for name, value in properties.items()}
-                game |= {name: " ".join(listed[name]) for name in ("AP", *_SET_UP)}
-                return game | {"moves": "".join(moves[:_OPENING])}, token.end()
-        elif not on_main_line:
-            continue
-        elif run or identifier in ("B", "W"):
-            if len(moves) < _OPENING:
-                moves += re.findall(r"\[([a-z]*)", run) if run else [value]
+            if is_new_game:
+                games.append(_game(line))
+            is_new_game = False
+            del line[forks.pop() :]
+            named = {player: index for player, index in named.items() if index < len(line)}
+            if not forks:
+                return games, token.end()
+        elif run:
+            line.append((_MOVES, run))
         elif value is not None:
             if identifier:  # only its capitals count, since old files spell PB as PlayerBlack
-                name = re.sub("[a-z]", "", identifier)
-                properties.setdefault(name, value)
-            if name == "AP" or (name in _SET_UP and not moves):
-                listed[name].append(value)
+                name = identifier if identifier.isupper() else re.sub("[a-z]", "", identifier)
+            if name in ("PB", "PW") and name not in named:
+                named[name] = len(line)
+                is_new_game = True
+            line.append((name, value))
     raise PlacingsError(
         f"{place}: is cut short, or a ] in its text lacks its \\. Save the game again."
     )
+
+
+def _game(line: list[tuple[str, str]]) -> dict[str, str]:
+    """Return the first value of each property on a line of play, and its opening as `moves`.
+
+    The game has all the stones that are set up before the first move, and all the programs in AP.
+    """
+    properties: dict[str, str] = {}
+    moves: list[str] = []
+    listed: dict[str, list[str]] = {name: [] for name in ("AP", *_SET_UP)}
+    for name, value in line:
+        if name in (_MOVES, "B", "W"):
+            if len(moves) < _OPENING:
+                moves += re.findall(r"\[([a-z]*)", value) if name == _MOVES else [value]
+        elif name == "AP" or (name in _SET_UP and not moves):
+            listed[name].append(value)
+        else:
+            properties.setdefault(name, value)
+    game = {name: _text(value) for name, value in properties.items()}
+    game |= {name: " ".join(values) for name, values in listed.items()}
+    return game | {"moves": "".join(moves[:_OPENING])}
 
 
 def _text(value: str) -> str:
@@ -141,18 +168,12 @@ def _row(game: dict[str, str], source: Source) -> dict[str, str | None]:
         row[column] = None if value == "?" else value
     return row | {
         "date": _date(game.get("DT", ""), source),
-        "result": _result(game.get("RE", "")),
+        "result": result_of(game.get("RE", "")),
         "size": game.get("SZ") or FULL_BOARD,
+        "variant": variant_of(game),
         **terms_of(game, source.diagnostics.note),
         "moves": game["moves"],
     }
-
-
-def _result(written: str) -> str:
-    for pattern, result in _RESULTS.items():
-        if re.fullmatch(pattern, written[:_LONGEST_RESULT].lower()):
-            return result
-    return written
 
 
 def _date(written: str, source: Source) -> str | None:

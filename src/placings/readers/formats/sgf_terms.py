@@ -1,4 +1,4 @@
-"""The handicap and komi of an SGF game, which servers write in ways of their own."""
+"""The result, handicap and komi of an SGF game, which servers write in ways of their own."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -7,12 +7,53 @@ from placings.log.handicaps import HANDICAP_KOMI, MOST_KOMI
 
 FULL_BOARD = "19"  # the size that the format defines for Go if a game names none
 _GO = "1"  # as the property GM has it
+# The games other than Go that are often kept in SGF, by their numbers in the format.
+_GAMES = {"2": "othello", "3": "chess", "4": "gomoku", "6": "backgammon", "11": "hex"}
 # Fox, and collections of its games, write komi in hundredths: of a point under Japanese rules, as
 # in 650, and of a stone under Chinese ones, as in 375. Every such number is a whole quarter.
 _QUARTER = 25
 _HUNDREDTHS_OF_STONES = range(225, 401)  # 4.5 to 8 points, the komi that have been in use
 
+_BLACK = r"(?:\b(?:b|black)\b|[黑黒흑])"
+_WHITE = r"(?:\b(?:w|white)\b|[白백])"
+_BY_MARGIN = r" ?(\+.*|by .*|[\d.,]+ ?(points?|[目子집][半반]?)?|中押し?|中盘|불계)?"
+# Each way of writing a result, in lower case, and the word by which a table of games knows it.
+_RESULTS = {
+    r"[bw]\+f|.*(forfeit|default|both lost|不[戦战戰]|[弃棄][权権]|부전|기권).*": "walkover",
+    _BLACK + _BY_MARGIN: "B+",
+    _WHITE + _BY_MARGIN: "W+",
+    r"0|d|draw.*|jigo.*|和.*|持碁": "draw",
+    r"|\?|void.*|unknown|no result.*|suspended.*|.*(unfinished|[無无][勝胜][負负]|무승부).*": "*",
+}
+# A result in words says what became of a colour, which may as well be the loser's.
+_VERB = r"(?P<won>\b(wins?|won|beats?)\b|[勝胜승])|\b(los[est]+|resign(s|ed))\b|[負负敗败输패]|投了"
+_LONGEST_RESULT = 99  # characters that are looked at. A judgement: the rest can only be a remark
+
 Note = Callable[[str], None]
+
+
+def result_of(written: str) -> str:
+    """Return `B+`, `W+` or another word that a table of games knows, or else what is written."""
+    text = written[:_LONGEST_RESULT].lower()
+    for pattern, result in _RESULTS.items():
+        if re.fullmatch(pattern, text):
+            return result
+    winners = set()
+    _, *pieces = re.split(f"({_BLACK}|{_WHITE})", text)
+    for colour, said in zip(pieces[::2], pieces[1::2], strict=True):
+        verb = re.search(_VERB, said)
+        if verb:
+            is_black = bool(re.match(_BLACK, colour))
+            winners.add("B+" if is_black == bool(verb["won"]) else "W+")
+    return winners.pop() if len(winners) == 1 else written
+
+
+def variant_of(game: Mapping[str, str]) -> str:
+    """Return what was played: `go-19`, `go-9` or `backgammon`."""
+    number = game.get("GM") or _GO
+    if number == _GO:
+        return f"go-{game.get('SZ') or FULL_BOARD}"
+    return _GAMES.get(number, f"game-{number}")
 
 
 def terms_of(game: Mapping[str, str], note: Note) -> dict[str, str | None]:

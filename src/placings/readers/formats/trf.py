@@ -1,7 +1,8 @@
 """Read FIDE's Tournament Report File, which is a wall chart in fixed columns (C.04, annex 2)."""
 
 import re
-from datetime import datetime
+from contextlib import suppress
+from datetime import date, datetime, timedelta
 
 import polars as pl
 
@@ -32,6 +33,10 @@ _FIELDS = {
 _ROUNDS_START = 89  # which includes the two spaces before the first opponent
 _ROUND_WIDTH = 10
 _ROUND = re.compile(r"(?i)  ( *\d*) ([wb -]) ([-+10=wdlhfuz ])")  # opponent, colour and result
+# The format has a round's date in the first of these orders, and programs write the others too.
+_DATE_ORDERS = ("%y/%m/%d", "%d/%m/%y", "%m/%d/%y", "%Y/%m/%d", "%d/%m/%Y", "%m/%d/%Y")
+# How far rounds may reach past the event's own dates. A judgement: a season is shorter.
+_ROUNDS_WITHIN = timedelta(days=365)
 
 _ROLES = {"number": "number", "player": "name", "country": "fed", "event": "event"}
 
@@ -60,7 +65,9 @@ def read(source: Source) -> list[RawTable]:
     columns: dict[str, list[str | None]] = {}
     for name, field in _FIELDS.items():
         columns[name] = [line[field].strip() for line in players.values()]
-    days = _round_days(by_code.get(_ROUND_DAYS, ""), rounds)
+    written = [by_code.get(code, "")[_AFTER_CODE].strip() for code in (_LAST_DAY, _FIRST_DAY)]
+    event_days, doubt = _event_days(written, source.options.dates)
+    days = _round_days(by_code.get(_ROUND_DAYS, ""), rounds, event_days, source)
     labels = [f"R{index + 1} {days[index] if days else ''}" for index in range(rounds)]
     for index, label in enumerate(unique_names(source.name, labels)):
         columns[label] = [cells[index] if index < len(cells) else None for cells in results]
@@ -69,7 +76,9 @@ def read(source: Source) -> list[RawTable]:
     )
     roles = {role: (name,) for role, name in _ROLES.items()}
     if not days:
-        frame = frame.with_columns(date=pl.lit(_event_day(by_code, source)))
+        if doubt:
+            source.diagnostics.note(f"{source.name}: {doubt}")
+        frame = frame.with_columns(date=pl.lit(str(event_days[0]) if event_days else ""))
         roles["time"] = ("date",)
     return [from_frame(source.name, frame, unit="line", roles=roles)]
 
@@ -103,30 +112,38 @@ def _as_in_wall_chart(opponent: str, colour: str, result: str) -> str | None:
     return f"{opponent.strip() or 0}{colour.strip() or '-'}{result.strip() or 'z'}"
 
 
-def _round_days(line: str, rounds: int) -> list[str]:
-    """Return the date of each round, if all have one and they are in order."""
-    cells = _cells(line[_ROUNDS_START:])[:rounds]
-    try:
-        days = [datetime.strptime(cell.strip(), "%y/%m/%d") for cell in cells]
-    except ValueError:
+def _round_days(line: str, rounds: int, event_days: list[date], source: Source) -> list[date]:
+    """Return the date of each round, read in the order that keeps them closest to the event's."""
+    cells = [re.sub(r"[-.]", "/", cell.strip()) for cell in _cells(line[_ROUNDS_START:])[:rounds]]
+    if len(cells) < rounds or not all(cells):
         return []
-    if len(days) < rounds or days != sorted(days):
-        return []
-    return [f"{day:%Y-%m-%d}" for day in days]
+    readings = []
+    for order in _DATE_ORDERS:
+        with suppress(ValueError):
+            readings.append([datetime.strptime(cell, order).date() for cell in cells])
+    in_order = [days for days in readings if days == sorted(days)]
+    days = min(in_order, key=lambda days: _length(days + event_days), default=[])
+    if days and _length(days + event_days) <= _length(event_days or days) + _ROUNDS_WITHIN:
+        return days
+    source.diagnostics.note(
+        f"{source.name}: the dates of its rounds are out of order or far from the event's, and are "
+        "not used. Write them YY/MM/DD."
+    )
+    return []
 
 
-def _event_day(by_code: dict[str, str], source: Source) -> str:
-    """Return the last day, or else the first. Programs mostly write them day first."""
-    cells = [by_code.get(code, "")[_AFTER_CODE].strip() for code in (_LAST_DAY, _FIRST_DAY)]
+def _length(days: list[date]) -> timedelta:
+    return max(days) - min(days)
+
+
+def _event_days(cells: list[str], style: str | None) -> tuple[list[date], str | None]:
+    """Return the days that can be read, and any doubt. Programs mostly write them day first."""
     written = pl.Series([cell or None for cell in cells], dtype=pl.String)
     shown, doubtful = dates.order_shown(written)
-    days = dates.times(written, source.options.dates or shown or "day-first", unsaid).utc
-    if doubtful and not source.options.dates:
-        source.diagnostics.note(
-            f"{source.name}: {doubtful!r} was read day first. If not, give --dates month-first."
-        )
-    if days.count():
-        return str(days.drop_nulls().dt.strftime("%F")[0])
-    if written.count():
-        source.diagnostics.note(f"{source.name}: its dates cannot be read. Write them 2025/01/31.")
-    return ""
+    days = dates.times(written, style or shown or "day-first", unsaid).utc.drop_nulls()
+    doubt = None
+    if doubtful and not style:
+        doubt = f"{doubtful!r} was read day first. If not, give --dates month-first."
+    elif written.count() and days.is_empty():
+        doubt = "its dates cannot be read. Write them 2025/01/31."
+    return days.dt.date().to_list(), doubt
