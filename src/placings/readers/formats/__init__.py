@@ -1,6 +1,6 @@
 """Turn bytes into raw tables. Each file format has a module, and is told by a file's content.
 
-`frame` does the same for frames. `nested` and `pubg` are parts of `json`.
+`frame` does the same for frames.
 """
 
 import re

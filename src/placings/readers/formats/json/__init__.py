@@ -1,9 +1,12 @@
-"""Read JSON and JSON Lines: a list of rows, or matches that hold teams that hold players."""
+"""Read JSON and JSON Lines: a list of rows, or matches that hold teams that hold players.
+
+`documents` finds the records, and `nested` and `pubg` make rows of them. `references` then puts
+names for ids, and `plays` gives ids and ranks to the matches that have none.
+"""
 
 import json
 import re
 from collections.abc import Iterable
-from itertools import chain
 from typing import Any
 
 import polars as pl
@@ -11,10 +14,13 @@ import polars as pl
 from placings.errors import PlacingsError
 from placings.readers import limits
 from placings.readers.decoding import whole_text
-from placings.readers.formats.nested import Record, holds_records, rows_of, settle_implied
-from placings.readers.formats.pubg import is_pubg_match, pubg_rows
+from placings.readers.formats.json import plays
+from placings.readers.formats.json.documents import Lists, records_of
+from placings.readers.formats.json.keys import Record, keys_of
+from placings.readers.formats.json.nested import rows_of, settle_implied
+from placings.readers.formats.json.pubg import is_pubg_match, pubg_rows
+from placings.readers.formats.json.references import resolve
 from placings.readers.raw_table import ROW, RawTable, empty, from_frame, numbered, unique_names
-from placings.readers.schema.headers import key
 from placings.readers.sources import Source
 
 ENDINGS = ("json", "jsonl", "ndjson")
@@ -22,9 +28,6 @@ ENDINGS = ("json", "jsonl", "ndjson")
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str)
 _NESTED = frozenset([dict, list])
 _SPACE = re.compile(r"[\s\ufeff]*")
-# A file may wrap its records in an object, under one of these keys and beside what they share.
-_WRAPPERS = ("matches", "games", "data", "rows", "records")
-_SHARED = ("event", "date", "time")
 
 
 def recognises(source: Source) -> bool:
@@ -35,16 +38,24 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source) -> list[RawTable]:
-    unit, records = _records(source)
+    unit, records, other_lists = _records(source)
     rows: list[Record] = []
-    numbers: list[int] = []  # for each row, the number of its record
     for number, record in records:
         if isinstance(record, dict) and _NESTED.isdisjoint(map(type, record.values())):
+            record[plays.NUMBER] = number
             rows.append(record)
         else:
-            rows += _unnested(record, f"{source.name}, {unit} {number}")
-        numbers += [number] * (len(rows) - len(numbers))
-    names = settle_implied(rows, list(dict.fromkeys(chain.from_iterable(rows))))
+            unnested = _unnested(record, f"{source.name}, {unit} {number}")
+            rows += [row | {plays.NUMBER: number} for row in unnested]
+    names = settle_implied(rows, keys_of(rows))
+    if other_lists:
+        resolve(rows, names, other_lists, source)
+        names = keys_of(rows)
+    if plays.is_needed(names):
+        rows = plays.settled(rows, names, source, unit)
+        names = keys_of(rows)
+    numbers = [row[plays.NUMBER] for row in rows]
+    names = [name for name in names if name != plays.NUMBER]
     if not names:
         raise empty(source.name)
     printable = [name.encode(errors="replace").decode() for name in names]
@@ -56,16 +67,17 @@ def read(source: Source) -> list[RawTable]:
     return [from_frame(source.name, pl.DataFrame({ROW: numbers, **columns}), unit=unit)]
 
 
-def _records(source: Source) -> tuple[str, list[tuple[int, Any]]]:
-    """Return what messages are to call the file's records, and each record with its number."""
+def _records(source: Source) -> tuple[str, list[tuple[int, Any]], Lists]:
+    """Return what messages call the records, each with its number, and the file's other lists."""
     documents = _documents(source.name, whole_text(source))
     if len(documents) != 1:
-        return "line", documents
+        return "line", documents, {}
     _, document = documents[0]
     if not source.options.header and isinstance(document, list):
         width = max((len(row) for row in document if isinstance(row, list)), default=0)
         document = [numbered(width), *document]
-    return "record", list(enumerate(_listed(document), 1))
+    records, other_lists = records_of(document, source)
+    return "record", list(enumerate(records, 1)), other_lists
 
 
 def _documents(name: str, text: str) -> list[tuple[int, Any]]:
@@ -93,49 +105,6 @@ def _documents(name: str, text: str) -> list[tuple[int, Any]]:
     except RecursionError:
         raise limits.too_deep(name) from None
     return documents
-
-
-def _listed(document: Any) -> list[Any]:
-    """Return the records of a file that is one JSON value."""
-    match document:
-        case [list(header), *rows] if _all_lists(rows):
-            return _under_header(header, rows)
-        case {"columns": list(header), "data": list(rows)} if _all_lists(rows):  # pandas' "split"
-            return _under_header(header, rows)
-        case list():
-            return document
-        case dict() if document and not is_pubg_match(document):
-            return _records_in_object(document)
-    return [document]
-
-
-def _all_lists(values: Iterable[Any]) -> bool:
-    return all(isinstance(value, list) for value in values)
-
-
-def _under_header(header: list[Any], rows: Iterable[Iterable[Any]]) -> list[Record]:
-    names = [str(name) for name in header]
-    return [dict(zip(names, row, strict=False)) for row in rows]
-
-
-def _records_in_object(document: Record) -> list[Record]:
-    """Return the records of an object that wraps them or holds columns, or else the object."""
-    values = list(document.values())
-    lists = [name for name, value in document.items() if holds_records(value)]
-    if len(lists) == 1 and key(lists[0]) in _WRAPPERS:
-        shared = {name: value for name, value in document.items() if key(name) in _SHARED}
-        return [shared | record for record in document[lists[0]]]
-    if not lists and _all_lists(values) and len(set(map(len, values))) == 1:
-        return _under_header(list(document), zip(*values, strict=True))
-    if all(map(_is_pandas_column, values)):
-        labels = dict.fromkeys(label for column in values for label in column)
-        return [{name: column.get(label) for name, column in document.items()} for label in labels]
-    return [document]
-
-
-def _is_pandas_column(value: Any) -> bool:
-    """Return whether a value is a column as pandas writes it by default: `{"0": 5, "1": 3}`."""
-    return isinstance(value, dict) and bool(value) and all(map(str.isdigit, value))
 
 
 def _unnested(record: Any, place: str) -> Iterable[Record]:
