@@ -126,10 +126,12 @@ def test_a_challonge_tournament(load):
         ({"home_id": 1, "away_id": 2, "home_score": 1, "away_score": 3}, DUEL),
         ({"winners": [3, 4], "losers": [1, 2]}, DOUBLES),
         ({"team1": [1, 2], "team2": [3, 4], "score": [1, 2]}, DOUBLES),
+        ({"players": [1, 2], "winnerId": 2}, DUEL),
+        ({"players": [1, 2, 3], "winners": [1, 3]}, [(1, ["ana"]), (1, ["cy"]), (3, ["bo"])]),
         ({"players": [1, 2, 3], "scores": [2, 3, 1]}, ORDER),
         ({"results": [{"player_id": 1, "place": 2}, {"player_id": 2, "place": 1}]}, DUEL),
     ],
-    ids=range(8),
+    ids=range(10),
 )
 @pytest.mark.parametrize("by_id", [False, True])
 def test_keys_that_refer_to_players(load, record, expected, by_id):
@@ -148,6 +150,7 @@ def test_results_that_refer_to_both_matches_and_players(load):
     [
         ({"scores": {"ana": 3, "bo": 5, "cy": 1}}, ORDER),
         ({"game": "Harbour", "winner": "bo", "scores": {"ana": 5, "bo": 5, "cy": 1}}, ORDER),
+        ({"name": "Harbour", "players": ["ana", "bo"], "points": [1, 2]}, DUEL),
         ({"players": {"ana": {"rank": 2}, "bo": {"rank": 1}}}, DUEL),
         ({"players": [{"name": "ana", "score": 1}, {"name": "bo", "score": 2}]}, DUEL),
         ({"round": 1, "players": ["ana", "bo"], "winner": "bo"}, DUEL),
@@ -165,7 +168,7 @@ def test_results_that_refer_to_both_matches_and_players(load):
             DOUBLES,
         ),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_a_record_is_a_match_wherever_it_stands(load, record, expected):
     dated = record | DAY
@@ -177,6 +180,20 @@ def test_a_record_is_a_match_wherever_it_stands(load, record, expected):
     ]:
         log = load(document)
         assert results(log) == [expected] * 2 and str(log.dates()[0]) == DAY["date"]
+
+
+def test_one_match_with_no_id_and_no_date(load):
+    assert results(load({"teams": [["ana", "bo"], ["cy", "di"]], "score": [7, 10]})) == [DOUBLES]
+
+
+def test_two_objects_that_both_count_their_records(load):
+    matches = {"1": {"winner": 2, "loser": 1}, "2": {"winner": 1, "loser": 2}}
+    assert winners(load({"players": {"1": "ana", "2": "bo"}, "matches": matches})) == ["bo", "ana"]
+
+
+def test_ranks_of_none_that_are_written_with_a_point(load):
+    seats = [(player, str(player), False, ("rank", 0.0), ("team", 0.0)) for player in (1, 2)]
+    assert results(load(export(play(*seats)))) == [DUEL]
 
 
 def test_an_id_stays_as_the_file_grows(load):
@@ -218,8 +235,9 @@ def test_a_second_list_of_results_is_named(load):
         [{"players": [1, 2, 3], "ranking": [3, 1, 2]} | DAY],
         [{"players": ["ana", "bo", "cy"], "scores": [1, 2]} | DAY],
         [{"players": ["ana", "bo"]} | DAY],
+        [{"teams": [["ana", "bo"], ["cy", "di"]], "winner": 1} | DAY],
     ],
-    ids=range(4),
+    ids=range(5),
 )
 def test_what_does_not_say_who_won_a_match_is_refused(load, document):
     with pytest.raises(placings.PlacingsError):

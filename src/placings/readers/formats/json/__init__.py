@@ -1,7 +1,7 @@
 """Read JSON and JSON Lines: a list of rows, or matches that hold teams that hold players.
 
 `documents` finds the records, and `nested` and `pubg` make rows of them. `references` then puts
-names for ids, and `plays` gives ids and ranks to the matches that have none.
+names for ids, and `plays` and `winners` give ids and ranks to the matches that have none.
 """
 
 import json
@@ -17,7 +17,7 @@ from placings.readers.decoding import whole_text
 from placings.readers.formats.json import plays
 from placings.readers.formats.json.documents import Lists, records_of
 from placings.readers.formats.json.keys import Record, keys_of
-from placings.readers.formats.json.nested import rows_of, settle_implied
+from placings.readers.formats.json.nested import NESTED, rows_of, settle_implied
 from placings.readers.formats.json.pubg import is_pubg_match, pubg_rows
 from placings.readers.formats.json.references import resolve
 from placings.readers.raw_table import ROW, RawTable, empty, from_frame, numbered, unique_names
@@ -26,7 +26,6 @@ from placings.readers.sources import Source
 ENDINGS = ("json", "jsonl", "ndjson")
 # Numbers stay as written, so that ids keep their digits and mixed columns have one type.
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str)
-_NESTED = frozenset([dict, list])
 _SPACE = re.compile(r"[\s\ufeff]*")
 
 
@@ -41,21 +40,19 @@ def read(source: Source) -> list[RawTable]:
     unit, records, other_lists = _records(source)
     rows: list[Record] = []
     for number, record in records:
-        if isinstance(record, dict) and _NESTED.isdisjoint(map(type, record.values())):
-            record[plays.NUMBER] = number
-            rows.append(record)
-        else:
-            unnested = _unnested(record, f"{source.name}, {unit} {number}")
-            rows += [row | {plays.NUMBER: number} for row in unnested]
+        is_flat = isinstance(record, dict) and NESTED.isdisjoint(map(type, record.values()))
+        for row in [record] if is_flat else _unnested(record, f"{source.name}, {unit} {number}"):
+            row[plays.NUMBER] = number
+            rows.append(row)
     names = settle_implied(rows, keys_of(rows))
     if other_lists:
         resolve(rows, names, other_lists, source)
         names = keys_of(rows)
-    if plays.is_needed(names):
+    if plays.is_needed(rows, names):
         rows = plays.settled(rows, names, source, unit)
         names = keys_of(rows)
     numbers = [row[plays.NUMBER] for row in rows]
-    names = [name for name in names if name != plays.NUMBER]
+    names = [name for name in names if name not in plays.HIDDEN]
     if not names:
         raise empty(source.name)
     printable = [name.encode(errors="replace").decode() for name in names]

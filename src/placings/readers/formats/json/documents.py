@@ -64,7 +64,8 @@ def _in_object(document: Record, source: Source) -> tuple[list[Any], Lists]:
     values = list(document.values())
     top_lists = [name for name, value in document.items() if holds_records(value)]
     are_columns = not top_lists and _all_lists(values) and len(set(map(len, values))) == 1
-    if are_columns and (column_of("match", document) or not column_of("players", document)):
+    lists_entrants = any(key(name) in PLAYERS + TEAMS for name in document)
+    if are_columns and (column_of("match", document) or not lists_entrants):
         return _under_header(list(document), zip(*values, strict=True)), {}
     if all(map(_is_pandas_column, values)):
         labels = dict.fromkeys(label for column in values for label in column)
@@ -103,7 +104,8 @@ def _is_keyed(value: Any) -> bool:
     if all(map(_is_label, value)):
         return True
     common = set.intersection(*map(set, value.values()))
-    return len(value) > 1 and bool(common) and not all(map(is_usual, value))
+    share_fields = len(value) > 1 and not all(map(_is_label, common))
+    return share_fields and not all(is_usual(name) or key(name) in MATCHES for name in value)
 
 
 def _is_label(name: str) -> bool:

@@ -15,6 +15,8 @@ PLAYERS = ("players", "members", "participants", "roster", "lineup", "drivers")
 TEAMS = ("teams", "squads", "rosters", "sides")
 MATCHES = ("matches", "games", "races")
 ROWS = ("results", "standings", "rows", "records", "data", "items")
+# Each of these keys says whether a player won, or names those who did.
+WINNERS = ("winner", "iswinner", "won", "win", "winnerid", "winners", "winnerids")
 
 SURE_STEPS = 3  # of a role's NAMES. Those after them, such as `name`, may mean something else
 ID_WORDS = frozenset(["id", "ids", "ref", "refs", "uuid", "uid"])

@@ -12,6 +12,7 @@ from placings.readers.formats.json.keys import (
     ROWS,
     SURE_STEPS,
     TEAMS,
+    WINNERS,
     Record,
     column_of,
     holds_records,
@@ -23,6 +24,7 @@ from placings.readers.formats.json.keys import (
 from placings.readers.schema.headers import is_usual, key, names_of
 from placings.readers.values.names import LISTED
 
+NESTED = frozenset([dict, list])
 _KNOWN_LISTS = TEAMS + PLAYERS + MATCHES + ROWS
 # The keys under which a match has a number for each of its players, and what that number is.
 _OF_EACH = {
@@ -33,7 +35,7 @@ _NAMES_A_TEAM = ("id", "name", "team", "teamid", "teamname")
 _TRANSPARENT = ("stats", "attributes")  # objects whose cells count as their holder's own
 _TOTALS = {name: role for role in TOTALS for name in names_of(role)}
 
-# The rows of a record that holds a whole match share an object under this key.
+# The rows of a record that holds a match share under this key its list's name and an object.
 HOLDER = "\0holder"
 # A player that is a bare name, and the number of a team with no name, have no key. They stand
 # under these until `settle_implied` knows the file's columns.
@@ -46,6 +48,9 @@ def rows_of(record: Record, place: str, level: str = "", depth: int = 1) -> Iter
 
     `level` is `team` or `player` if the list that held the record says so. `place` is for errors.
     """
+    if level and NESTED.isdisjoint(map(type, record.values())):  # as most players' records are
+        yield _qualified(record, level)
+        return
     is_match = not level and not _has(record, "player")
     cells, lists = flatten(_with_entrants(record) if is_match else record, place, depth)
     is_match = is_match and not _has(cells, "player")
@@ -62,7 +67,8 @@ def rows_of(record: Record, place: str, level: str = "", depth: int = 1) -> Iter
         if depth == 1 and not column_of("team", cells) and not holds_records(items):
             cells[_TEAM_NUMBER] = place.rpartition(" ")[2]  # which is the record's
     elif level == "match" and _TEAM_NUMBER not in cells:
-        cells[HOLDER] = object()
+        cells[HOLDER] = (listed, object())
+        cells |= _joined({name: lists[name] for name in lists if key(name) in WINNERS})
     if not items:
         yield cells
         return
@@ -219,7 +225,7 @@ def _as_object(item: Any) -> Record:
 def _as_record(item: Any, number: int, listed: str) -> Record:
     """Return an item of a list as an object, with its number if it is a team that has no name."""
     record = _as_object(item)
-    is_team = listed not in MATCHES and any(key(name) in PLAYERS for name in record)
+    is_team = listed not in MATCHES and not {*map(key, record)}.isdisjoint(PLAYERS)
     if is_team and not any(key(name) in _NAMES_A_TEAM for name in record):
         return record | {_TEAM_NUMBER: str(number)}
     return record

@@ -16,7 +16,7 @@ from placings.readers.formats.json.keys import (
     nouns,
 )
 from placings.readers.formats.json.nested import HOLDER, move
-from placings.readers.formats.json.plays import GAME_FACTS
+from placings.readers.formats.json.winners import GAME_FACTS
 from placings.readers.schema.headers import is_usual, key, names_of, words
 from placings.readers.sources import Source
 from placings.readers.values.names import LISTED
@@ -24,6 +24,7 @@ from placings.readers.values.names import LISTED
 Catalogue = dict[str, Record]  # by id
 
 _PEOPLE = (*PLAYERS, *TEAMS, "users", "people", "entrants", "competitors")
+_NAMES = (*names_of("name"), "player", "handle", "title", "nombre", "nome", "nom", "naam")
 _IDS = ("id", "uuid", "uid", "key")
 _OCCASIONS = ("match", "game", "race", "event", "tournament", "season", "division", "round")
 _OF_AN_OCCASION = ("name", *names_of("time"), *GAME_FACTS)  # the cells that results take from one
@@ -112,6 +113,8 @@ def _of_players(
 ) -> str | None:
     """Return the one list that the columns of players refer to, unless several are as likely."""
     said = {word for name in columns for word in nouns(name)}
+    if "home" in said and "player" not in said:
+        said.add("team")
     likeness = {}
     for listed, catalogue in catalogues.items():
         fit = sum(_fit(ids[name], catalogue) for name in columns)
@@ -139,11 +142,10 @@ def _labels(catalogue: Catalogue) -> dict[str, str | None]:
 
 
 def _name(record: Record) -> str:
-    """Return a record's name. If no key is called so, it is the first text that has no digit."""
+    """Return a record's name, which may stand in two parts, or else an empty text."""
     texts = {key(field): cell.strip() for field, cell in record.items() if isinstance(cell, str)}
-    names = [texts.get(field) for field in names_of("name")]
+    names = [texts.get(field) for field in _NAMES]
     names.append(" ".join(cell for field, cell in texts.items() if field.endswith("name")).strip())
-    names += [cell for cell in texts.values() if not re.search(r"\d", cell)]
     return next(filter(None, names), "")
 
 
