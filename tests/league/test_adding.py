@@ -188,7 +188,7 @@ def test_games_without_ids_keep_rematches_and_can_be_replaced(league, caplog):
     assert winners(league) == ["bo", "cy", "cy"]
     with unchanged(league):
         league.add(wrong)
-    league.add(games(("bo", "ana"), ("ana", "bo")))
+    league.add(games(("bo", "ana"), ("cy", "di"), ("cy", "di"), ("ana", "bo")))
     assert winners(league) == ["bo", "cy", "cy", "ana"]
     assert "looks like" not in caplog.text
     league.add(games(("di", "cy")))

@@ -296,7 +296,7 @@ def test_games_with_no_ids(league, tmp_path, dated):
     with unchanged(league):
         league.add(sheet)
         league.add(sheet, replace=True)
-        league.add(games(("zorblax", "bo")))
+        league.add(games(("zorblax", "bo")), allow="copies")
     league.add(games(("di", "bo")))  # a newcomer's game, which is otherwise just like theirs
     assert league.export()["match"].n_unique() == 4
 
@@ -325,7 +325,7 @@ def test_a_growing_sheet(league, tmp_path, caplog, monkeypatch, few):
         league.add(sheet)
 
     sheet = duels(games[0], ("3", "2999-01-01", "zorblax", "bo"))
-    league.add(sheet)
+    league.add(sheet, allow="far-dates")
     assert "starts as a newcomer: 'zorblax'" in caplog.text
     with unchanged(league):
         league.add(sheet)

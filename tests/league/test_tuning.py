@@ -134,7 +134,7 @@ def test_a_long_past_that_comes_second_is_tuned_too(league):
 def test_a_date_in_the_far_future_does_not_hold_up_later_choices(league):
     first, second, third = sheets(16, 9, 35)
     league.add(first)
-    league.add(duels(("slip", "2062-01-01", "p1", "p2")))
+    league.add(duels(("slip", "2062-01-01", "p1", "p2")), allow="far-dates")
     defaults = league.system
     league.add(second)
     league.void("slip")

@@ -63,6 +63,15 @@ def test_live_ratings_with_ids_and_with_names_that_were_kept_untidy():
     assert live.rating("Ana\xa0L") == (pytest.approx(1516), None)
 
 
+def test_a_sheet_that_was_stored_with_one_date_for_all_is_known_when_it_has_its_own(tmp_path):
+    """Earlier releases did not record which dates were given by `--date`."""
+    league = league_of("2_go", tmp_path)
+    games = placings.read(HERE / "go_games.csv").table()
+    redated = games.with_columns(pl.col("time").dt.offset_by("-3d"))
+    with unchanged(league, "may have been added with --date"):
+        league.add(redated)
+
+
 GO_FILES = [HERE / name for name in ("go.sgf", "go_games.csv", "go_players.csv")]
 
 

@@ -115,9 +115,10 @@ def add(
     from placings.league.sheets.adding import read_sheet
 
     league = _open(file)
-    sheet = read_sheet(file, log, reader.options(keep or (), keep_numbers=True))
+    options = reader.options(keep or (), keep_numbers=True)
+    sheet = read_sheet(file, log, options)
     try:
-        moved = league.add(sheet, replace=replace, date=date, event=event)
+        moved = league.add(sheet, replace=replace, date=date, event=event, allow=options.allow)
     except PlacingsError as error:
         raise PlacingsError(f"{', '.join(log)}: {error}") from None
     as_text = style_of(style, out) is Style.table

@@ -1,5 +1,6 @@
 """What must hold of a league's matches before a change to them is stored."""
 
+import re
 from datetime import UTC, datetime, timedelta
 
 import polars as pl
@@ -13,6 +14,8 @@ from placings.league.sheets.sheet import Sheet
 from placings.log import MatchLog
 from placings.ratings.system import System
 from placings.readers.matches.names import alike_but_for_case
+
+_BETWEEN_PARTNERS = " [&+/] "
 
 
 def check_matches(ledger: Ledger) -> None:
@@ -41,8 +44,8 @@ def _check_times(matches: pl.DataFrame, needed: bool) -> None:
             "Give the sheet a time column, or add it with --date DATE."
         )
     raise PlacingsError(
-        f"Match {last!r} has a time, and the league's matches have none. Leave the times out; or "
-        "export the league, give it a time column and start a new one."
+        f"Match {last!r} has a time, and the league's matches have none. Leave the times out with "
+        "--column time=; or export the league, give it a time column and start a new one."
     )
 
 
@@ -57,6 +60,28 @@ def _check_merges(ledger: Ledger, matches: pl.DataFrame) -> None:
             "player. Correct or void that match; or if they are two people, leave them apart "
             "(`league merge --undo` parts them)."
         )
+
+
+def check_partners(ledger: Ledger, sheet: Sheet) -> None:
+    """Refuse a team of newcomers that the league has as one name, such as `Bosnia & Herzegovina`.
+
+    A short sheet does not show that such a name is one, and a reader may have split it.
+    """
+    others = ledger.latest.join(sheet.results, on="serial", how="anti")
+    others = others.filter(~pl.col("serial").is_in(list(ledger.void)))
+    known = ledger.renamed(ledger.rows.join(others, on=ENTRY, how="semi"))["player"].unique()
+    joined = known.filter(known.str.contains(_BETWEEN_PARTNERS))
+    if joined.is_empty():
+        return
+    newcomers = sheet.rows.drop_nulls("team").filter(~pl.col("player").is_in(known.implode()))
+    teams = set(map(frozenset, newcomers.group_by(ENTRY, "team").agg("player")["player"].to_list()))
+    for name in joined.sort():
+        if frozenset(re.split(_BETWEEN_PARTNERS, name)) in teams:
+            raise PlacingsError(
+                f"The league has {name!r} as one player, and this sheet as several. If it is one, "
+                "add with --column players=. If not, correct the earlier matches with --replace, "
+                "or rename that player with `league merge`."
+            )
 
 
 def check_fit(system: System, log: MatchLog) -> None:

@@ -117,6 +117,36 @@ def named(database: sqlite3.Connection, name: str) -> list[int]:
     return near(database, ("/".join(parts[start:]) for start in range(len(parts))))
 
 
+def first_times(database: sqlite3.Connection, serials: Iterable[int]) -> dict[int, int]:
+    """For those of `serials` that are matches, the time with which each was first stored."""
+    found = database.execute(
+        "SELECT serial, time FROM matches "
+        "WHERE serial IN (SELECT value FROM json_each(?)) AND entry = serial",
+        (json.dumps(list(serials)),),
+    )
+    return dict(found)
+
+
+def of_serials(database: sqlite3.Connection, serials: range) -> list[int]:
+    """The entries of all versions of these matches."""
+    found = database.execute(
+        "SELECT entry FROM matches WHERE serial BETWEEN ? AND ?", (serials[0], serials[-1])
+    )
+    return [entry for (entry,) in found]
+
+
+def outline(database: sqlite3.Connection, step: int, until: int) -> list[int]:
+    """A few of the times that count, in order, with both ends of each pause over `step`."""
+    times: list[int] = []
+    after, stop = START, (until, 0)
+    while first := following(database, after, stop, rows=1):
+        reach = min((first[0].time + step, END[1]), stop)
+        (last,) = _walk(database, after, reach, 1, "DESC")
+        times += first[0].time, last.time
+        after = last.position
+    return times
+
+
 def following(
     database: sqlite3.Connection, start: Position, stop: Position, rows: float
 ) -> list[Indexed]:

@@ -1,7 +1,7 @@
 """A league file, and all that its keeper can do to it."""
 
 import secrets
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +21,7 @@ from placings.league.export import tidy_table
 from placings.league.ledger import Ledger, announce_upgrade, read_head, record_changes
 from placings.league.settings import choices, fixed, plain, system_of
 from placings.league.sheets.adding import add_sheet, read_sheet
-from placings.league.sheets.addition import RECENT
+from placings.league.sheets.addition import RECENT, Wishes
 from placings.league.states import keep_up
 from placings.log import MatchLog
 from placings.log.moments import Moment
@@ -107,6 +107,7 @@ class League:
         replace: bool = False,
         date: Moment | None = None,
         event: str | None = None,
+        allow: str | Sequence[str] = (),
     ) -> pl.DataFrame:
         """Add the matches of a log, or of what `placings.read` takes, and say who moved most.
 
@@ -118,10 +119,13 @@ class League:
                 otherwise refused.
             date: For matches that have none.
             event: Likewise.
+            allow: The answer to a refusal: `"far-dates"` if such a date is right; `"repeats"` if
+                games that look like the league's are rematches, or `"copies"` if they are not.
         """
+        options = Options.of(allow=allow)
         if not isinstance(log, MatchLog):
-            log = read_sheet(self.path, log, Options())
-        moved, notes = add_sheet(self.path, log, replace, date, event)
+            log = read_sheet(self.path, log, options)
+        moved, notes = add_sheet(self.path, log, Wishes(replace, date, event, options.allow))
         for line in notes:
             note(line)
         return moved

@@ -15,6 +15,7 @@ from placings.log.moments import DAY
 ORDINARY_PAUSE = 5 * 366 * DAY
 # So is one of up to ten times the longest ordinary pause. The World Cup's for the war was three.
 _LONGER_THAN_USUAL = 10
+UNTELLING_PAUSE = ORDINARY_PAUSE // _LONGER_THAN_USUAL  # shorter ones make no difference
 _FEW_DAYS = 3  # a weekend's play, whose dates one slip can spoil
 
 
@@ -27,7 +28,7 @@ def far_dates(times: NDArray[np.int64]) -> Mask:
     day_of_match -= day_of_match.min()
     matches_on_day = np.bincount(day_of_match)
     days = np.flatnonzero(matches_on_day)
-    era_of_day = _eras(days * DAY, longest_pause(days * DAY))
+    era_of_day = _eras(days * DAY, _longest_pause(days * DAY))
     era_days = np.bincount(era_of_day)
     era_matches = np.bincount(era_of_day, matches_on_day[days]).astype(np.int64)
     is_slip = _small_eras(era_days, era_matches)
@@ -36,7 +37,19 @@ def far_dates(times: NDArray[np.int64]) -> Mask:
     return np.isin(day_of_match, days[is_slip[era_of_day]], kind="table")
 
 
-def longest_pause(times: NDArray[np.int64]) -> int:
+def far_from(known: NDArray[np.int64], times: NDArray[np.int64]) -> Mask:
+    """Which of `times` are far from those that are `known`, which are in order and are believed.
+
+    However many they are, they are far if no chain of believable pauses leads to a known time.
+    """
+    if not len(known):
+        return np.zeros(len(times), dtype=np.bool_)
+    every = np.union1d(known, times)
+    era = _eras(every, _longest_pause(known))
+    return ~np.isin(era[np.searchsorted(every, times)], era[np.searchsorted(every, known)])
+
+
+def _longest_pause(times: NDArray[np.int64]) -> int:
     """The longest pause that is believed of those who play at these times, which are in order."""
     pauses = np.diff(times)
     era = _eras(times, ORDINARY_PAUSE)

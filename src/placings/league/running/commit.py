@@ -15,13 +15,15 @@ from placings.league.database.tables import Entry, compact_json
 from placings.league.forgetting.arrivals import post_without_forgotten
 from placings.league.forgetting.erasure import erasures_of
 from placings.league.ledger import DISPLAY, record_changes
+from placings.league.pauses import far_date
 from placings.league.running.entries import entry_of, for_rating, match_of, new_columns
 from placings.league.running.memory import Memory
 from placings.league.running.moves import Move
 from placings.log.differences import differences
+from placings.log.far_dates import ORDINARY_PAUSE
 from placings.log.identity import same_match
 from placings.log.match import Match, named_twice
-from placings.log.moments import microseconds
+from placings.log.moments import DAY, microseconds
 from placings.readers.posted import MOST_COLUMNS
 
 
@@ -161,4 +163,17 @@ class Commit:
         if match.time > latest_time():
             raise PlacingsError(
                 f"time is {match.time:%FT%TZ}, over a day ahead. Correct it, or the clock."
+            )
+        self._check_date(microseconds(match.time))
+
+    def _check_date(self, time: int) -> None:
+        """Refuse a time that is far from the league's. Today's is believed after any pause."""
+        last = self._memory.timeline.end[0]
+        if abs(time - last) <= ORDINARY_PAUSE or microseconds(datetime.now(UTC)) - time <= DAY:
+            return
+        besides = [microseconds(new.stored.time) for new in self.new.values() if new.stored.time]
+        if fault := far_date(self._database, [time], besides):
+            raise PlacingsError(
+                f"{fault} Correct it; or if it is right, add this one match with `placings league "
+                "add --allow far-dates`, after which those near it can be posted."
             )

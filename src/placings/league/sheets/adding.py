@@ -27,10 +27,10 @@ from placings.league.index import END, START, Position
 from placings.league.ledger import Ledger, read_head, read_league, record_changes
 from placings.league.movers import NOBODY, FirstRatings, movers, with_carried_matches
 from placings.league.settings import system_of
-from placings.league.sheets.addition import Addition, addition_of, store
+from placings.league.sheets.addition import Addition, Wishes, addition_of, store
 from placings.league.states import Mark, States, final_state, start_in
 from placings.log import MatchLog
-from placings.log.moments import Moment, microseconds
+from placings.log.moments import microseconds
 from placings.ratings.names import note_near_misses
 from placings.readers.diagnostics import Diagnostics
 from placings.readers.options import Options
@@ -70,14 +70,12 @@ class _Rated(NamedTuple):
     mark: Mark | None  # from which an online system can go on
 
 
-def add_sheet(
-    path: PathLike, log: MatchLog, replace: bool, date: Moment | None, event: str | None
-) -> tuple[pl.DataFrame, list[str]]:
+def add_sheet(path: PathLike, log: MatchLog, wishes: Wishes) -> tuple[pl.DataFrame, list[str]]:
     """Returns who moved most, and the notes."""
 
     def add(choice: Choice | None) -> tuple[pl.DataFrame, list[str]]:
         with editing(path) as database:
-            addition = addition_of(database, path, log, replace, date, event)
+            addition = addition_of(database, path, log, wishes)
             if addition.sheet.results.height:
                 return _store_and_rate(database, addition, choice)
             if not addition.after.display().equals(addition.before.display()):

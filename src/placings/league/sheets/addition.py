@@ -5,19 +5,25 @@ from typing import NamedTuple
 
 from placings.engine import model_of
 from placings.engine.columns import required
+from placings.errors import PlacingsError
 from placings.files import PathLike
 from placings.league import index
 from placings.league.changes.zones import change_zone
-from placings.league.checks import check_fit, check_matches
+from placings.league.checks import check_fit, check_matches, check_partners
 from placings.league.database import append
 from placings.league.decisions import Change
 from placings.league.forgetting.arrivals import sheet_without_forgotten
 from placings.league.index import Position
 from placings.league.ledger import Ledger, record_changes
+from placings.league.pauses import far_date
 from placings.league.settings import system_of
+from placings.league.sheets.earlier import perhaps_undated, record_of_sheet
 from placings.league.sheets.intake import sort_out
+from placings.league.sheets.rematches import Answers
 from placings.league.sheets.sheet import Sheet, player_entries, result_entries, sheet_of
+from placings.league.sheets.spellings import as_the_league_spells
 from placings.log import MatchLog
+from placings.log.identity import MADE_UP_ID
 from placings.log.moments import Moment
 
 # Rows of the last matches, beside which a sheet's values are judged. A judgement: enough to show
@@ -35,13 +41,17 @@ class Addition(NamedTuple):
     notes: list[str]
 
 
+class Wishes(NamedTuple):
+    """The options of `League.add`."""
+
+    replace: bool
+    date: Moment | None
+    event: str | None
+    allow: tuple[str, ...]
+
+
 def addition_of(
-    database: sqlite3.Connection,
-    path: PathLike,
-    log: MatchLog,
-    replace: bool,
-    date: Moment | None,
-    event: str | None,
+    database: sqlite3.Connection, path: PathLike, log: MatchLog, wishes: Wishes
 ) -> Addition:
     """Sort the sheet's matches out, and refuse what the league cannot hold."""
     notes = _settle_zone(database, log)
@@ -52,18 +62,30 @@ def addition_of(
         for name in model.extra_columns:
             required(log, name)
 
-    sheet = sheet_without_forgotten(database, head, sheet_of(log, head, date, event))
-    has_states = model.online and head.length > 0
-    before = Ledger.read(database, _entries_near(database, sheet, head) if has_states else None)
-    intake = sort_out(before, sheet, replace)
-    notes += intake.notes(before)
+    sheet = sheet_without_forgotten(database, head, sheet_of(log, head, wishes.date, wishes.event))
+    undated = perhaps_undated(database, head, sheet) if log.timed and len(log) else []
+    near = None
+    if model.online and head.length:  # the others rate every match anew
+        near = _entries_near(database, sheet, head)
+        near += [entry for serials in undated for entry in index.of_serials(database, serials)]
+    before = Ledger.read(database, near)
+    sheet, respelled = as_the_league_spells(sheet, before)
+    is_board_game = log.advantage in ("white", "black")
+    answers = Answers(wishes.replace, wishes.allow, log.timed, may_have_moves=is_board_game)
+    intake = sort_out(before, sheet, answers, undated)
+    notes += intake.notes(before) + respelled
+    record = record_of_sheet(before, sheet, date_given=wishes.date is not None)
     sheet, changes = intake.entries(before, sheet)
+    changes[0]["sheet"] = record
     if log.advantage != "home":
         changes[0]["advantage"] = log.advantage
     after = before.after(changes, **sheet._asdict())
     if sheet.results.height:
         check_matches(after)
         check_fit(system, log)
+        check_partners(before, sheet)
+        if "far-dates" not in wishes.allow:
+            _check_dates(database, before, sheet)
     return Addition(before, after, sheet, changes, notes)
 
 
@@ -74,6 +96,14 @@ def store(database: sqlite3.Connection, addition: Addition) -> Position:
     append(database, "players", player_entries(sheet))
     record_changes(database, addition.changes)
     return index.update(database, addition.after, sheet.results["serial"].to_list())
+
+
+def _check_dates(database: sqlite3.Connection, ledger: Ledger, sheet: Sheet) -> None:
+    """Refuse a date that is far from the league's, unless the match that is replaced has it too."""
+    moved = sheet.results.join(ledger.latest, on=["serial", "time"], how="anti")
+    times = moved["time"].drop_nulls().unique().sort().dt.epoch("us")
+    if len(times) and (fault := far_date(database, times.to_list())):
+        raise PlacingsError(f"{fault} Correct it; or if it is right, add with --allow far-dates.")
 
 
 def _settle_zone(database: sqlite3.Connection, log: MatchLog) -> list[str]:
@@ -94,5 +124,7 @@ def _entries_near(database: sqlite3.Connection, sheet: Sheet, league: Ledger) ->
     times = sheet.results["time"].drop_nulls().unique()
     bare_dates = times.dt.convert_time_zone(league.timezone).dt.date().unique()
     instants = [*times.dt.epoch("us"), *(league.midnight(day) for day in bare_dates)]
+    if not instants and sheet.results["match"].str.contains(f"^{MADE_UP_ID}$").any():
+        instants = [0]  # the time of all undated games, any of which may be in such a sheet
     near = index.near(database, sheet.results["match"], instants)
     return near + [match.entry for match in index.latest(database, RECENT)]

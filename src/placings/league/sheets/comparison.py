@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable
-from typing import NamedTuple
 
 import polars as pl
 
 from placings.league import migration
 from placings.league.ledger import ENTRY, Ledger
+from placings.league.sheets.rematches import Answers, is_vague, known_games
 from placings.league.sheets.sheet import Sheet
+from placings.league.sheets.versions import Pair, Version, versions_of
 from placings.log.differences import Differences, differences
 from placings.log.identity import (
     Pairs,
@@ -19,20 +20,7 @@ from placings.log.identity import (
     pair_up,
     same_outcome,
 )
-from placings.log.match import Match, matches_of_tables
-
-
-class Version(NamedTuple):
-    """One version of a match, with its players under the names that they have now."""
-
-    entry: int
-    serial: int  # 0 in a sheet
-    key: str
-    stored: Match  # as it is written down
-    match: Match  # as it would be read today, by which it is known
-
-
-Pair = tuple[Version, Version]  # the league's latest, and the sheet's
+from placings.log.match import Match
 
 
 class Comparison:
@@ -42,8 +30,8 @@ class Comparison:
         self._ledger = ledger
         league_side = _near(ledger.results, sheet.results, ledger.timezone, whole="serial")
         sheet_side = _near(sheet.results, league_side, ledger.timezone, whole=ENTRY)
-        incoming = _versions(ledger, sheet_side, sheet.rows)
-        stored = _versions(ledger, league_side, ledger.rows)
+        incoming = versions_of(ledger, sheet_side, sheet.rows)
+        stored = versions_of(ledger, league_side, ledger.rows)
         if migration.began_as_version_1(ledger.changes):
             again = migration.ReadAgain([version.match for version in incoming])
             incoming = [version._replace(match=again(version.match)) for version in incoming]
@@ -52,8 +40,9 @@ class Comparison:
         for version in stored:
             self.history[version.serial].append(version)
         self._unpaired, self._taken = incoming, set[int]()
+        self.rematches: list[Version] = []  # new, though the league has their players and results
 
-    def same_matches(self) -> list[Pair]:
+    def same_matches(self, answers: Answers) -> list[Pair]:
         """By the rule of identity. A game with no id is known by its earlier versions too."""
         stored = [
             (serial, version.match)
@@ -61,8 +50,19 @@ class Comparison:
             for version in reversed(versions)
             if version is versions[-1] or not has_own_id(version.match)
         ]
-        incoming = [version.match for version in self._unpaired]
-        return self._take(pair_up(stored, incoming, self._ledger.timezone))
+        incoming, zone = self._unpaired, self._ledger.timezone
+        serials = pair_up(stored, [version.match for version in incoming], zone)
+        games = {at: new for at, new in enumerate(incoming) if is_vague(new.match, answers, zone)}
+        alike = {at: serials.pop(at) for at in games if at in serials}
+        if alike:
+            taken = set(serials.values())
+            free = {serial: each for serial, each in self.history.items() if serial not in taken}
+            serials |= known_games(self._ledger, free, games, alike, answers)
+        pairs = self._take(serials)
+        self.rematches = [games[at] for at in alike if at not in serials]
+        settled = {version.entry for version in self.rematches}
+        self._unpaired = [new for new in self._unpaired if new.entry not in settled]
+        return pairs
 
     def same_meetings(self) -> list[Pair]:
         """Games with no ids between the same players on the same occasion, with any result."""
@@ -124,17 +124,3 @@ def _near(results: pl.DataFrame, others: pl.DataFrame, timezone: str, whole: str
     same_day = local_date(timezone).is_in(days.implode(), nulls_equal=True)
     same_id = pl.col("match").is_in(others["match"].implode())
     return results.filter((same_day | same_id).any().over(whole))
-
-
-def _versions(ledger: Ledger, results: pl.DataFrame, rows: pl.DataFrame) -> list[Version]:
-    if results.is_empty():
-        return []
-    matches = matches_of_tables(results, rows.join(results, on=ENTRY, how="semi"), ENTRY)
-    serials = results["serial"] if "serial" in results else [0] * results.height
-    versions = []
-    for entry, serial, key, match in zip(
-        results[ENTRY], serials, results["key"], matches, strict=True
-    ):
-        match = match.renamed(ledger.former_names)
-        versions.append(Version(entry, serial, key, match, migration.with_sections_filled(match)))
-    return versions

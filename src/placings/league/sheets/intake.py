@@ -7,10 +7,13 @@ from datetime import timedelta
 from placings.errors import PlacingsError, count, some
 from placings.league.decisions import Change
 from placings.league.ledger import ENTRY, Ledger
-from placings.league.sheets.comparison import Comparison, Pair, Version
-from placings.league.sheets.sheet import Sheet, chosen
+from placings.league.sheets.comparison import Comparison
+from placings.league.sheets.earlier import now_dated
+from placings.league.sheets.rematches import Answers, is_vague
+from placings.league.sheets.sheet import Sheet, chosen, with_free_ids
+from placings.league.sheets.versions import Pair, Version, in_words
 from placings.log.differences import NEW_TERMS
-from placings.log.identity import has_own_id, mostly_shared
+from placings.log.identity import mostly_shared
 from placings.log.match import Match
 from placings.log.moments import local_day, to_day
 
@@ -24,6 +27,7 @@ class Intake:
     """A sheet's matches, by what becomes of them."""
 
     comparison: Comparison
+    answers: Answers
     new: list[int] = field(default_factory=list)  # the sheet's entries
     replaced: list[Pair] = field(default_factory=list)
     known: list[Version] = field(default_factory=list)
@@ -37,7 +41,7 @@ class Intake:
         """The part of `sheet` that is to be stored, and the changes that record it."""
         serials = {entry: serial for serial, entry in enumerate(self.new, ledger.length + 1)}
         serials |= {new.entry: old.serial for old, new in self.replaced}
-        sheet = chosen(sheet, serials, ledger.length + 1)
+        sheet = with_free_ids(chosen(sheet, serials, ledger.length + 1), ledger)
         unseen = sheet.players.join(
             ledger.players, sheet.players.columns, "anti", nulls_equal=True, maintain_order="left"
         )
@@ -101,20 +105,27 @@ class Intake:
                 f"{new.key!r} was added, and looks like {old.key!r} again{more}. "
                 "If they are one match, void the wrong one."
             )
-        known_matches = (version.match for version in self.known)
-        if any(not (has_own_id(match) or match.time or match.event) for match in known_matches):
+        if rematches := self.comparison.rematches:
             notes.append(
-                "With no id, date or event, a game counts as known if the league has the same "
-                "result. If these are new games, add them with --date or --event."
+                f"Counted {count(len(rematches), 'rematch')} with the players and the result of an "
+                f"earlier game, such as {in_words(rematches[0].match)}."
+            )
+        if any(is_vague(old.match, self.answers, ledger.timezone) for old in self.known):
+            notes.append(
+                "Games with no id or time of day were taken for those of an earlier sheet. "
+                "If they are all rematches, add with --allow repeats."
             )
         return notes
 
 
-def sort_out(ledger: Ledger, sheet: Sheet, replace: bool) -> Intake:
-    """What becomes of each match of `sheet`. Other content is refused, unless `replace`."""
-    comparison = Comparison(ledger, sheet)
-    intake, conflicts = Intake(comparison), []
-    pairs = comparison.same_matches()
+def sort_out(ledger: Ledger, sheet: Sheet, answers: Answers, undated: list[range]) -> Intake:
+    """What becomes of each match of `sheet`. Other content is refused, unless it is to replace.
+
+    `undated` has the serials of each earlier sheet that may be this one without its times.
+    """
+    comparison, replace = Comparison(ledger, sheet), answers.replace
+    intake, conflicts = Intake(comparison, answers), []
+    pairs = comparison.same_matches(answers)
     for old, new in pairs:
         found = comparison.differences(old, new)
         agrees, tells_more = not found.contradictions, found.additions or found.team_names
@@ -140,7 +151,30 @@ def sort_out(ledger: Ledger, sheet: Sheet, replace: bool) -> Intake:
     paired = {new.entry for _, new in pairs + corrected_games}
     intake.new = [entry for entry in sheet.results[ENTRY] if entry not in paired]
     intake.doubtful = comparison.look_alikes()
+    if "repeats" not in answers.allow:
+        known = [old.serial for old, _ in pairs + corrected_games]
+        if dated := now_dated(ledger, sheet, intake.new, undated, known):
+            _take_as_now_dated(intake, dated)
     return intake
+
+
+def _take_as_now_dated(intake: Intake, pairs: list[Pair]) -> None:
+    """These may be new, or be an earlier sheet that has gained dates, so the keeper must say."""
+    if "copies" not in intake.answers.allow:
+        old, new = pairs[0]
+        raise PlacingsError(
+            f"The league has the results of {count(len(pairs), 'match')} of this sheet from an "
+            f"earlier one, which may have been added with --date: {new.key!r} looks like "
+            f"{old.key!r}. If they are the same matches, add with --allow copies --replace, which "
+            "stores their own dates. If they are other matches, add with --allow repeats."
+        )
+    if intake.answers.replace:
+        intake.replaced += pairs
+    else:
+        intake.known += [old for old, _ in pairs]
+    entries = {new.entry for _, new in pairs}
+    intake.new = [entry for entry in intake.new if entry not in entries]
+    intake.doubtful = [(old, new) for old, new in intake.doubtful if new.entry not in entries]
 
 
 def _unlike(old: Match, new: Match, timezone: str) -> bool:

@@ -1,6 +1,7 @@
 """Matches on their way into a league, in the shape in which the league holds its own."""
 
 from collections.abc import Mapping
+from itertools import count
 from typing import NamedTuple
 
 import polars as pl
@@ -10,7 +11,7 @@ from placings.league.database.tables import TIME
 from placings.league.ledger import DISPLAY, ENTRY, OF_MATCH, STORED_AS, TYPES, Ledger
 from placings.log import MatchLog
 from placings.log.build import OF_PLAYER, OF_TEAM
-from placings.log.identity import SECTIONS, bare_id, match_keys
+from placings.log.identity import SECTIONS, bare_id, made_up_parts, match_keys
 from placings.log.moments import Moment, to_datetime
 from placings.log.names import tidy
 from placings.log.statistics import STATISTICS
@@ -57,6 +58,23 @@ def chosen(sheet: Sheet, serials: Mapping[int, int], first: int) -> Sheet:
     return sheet._replace(results=results, rows=sheet.rows.filter(kept).with_columns(number))
 
 
+def with_free_ids(sheet: Sheet, ledger: Ledger) -> Sheet:
+    """Number a rematch on, as in `g3f…-2`, where another match of the league has its made-up id."""
+    others = ledger.latest.join(sheet.results, on="serial", how="anti")["key"]
+    is_taken = sheet.results["key"].is_in(others.implode())
+    if not is_taken.any():
+        return sheet
+    keys, ids = {*others, *sheet.results["key"]}, sheet.results["match"].to_list()
+    for at in is_taken.arg_true():
+        if parts := made_up_parts(ids[at]):
+            scope = sheet.results["key"][at].removesuffix(ids[at])
+            numbered = (f"{parts[0]}-{number}" for number in count(2))
+            ids[at] = next(each for each in numbered if scope + each not in keys)
+            keys.add(scope + ids[at])
+    results = sheet.results.with_columns(match=pl.Series(ids))
+    return sheet._replace(results=results.with_columns(match_keys(results, ledger.timezone)))
+
+
 def result_entries(sheet: Sheet) -> list[str]:
     """The JSON of each match."""
     lists = sheet.rows.group_by(ENTRY).agg(pl.all()).sort(ENTRY).drop(ENTRY)
@@ -80,7 +98,10 @@ def _results(log: MatchLog, zone: str, date: Moment | None, event: str | None) -
     matches = matches.with_columns(absent).select(*OF_MATCH)
     if date is not None:
         if log.timed:
-            raise PlacingsError("These matches have times of their own, so leave --date out.")
+            raise PlacingsError(
+                "These matches have times of their own, so leave --date out; or ignore those with "
+                "--column time=."
+            )
         matches = matches.with_columns(
             time=pl.lit(to_datetime(date, timezone=zone), OF_MATCH["time"])
         )

@@ -1,4 +1,4 @@
-"""Tell whether rows with one id are one match across midnight, divisions or years.
+"""Tell whether rows with one id are one match across midnight, spellings, divisions or years.
 
 The places show it, since two matches have a winner each. Without places, the order of the rows
 does. `grouping` says what parts are.
@@ -7,6 +7,7 @@ does. `grouping` says what parts are.
 import numpy as np
 import polars as pl
 
+from placings.errors import quoted
 from placings.kernels import Ints
 from placings.log.identity import SECTIONS, local_date, match_keys
 from placings.readers.options import Options
@@ -32,6 +33,26 @@ def _winners(part_of_row: Ints, table: Table, parts: int) -> pl.Series:
         # A solo is known by its row, so the numbers of teams begin after the last row.
         winners[part_of_row[rows]] = np.where(teams < 0, rows, len(table) + teams)
     return pl.Series("winner", winners).replace(-1, None)
+
+
+def one_spelling(
+    parts: pl.DataFrame, part_of_row: Ints, table: Table, name: str, zone: str
+) -> pl.DataFrame:
+    """Write the labels in column `name` that differ only in case as most rows do."""
+    written = pl.DataFrame({name: parts[name], "rows": np.bincount(part_of_row)})
+    labels = written.group_by(name).sum().sort("rows", name, descending=True)
+    usual = labels.select(pl.first(name).over(pl.col(name).str.to_lowercase())).to_series()
+    respelled = parts.with_columns(pl.col(name).replace(labels[name], usual))
+    spelled = respelled.with_columns(spelling=parts[name])
+    won_twice = _spanning_sections(spelled, part_of_row, table, "spelling", zone)["won_twice"]
+    odd = (respelled[name] != parts[name]).arg_true()
+    if won_twice.any() or odd.is_empty():  # case tells matches apart, as in the codes aB3 and Ab3
+        return parts
+    table.diagnostics.note(
+        f"Names that differ only in case are one {name}: {quoted(parts[name][odd[0]])} was read as "
+        f"{quoted(respelled[name][odd[0]])} {table.diagnostics.first(parts['at'][odd].to_numpy())}."
+    )
+    return respelled
 
 
 def settle_sections(

@@ -17,7 +17,12 @@ from placings.log.encoded import Encoded, Mask
 from placings.log.identity import SECTIONS, match_keys
 from placings.log.moments import DAY
 from placings.readers.diagnostics import Cure, Diagnostics
-from placings.readers.matches.boundaries import across_midnight, settle_sections, yearly_events
+from placings.readers.matches.boundaries import (
+    across_midnight,
+    one_spelling,
+    settle_sections,
+    yearly_events,
+)
 from placings.readers.options import Options
 from placings.readers.table import Table
 
@@ -48,7 +53,11 @@ def find_matches(table: Table, options: Options, events: list[str]) -> Matches:
     diagnostics = table.diagnostics
     zone = options.timezone or "UTC"
     table.reject(table["match"].empty(), "match", lambda _: "has no match id. Fill it in.")
+    labels = {name: table[name].values for name in table.present(*SECTIONS, "event")}
     parts, part_of_row, ids_repeat = _parts(table)
+    for name, values in labels.items():
+        if values.str.to_lowercase().n_unique() < values.n_unique():
+            parts = one_spelling(parts, part_of_row, table, name, zone)
     parts = _fill_blanks(parts)
     if ids_repeat:
         parts = settle_sections(parts, part_of_row, table, options)

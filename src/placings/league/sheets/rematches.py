@@ -1,0 +1,103 @@
+"""Tell which of a sheet's games with no id the league has had already, and which are rematches.
+
+`readers/matches/rematches.py` has the rule. Here the earlier sheets are the league's additions.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from datetime import time
+from typing import NamedTuple
+from zoneinfo import ZoneInfo
+
+from placings.errors import PlacingsError, count
+from placings.league.ledger import Ledger
+from placings.league.sheets.earlier import EarlierSheets
+from placings.league.sheets.versions import Version, in_words
+from placings.log.identity import made_up_parts
+from placings.log.match import Match
+from placings.readers.matches.rematches import Copies, Games, Occasion, find_copies
+
+
+class Answers(NamedTuple):
+    """What the keeper and the sheet say about games that look like the league's."""
+
+    replace: bool
+    allow: Collection[str]
+    has_own_times: bool  # and not one that `--date` gave to all
+    may_have_moves: bool  # then a game of the same day with the same id is likely to be a copy
+
+
+def is_vague(match: Match, answers: Answers, timezone: str) -> bool:
+    """Whether a rematch would look just like this match of a sheet."""
+    if not _content(match) or match.time is None:
+        return bool(_content(match))
+    is_bare_date = match.time.astimezone(ZoneInfo(timezone)).time() == time.min
+    return not match.round and (is_bare_date or not answers.has_own_times)
+
+
+def known_games(
+    ledger: Ledger,
+    history: Mapping[int, Sequence[Version]],
+    games: Mapping[int, Version],
+    alike: Mapping[int, int],
+    answers: Answers,
+) -> Copies:
+    """The serial of each of `games` that is a copy. Refuses a sheet of which that cannot be told.
+
+    `alike` has the serial of a stored game with the same content, for those that have one.
+    """
+    contents = {_content(game.match) for game in games.values()}
+    stored = {}
+    for serial, versions in history.items():
+        # A sheet may be from before a correction, and may have lost a game that was voided.
+        held = [each.match for each in versions if _content(each.match) in contents]
+        if held or serial in alike.values() or serial not in ledger.void:
+            stored[serial] = held[-1] if held else versions[-1].match
+    sheets, by_sheet = EarlierSheets(ledger), defaultdict(list)
+    for serial, match in sorted(stored.items()):
+        if _content(match) and not (match.time and match.round):
+            by_sheet[sheets.of(serial)].append((serial, match))
+    earlier: dict[Occasion, list[Games]] = defaultdict(list)
+    for numbered in by_sheet.values():
+        for occasion, each in _by_occasion(numbered).items():
+            earlier[occasion].append(each)
+    # A game goes by its stored likeness, which may have been written with a former name.
+    later = _by_occasion((n, stored[alike[n]] if n in alike else games[n].match) for n in games)
+
+    copies, doubtful = find_copies(earlier, later, answers.allow)
+    if doubtful and answers.replace:
+        return find_copies(earlier, later, ["copies"])[0]
+    if not doubtful and "repeats" not in answers.allow:
+        # Of a sheet that was stored only in part, the league does not know the whole.
+        was_here = len(alike) == len(games) and not all(
+            sheets.of(serial).is_whole for serial in alike.values()
+        )
+        has_dates = any(game.match.time for game in games.values())
+        suggests_copies = answers.replace or (answers.may_have_moves and has_dates)
+        if was_here or (suggests_copies and not copies):
+            doubtful = {at: serial for at, serial in alike.items() if at not in copies}
+    if doubtful:
+        raise PlacingsError(
+            f"The league has the players and the result of {count(len(doubtful), 'game')} of this "
+            f"sheet already, such as {in_words(games[min(doubtful)].match)}. With no id or time of "
+            "day, it cannot be told whether they are new. If they are the same games, add with "
+            "--allow copies. If they are rematches, add with --allow repeats."
+        )
+    return copies
+
+
+def _content(match: Match) -> Hashable:
+    """The made-up id without the number of a repeat; None for an id of the keeper's own."""
+    parts = made_up_parts(match.id or "")
+    return parts and parts[0]
+
+
+def _by_occasion(numbered: Iterable[tuple[int, Match]]) -> dict[Occasion, Games]:
+    found: dict[Occasion, Games] = defaultdict(lambda: Games([], [], []))
+    for number, match in numbered:
+        occasion = match.time, match.season, match.division, match.event
+        games = found[occasion if any(occasion) else None]
+        games.numbers.append(number)
+        games.contents.append(_content(match))
+        games.players.append(tuple(sorted(match.players)))
+    return dict(found)
