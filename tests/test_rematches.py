@@ -92,6 +92,11 @@ def test_the_user_may_overrule_either_verdict(route, tmp_path, caplog):
     assert len(route(weeks, tmp_path, allow="copies")) == 4
 
 
+def test_allowing_repeats_does_not_double_a_sheet_that_grows(tmp_path):
+    sheets = [WEEK_1, f"{WEEK_1} {LONG}", f"{WEEK_1} {LONG}"]
+    assert len(added_one_by_one(map(sheet, sheets), tmp_path, allow="repeats")) == 15
+
+
 @both_routes
 def test_one_day_in_common_vouches_for_the_others(route, tmp_path):
     sheets = [sheet("ab cd ab+ cd+ ac+", DAY), sheet("ab cd ab+ db+ ac+", DAY)]

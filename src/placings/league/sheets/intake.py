@@ -9,7 +9,7 @@ from placings.league.decisions import Change
 from placings.league.ledger import ENTRY, Ledger
 from placings.league.sheets.comparison import Comparison
 from placings.league.sheets.earlier import now_dated
-from placings.league.sheets.rematches import Answers, is_vague
+from placings.league.sheets.rematches import Answers, is_vague, may_be_rematches
 from placings.league.sheets.sheet import Sheet, chosen, with_free_ids
 from placings.league.sheets.versions import Pair, Version, in_words
 from placings.log.differences import NEW_TERMS
@@ -110,10 +110,11 @@ class Intake:
                 f"Counted {count(len(rematches), 'rematch')} with the players and the result of an "
                 f"earlier game, such as {in_words(rematches[0].match)}."
             )
-        if any(is_vague(old.match, self.answers, ledger.timezone) for old in self.known):
+        games = sum(is_vague(old.match, self.answers, ledger.timezone) for old in self.known)
+        if games and may_be_rematches(games, games + len(self.new)):
             notes.append(
                 "Games with no id or time of day were taken for those of an earlier sheet. "
-                "If they are all rematches, add with --allow repeats."
+                "If they are rematches, add them on their own with --allow repeats."
             )
         return notes
 

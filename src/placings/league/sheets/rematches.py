@@ -17,6 +17,10 @@ from placings.log.identity import made_up_parts
 from placings.log.match import Match
 from placings.readers.matches.rematches import Copies, Games, Occasion, find_copies
 
+# Judgements of how many games never come again in the same order, as a whole sheet or at its end.
+_PLAINLY_THE_SAME = 8
+_PLAINLY_EXTENDED = 3
+
 
 class Answers(NamedTuple):
     """What the keeper and the sheet say about games that look like the league's."""
@@ -33,6 +37,14 @@ def is_vague(match: Match, answers: Answers, timezone: str) -> bool:
         return bool(_content(match))
     is_bare_date = match.time.astimezone(ZoneInfo(timezone)).time() == time.min
     return not match.round and (is_bare_date or not answers.has_own_times)
+
+
+def may_be_rematches(known: int, games: int) -> bool:
+    """Whether `--allow repeats` overrules that so many of a sheet's games seem to be known.
+
+    A growing sheet or folder may need that option each week to be read, and must not count twice.
+    """
+    return known < (_PLAINLY_THE_SAME if known == games else _PLAINLY_EXTENDED)
 
 
 def known_games(
@@ -64,10 +76,13 @@ def known_games(
     # A game goes by its stored likeness, which may have been written with a former name.
     later = _by_occasion((n, stored[alike[n]] if n in alike else games[n].match) for n in games)
 
+    if "repeats" in answers.allow:
+        copies, _ = find_copies(earlier, later, allow=())
+        return {} if may_be_rematches(len(copies), len(games)) else copies
     copies, doubtful = find_copies(earlier, later, answers.allow)
     if doubtful and answers.replace:
         return find_copies(earlier, later, ["copies"])[0]
-    if not doubtful and "repeats" not in answers.allow:
+    if not doubtful:
         # Of a sheet that was stored only in part, the league does not know the whole.
         was_here = len(alike) == len(games) and not all(
             sheets.of(serial).is_whole for serial in alike.values()
