@@ -15,6 +15,10 @@ _silent = ContextVar("silent", default=False)  # for one thread, since others ma
 class PlacingsError(ValueError):
     """Bad input or a bad setting. The message says what was found, where, and what to do."""
 
+    def for_command(self, arguments: Sequence[str]) -> str:
+        """The message for one who typed `placings` with these arguments."""
+        return str(self)
+
 
 def note(message: str) -> None:
     """Say what was left out, assumed or guessed. Goes to stderr unless logging is set up."""

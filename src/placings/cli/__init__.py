@@ -86,7 +86,7 @@ def run(arguments: list[str]) -> int:
     try:
         _application(arguments)(arguments, prog_name="placings")
     except PlacingsError as error:
-        print(f"error: {error}", file=sys.stderr)
+        print(f"error: {error.for_command(arguments)}", file=sys.stderr)
         return 2
     except SystemExit as stop:
         return int(stop.code or 0)

@@ -17,6 +17,9 @@ ORDINARY_PAUSE = 5 * 366 * DAY
 _LONGER_THAN_USUAL = 10
 UNTELLING_PAUSE = ORDINARY_PAUSE // _LONGER_THAN_USUAL  # shorter ones make no difference
 _FEW_DAYS = 3  # a weekend's play, whose dates one slip can spoil
+# A handful of games may well be a collection, with an old one among them. That one, unlike a late
+# one, makes nobody else look idle. The number is a judgement.
+_FEWEST_BESIDE_AN_EARLY_SLIP = 10
 
 
 def far_dates(times: NDArray[np.int64]) -> Mask:
@@ -32,6 +35,8 @@ def far_dates(times: NDArray[np.int64]) -> Mask:
     era_days = np.bincount(era_of_day)
     era_matches = np.bincount(era_of_day, matches_on_day[days]).astype(np.int64)
     is_slip = _small_eras(era_days, era_matches)
+    if len(times) < _FEWEST_BESIDE_AN_EARLY_SLIP:
+        is_slip[: np.argmin(is_slip)] = False
     if not is_slip.any():
         return none
     return np.isin(day_of_match, days[is_slip[era_of_day]], kind="table")

@@ -93,6 +93,8 @@ def _combined(role: str, parts: list[pl.Series]) -> pl.Series:
         sets = _joined(parts, " ").str.replace_all(r" ?([-–:]) ?", "$1")
         paired = sets.str.replace_all(r"(\d+) (\d+)", "$1-$2")
         return sets.zip_with(sets.str.contains("[-–:]"), paired)
+    if role == "time" and len(parts) > 2:  # a year, a month and a day
+        return _joined(parts, "-")
     if role == "time":
         # A spreadsheet keeps a bare date at midnight, and a bare time of day on its day 0.
         day = parts[0].str.replace(r"[ T]00:00:00(\.0+)?$", "")

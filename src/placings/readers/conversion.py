@@ -10,14 +10,15 @@ from placings.log.encoded import Encoded
 from placings.log.handicaps import HANDICAP_CURE, KOMI_CURE, TERMS
 from placings.log.statistics import STATISTICS
 from placings.readers import limits
-from placings.readers.diagnostics import Cure, unsaid
+from placings.readers.checks.outliers import leave_out_sentinels
+from placings.readers.diagnostics import CurableError, Cure, unsaid
 from placings.readers.junk_rows import drop_other_rows, fill_merged_cells, share_merged_statistics
-from placings.readers.options import Options
+from placings.readers.options import DECIMALS, Options
 from placings.readers.schema.schema import Schema
 from placings.readers.table import ID_TIME, Table, kind_of
 from placings.readers.values import dates
 from placings.readers.values.handicaps import colours, handicaps, komis
-from placings.readers.values.numbers import numbers, switches
+from placings.readers.values.numbers import numbers, seconds, switches
 from placings.readers.values.ranks import ABSENT, ranks, statuses
 from placings.readers.values.text import as_text, missing, trimmed
 from placings.readers.values.zones import from_local, other_zone
@@ -43,7 +44,10 @@ class Conversion:
 
     table: Table
     schema: Schema
-    options: Options
+
+    @property
+    def options(self) -> Options:
+        return self.schema.options
 
     def run(self) -> None:
         self._tidy_text()
@@ -207,7 +211,7 @@ class Conversion:
     def _penalties(self) -> None:
         """Read the points that are taken off, whichever sign the sheet gives them."""
         written = self.table["penalty"] = self.table["penalty"].used()
-        decimal = self.schema.decimal or _decimal_of_small_numbers(written)
+        decimal = self.options.decimal or _decimal_of_small_numbers(written)
         values = numbers(written.values, decimal, None, unsaid)
         not_points = _any_unread(written, values) or written.values.dtype == pl.Boolean
         if not_points and "penalty" not in self.options.columns:
@@ -220,6 +224,8 @@ class Conversion:
     def _numbers(self, role: str) -> None:
         written = self.table[role] = self.table[role].used()
         values = self._parsed_numbers(role)
+        if self.options.low_wins and kind_of(role) == "score":  # as in a race against the clock
+            values = values.fill_null(seconds(written.values))
         unread = _any_unread(written, values)
         if unread and role in self.schema.spare:
             self.table.diagnostics.unused.append(self.schema.header(role))
@@ -230,10 +236,11 @@ class Conversion:
             pass  # a game's one score tells its course, such as 6-4 6-2 or W/O, and stays as it is
         elif unread and not values.count() and not _is_needed(role, self.schema):
             self._drop(role, because="it holds no numbers")
-        elif role == "score" and "rank" not in self.table:
+        elif role == "score" and not self.table.present("rank", "result"):
             self._deciding_scores(values)
         else:
-            if unread and "#" not in role:  # DNF or DNS in a column of results is a blank
+            # DNF or DNS in a column of results is a blank, and so is DNS in a player's own.
+            if unread and ("#" not in role or "player#1" in self.schema.constants):
                 unfinished = ranks(written.values).is_infinite().arg_true()
                 blanked = written.values.clone().scatter(unfinished, None)
                 self.table[role] = written.as_values(blanked)
@@ -254,7 +261,10 @@ class Conversion:
         except PlacingsError as error:
             if spare:
                 return pl.repeat(None, len(written.values), dtype=pl.Float64, eager=True)
-            raise PlacingsError(self._about(role, str(error))) from None
+            cures = [
+                Cure(f"if the decimal mark is a {m}", options={"decimal": m}) for m in DECIMALS
+            ]
+            raise CurableError(self._about(role, str(error)), cures) from None
 
     def _deciding_scores(self, values: pl.Series) -> None:
         """Store the scores of a table with no ranks, where DNF is the lowest score there is."""
@@ -264,6 +274,7 @@ class Conversion:
             values = values.fill_null(-as_ranks.zip_with(as_ranks.is_infinite(), values))
         self._store("score", values, _NOT_A_NUMBER, if_blank="Without a rank, every row needs one.")
         self.table.leave_out(self.table["score"].where(values == -ABSENT), "row", "marked DNS")
+        leave_out_sentinels(self.table, ["score"], self.options, "row")
 
     def _note_heavy_weights(self) -> None:
         if "weight" not in self.table or "weight" in self.options.columns:
@@ -289,7 +300,7 @@ def _decimal_of_small_numbers(column: Encoded) -> str:
 def _is_needed(role: str, schema: Schema) -> bool:
     """Return whether a column must stay even if it is empty or cannot be read."""
     if role == "score":
-        return "rank" not in schema.roles and schema.shape != "game"
+        return not {"rank", "result"} & set(schema.roles) and schema.shape != "game"
     if role == "match":
         return schema.shape in ("player", "team")
     asked_for = role.startswith(KEPT) and role not in schema.spare

@@ -23,14 +23,13 @@ _FENCE_WITHIN = 99  # characters. A judgement: only blank lines stand before a M
 
 def lines(source: Source, longest: int = limits.LINE) -> Iterator[bytes]:
     """Yield the text in blocks of whole lines. `longest` is the limit on a line, in bytes."""
-    return _lines(source, source.blocks(), source.options.encoding, longest)
+    return _lines(source, source.options.encoding, longest)
 
 
 def whole_text(source: Source, declared: str | None = None, part: bytes | None = None) -> str:
     """Return all the text of a file, or of a `part` of it, which may declare its encoding."""
-    blocks = source.blocks() if part is None else iter([part])
     encoding = source.options.encoding or _trusted(declared, source.name)
-    text = source.whole(_lines(source, blocks, encoding, limits.DOCUMENT)).decode()
+    text = source.whole(_lines(source, encoding, limits.DOCUMENT, part)).decode()
     # Text copied from a chat or a README often comes with its Markdown fence.
     if "```" in text[:_FENCE_WITHIN]:
         return re.sub(r"\A\s*```\w*|```\s*\Z", "", text)
@@ -38,8 +37,9 @@ def whole_text(source: Source, declared: str | None = None, part: bytes | None =
 
 
 def _lines(
-    source: Source, blocks: Iterator[bytes], encoding: str | None, longest: int
+    source: Source, encoding: str | None, longest: int, part: bytes | None = None
 ) -> Iterator[bytes]:
+    blocks = source.blocks() if part is None else iter([part])
     blocks = _recoded(blocks, encoding, source.name) if encoding else _detected(blocks, source)
     for block in _cut_at_line_ends(blocks, source.name, longest):
         if b"\0" in block:

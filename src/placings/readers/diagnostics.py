@@ -1,15 +1,18 @@
 """Tell the user what reading found: notes at once, and all bad rows together at the end."""
 
+import shlex
 from bisect import bisect_right
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
-from placings.errors import PlacingsError, count, note
+from placings.errors import PlacingsError, count, in_words, note, quoted, some
 from placings.kernels import Ints
 from placings.log.encoded import Mask
+from placings.readers.options import Options
 
 # How much a message shows. Each is a judgement of what fits on a screen.
 SHOWN_HEADERS = 20  # columns or sheets from which the user is to choose one
@@ -30,27 +33,59 @@ def unsaid(message: str) -> None:
 
 @dataclass(frozen=True)
 class Cure:
-    """Options that may mend an error. They are tried before the user hears of them."""
+    """Options with which a file may read. They are tried before the user hears of them.
+
+    A role whose headers are None is no longer given. A cure is `sure` if the file's contents bear
+    it out, so that it may be taken unasked. `why` says when any other is right.
+    """
 
     why: str
-    columns: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    columns: Mapping[str, tuple[str, ...] | None] = field(default_factory=dict)
     options: Mapping[str, Any] = field(default_factory=dict)
+    sure: bool = False
+    last_resort: bool = False  # whether it is offered only if no other cure works
+
+    @staticmethod
+    def of_results(meanings: Mapping[str, str]) -> "Cure":
+        told = [f"{quoted(word)} is a {outcome}" for word, outcome in meanings.items()]
+        return Cure(f"if {in_words(told)}", options={"results": meanings})
+
+    def __add__(self, other: "Cure") -> "Cure":
+        doubtful = [each.why for each in (self, other) if not each.sure]
+        why = ", and ".join(filter(None, doubtful or (self.why, other.why)))
+        columns, options = {**self.columns, **other.columns}, {**self.options, **other.options}
+        return Cure(
+            why, columns, options, self.sure and other.sure, self.last_resort or other.last_resort
+        )
+
+    def for_columns(self, role: str, headers: Sequence[str]) -> "Cure":
+        why = f"{self.why} in {some([quoted(header) for header in headers])}"
+        return replace(self, why=why, columns={role: tuple(headers)})
+
+    def flags(self) -> str:
+        return " ".join(
+            option(role, h) for role, given in self.columns.items() for h in given or ()
+        )
+
+    def applied_to(self, options: Options) -> Options:
+        columns = {**options.columns, **self.columns}
+        given = {role: headers for role, headers in columns.items() if headers is not None}
+        allow = (*options.allow, *self.options.get("allow", ()))
+        return replace(options, **{**self.options, "columns": given, "allow": allow})
+
+
+def option(role: str, header: str) -> str:
+    """Return a `--column` that can be pasted into a shell."""
+    return f"--column {role}={header and shlex.quote(header)}"
 
 
 class CurableError(PlacingsError):
-    """An error that one of its `cures` may mend.
+    """An error that one of its `cures` may mend. `otherwise` is added to it if none does."""
 
-    `otherwise` is what to add to the message if none does. An `early` error comes before any row
-    is read, so its cures can be tried on the start of the input.
-    """
-
-    def __init__(
-        self, message: str, cures: Sequence[Cure] = (), otherwise: str = "", early: bool = False
-    ) -> None:
+    def __init__(self, message: str, cures: Sequence[Cure] = (), otherwise: str = "") -> None:
         super().__init__(message)
         self.cures = cures
         self.otherwise = otherwise
-        self.early = early
 
 
 class Diagnostics:
@@ -64,14 +99,18 @@ class Diagnostics:
         self.advantages: set[str] = set()  # what the sources call the side that has an advantage
         self.offline_only = False  # whether a source forbids publishing it on the web
         self.alone = 0.0  # the share of matches that had only one team
+        self.spoilt = 0.0  # and of those that had a bad row
+        self.misread = False  # whether bad rows show the reading to be wrong, and are no slips
+        self.inferred = False  # whether more than the headers went into some table's reading
+        self.written_scores: dict[str, list[str]] = {}  # by the id of a game that may be the first
         self.notes: list[str] = []
         self.unused: list[str] = []  # headers of the columns that no part of the log came from
         self.files: list[str] = []
         self.starts: list[int] = []  # for each file, the `at` of its row 0
         self._units: list[str] = []  # for each file, what its rows are called
         self._next_start = 0
-        self._explain = explain
-        self._quiet = quiet
+        self.explains = explain
+        self._tell: Callable[[str], None] = unsaid if quiet else note
         self._cures: list[Cure] = []
         self._bad: list[Ints] = []
         self._complaints: dict[int, str] = {}  # by `at`, for the bad rows that may be shown
@@ -80,13 +119,24 @@ class Diagnostics:
         """Say what was left out or guessed, unless it has been said already."""
         if message not in self.notes:
             self.notes.append(message)
-            if not self._quiet:
-                note(message)
+            self._tell(message)
 
     def explain(self, message: str) -> None:
         """Say something that only `check` says."""
-        if self._explain:
-            note(message)
+        if self.explains:
+            self._tell(message)
+
+    @contextmanager
+    def held_back(self) -> Iterator[list[str]]:
+        """Say nothing until the end, so that a message can still be put before the others."""
+        held: list[str] = []
+        tell, self._tell = self._tell, held.append
+        try:
+            yield held
+        finally:
+            self._tell = tell
+            for message in held:
+                tell(message)
 
     def open(self, name: str, unit: str) -> None:
         """Begin the next file, whose rows messages call by the word `unit`."""
@@ -145,10 +195,10 @@ class Diagnostics:
             return lines[0]
         return listing(f"{count(total, 'bad row')}:", lines, total)
 
-    def offer(self, cure: Cure) -> None:
-        """Keep a way to get past the bad rows, in case there are any."""
-        if cure not in self._cures:
-            self._cures.append(cure)
+    def offer(self, *cures: Cure, first: bool = False) -> None:
+        """Keep ways to get past the bad rows, in case there are any."""
+        fresh = [cure for cure in cures if cure not in self._cures]
+        self._cures = fresh + self._cures if first else self._cures + fresh
 
     def refuse_bad_rows(self) -> None:
         if self._bad:

@@ -34,6 +34,8 @@ def drop_other_rows(table: Table, schema: Schema) -> None:
     _drop_ruled_lines(table, texts)
     _drop_last_row_of_totals(table)
     _drop_rows_with_no_player(table, texts)
+    if schema.options.low_wins and "player" in texts:  # as apps for disc golf write it
+        table.leave_out(table["player"].where(table["player"].values == "Par"), "row", "of par")
 
 
 def _drop_blank_rows(table: Table) -> None:
@@ -77,7 +79,7 @@ def _drop_rows_with_no_player(table: Table, texts: list[str]) -> None:
     players = [table[role] for role in table.beginning("player")]
     if not len(table) or not all(column.values.has_nulls() for column in players):
         return
-    nobody = np.logical_and.reduce([column.empty() for column in players])
+    nobody = np.logical_and.reduce([np.ones(len(table), bool), *(c.empty() for c in players)])
     no_result = np.zeros(len(table), bool)
     ends = np.array([0, -1])  # units stand in the first row, and totals in the last
     for role in table.present("match", "time"):
@@ -86,7 +88,7 @@ def _drop_rows_with_no_player(table: Table, texts: list[str]) -> None:
         if role in texts:
             no_result |= column.where(column.values.str.contains(TOTAL))
     outcomes = table.present(*_OUTCOMES)
-    if outcomes:
+    if outcomes and players:
         no_result |= table[outcomes[0]].empty()
     table.leave_out(nobody & no_result, "row", "with no player and no result")
 

@@ -1,7 +1,10 @@
 """Bring the rows of all sources into one table of players, with final types."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import permutations
 from typing import Any
 
 import numpy as np
@@ -13,18 +16,25 @@ from placings.log.build import KEPT
 from placings.log.encoded import Encoded
 from placings.log.handicaps import TERMS
 from placings.log.match_log import MatchLog
+from placings.readers.advice.cures import tried
+from placings.readers.checks.sense import is_derived
 from placings.readers.columns import load, nothing_chosen
 from placings.readers.conversion import Conversion
 from placings.readers.diagnostics import CurableError, Cure, Diagnostics
 from placings.readers.formats import stem, tables_of
 from placings.readers.formats.frame import read_frame
-from placings.readers.layouts import LAYOUTS, infer_schema
-from placings.readers.options import Options
-from placings.readers.raw_table import RawTable
-from placings.readers.schema.matcher import Matcher, NoLayoutError
+from placings.readers.layouts import LAYOUTS
+from placings.readers.layouts.matcher import schema_of
+from placings.readers.layouts.outcomes import mark_winners
+from placings.readers.matches.assembly import assemble
+from placings.readers.matches.runs import numbered_by_order
+from placings.readers.options import ALLOWANCES, Options
+from placings.readers.raw_table import RawTable, from_frame
+from placings.readers.schema.draft import Draft, NoLayoutError
+from placings.readers.schema.sample import Sample
 from placings.readers.schema.schema import Schema
 from placings.readers.sources import Pipe, opened
-from placings.readers.table import ID_TIME, LOG_ROLES, Table, stack
+from placings.readers.table import ID_TIME, LOG_ROLES, LOW_SCORE, Table, stack
 from placings.readers.values import dates
 
 LeagueReader = Callable[[Any], MatchLog]
@@ -73,15 +83,17 @@ class Loader:
     def add_log(self, log: MatchLog, name: str, apply_columns: bool) -> None:
         """Take the rows of a log. Its columns keep their roles, unless `apply_columns` is set."""
         raw = read_frame(log.table(), name)
-        schema = Schema("player")
+        schema = Schema("player", options=self.options)
         for header in raw.header:
             is_further = header in TERMS and header not in log.teams  # such as a golfer's handicap
             role = header if header in LOG_ROLES and not is_further else KEPT + header
             schema.roles[role] = (header,)
         if apply_columns:
-            matcher = Matcher(replace(raw, roles=schema.roles), self.options, "player")
-            matcher.refuse(*(role for role in self.options.columns if role not in LOG_ROLES))
-            schema.roles = matcher.filled_roles()
+            draft = Draft(
+                replace(raw, roles=schema.roles), Sample(raw.sample), self.options, "player"
+            )
+            draft.refuse(*(role for role in self.options.columns if role not in LOG_ROLES))
+            schema = draft.finished()
             has_result = "rank" in schema.roles or "score" in schema.roles
             if "player" not in schema.roles or not has_result:
                 raise PlacingsError(f"{name}: needs its players, and a rank or a score.")
@@ -93,12 +105,13 @@ class Loader:
     def _add_tables(self, raws: Sequence[RawTable], event: str) -> None:
         """Take the tables of one file. Those with no layout are left out, unless all have none."""
         refused: list[tuple[RawTable, NoLayoutError]] = []
+        understood = []
         for raw in raws:
             try:
-                schema = infer_schema(raw, self.options)
+                understood.append((raw, schema_of(raw, self.options, partial(self._trial, raw))))
             except NoLayoutError as error:
                 refused.append((raw, error))
-                continue
+        for raw, schema in self._without_derived(understood):
             self.events.append(f"{event} {raw.tab}" if raw.tab else event)
             self.add_table(raw, schema)
         if len(refused) == len(raws):
@@ -107,6 +120,29 @@ class Loader:
             raise reason
         for _, reason in refused:
             self.diagnostics.note(f"Left out {reason}")
+
+    def _trial(self, raw: RawTable, proposals: list[Cure]) -> list[Cure]:
+        """Return the proposals with which the first rows of a table pass the checks."""
+        offers = tried(proposals, self.options, partial(_read_sample, raw))
+        return [each for each in proposals if any(each is offer.begun_as for offer in offers)]
+
+    def _without_derived(
+        self, tables: list[tuple[RawTable, Schema]]
+    ) -> list[tuple[RawTable, Schema]]:
+        """Leave out a sheet of games that was made from the larger matches of another sheet."""
+        if len({schema.shape == "game" for _, schema in tables}) < 2:
+            return tables
+        logs = {}
+        for raw, schema in tables:
+            with suppress(PlacingsError):
+                options = replace(schema.options, allow=ALLOWANCES, skip_bad=True)
+                logs[raw.name] = _read_sample(raw, options, Diagnostics(quiet=True))
+        derived = {
+            one: two for one, two in permutations(logs, 2) if is_derived(logs[one], logs[two])
+        }
+        for name, source in derived.items():
+            self.diagnostics.note(f"Left out {name}: its games are just the pairs of {source}.")
+        return [(raw, schema) for raw, schema in tables if raw.name not in derived]
 
     def add_table(self, raw: RawTable, schema: Schema) -> None:
         """Load a table's cells, and put it with the other tables that are written alike."""
@@ -120,10 +156,11 @@ class Loader:
             schema.date_style, doubtful_date = dates.order_shown(table["time"].values)
         types = [column.values.dtype for column in table.columns.values()]
         counts_seconds = "time" in table and dates.counts_seconds(table["time"].values)
-        likeness = repr((schema, types, counts_seconds))
+        likeness = repr((schema, schema.options, types, counts_seconds))
         if likeness not in self._groups:
             self._groups[likeness] = _Alike(schema)
             self.diagnostics.explain(f"{raw.name}: {schema.describe(raw.header)}")
+        self.diagnostics.inferred |= bool(schema.guesses)
         self.diagnostics.unused += schema.unused(raw.header)
         group = self._groups[likeness]
         group.names.append(raw.name)
@@ -166,17 +203,29 @@ class Loader:
             schema.name += f" and {count(len(group.names) - 1, 'other')}"
         for guess in schema.guesses:
             self.diagnostics.note(f"{schema.name}: {guess}.")
-        self._settle_date_style(schema, group.doubtful_date)
-        Conversion(table, schema, self.options).run()
+        self._settle_date_style(table, schema, group.doubtful_date)
+        Conversion(table, schema).run()
         for role, value in schema.constants.items():
             table.fill(role, value)
         LAYOUTS[schema.shape].expand(table, schema)
         table.columns.pop(ID_TIME, None)
-        if "match" not in table:  # under --event-per-file, each file is then one match
+        if "result" in table:
+            mark_winners(table, schema)
+        if schema.options.low_wins and "score" in table:
+            table[LOW_SCORE] = table.columns.pop("score")
+        if (
+            "match" not in table
+            and schema.options.turns_off("match")
+            and not self.options.event_per_file
+        ):
+            table["match"] = numbered_by_order(table)
+        elif "match" not in table:  # under --event-per-file, each file is then one match
             table["match"] = Encoded.repeat("1", pl.String, len(table))
         return table
 
-    def _settle_date_style(self, schema: Schema, doubtful: tuple[str, str] | None) -> None:
+    def _settle_date_style(
+        self, table: Table, schema: Schema, doubtful: tuple[str, str] | None
+    ) -> None:
         """Read dates that could be day first or month first as the other files have them."""
         if schema.date_style and not self.options.dates:
             self.diagnostics.explain(f"{schema.name}: dates are {schema.date_style}.")
@@ -185,11 +234,22 @@ class Loader:
         shown = {other.schema.date_style for other in self._groups.values()} - {None}
         if len(shown) != 1:
             name, date = doubtful
-            raise dates.in_doubt(name, date)
+            raise dates.in_doubt(name, date, table["time"].values)
         schema.date_style = shown.pop()
         self.diagnostics.note(
             f"{schema.name}: dates were read {schema.date_style}, as in the other files."
         )
+
+
+def _read_sample(raw: RawTable, options: Options, diagnostics: Diagnostics) -> MatchLog:
+    """Read the first rows of a table, by its headers and `options` alone."""
+    rows = pl.DataFrame(raw.sample, dict.fromkeys(raw.header, pl.String))
+    start = from_frame(
+        raw.name, rows, separator=raw.separator, roles=raw.roles, settled=raw.settled
+    )
+    loader = Loader(options, diagnostics)
+    loader.add_table(start, schema_of(start, options))
+    return assemble(loader.table(), options, [raw.name])
 
 
 def _check_all_or_none_timed(tables: list[tuple[Table, Schema]]) -> None:

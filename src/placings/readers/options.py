@@ -9,12 +9,13 @@ from placings.errors import PlacingsError, did_you_mean
 from placings.log.moments import time_zone
 from placings.readers.schema.headers import NAMES, is_usual, key
 
-GAME_ROLES = ("winner", "loser", "player1", "player2", "score1", "score2", "finisher")
+GAME_ROLES = ("winner", "loser", "player1", "player2", "score1", "score2", "finisher", "entrant")
 ROLES = (*NAMES, *GAME_ROLES)
 DATES = ("day-first", "month-first", "unix", "excel")
 DECIMALS = ("point", "comma")
 OUTCOMES = ("win", "draw", "loss")  # what `--result` may say of a word
-ALLOWANCES = ("far-dates", "repeats", "negative-scores", "contradictions")  # each ends one check
+# Each of these ends one check.
+ALLOWANCES = ("far-dates", "repeats", "copies", "negative-scores", "contradictions")
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class Options:
     timezone: str | None = None
     # The columns that a league has, each with `number` or `text`. They stay whatever they hold.
     stored: Mapping[str, str] = field(default_factory=dict)
-    first_batch: bool = False  # whether to read only the start of each table, to try an option
+    first_batch: bool = False  # whether to read only the start of each table
 
     def __post_init__(self) -> None:
         for role in self.columns:
@@ -74,6 +75,13 @@ class Options:
         given["keep"] = _several(given.get("keep"))
         given["allow"] = _several(given.get("allow"))
         return cls(**given)
+
+    def names(self, role: str) -> tuple[str, ...]:
+        """Return the columns that the user has given a role."""
+        return tuple(filter(None, self.columns.get(role, ())))
+
+    def turns_off(self, role: str) -> bool:
+        return role in self.columns and not self.names(role)
 
     def knows(self, header: str) -> bool:
         """Return whether a cell could be the name of a column that matters."""

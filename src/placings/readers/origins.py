@@ -73,4 +73,5 @@ class _KeepingLoader(Loader):
 def _roles_that_become_rows(schema: Schema) -> list[str]:
     """Return the roles of a table's columns of games, or else of its columns of players."""
     games = [role for role in schema.roles if role.startswith(f"result{GAME}")]
-    return games or [role for role in schema.roles if role.startswith(("players", "player#"))]
+    seats = ("rank#", "score#") if "player#1" in schema.constants else ("players", "player#")
+    return games or [role for role in schema.roles if role.startswith(seats)]

@@ -1,24 +1,18 @@
-"""A table under a header, as every format gives it, and how its header is found."""
+"""A table under a header, as every format gives it."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 import polars as pl
 
 from placings.errors import PlacingsError
 from placings.readers import limits
-from placings.readers.options import Options
 from placings.readers.values.text import as_text
 
 ROW = " row"  # the column of row numbers; headers are trimmed, so none has this name
 # The rows that are looked at to understand a table. A judgement: they hold two full lobbies.
 SAMPLE = 200
-# The rows among which a header is looked for. A judgement: no title and remarks take more.
-HEADER_WITHIN = 100
-# A row with this many known names is the header, as `match,player,rank` is.
-SURE_HEADER = 3
-_LONGEST_HEADER = 100  # characters that are compared with the known names, which are far shorter
+LONGEST_HEADER = 100  # characters that are compared with the known names, which are far shorter
 _BATCH = 1 << 18  # rows of a frame. A judgement: a copy of this many takes little memory
 IS_EMPTY = "is empty. It needs a header such as match,player,rank and rows of results."
 Cells = Sequence[str | None]
@@ -60,38 +54,6 @@ def sample_of(frame: pl.DataFrame) -> dict[str, list[str]]:
         return ["" if cell is None else str(cell).strip() for cell in cells]
 
     return {column.name: text(column) for column in frame.head(SAMPLE) if column.name != ROW}
-
-
-class Likeness(NamedTuple):
-    """How much a row looks like a header. Known names count before width."""
-
-    known_names: int
-    width: int
-
-
-def find_header(rows: Sequence[Cells], options: Options) -> tuple[int, Likeness]:
-    """Return the first of the rows that look most like a header, and how much it does."""
-    best = 0
-    best_likeness = Likeness(0, 0)
-    for number, row in enumerate(rows):
-        likeness = _likeness(row, options)
-        if likeness > best_likeness:
-            best, best_likeness = number, likeness
-        if likeness.known_names >= SURE_HEADER:
-            break
-    return best, best_likeness
-
-
-def _likeness(row: Cells, options: Options) -> Likeness:
-    trimmed = [cell.strip() for cell in row[: limits.COLUMNS] if cell]
-    filled = [cell[:_LONGEST_HEADER] for cell in trimmed if cell]
-    known = sum(map(options.knows, set(filled)))
-    if known > 1:  # a title or a row of results may hold one known name by chance
-        return Likeness(known, 0)
-    width = len(filled)
-    if filled and not row[0]:  # a cross table's header is blank above the column of names
-        width += 1
-    return Likeness(0, width)
 
 
 def numbered(columns: int) -> list[str]:

@@ -3,7 +3,6 @@
 import io
 import os
 import re
-import time
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack, suppress
 from dataclasses import replace
@@ -14,7 +13,9 @@ from placings.errors import PlacingsError, count, some
 from placings.files import SQLITE
 from placings.log import MatchLog
 from placings.log.match_log import brought_by
-from placings.readers.advice.cures import with_cures
+from placings.readers.advice.cures import tried
+from placings.readers.advice.refusal import Refusal
+from placings.readers.advice.summary import opening
 from placings.readers.diagnostics import CurableError, Diagnostics
 from placings.readers.formats import ENDING
 from placings.readers.formats.frame import is_frame
@@ -43,14 +44,22 @@ def read_into(loader: Loader, source: Any, read_league: LeagueReader) -> MatchLo
         def read_again(options: Options, diagnostics: Diagnostics) -> MatchLog:
             return _read(Loader(options, diagnostics), sources, read_league)
 
-        started = time.process_time()
+        diagnostics = loader.diagnostics
         try:
-            return _read(loader, sources, read_league)
+            with diagnostics.held_back() as messages:
+                log = _read(loader, sources, read_league)
+                if len(log) and (diagnostics.explains or diagnostics.inferred):
+                    messages.insert(0, opening(log, diagnostics))
+                return log
         except CurableError as error:
             # The traceback is dropped, since it holds all the rows that were read.
             fault = error.with_traceback(None)
-            seconds = time.process_time() - started
-        raise with_cures(fault, loader.options, read_again, seconds)
+        offers = tried(fault.cures, loader.options, read_again)
+    if not offers:
+        raise PlacingsError(f"{fault}{fault.otherwise}")
+    named = [source] if isinstance(source, str | os.PathLike) else found
+    named = [os.fsdecode(each) if isinstance(each, os.PathLike) else each for each in named]
+    raise Refusal(str(fault), offers, named, loader.options)
 
 
 def _read(loader: Loader, sources: list[Any], read_league: LeagueReader) -> MatchLog:
@@ -83,7 +92,10 @@ def _finish(loader: Loader, logs: list[MatchLog]) -> MatchLog:
     about["timezone"] = options.timezone or about["timezone"]
     if options.where and about["about"]:  # a part of a league has no official lists
         about["about"] = {**about["about"], "published": {}}
-    log = assemble(loader.table(), replace(options, timezone=about["timezone"]), loader.events)
+    options = replace(options, timezone=about["timezone"])
+    if logs:  # their dates have been accepted before
+        options = replace(options, allow=(*options.allow, "far-dates"))
+    log = assemble(loader.table(), options, loader.events)
     named = diagnostics.advantages
     about["advantage"] = named.pop() if len(named) == 1 else "home"
     # The new log is changed in place, since dataclasses.replace would work out all places again.

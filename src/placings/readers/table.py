@@ -26,6 +26,7 @@ LOG_ROLES = (*OF_MATCH, *OF_TEAM, *OF_PLAYER, *STATISTICS)  # the roles that a f
 # These roles carry something from one step of reading to a later one.
 ID_TIME = "time#id"  # the time as written, from which a game's id is made in any time zone
 LOW_SCORE = "low score"  # a number that gives the order, lowest first
+WON = "won"  # the share of a win that a column of results gives each row's player
 WHOLE_GAME = "game"  # is filled where the row of the source held a whole match
 MAY_SHARE_CARS = "shared"  # is filled where a driver may be listed twice in a race
 # Only `origins` asks for these. Headers are trimmed, so no kept column has their names.

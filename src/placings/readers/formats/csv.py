@@ -19,16 +19,19 @@ import polars as pl
 from placings.errors import PlacingsError
 from placings.readers import limits
 from placings.readers.decoding import lines, long_line
-from placings.readers.options import Options
-from placings.readers.raw_table import (
+from placings.readers.formats.header_row import (
     HEADER_WITHIN,
-    ROW,
-    SAMPLE,
     SURE_HEADER,
     Likeness,
+    find_header,
+    has_no_header,
+)
+from placings.readers.options import Options
+from placings.readers.raw_table import (
+    ROW,
+    SAMPLE,
     RawTable,
     empty,
-    find_header,
     numbered,
     unique_names,
 )
@@ -62,7 +65,8 @@ def read(source: Source) -> list[RawTable]:
         first = re.sub(rb"(?m)^```\w*$", b"", first)
     if not first or first.isspace():
         raise empty(source.name)
-    top = _top_under_header(source, first) if source.options.header else _top_bare(source, first)
+    top = _top_under_header(source, first) if source.options.header else None
+    top = top or _top_bare(source, first)
     sample = {
         name: [row[index].strip() if index < len(row) else "" for row in top.rows]
         for index, name in enumerate(top.header)
@@ -82,9 +86,12 @@ def read(source: Source) -> list[RawTable]:
     return [RawTable(source.name, sample, batches, separator=top.separator)]
 
 
-def _top_under_header(source: Source, block: bytes) -> _Top:
+def _top_under_header(source: Source, block: bytes) -> _Top | None:
+    """Read the top of a file, unless it turns out to have no header."""
     text = _first_lines(source.name, block)
     separator, above = _find_dialect(text[:HEADER_WITHIN], source.options)
+    if has_no_header((_split(line, separator) for line in text), source):
+        return None
     rows = csv.reader(text[above:], delimiter=separator, skipinitialspace=True)
     try:
         header = unique_names(source.name, next(rows))

@@ -11,13 +11,11 @@ import polars as pl
 from placings.errors import PlacingsError, count, did_you_mean, some
 from placings.readers import limits
 from placings.readers.diagnostics import SHOWN_HEADERS
-from placings.readers.options import Options
+from placings.readers.formats.header_row import HEADER_WITHIN, find_header, has_no_header
 from placings.readers.raw_table import (
-    HEADER_WITHIN,
     ROW,
     RawTable,
     empty,
-    find_header,
     from_frame,
     unique_names,
 )
@@ -75,7 +73,7 @@ def _worksheets(source: Source, book: Any) -> list[RawTable]:
         if b"opendocument" in source.head[:_MEDIA_TYPE_WITHIN]:
             cells = _with_times_of_day(cells, book, tab)
         label = f"{source.name}, sheet {tab!r}" if len(tabs) > 1 else source.name
-        rows = _under_header(cells, worksheet, label, source.options)
+        rows = _under_header(cells, worksheet, label, source)
         tables.append(from_frame(label, rows, tab=tab if len(tabs) > 1 else None))
     if hidden:
         source.diagnostics.note(
@@ -91,12 +89,11 @@ def _with_times_of_day(cells: pl.DataFrame, book: Any, tab: str) -> pl.DataFrame
     return cells.with_columns(cells[column.name].fill_null(column) for column in clocks)
 
 
-def _under_header(
-    cells: pl.DataFrame, worksheet: Any, label: str, options: Options
-) -> pl.DataFrame:
+def _under_header(cells: pl.DataFrame, worksheet: Any, label: str, source: Source) -> pl.DataFrame:
     """Return the rows of results, with the numbers that the sheet gives them."""
-    if options.header:
-        header_row, _ = find_header(cells.head(HEADER_WITHIN).rows(), options)
+    top = cells.head(HEADER_WITHIN).rows()
+    if source.options.header and not has_no_header(top, source):
+        header_row, _ = find_header(top, source.options)
         header = list(cells.row(header_row))
         first_row = header_row + 1
     else:

@@ -5,14 +5,13 @@ from typing import NamedTuple
 
 from placings.errors import PlacingsError, quoted
 from placings.readers.junk_rows import TOTAL
-from placings.readers.layouts.outcomes import DRAW, LOSS, WIN
 from placings.readers.layouts.pairings import Pairing, as_games, report
+from placings.readers.schema.draft import Draft
 from placings.readers.schema.games import find_entrant
 from placings.readers.schema.headers import key
-from placings.readers.schema.matcher import Matcher
-from placings.readers.schema.roles import find_match_details
 from placings.readers.schema.schema import GAME, Schema
 from placings.readers.table import Table
+from placings.readers.values.outcomes import DRAW, LOSS, WIN
 
 _POINTS = {"w": WIN, "d": DRAW, "l": LOSS, "½": DRAW, "=": DRAW, "1/2": DRAW}
 _UNPLAYED = r"|[-+–—.x*#\\]+|n/?a|w/?o"
@@ -32,28 +31,26 @@ class _Score(NamedTuple):
         return self.theirs is not None and (opposite.theirs, opposite.ours) != self
 
 
-def recognise(matcher: Matcher) -> bool:
-    if matcher.has_any("match") or "player#1" in matcher.roles:
+def recognise(draft: Draft) -> bool:
+    if draft.has_any("match") or "player#1" in draft.roles:
         return False
-    if len(matcher.raw.header) <= _FEWEST_PLAYERS:
+    if len(draft.raw.header) <= _FEWEST_PLAYERS:
         return False
-    entrant = find_entrant(matcher, [])
-    if entrant is None or len(matcher.roles["player"]) > 1:
+    entrant = find_entrant(draft, [])
+    if entrant is None or len(draft.roles["player"]) > 1:
         return False
-    columns = _columns_of_players(matcher, entrant)
+    columns = _columns_of_players(draft, entrant)
     if not columns:
         return False
     for number, header in enumerate(columns, 1):
-        matcher.roles[f"result{GAME}{number}"] = (header,)
-    matcher.leave_unfilled("match", "round", "match_number")
-    find_match_details(matcher)
-    matcher.take("country")
+        draft.roles[f"result{GAME}{number}"] = (header,)
+    draft.leave_unfilled("match", "round", "match_number")
     return True
 
 
-def _columns_of_players(matcher: Matcher, entrant: str) -> list[str]:
+def _columns_of_players(draft: Draft, entrant: str) -> list[str]:
     """Return a run of columns that stand for the players in turn, with an empty diagonal."""
-    headers, sample = matcher.raw.header, matcher.raw.sample
+    headers, sample = draft.raw.header, draft.sample.columns
     names = sample[entrant]
     rows = [row for row, name in enumerate(names) if name and not re.match(TOTAL, name)]
     if len(rows) < _FEWEST_PLAYERS:

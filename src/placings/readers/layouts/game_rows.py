@@ -6,47 +6,28 @@ import polars as pl
 from placings.errors import quoted, some
 from placings.log.encoded import Encoded, Mask
 from placings.log.handicaps import TERMS
-from placings.readers.layouts.outcomes import is_on, rank_sides, share_of_first, side_names
+from placings.readers.checks import repeats
+from placings.readers.checks.outliers import leave_out_sentinels
+from placings.readers.layouts.outcomes import is_on, rank_sides, share_of_first
 from placings.readers.layouts.team_rows import split_teams
-from placings.readers.matches.content_ids import content_ids, drop_mirror_images
-from placings.readers.schema.headers import WITH_ADVANTAGE, key
-from placings.readers.schema.matcher import Matcher
-from placings.readers.schema.roles import find_match_details
+from placings.readers.matches.content_ids import content_ids
+from placings.readers.raw_table import SAMPLE
+from placings.readers.schema.headers import key, says
 from placings.readers.schema.schema import Schema
-from placings.readers.schema.sides import complete_sides, find_sides
 from placings.readers.table import WHOLE_GAME, Table
-from placings.readers.values.names import between_names
+from placings.readers.values.names import LISTED, between_names
+from placings.readers.values.outcomes import UNPLAYED
 from placings.readers.values.text import folded, missing
 
 _WALKOVER = (
     r"(?i)^(w/o|w\.o\.?|wo|walk ?over|bye|[-+] ?[-/:] ?[-+]|[01]f? ?- ?[01] ?ff?|1f-0|0f-1)$"
 )
-_UNPLAYED = ("*", "?", "0-0f", "postponed", "cancelled", "canceled", "abandoned", "void", "tbd")
-_BYE = ("BYE", "Bye", "bye")
+_HALF_AGAINST_NONE = r"^((1/2|½|0?[.,]5) ?[-–:] ?0|0 ?[-–:] ?(1/2|½|0?[.,]5))$"  # an arbiter's
+_WITH_ADVANTAGE = ("home", "white", "black")
+_BYE = r"(?i)^\W*bye\W*$"
 _LISTS = ("winners", "losers", "players", "members", "names", "roster", "lineup")  # end a header
+_SELF_PLAY = 0.05  # A judgement: a larger share of such games is there on purpose
 _SHOWN_VARIANTS = 5  # A judgement: they fit on a line
-
-
-def recognise(matcher: Matcher) -> bool:
-    schema, roles = matcher.schema, matcher.roles
-    known_by_format = "player#1" in matcher.raw.roles
-    if known_by_format:
-        matcher.refuse("winner", "loser")
-        sides = [key(schema.header("player#1")), key(schema.header("player#2"))]
-        matcher.take_seats(sides, matcher.kept)
-    elif "player#1" in roles or "player#2" in roles:
-        schema.winner_first = "winner" in matcher.options.columns
-        complete_sides(matcher)
-    else:
-        if roles.get("players") or roles.get("player") or matcher.one_player_a_row():
-            return False
-        if not find_sides(matcher):
-            return False
-    matcher.refuse("player", "players", "rank", "team")
-    if not known_by_format:
-        find_match_details(matcher)
-        matcher.take("neutral", "draw", "score")
-    return True
 
 
 def expand(table: Table, schema: Schema) -> None:
@@ -55,33 +36,50 @@ def expand(table: Table, schema: Schema) -> None:
     _note_variants(table, schema)
     _seat_each_player_once(table)
     rank_sides(table, share_of_first(table, schema))
-    last_seat = table.beginning("player#")[-1]
-    if schema.header(last_seat).lower().startswith("opp"):  # as in `player,opponent,result`
-        drop_mirror_images(table, schema.name)
+    repeats.drop_mirror_images(table, schema)
+    has_a_row_a_pair = repeats.join_pairs(table, schema)
     if schema.is_go:
         _give_black_its_terms(table, schema)
     else:
         _give_side_advantage(table, schema)
-    if "match" in table:
-        table.fill(WHOLE_GAME, 1)
-    else:
+    if "match" not in table:
         table["match"] = content_ids(table)
-    for role in ("result", "draw", "neutral", "moves", "score"):
+    elif not has_a_row_a_pair:
+        table.fill(WHOLE_GAME, 1)
+    _keep_first_score_as_written(table)
+    for role in ("result", "draw", "neutral", "score"):
         table.columns.pop(role, None)
     between = _between_partners(table, schema)
     table.unfold()
+    if has_a_row_a_pair:
+        repeats.drop_second_rows(table)
     if between:
         table["players"] = table.columns.pop("player")
     if "player" not in table:  # each row is still a side of several players
         split_teams(table, schema, between)
 
 
+def _keep_first_score_as_written(table: Table) -> None:
+    """Keep a score such as `6-4 6-2`, which is no part of a log, to tell of the first game."""
+    for role in table.present("result", "score") if len(table) else ():
+        times = table["time"].series().to_physical() if "time" in table else pl.Series([0])
+        row = times.arg_min() or 0
+        table.diagnostics.written_scores.setdefault(table["match"].at(row), []).append(
+            str(table[role].at(row))
+        )
+
+
 def _between_partners(table: Table, schema: Schema) -> str | None:
     """Return what stands between the names, if each side is one cell that may hold several."""
     of_game_records = schema.undated_left_out  # PGN and SGF, which have one name a side
-    if "player#1" not in table or "players" in schema.unfilled or of_game_records:
+    if "player#1" not in table or schema.options.turns_off("players") or of_game_records:
         return None
     sides = ("player#1", "player#2")
+    if (
+        says(schema.header("player#1"), "id")
+        and not table["player#1"].values.str.contains(LISTED).any()
+    ):
+        return None
     listed = all(key(schema.header(role)).endswith(_LISTS) for role in sides)
     return between_names([table[role] for role in sides], listed)
 
@@ -119,11 +117,26 @@ def _leave_out_unplayed(table: Table, schema: Schema) -> None:
         if cells.dtype == pl.String:
             table.leave_out(table[role].where(cells.str.contains(_WALKOVER)), "walkover")
             table.leave_out(table[role].where(cells == "unplayed"), "game", "marked as unplayed")
+            halved = table[role].where(cells.str.contains(_HALF_AGAINST_NONE))
+            table.leave_out(halved, "game", "scored ½-0")
     for role in table.beginning("player#"):
-        table.leave_out(table[role].where(table[role].values.is_in(_BYE)), "bye")
+        table.leave_out(table[role].where(table[role].values.str.contains(_BYE)), "bye")
+    if "player#1" in table:
+        _leave_out_self_play(table)
+    if "score#1" in table and "result" not in table and not schema.winner_first:
+        leave_out_sentinels(table, ["score#1", "score#2"], schema.options, "game")
     # A cell that could not be read is empty by now too, but its row is to be reported as bad.
     unplayed = _has_no_result(table, schema) & ~table.diagnostics.is_bad(table.at)
     table.leave_out(unplayed, "game", "with no result")
+
+
+def _leave_out_self_play(table: Table) -> None:
+    """Leave out the games of bots against themselves. One such game among many is a slip."""
+    first = [table[f"player#{side}"][:SAMPLE].series() for side in (1, 2)]
+    alone = first[0].filter(first[0] == first[1])
+    if alone.n_unique() > 1 and len(alone) > _SELF_PLAY * len(first[0]):
+        is_alone = (table["player#1"].series() == table["player#2"].series()).fill_null(False)
+        table.leave_out(is_alone.to_numpy(), "game", "of a player against itself")
 
 
 def _has_no_result(table: Table, schema: Schema) -> Mask:
@@ -134,7 +147,7 @@ def _has_no_result(table: Table, schema: Schema) -> Mask:
         return no_result
     if "result" in table:
         cells = table["result"].values
-        no_result &= table["result"].where(missing(cells) | folded(cells).is_in(_UNPLAYED))
+        no_result &= table["result"].where(missing(cells) | folded(cells).is_in(UNPLAYED))
     for role in table.present("score#1", "score#2"):
         no_result &= table[role].empty()
     if "draw" in table:
@@ -144,7 +157,7 @@ def _has_no_result(table: Table, schema: Schema) -> Mask:
 
 def _give_black_its_terms(table: Table, schema: Schema) -> None:
     """Give Black the handicap, the komi and `home`. Headers or a column tell who that is."""
-    sides = side_names(schema)
+    sides = schema.sides
     first_is_black = np.full(len(table), sides[1] != "black")
     colour = table.columns.pop("home", None)
     if "black" not in sides and colour is None:
@@ -161,19 +174,21 @@ def _give_black_its_terms(table: Table, schema: Schema) -> None:
     for side, is_black in (1, first_is_black), (2, ~first_is_black):
         for role, values in of_black.items():
             table[f"{role}#{side}"] = Encoded.of(values.set(pl.Series(~is_black), None))
-        if "home" not in schema.unfilled:
+        if not schema.options.turns_off("home"):
             table[f"home#{side}"] = Encoded(pl.Series([0.0, 1.0]), is_black.astype(np.int32))
     table.diagnostics.advantages.add("black")
 
 
 def _give_side_advantage(table: Table, schema: Schema) -> None:
     """Give each side its `home`, if the headers or a column say that one has an advantage."""
-    sides = side_names(schema)
-    favoured = [number for number, side in enumerate(sides) if side in WITH_ADVANTAGE]
+    sides = schema.sides
+    favoured = [number for number, side in enumerate(sides) if side in _WITH_ADVANTAGE]
+    if schema.black_moves_first:
+        favoured = [sides.index("black")]
     # A column that marks neutral venues implies that the first side is otherwise at home.
     implied = "neutral" in table and not schema.winner_first
     given = table.columns.pop("home", None)
-    if "home" in schema.unfilled or not (favoured or implied or given):
+    if schema.options.turns_off("home") or not (favoured or implied or given):
         return
     at_home = given.where(given.values == 1) if given else np.ones(len(table), bool)
     if "neutral" in table:

@@ -1,31 +1,24 @@
-"""Tell who won a game of two sides, from its result or its scores.
+"""Tell who won from a column of results: for the first side of a game, or for each row's player."""
 
-An outcome is the first side's share of the point: `WIN`, `DRAW` or `LOSS`. It is NaN if unknown.
-"""
+from itertools import permutations
 
 import numpy as np
 import polars as pl
 
-from placings.errors import quoted
 from placings.kernels import Floats
 from placings.log.encoded import Encoded, Mask
-from placings.readers.schema.doubles import colour_pairs
-from placings.readers.schema.headers import SIDES, about_side, key
+from placings.readers.checks.contradictions import as_mere_sides, check_game
+from placings.readers.diagnostics import Cure
+from placings.readers.schema.headers import says
 from placings.readers.schema.schema import Schema
-from placings.readers.table import Table
-from placings.readers.values.text import blanks_like, folded, missing
+from placings.readers.table import WON, Table
+from placings.readers.values import outcomes
+from placings.readers.values.outcomes import DRAW, LOSS, SHARE_OF, SHARES, UNPLAYED, WIN
+from placings.readers.values.text import folded, missing
 
-WIN, DRAW, LOSS = 1.0, 0.5, 0.0
-
-_WINS = ("1", "1.0", "1,0", "win", "won", "w")
-_LOSSES = ("0", "0.0", "0,0", "2", "loss", "lose", "lost", "l")  # 2 as in the pools' 1, X and 2
-_DRAWS = ("0.5", ".5", "0,5", "1/2", "d", "x", "=", "draw", "drawn", "tie", "tied", "remis", "jigo")
-_SHARES = dict.fromkeys(_WINS, WIN) | dict.fromkeys(_LOSSES, LOSS) | dict.fromkeys(_DRAWS, DRAW)
-_SCORE = r"(\d{1,9}(?:[.,]\d+)?|1/2)"
-_EXTRA_TIME = r"(?: ?\(?(?:a\.?e\.?t\.?|ot)\)?)?"
-_TWO_SCORES = rf"^{_SCORE} ?[-–—:] ?{_SCORE}{_EXTRA_TIME}$"
-_SETS = r"^(\d{1,3}[-–:]\d{1,3}[ ,;/]+)+\d{1,3}[-–:]\d{1,3}$"
 _SAMPLE = 1000  # distinct results. A judgement: a column of letters or points has far fewer
+_SLIPS = 0.1  # A judgement: fewer unknown results than this share are no words of the sheet's own
+_BETWEEN_NAMES = r"\s*([/&+,;]| and )\s*"
 
 
 def rank_sides(table: Table, share: Floats) -> None:
@@ -40,35 +33,22 @@ def is_on(table: Table, role: str) -> Mask:
     return table[role].where(table[role].values == 1)
 
 
-def side_names(schema: Schema) -> list[str]:
-    """Return the words by which a result may name the two sides, or `?` for a side with none."""
-    if schema.sides:
-        return list(schema.sides)
-    headers = [schema.header("player#1"), schema.header("player#2")]
-    known = [side for pair in (*SIDES, *colour_pairs(headers)) for side in pair]
-    names = []
-    for header in headers:
-        fitting = [side for side in known if about_side(header, side) in ("", "id", "name", "s")]
-        names.append(fitting[0] if fitting else "?")
-    return names
-
-
 def share_of_first(table: Table, schema: Schema) -> Floats:
     """Return each game's outcome, and mark the rows that give none or two as bad."""
     if schema.winner_first and not table.present("score#1", "result", "draw"):
         return np.full(len(table), WIN)
-    share = np.full(len(table), np.nan)
+    by_scores = by_result = np.full(len(table), np.nan)
     if "score#1" in table:
-        share = _share_of_lead(table["score#1"].series() - table["score#2"].series())
+        lead = table["score#1"].series() - table["score#2"].series()
+        by_scores = outcomes.share_of_lead(-lead if schema.options.low_wins else lead)
     if "result" in table:
-        told = _share_in_result(table, schema)
-        if schema.winner_first:
-            told[told != DRAW] = np.nan  # beside a winner's column, only a draw is news
-        else:
-            _check_results(table, told, share)
-        share = np.where(np.isnan(told), share, told)
-    if schema.winner_first:
-        share = np.where(share == DRAW, DRAW, WIN)
+        by_result = _share_in_result(table, schema)
+        if not schema.winner_first or schema.winner_was_chosen:
+            _reject_unknown_results(table, schema, np.isnan(by_result))
+    check_game(table, schema, by_result, by_scores)
+    share = np.where(np.isnan(by_result), by_scores, by_result)
+    if schema.winner_first:  # beside a winner's column, only a draw is news
+        share = np.where((by_result == DRAW) | (by_scores == DRAW), DRAW, WIN)
     if "draw" in table:
         share[is_on(table, "draw")] = DRAW
     first_seat = table.beginning("player#")[0]
@@ -76,101 +56,123 @@ def share_of_first(table: Table, schema: Schema) -> Floats:
     return share
 
 
-def _share_of_lead(lead: pl.Series) -> Floats:
-    """Return a win for a positive lead, a draw for none, and a loss for a negative one."""
-    return np.asarray(DRAW + np.sign(lead.to_numpy()) / 2)
+def _reject_unknown_results(table: Table, schema: Schema, unknown: Mask) -> None:
+    """Mark as bad the results that could not be read, and offer what their words could mean."""
+    result = table["result"]
+    unknown = unknown & ~result.where(missing(result.values))
+    if not unknown.any():
+        return
+    cure = "Write 1-0, 0-1, 1/2-1/2, draw, or the winner's name."
+    table.reject(unknown, "result", lambda cell: f"the result {cell} is not known. {cure}")
+    if unknown.mean() < _SLIPS:
+        return
+    by_frequency = result.series().drop_nulls().value_counts(sort=True, name=" n").to_series()
+    words = [word for word in by_frequency.head(_SAMPLE) if word.lower() not in UNPLAYED]
+    sides = as_mere_sides(schema) if schema.winner_first else Cure("", sure=True)
+    # Such words are the sheet's way of writing results, so its other rows cannot be trusted either.
+    table.diagnostics.misread |= bool(outcomes.meanings(words)) or sorted(words) == ["0", "1", "2"]
+    table.diagnostics.offer(*(sides + Cure.of_results(way) for way in _ways_to_read(words)))
 
 
-def _check_results(table: Table, by_result: Floats, by_scores: Floats) -> None:
-    written = ~table["result"].where(missing(table["result"].values))
-    table.reject(
-        written & np.isnan(by_result),
-        "result",
-        lambda cell: (
-            f"the result {cell} is not known. Write 1-0, 0-1, 1/2-1/2, draw, or the winner's name."
-        ),
-    )
-    # Level scores may be settled by a shoot-out, but a lead cannot be a loss.
-    differ = np.abs(by_result - by_scores) > 0  # which is false where either is unknown
-    table.reject(
-        differ & (by_scores != DRAW),
-        "result",
-        lambda cell: f"the result {cell} does not fit the scores. Correct one of them.",
-    )
+def _ways_to_read(words: list[str]) -> list[dict[str, str]]:
+    """Return what two or three words could mean. They come with the most frequent first."""
+    ways = outcomes.meanings(words)
+    if ways or len(words) not in (2, 3):
+        return [dict(sorted(way.items(), key=lambda pair: -SHARE_OF[pair[1]])) for way in ways]
+    if sorted(words) == ["0", "1", "2"]:  # the winner's number, or else the first side's points
+        orders = [("1", "2", "0"), ("2", "0", "1")]
+        orders.sort(key=lambda order: order[2] != words[2])
+    elif all(word.isdigit() for word in words):
+        orders = [(max(words, key=int), min(words, key=int), sorted(words, key=int)[1])]
+    else:
+        orders = [(*decisive, words[-1]) for decisive in permutations(sorted(words[:2]))]  # type: ignore[misc]
+    return [
+        dict(zip(order[: len(words)], ("win", "loss", "draw"), strict=False)) for order in orders
+    ]
+
+
+def _given_words(schema: Schema) -> dict[str, float]:
+    results = schema.options.results
+    words = folded(pl.Series(list(results), dtype=pl.String))
+    return {word: SHARE_OF[outcome] for word, outcome in zip(words, results.values(), strict=True)}
 
 
 def _share_in_result(table: Table, schema: Schema) -> Floats:
     """Read the column of results, whose cells are words, scores, sets or the winners' names."""
     result = table["result"].used()
+    header = schema.header("result")
     cells = folded(result.values).str.replace_all("⁄", "/").fill_null("")  # ½ has become 1⁄2
-    sides = side_names(schema)
-
-    # `B+3.5` is looked up as `b+`, and `Team A wins` as `teama`.
-    words = cells.str.replace_all(r"^([bw]\+).*| (?:wins?|won)$|[ _]", "$1")
-    by_word = words.replace_strict(_vocabulary(schema, sides, cells), default=None)
-    one, two = _two_scores(cells)
-    by_scores = _share_of_lead((one - two).fill_null(_lead_in_sets(cells)))
-    share = by_word.fill_null(pl.Series(by_scores)).to_numpy()[result.codes]
-    if sides == ["black", "white"] and one.count():
-        table.diagnostics.note(
-            f"{schema.name}: 1-0 was read as a win for {quoted(schema.header('player#1'))}, "
-            "which comes first. If not, give --column player1=white --column player2=black."
-        )
+    # `B+3.5` is looked up as `b+`.
+    words = cells.str.replace(outcomes.ORNAMENTED, "$1$2$3").str.replace(r"^([bw]\+).*", "$1")
+    known = _vocabulary(schema, words)
+    by_word = words.replace_strict(known, default=None, return_dtype=pl.Float64)
+    lead = outcomes.lead(cells)
+    by_scores = outcomes.share_of_lead(-lead if schema.options.low_wins else lead)
+    told = by_word.fill_null(pl.Series(by_scores))
+    margins = cells.cast(pl.Float64, strict=False)
+    if (margins < 0).any():  # the first side's lead, or 1, 0 and -1
+        told = pl.Series(outcomes.share_of_lead(margins))
+    share = told.to_numpy()[result.codes]
 
     # Players may be called 1 or D, so a name comes before a word only in a column of winners.
-    if key(schema.header("result")).startswith("w"):
+    if says(header, "winner", "loser", "won", "w"):
         may_be_names = np.ones(len(table), bool)
     else:
         may_be_names = np.isnan(share) & ~result.where(cells.str.contains(r"^\d+$"))
     if may_be_names.any():
-        _apply_winners_names(table, result, may_be_names, share)
-    return share
+        for role in table.beginning("player#") + table.beginning("name#"):
+            named = _is_named(table[role], result, loosely=np.isnan(share))
+            share[may_be_names & named] = WIN if role.endswith("1") else LOSS
+    is_of_second_side = says(header, schema.sides[1]) and not says(header, schema.sides[0])
+    if says(header, "loser", "lost") != (is_of_second_side and says(header, "win", "wins", "won")):
+        share = WIN - share
+    given = cells.replace_strict(_given_words(schema), default=None, return_dtype=pl.Float64)
+    return np.where(given.is_null().to_numpy()[result.codes], share, given.to_numpy()[result.codes])
 
 
-def _vocabulary(schema: Schema, sides: list[str], cells: pl.Series) -> dict[str, float]:
+def _vocabulary(schema: Schema, cells: pl.Series) -> dict[str, float]:
     """Return the outcome that each word stands for in this table."""
-    known = dict(_SHARES)
+    known = SHARES | {"2": LOSS}  # as in the pools' 1, X and 2
     seen = set(cells.head(_SAMPLE))
-    for side, other, share in ((sides[0], sides[1], WIN), (sides[1], sides[0], LOSS)):
-        initial = side[0]
-        for word in (side, f"{initial}+", f"team{side}", f"{side}team", f"t{side}"):
-            known[word] = share
+    first, second = schema.sides
+    for side, other, share in ((first, second, WIN), (second, first, LOSS)):
+        known[f"{side[0]}+"] = share
         # W is a win, unless the column has the other side's initial and no L. Then it is White.
-        if initial != "w" or (other[0] in seen and "l" not in seen):
-            known[initial] = share
-    if seen & {"0", "0.5", "0,5"}:  # the column holds points, so 2 may be those for a win
+        if side[0] != other[0] and (side[0] != "w" or (other[0] in seen and "l" not in seen)):
+            known[side[0]] = share
+    for cell in seen:
+        if number := schema.side_named(cell):
+            known[cell] = WIN if number == "1" else LOSS
+    if "0" not in schema.sides and seen & {"0", "0.5", "0,5"}:  # points, so 2 may be those of a win
         del known["2"]
-    known[key(schema.header("player#1"))] = WIN
-    known[key(schema.header("player#2"))] = LOSS
     return known
 
 
-def _two_scores(cells: pl.Series) -> list[pl.Series]:
-    """Return each side's score in cells such as `2-1`, `1/2-1/2` or `3:2 aet`."""
-    scores = cells.str.extract_groups(_TWO_SCORES).struct.unnest()
-    return [
-        side.replace("1/2", "0.5").str.replace(",", ".").cast(pl.Float64, strict=False)
-        for side in scores
-    ]
+def _is_named(players: Encoded, result: Encoded, loosely: Mask) -> Mask:
+    """Return the rows whose result is the player's name, or `loosely` in any case or in a list."""
+    named = (players.series() == result.series()).fill_null(False).to_numpy()
+    rows = np.flatnonzero(loosely & ~named)
+    names = players.as_values(folded(players.values))[rows].series()
+    whole = result.as_values(folded(result.values))[rows].series()
+    listed = pl.lit(whole).str.replace_all(_BETWEEN_NAMES, "\n").str.split("\n")
+    is_listed = pl.select(listed.list.contains(pl.lit(names)) | (pl.lit(whole) == pl.lit(names)))
+    named = named.copy()
+    named[rows] = is_listed.to_series().fill_null(False).to_numpy()
+    return named
 
 
-def _lead_in_sets(cells: pl.Series) -> pl.Series:
-    """Return how many more sets the first side won in `21-15, 18-21, 21-19` or `7-6(4) 6-2`."""
-    cells = cells.str.replace_all(r"\(\d+([-:]\d+)?\)", "")  # the points of a tie-break
-    sets = cells.zip_with(cells.str.contains(_SETS), blanks_like(cells))
-    points = pl.element().cast(pl.Int64, strict=False)
-    of_first = points.gather_every(2)
-    of_second = points.shift(-1).gather_every(2)
-    lead = (of_first - of_second).sign().sum()
-    return sets.str.extract_all(r"\d+").list.eval(lead).list.first().cast(pl.Float64)
-
-
-def _apply_winners_names(table: Table, result: Encoded, rows: Mask, share: Floats) -> None:
-    """Set `share` in those of `rows` whose result is the name of one of the players."""
-    names = result.values
-    if "player#1" not in table:  # in doubles, the first of the winners' names is enough
-        names = names.str.replace(r"\s*([/&+,]| and ).*", "")
-    winner = result.as_values(names).series()
-    for role in table.beginning("player#") + table.beginning("name#"):
-        won = (table[role].series() == winner).fill_null(False).to_numpy()
-        share[rows & won] = WIN if role.endswith("1") else LOSS
+def mark_winners(table: Table, schema: Schema) -> None:
+    """Read a result that stands beside each player: a word for their own, or the winner's name."""
+    result = table["result"] = table["result"].used()
+    known = SHARES | {"-1": LOSS} | _given_words(schema)
+    words = folded(result.values).str.replace(outcomes.ORNAMENTED, "$1$2$3")
+    by_word = words.replace_strict(known, default=None, return_dtype=pl.Float64)
+    won = by_word.to_numpy()[result.codes]
+    if np.isnan(won).any() and (by_word.is_null() & ~missing(result.values)).any():
+        roles = table.present("player", "name", "team")
+        named = np.logical_or.reduce([_is_named(table[r], result, np.isnan(won)) for r in roles])
+        names_somebody = np.isin(result.codes, result.codes[named])
+        won = np.where(names_somebody, np.where(named, WIN, LOSS), won)
+    _reject_unknown_results(table, schema, np.isnan(won))
+    del table.columns["result"]
+    table[WON] = Encoded.of(pl.Series(won, nan_to_null=True))

@@ -8,9 +8,7 @@ from placings.kernels import Ints
 from placings.log.encoded import Encoded
 from placings.log.runs import run_starts
 from placings.log.statistics import TOTALS, per_member
-from placings.readers.schema.headers import key
-from placings.readers.schema.matcher import Matcher
-from placings.readers.schema.roles import find_standings
+from placings.readers.diagnostics import Cure
 from placings.readers.schema.schema import Schema
 from placings.readers.table import Table
 from placings.readers.values.names import LISTED, between_names
@@ -18,41 +16,6 @@ from placings.readers.values.text import trimmed
 
 _EMPTY_SEAT = ["-", "–"]
 _TEAM_ROW = "row"  # while a team is being split, the role of the number of its row
-
-
-def recognise(matcher: Matcher) -> bool:
-    if not _find_players(matcher):
-        return False
-    find_standings(matcher)
-    return True
-
-
-def _find_players(matcher: Matcher) -> bool:
-    """Settle a team's columns of players, or its one list, and return whether there are any."""
-    roles = matcher.roles
-    surest = matcher.surest("player")
-    one_header_repeats = len(surest) > 1 and len(set(map(key, surest))) == 1
-    if "player" not in roles and one_header_repeats:
-        roles["player"] = tuple(surest)
-    if len(roles.get("player", ())) > 1:
-        matcher.seat("player", roles.pop("player"))
-        return True
-    if roles.get("players") and not roles.get("player"):
-        return True
-    if matcher.one_player_a_row():
-        return False
-    seats = matcher.seats()
-    if seats:
-        matcher.take_seats(seats, ["player", "name", *TOTALS, "country", *matcher.kept])
-        return True
-    if matcher.has_any("players") and not matcher.has_any("player"):
-        matcher.take("players")
-        return True
-    return False
-
-
-def expand(table: Table, schema: Schema) -> None:
-    split_teams(table, schema)
 
 
 def split_teams(table: Table, schema: Schema, between: str | None = None) -> None:
@@ -113,6 +76,8 @@ def split_names(table: Table, role: str, between: str, schema: Schema) -> Ints:
     """Give each name in the cells of `role` its own row. Returns its place in the cell, from 0."""
     is_roster = "players" in schema.roles  # as the header or the user says
     if between != LISTED:
+        if not is_roster:
+            table.diagnostics.offer(Cure("if a cell is one name", {"players": ()}))
         first_seat = next(each for each in schema.roles if each.startswith("player"))
         header = quoted(schema.header(first_seat))
         cure = "" if is_roster else " If a cell is one name, give --column players=."

@@ -11,13 +11,12 @@ import polars as pl
 from placings.errors import quoted
 from placings.log.encoded import Encoded
 from placings.log.handicaps import HANDICAP_KOMI
-from placings.readers.layouts.outcomes import DRAW, LOSS, WIN
 from placings.readers.layouts.pairings import Pairing, as_games, report
+from placings.readers.schema.draft import Draft
 from placings.readers.schema.games import UNSAID, date_games, find_entrant, find_games
-from placings.readers.schema.matcher import Matcher
-from placings.readers.schema.roles import find_match_details
 from placings.readers.schema.schema import GAME, Schema
 from placings.readers.table import Table
+from placings.readers.values.outcomes import DRAW, LOSS, WIN
 
 # Each notation is named by an example. A `void` game is a bye or a forfeit.
 _NOTATIONS = {
@@ -93,36 +92,34 @@ def _confirms(theirs: _Cell, ours: _Game, our_number: int) -> bool:
     return theirs.share == WIN - ours.share and len(handicaps) < 2
 
 
-def recognise(matcher: Matcher) -> bool:
-    games = [game for game in find_games(matcher) if UNSAID in game.headers]
+def recognise(draft: Draft) -> bool:
+    games = [game for game in find_games(draft) if UNSAID in game.headers]
     if not games:
         return False
     columns = [game.headers[UNSAID] for game in games]
-    entrant = find_entrant(matcher, columns)
+    entrant = find_entrant(draft, columns)
     if entrant is None:
         return False
     for number, header in enumerate(columns, 1):
-        matcher.roles[f"result{GAME}{number}"] = (header,)
-    matcher.leave_unfilled("match", "round", "match_number")
-    if matcher.raw.roles:  # the format has written the chart itself
-        matcher.schema.notation = _OF_TRF
-    elif not _find_notation(matcher, entrant, columns):
+        draft.roles[f"result{GAME}{number}"] = (header,)
+    draft.leave_unfilled("match", "round", "match_number")
+    if draft.raw.roles:  # the format has written the chart itself
+        draft.schema.notation = _OF_TRF
+    elif not _find_notation(draft, entrant, columns):
         return False
     for number, game in enumerate(games, 1):
-        matcher.schema.constants[f"round{GAME}{number}"] = re.sub(r"^\D+", "", game.label)
-    date_games(matcher, games)
-    find_match_details(matcher)
-    matcher.take("name", "country")
+        draft.schema.constants[f"round{GAME}{number}"] = re.sub(r"^\D+", "", game.label)
+    date_games(draft, games)
     return True
 
 
-def _find_notation(matcher: Matcher, entrant: str, columns: list[str]) -> bool:
+def _find_notation(draft: Draft, entrant: str, columns: list[str]) -> bool:
     """Settle the notation and the column of numbers by which most opponents name each other."""
-    sample = matcher.raw.sample
+    sample = draft.sample.columns
     rows = [row for row, name in enumerate(sample[entrant]) if name and name != entrant]
-    parts = [matcher.candidates(role)[0] for role in _SECTIONS if matcher.has_any(role)]
+    parts = [draft.candidates(role)[0] for role in _SECTIONS if draft.has_any(role)]
     sections = [tuple(sample[header][row] for header in parts) for row in rows]
-    numeric = [header for header in matcher.free() if matcher.mostly(header, _PLAYER_NUMBER)]
+    numeric = [header for header in draft.free() if draft.sample.mostly(header, _PLAYER_NUMBER)]
     most_confirmed = 0
     best_numbering = None
     for notation in _NOTATIONS:
@@ -138,9 +135,9 @@ def _find_notation(matcher: Matcher, entrant: str, columns: list[str]) -> bool:
             if confirmed > most_confirmed:
                 most_confirmed = confirmed
                 best_numbering = numbering
-                matcher.schema.notation = notation
+                draft.schema.notation = notation
     if best_numbering:
-        matcher.roles["number"] = (best_numbering,)
+        draft.roles["number"] = (best_numbering,)
     return most_confirmed > 0
 
 
@@ -184,7 +181,7 @@ def expand(table: Table, schema: Schema) -> None:
     table.diagnostics.left_out(table.at[unplayed], "bye or forfeit", "", "byes and forfeits")
     _give_black_its_terms(table, schema, pairings)
     as_games(table, sorted(pairings, key=lambda pairing: pairing.first % rounds))  # by round
-    if "home" in schema.unfilled:
+    if schema.options.turns_off("home"):
         table.columns.pop("home", None)
 
 
@@ -202,7 +199,7 @@ def _give_black_its_terms(table: Table, schema: Schema, pairings: list[Pairing])
     for pairing in pairings:
         if pairing.home:
             stones[pairing.first] = pairing.stones
-    if "handicap" in schema.unfilled or (of_even_games is None and not (stones > 0).any()):
+    if schema.options.turns_off("handicap") or (of_even_games is None and not (stones > 0).any()):
         return
     komi = np.where(stones > 0, HANDICAP_KOMI, np.nan)
     if of_even_games is not None:

@@ -7,6 +7,8 @@ from placings.errors import PlacingsError, count, some
 from placings.kernels import Ints
 from placings.log import MatchLog
 from placings.log.build import OF_MATCH, lay_out
+from placings.readers.checks.contradictions import check_winners
+from placings.readers.checks.outliers import check_dates
 from placings.readers.diagnostics import Cure, Diagnostics
 from placings.readers.matches.copies import drop_copies
 from placings.readers.matches.grouping import Matches, find_matches
@@ -16,7 +18,10 @@ from placings.readers.matches.order import playing_order, shown_ids
 from placings.readers.matches.ranking import note_contrary_scores, settle_ranks
 from placings.readers.matches.validation import check_matches, drop_second_cars
 from placings.readers.options import Options
-from placings.readers.table import MAY_SHARE_CARS, Table
+from placings.readers.table import MAY_SHARE_CARS, WON, Table
+
+# Up to this share of bad matches are more likely slips than the sign of a misreading. A judgement.
+_SLIPS = 0.1
 
 
 def assemble(table: Table, options: Options, events: list[str]) -> MatchLog:
@@ -32,6 +37,9 @@ def assemble(table: Table, options: Options, events: list[str]) -> MatchLog:
 
     matches = find_matches(table, options, events)
     settle_ranks(table, matches)
+    if WON in table:
+        check_winners(table, matches.of_row, options)
+    check_dates(matches.facts, diagnostics, options)
     if MAY_SHARE_CARS in table:
         drop_second_cars(table, matches)
     teams = check_matches(table, matches)
@@ -56,11 +64,15 @@ def _refuse_or_skip_bad(table: Table, matches: Matches, options: Options) -> Non
         return
     matches.kept[matches.of_row[diagnostics.is_bad(table.at)]] = False
     bad = int((~matches.kept).sum())
-    mostly_bad = bad > len(matches) / 2
+    diagnostics.spoilt = bad / len(matches)
+    mostly_bad = diagnostics.spoilt > 1 / 2
     share = f"{bad:,} of {count(len(matches), 'match')}"
+    if diagnostics.misread:
+        diagnostics.refuse_bad_rows()
     if not options.skip_bad:
         if not mostly_bad:
-            diagnostics.offer(Cure(f"to go on without {share}", options={"skip_bad": True}))
+            skip = Cure(f"to go on without {share}", options={"skip_bad": True})
+            diagnostics.offer(skip, first=diagnostics.spoilt <= _SLIPS)
         diagnostics.refuse_bad_rows()
     message = f"Left out {count(bad, 'bad match')}."
     if mostly_bad:

@@ -109,17 +109,13 @@ def _possible_repeats(content: Hashes) -> Ints:
     return rows
 
 
-def drop_mirror_images(table: Table, name: str) -> None:
-    """Keep one row of each game, if a table of players and opponents has all from both sides."""
-    every_row = slice(None)
-    occasion = _RowHasher(table, table.present("match", "time", "event", "round")).hashes(every_row)
-    one = _side_hasher(table, 1, ("player", "rank")).hashes(every_row)
-    two = _side_hasher(table, 2, ("player", "rank")).hashes(every_row)
-    as_written = _mix(occasion + one) + two
-    mirrored = _mix(occasion + two) + one
-    if np.array_equal(np.sort(as_written), np.sort(mirrored)):
-        table.diagnostics.note(f"{name}: each game is listed from both sides, and counts once.")
-        table.drop(one > two)
+def row_hashes(table: Table, roles: list[str]) -> Hashes:
+    return _RowHasher(table, roles).hashes(slice(None))
+
+
+def side_hashes(table: Table, seat: int, kinds: tuple[str, ...]) -> Hashes:
+    """Hash what each row has of these kinds of role for one side, alike for either side."""
+    return _side_hasher(table, seat, kinds).hashes(slice(None))
 
 
 class _RowHasher:

@@ -6,7 +6,8 @@ import polars as pl
 from placings.errors import count
 from placings.log.encoded import Encoded
 from placings.readers.matches.grouping import Matches
-from placings.readers.table import LOW_SCORE, Table
+from placings.readers.table import LOW_SCORE, WON, Table
+from placings.readers.values.outcomes import LOSS, WIN
 from placings.readers.values.ranks import LAST
 
 _SUM_DECIMALS = 9  # to which a team's sum is rounded, so that the order of adding breaks no tie
@@ -21,8 +22,11 @@ _CONTRARY_SAMPLE = 100_000  # rows
 def settle_ranks(table: Table, matches: Matches) -> None:
     if "rank" not in table:
         table["rank"] = Encoded.repeat(None, pl.Float64, len(table))
+    if WON in table and table["rank"].values.has_nulls():
+        _rank_by_result(table, matches)
     if LOW_SCORE in table:
-        _rank_by_score(table, matches, -table.columns.pop(LOW_SCORE).series())
+        low = table.columns.pop(LOW_SCORE).series()
+        _rank_by_score(table, matches, (-low).replace(LAST, -LAST))  # DNF is last either way
     if "score" in table and table["rank"].values.has_nulls():
         score = table["score"]
         _rank_by_score(table, matches, score.series())
@@ -34,6 +38,31 @@ def settle_ranks(table: Table, matches: Matches) -> None:
     if (ranks == LAST).any():
         _tie_for_last(table, matches)
     table["rank"] = table["rank"].distinct()
+
+
+def _rank_by_result(table: Table, matches: Matches) -> None:
+    """Put first those who are marked as winners. Scores order the rest, as the winners' show."""
+    won = table[WON].series()
+    scores = table.present("score", LOW_SCORE)
+    rows = pl.DataFrame({"match": matches.of_row, "won": won})
+    rows = rows.with_columns(score=table[scores[0]].series() if scores else 0.0)
+    winners = (pl.col("won") == WIN).sum().over("match")
+    halves = rows.select(((winners > 1) & (2 * winners == pl.len().over("match"))).mean()).item()
+    if "team" not in table and halves > 0.5:
+        table["team"] = Encoded.of(
+            won.replace_strict({WIN: "winners", LOSS: "losers"}, default=None)
+        )
+        table.diagnostics.note("There is no team column, so the winners of a match are one team.")
+    lead = (pl.col("score") - pl.col("score").mean().over("match")).sign()
+    low_wins = LOW_SCORE in table or rows.select(lead.filter(pl.col("won") == WIN).sum()).item() < 0
+    score = (-pl.col("score") if low_wins else pl.col("score")).fill_null(-LAST)
+    is_told = (pl.col("won") > LOSS).any().over("match") & (winners < pl.len().over("match"))
+    order = pl.when(is_told).then(pl.when(pl.col("won") > LOSS).then(LAST).otherwise(score))
+    _rank_by_score(table, matches, rows.select(order).to_series())
+    untold = table["rank"].empty() & (table[scores[0]].empty() if scores else True)
+    table.reject(
+        untold, "player", lambda _: "is of a match with no winner, or with no loser. Say who won."
+    )
 
 
 def _rank_by_score(table: Table, matches: Matches, scores: pl.Series) -> None:

@@ -12,6 +12,7 @@ from placings.log.sorting import group_rows
 from placings.readers import limits
 from placings.readers.diagnostics import Cure
 from placings.readers.matches.grouping import Matches
+from placings.readers.matches.runs import BY_ORDER
 from placings.readers.table import MAY_SHARE_CARS, WHOLE_GAME, Table
 
 # The most of a race's places that second cars may hold. Two races under one id would give a half,
@@ -83,7 +84,10 @@ def _check_players(table: Table, matches: Matches, first: Ints) -> None:
             "Remove one, or give different matches different ids, dates or events."
         )
 
-    _reject(table, np.flatnonzero(first != np.arange(len(table), dtype=np.int32)), first, describe)
+    rows = np.flatnonzero(first != np.arange(len(table), dtype=np.int32))
+    _reject(table, rows, first, describe)
+    if len(np.unique(matches.of_row[rows])) > len(matches) / 2:
+        table.diagnostics.offer(BY_ORDER)
 
 
 def _check_ranks(table: Table, matches: Matches, first: Ints) -> None:

@@ -4,156 +4,87 @@ A header such as `Team 1 Player B Kills` has three parts: the side (`1`), the la
 that side (`b`), and what the column holds for that seat (`kills`).
 """
 
+from collections.abc import Sequence
 from itertools import combinations
 
 from placings.errors import quoted
 from placings.log.build import KEPT
-from placings.readers.schema.headers import OF_A_SIDE, SIDES, key, words
-from placings.readers.schema.matcher import NUMBER, Matcher, option
+from placings.readers.diagnostics import option
+from placings.readers.schema.draft import Draft
+from placings.readers.schema.headers import AGAIN, NUMERALS, SIDES, beside, key, meaning, says
 
 Label = tuple[str, ...]  # the words that tell a seat from the others of its side; perhaps none
 Seat = dict[str, str]  # headers by what they hold, which is "" if the header does not say
 
-_COLOURS = "red blue yellow green orange purple black white silver gold grey gray rot blau gelb"
+_COLOURS = "red blue yellow green orange purple black white silver gold grey gray gelb"
 # Numbers under these words are counts of wins and losses, and no players' ids.
 _WINS_AND_LOSSES = (("w", "l"), ("win", "lose"), ("win", "loss"), ("won", "lost"))
-_MORE_SIDES = (*_WINS_AND_LOSSES, ("left", "right"))
-_TEAM = ("team", "t", "side", "pair", "mannschaft", "equipe", "equipo", "pareja")
-_PERSON = ("player", "p", "member", "spieler", "joueur", "jugador")
-_NUMERALS = ("1", "2", "a", "b", "one", "two")
-_PARTNER = ("partner", "mate", "teammate", "2", "two", "b")
-_SEAT_LETTERS = ("a", "b", "c", "d", "e", "f", "o")  # `o` and `d` are offence and defence
-_POSITIONS = (
-    "offense offence offensive off attack attacker att striker forward front defense defence "
-    "defensive def defender goalie keeper goalkeeper back rear left right captain one two three "
+_PARTNER = ("partner", "mate", "teammate", "2", "b", AGAIN)
+_SEAT_WORDS = (
+    "a b c d e f o offense offence offensive off attack attacker att striker forward front defense "
+    "defence defensive def defender goalie keeper goalkeeper back rear left right captain three "
     "four first second man woman male female partner mate teammate sturm angriff abwehr"
 )
 # The last word of a header may say what the column holds.
-_HOLDS = {
-    "id": "id",
-    "name": "name",
-    "kills": "kills",
-    "damage": "damage",
-    "dmg": "damage",
-    "country": "country",
-    "ioc": "country",
-    "nation": "country",
-}
+_HOLDS = {role: role for role in ("id", "name", "kills", "damage", "country")}
+_HOLDS |= {"dmg": "damage", "ioc": "country", "nation": "country"}
 _FEWEST_IN_DOUBLES = 4  # players: two on each side
 # Beside a team's name, up to this many players are rated in its place. A judgement: a longer
 # line-up is that of a team sport, where the team is what people rate.
 _MOST_RATED_MEMBERS = 4
 
 
-def find_doubles(matcher: Matcher) -> bool:
-    """Give roles such as `player#2#1` to `team1_player2`, `Winner B` or `red_defence`."""
-    return (
-        _find_named_sides(matcher)
-        or _find_partner_and_opponents(matcher)
-        or _find_halves_of_the_seats(matcher)
-    )
-
-
-def _find_named_sides(matcher: Matcher) -> bool:
-    # Beside a column of single players, `red_1` is something about them.
-    if any(key(header) != "name" for header in matcher.candidates("player")):
-        return False
-    for sides in _pairs(matcher.free()):
-        first, second = (_players_of(matcher, side) for side in sides)
-        if first and second and (len(first) > 1 or len(second) > 1):
-            _settle(matcher, sides, [first, second])
-            return True
-    return False
-
-
-def _find_partner_and_opponents(matcher: Matcher) -> bool:
-    """Read `player,partner,opponent 1,opponent 2`."""
-    own = [{"": header} for header in matcher.free_called("player", "partner")]
-    if len(own) != 2:
-        return False
-    opponents = _players_of(matcher, "opponent")
-    if len(opponents) < 2:
-        return False
-    _settle(matcher, ("player", "opponent"), [own, opponents])
-    return True
-
-
-def _find_halves_of_the_seats(matcher: Matcher) -> bool:
-    """Read `Player 1` to `Player 4` beside only two scores."""
-    labels = matcher.seats()
-    if len(labels) < _FEWEST_IN_DOUBLES or len(labels) % 2 == 1:
-        return False
-    if not matcher.has_two_scores(SIDES) or matcher.of_side("3", "score"):
-        return False
-    seats = [{"": matcher.of_side(label) or ""} for label in labels]
-    half = len(seats) // 2
-    _settle(matcher, ("1", "2"), [seats[:half], seats[half:]])
-    matcher.guess(
-        f"the first {half} players of a row were taken as one side. If they are not, give "
-        "--column player1=HEADER for each player of the first side, and player2= likewise"
-    )
-    return True
-
-
-def sides_of(first: str, second: str) -> tuple[str, ...]:
-    """Return the words for the sides of two headers that the user has named, if they have any."""
-    for pair in _pairs([first, second]):
-        for one, two in (pair, pair[::-1]):
-            if _other_words(first, one) is not None and _other_words(second, two) is not None:
-                return one, two
-    return ()
-
-
-def colour_pairs(headers: list[str]) -> list[tuple[str, str]]:
-    """Return each pair of the colours that `headers` name, in the order in which they do."""
-    used = dict.fromkeys(word for header in headers for word in words(header))
-    colours = [word for word in used if word in _COLOURS.split()]
-    return list(combinations(colours, 2))
-
-
-def _pairs(headers: list[str]) -> list[tuple[str, str]]:
+def side_pairs(headers: Sequence[str]) -> list[tuple[str, str]]:
     """Return the pairs of words for sides that occur in `headers`."""
-    used = {word for header in headers for word in words(header)}
-    pairs = [*SIDES, *_MORE_SIDES, *colour_pairs(headers)]
-    pairs.sort(key=lambda pair: pair[0] in _NUMERALS)  # last, since in `red_1` they are seats
+    used = dict.fromkeys(word for header in headers for word in meaning(header))
+    colours = combinations([word for word in used if word in _COLOURS.split()], 2)
+    pairs = [*SIDES, *_WINS_AND_LOSSES, ("left", "right"), *colours]
     return [(one, two) for one, two in pairs if one in used and two in used]
 
 
-def _other_words(header: str, side: str) -> list[str] | None:
-    """Return a header's words without `side`, or None if the header is not about that side."""
-    found = words(header)
-    if side in _NUMERALS:
-        # Of two numerals, the side is the one after a word such as `team`, or else the first.
-        numerals = [at for at, word in enumerate(found) if word.isdigit() or word in _NUMERALS]
-        after_team = [at for at in numerals if at > 0 and found[at - 1] in _TEAM]
-        places = after_team or numerals
-    else:
-        places = [at for at, word in enumerate(found) if word == side]
-    if not places or found[places[0]] != side:
-        return None
-    del found[places[0]]
-    return found
+def find_doubles(draft: Draft) -> bool:
+    """Give roles such as `player#2#1` to `team1_player2`, `Winner B` or `red_defence`."""
+    own = [{"": header} for header in draft.free_called("player", "partner")]
+    if len(own) == 2 and len(opponents := _players_of(draft, "opponent")) > 1:
+        return _settle(draft, ("player", "opponent"), [own, opponents])
+    # Beside a column of single players, `red_1` is something about them.
+    if all(key(header) == "name" for header in draft.candidates("player")):
+        # Numerals come last, since in `red_1` they are seats.
+        for sides in sorted(side_pairs(draft.free()), key=lambda pair: pair[0] in NUMERALS):
+            first, second = (_players_of(draft, side) for side in sides)
+            if first and second and (len(first) > 1 or len(second) > 1):
+                return _settle(draft, sides, [first, second])
+    return _find_halves_of_the_seats(draft)
 
 
-def _seats_of(matcher: Matcher, side: str) -> dict[Label, Seat]:
+def _find_halves_of_the_seats(draft: Draft) -> bool:
+    """Read `Player 1` to `Player 4` beside only two scores."""
+    labels = draft.seats()
+    if len(labels) < _FEWEST_IN_DOUBLES or len(labels) % 2 == 1 or draft.of_side("3", "score"):
+        return False
+    if not any(all(draft.of_side(side, "score") for side in pair) for pair in SIDES):
+        return False
+    seats = [{"": draft.of_side(label) or ""} for label in labels]
+    half = len(seats) // 2
+    draft.guess(
+        f"the first {half} players of a row were taken as one side. If they are not, give "
+        "--column player1=HEADER for each player of the first side, and player2= likewise"
+    )
+    return _settle(draft, ("1", "2"), [seats[:half], seats[half:]])
+
+
+def _seats_of(draft: Draft, side: str) -> dict[Label, Seat]:
     """Return all that could be seats of a side, going by the headers alone."""
-    holds = _HOLDS | {key(name): KEPT + name for name in matcher.options.keep}
+    holds = _HOLDS | {key(name): KEPT + name for name in draft.options.keep}
     seats: dict[Label, Seat] = {}
-    for header in matcher.free():
-        rest = _other_words(header, side)
-        if rest is None:
+    for header in draft.free():
+        rest = beside(header, side)
+        if rest is None or (rest[-1:] == ["id"] and not draft.sample.filled(header)):
             continue
-        held = ""
-        if rest and rest[-1] in holds:
-            held = holds[rest.pop()]
-        label = tuple(word for word in rest if word not in _TEAM + _PERSON)
-        if all(map(_labels_a_seat, label)):
-            seats.setdefault(label, {}).setdefault(held, header)
+        held = holds[rest.pop()] if rest and rest[-1] in holds else ""
+        if all(word[-1].isdigit() or word in _SEAT_WORDS.split() for word in rest):
+            seats.setdefault(tuple(rest), {}).setdefault(held, header)
     return {label: seat for label, seat in seats.items() if _player(seat)}
-
-
-def _labels_a_seat(word: str) -> bool:
-    return word.isdigit() or word in _SEAT_LETTERS or word in _POSITIONS.split()
 
 
 def _player(seat: Seat) -> str:
@@ -161,78 +92,50 @@ def _player(seat: Seat) -> str:
     return seat.get("id") or seat.get("") or seat.get("name", "")
 
 
-def _players_of(matcher: Matcher, side: str) -> list[Seat]:
+def _players_of(draft: Draft, side: str) -> list[Seat]:
     """Return the seats of a side that hold players."""
-    seats = _seats_of(matcher, side)
-    numeric = {label for label, seat in seats.items() if matcher.mostly(_player(seat), NUMBER)}
+    seats = _seats_of(draft, side)
+    numeric = {label for label, seat in seats.items() if draft.sample.holds_numbers(_player(seat))}
     if numeric and any(side in pair for pair in _WINS_AND_LOSSES):
         return []
     if () in seats:
-        return _players_beside_a_plain_header(matcher, side, seats, numeric)
+        plain = seats.pop(())
+        alike = {at: seat for at, seat in seats.items() if (at in numeric) == (() in numeric)}
+        return _players_beside_a_plain_header(draft, side, plain, alike)
     # Numbers are players' ids if all seats have them. Beside names they are something else.
-    filled = {label for label, seat in seats.items() if matcher.cells(_player(seat))}
-    if filled <= numeric:
+    if all(label in numeric for label, seat in seats.items() if draft.sample.cells(_player(seat))):
         return list(seats.values())
     return [seat for label, seat in seats.items() if label not in numeric]
 
 
 def _players_beside_a_plain_header(
-    matcher: Matcher, side: str, seats: dict[Label, Seat], numeric: set[Label]
+    draft: Draft, side: str, plain: Seat, labelled: dict[Label, Seat]
 ) -> list[Seat]:
     """Return the players of a side that has a header with no label, such as `home`."""
-    plain = seats[()]
-    labelled = {label: seat for label, seat in seats.items() if label}
-
-    # In `home` and `home_partner`, the plain column is the first player's. A header that is
-    # simply written twice has got a number in brackets.
-    plain_is_numeric = () in numeric
-    alike = {
-        label: seat for label, seat in labelled.items() if (label in numeric) == plain_is_numeric
-    }
+    # In `home` and `home_partner`, the plain column is the first player's.
     has_first = ("1",) in labelled or ("a",) in labelled
-    has_partner = any(
-        label[-1] in _PARTNER or "(" in _player(seat) for label, seat in alike.items()
-    )
-    if has_partner and not has_first:
-        return [plain, *alike.values()]
-
+    if not has_first and any(label[-1].startswith(_PARTNER) for label in labelled):
+        return [plain, *labelled.values()]
     # Otherwise the plain column is a team's. `home_player_1` is then one of its members, while
     # `home_1` is more likely the score of a set.
-    members = [
-        seat for seat in labelled.values() if any(word in _PERSON for word in words(_player(seat)))
-    ]
+    members = [seat for seat in labelled.values() if says(_player(seat), "player")]
     if not 2 <= len(members) <= _MOST_RATED_MEMBERS:
         return [plain]
-    team = _player(plain)
     role = "player2" if any(side == second for _, second in SIDES) else "player1"
-    matcher.guess(
-        f"the players of {quoted(team)} are rated. To rate the team, give "
-        f"{option(role, team)}, and likewise for the other side"
+    draft.guess(
+        f"the players of {quoted(_player(plain))} are rated. To rate the team, give "
+        f"{option(role, _player(plain))}, and likewise for the other side"
     )
     return members
 
 
-def _score_of(matcher: Matcher, side: str) -> str | None:
-    """Return the free column with a whole side's score."""
-    surest_names = OF_A_SIDE["score"][0]
-    for header in matcher.free():
-        rest = _other_words(header, side) or []
-        if "".join(word for word in rest if word not in _TEAM) in surest_names:
-            return header
-    return None
-
-
-def _settle(matcher: Matcher, sides: tuple[str, str], seats_by_side: list[list[Seat]]) -> None:
-    """Give their roles to the scores of the two sides, and to the columns of all their seats."""
-    matcher.schema.sides = sides
-    matcher.schema.winner_first = sides[0] == "w" or sides[0].startswith(("win", "won"))
-    first_score, second_score = (_score_of(matcher, side) for side in sides)
-    if first_score and second_score and "score#1" not in matcher.roles:
-        matcher.seat("score", [first_score, second_score])
+def _settle(draft: Draft, sides: tuple[str, str], seats_by_side: list[list[Seat]]) -> bool:
+    """Give their roles to the columns of all the seats of two sides."""
+    draft.schema.sides = sides
     for side, seats in enumerate(seats_by_side, 1):
         for number, seat in enumerate(seats, 1):
-            player = _player(seat)
-            matcher.roles[f"player#{number}#{side}"] = (player,)
+            draft.roles[f"player#{number}#{side}"] = (_player(seat),)
             for held, header in seat.items():
-                if held not in ("", "id") and header != player:
-                    matcher.roles[f"{held}#{number}#{side}"] = (header,)
+                if held not in ("", "id") and header != _player(seat):
+                    draft.roles[f"{held}#{number}#{side}"] = (header,)
+    return True

@@ -4,9 +4,10 @@ import re
 from collections.abc import Sequence
 
 from placings.log.build import KEPT, OF_MATCH, OF_PLAYER, OF_TEAM
+from placings.readers.schema.draft import Draft
 from placings.readers.schema.handicaps import COLOUR_HEADERS
 from placings.readers.schema.headers import OF_A_SIDE, about_side, find, key, names_a_seat, names_of
-from placings.readers.schema.matcher import NUMBER, Matcher
+from placings.readers.schema.sample import NUMBER
 from placings.readers.table import LOG_ROLES, kind_of
 
 # The columns that are looked at, to be kept unasked. A judgement: exports of results have fewer,
@@ -17,53 +18,54 @@ _UNNAMED = r"(column|Unnamed:) \d"
 _FIRST_TWO_SEATS = ("12", "ab")  # a table that has both of a kind has a row for each team
 
 
-def keep_further(matcher: Matcher) -> None:
+def keep_further(draft: Draft) -> None:
     """Keep the columns that `keep` names, and the numeric ones unless that is turned off."""
-    for name in matcher.options.keep:
-        _keep_named(matcher, name)
-    if matcher.schema.shape == "player" and matcher.options.keep_numbers:
-        _keep_numbers(matcher)
+    for name in draft.options.keep:
+        _keep_named(draft, name)
+    if draft.schema.shape == "player" and draft.options.keep_numbers:
+        _keep_numbers(draft)
 
 
-def _keep_named(matcher: Matcher, name: str) -> None:
-    kinds = {kind_of(role) for role in matcher.roles}
+def _keep_named(draft: Draft, name: str) -> None:
+    kinds = {kind_of(role) for role in draft.roles}
     if KEPT + name in kinds:  # the layout has found it, perhaps once for each side
         return
     renamed = other_name(name, [])  # as in a league's export
-    if renamed in matcher.raw.header and not find(name, matcher.raw.header):
-        matcher.roles[KEPT + name] = (renamed,)
+    if renamed in draft.raw.header and not find(name, draft.raw.header):
+        draft.roles[KEPT + name] = (renamed,)
         return
     if name in (*OF_MATCH, *OF_TEAM, *OF_PLAYER):
         # With no column of that name, a system that asks for `event` gets the role.
-        if not find(name, matcher.raw.header):
+        if not find(name, draft.raw.header):
             return
     elif name in kinds:  # a role such as `kills` is among the rows already
         return
-    matcher.roles[KEPT + name] = (matcher.named(name, "the rating system"),)
+    draft.roles[KEPT + name] = (draft.named(name, "the rating system"),)
 
 
-def _keep_numbers(matcher: Matcher) -> None:
-    for header in matcher.free()[:_MOST_SPARE]:
+def _keep_numbers(draft: Draft) -> None:
+    # A column that marks the winners is also a number, which a system may ask for.
+    for header in [*draft.free()[:_MOST_SPARE], *draft.roles.get("result", ())]:
         if re.match(_UNNAMED, header) or "#" in header:  # in a role, `#` would mark a seat
             continue
-        name = _name_in_log(header, matcher)
-        if name in matcher.options.stored and matcher.cells(header):
-            matcher.roles[KEPT + name] = (header,)
-            if matcher.options.stored[name] == "text":
-                matcher.schema.texts.append(KEPT + name)
-        elif matcher.mostly(header, NUMBER):
-            matcher.roles[KEPT + name] = (header,)
-            matcher.schema.spare.append(KEPT + name)
+        name = _name_in_log(header, draft)
+        if name in draft.options.stored and draft.sample.cells(header):
+            draft.roles[KEPT + name] = (header,)
+            if draft.options.stored[name] == "text":
+                draft.schema.texts.append(KEPT + name)
+        elif draft.sample.mostly(header, NUMBER):
+            draft.roles[KEPT + name] = (header,)
+            draft.schema.spare.append(KEPT + name)
 
 
-def _name_in_log(header: str, matcher: Matcher) -> str:
+def _name_in_log(header: str, draft: Draft) -> str:
     """Return the name under which a column with no role is kept.
 
     A log's table is read again, from a tidy file or beside other files. Under its own header, a
     `weight` that the user turned off would then be the weight, and `position` a second rank.
     """
-    if _is_called_like_a_role(header, matcher.schema.is_go):
-        return other_name(header, matcher.raw.header)
+    if _is_called_like_a_role(header, draft.schema.is_go):
+        return other_name(header, draft.raw.header)
     return header
 
 

@@ -8,8 +8,9 @@ from dataclasses import dataclass, field
 import polars as pl
 
 from placings.log.build import KEPT
+from placings.readers.schema.draft import Draft
 from placings.readers.schema.headers import key, words
-from placings.readers.schema.matcher import NUMBER, Matcher
+from placings.readers.schema.sample import NUMBER
 from placings.readers.schema.schema import GAME
 from placings.readers.table import ID_TIME
 from placings.readers.values import dates
@@ -61,13 +62,13 @@ class Game:
     headers: dict[str, str] = field(default_factory=dict)  # by role
 
 
-def find_games(matcher: Matcher) -> list[Game]:
+def find_games(draft: Draft) -> list[Game]:
     """Return the games behind headers such as `G1 Kills`, `R2`, `16/03/2025` or `Place` again."""
-    if not matcher.options.header or matcher.has_any("match") or "player#1" in matcher.roles:
+    if not draft.options.header or draft.has_any("match") or "player#1" in draft.roles:
         return []
-    roles = _ROLE | {key(name): KEPT + name for name in matcher.options.keep}
+    roles = _ROLE | {key(name): KEPT + name for name in draft.options.keep}
     parsed = {}
-    for header in matcher.free():
+    for header in draft.free():
         found = _parse(header, roles)
         if found:
             parsed[header] = found
@@ -146,55 +147,55 @@ def _parse(header: str, known: Container[str]) -> tuple[Game, str] | None:
     return (Game(label), said) if label or said else None
 
 
-def date_games(matcher: Matcher, games: list[Game]) -> None:
+def date_games(draft: Draft, games: list[Game]) -> None:
     """Give each game the date in its header, if all have one."""
-    if not all(game.date for game in games) or "time" in matcher.roles:
+    if not all(game.date for game in games) or "time" in draft.roles:
         return
     written = pl.Series([game.date for game in games], dtype=pl.String)
-    style = matcher.options.dates
+    style = draft.options.dates
     if not style:
         style, doubtful = dates.order_shown(written)
         if doubtful:
-            raise dates.in_doubt(matcher.raw.name, doubtful)
-    times = dates.times(written, style, lambda why: matcher.guess(why.removesuffix("."))).utc
+            raise dates.in_doubt(draft.raw.name, doubtful, written)
+    times = dates.times(written, style, lambda why: draft.guess(why.removesuffix("."))).utc
     if times.has_nulls():
         unread = written.filter(times.is_null())[0]
-        matcher.guess(f"{unread!r} is no date, so no header's is used")
+        draft.guess(f"{unread!r} is no date, so no header's is used")
         return
-    matcher.leave_unfilled("time")
-    local = from_local(times, matcher.options.timezone)
+    draft.leave_unfilled("time")
+    local = from_local(times, draft.options.timezone)
     for role, column in {ID_TIME: times, "time": local}.items():
         for number, time in enumerate(column, 1):
-            matcher.schema.constants[f"{role}{GAME}{number}"] = time
+            draft.schema.constants[f"{role}{GAME}{number}"] = time
 
 
-def find_entrant(matcher: Matcher, games: list[str]) -> str | None:
+def find_entrant(draft: Draft, games: list[str]) -> str | None:
     """Settle the column of the players or, failing that, of the teams, and return its header.
 
     `games` are the headers of the games' columns.
     """
-    if "player" not in matcher.roles:
-        _take_entrant(matcher, [header for header in matcher.free() if header not in games])
-    headers = matcher.roles.get("player")
+    if "player" not in draft.roles:
+        _take_entrant(draft, [header for header in draft.free() if header not in games])
+    headers = draft.roles.get("player")
     return headers[0] if headers else None
 
 
-def _take_entrant(matcher: Matcher, headers: list[str]) -> None:
+def _take_entrant(draft: Draft, headers: list[str]) -> None:
     first_names = _called(headers, _FIRST_NAMES)
     last_names = _called(headers, _LAST_NAMES)
     if first_names and last_names:
-        matcher.roles["player"] = (first_names[0], last_names[0])
+        draft.roles["player"] = (first_names[0], last_names[0])
         return
-    players = matcher.surest("player")
+    players = draft.surest("player")
     if len(players) > 1:
         return
-    unique = [header for header in headers if _holds_unique_names(matcher, header)]
-    candidates = players + _called(headers, _ENTRANTS) + matcher.candidates("team") + unique
+    unique = [header for header in headers if _holds_unique_names(draft, header)]
+    candidates = players + _called(headers, _ENTRANTS) + draft.candidates("team") + unique
     if not candidates:
         return
-    matcher.roles["player"] = (candidates[0],)
+    draft.roles["player"] = (candidates[0],)
     if unique and candidates[0] == unique[0]:
-        matcher.mention_rivals("player", unique[1:])
+        draft.mention_rivals("player", unique[1:])
 
 
 def _called(headers: list[str], names: tuple[str, ...]) -> list[str]:
@@ -202,7 +203,7 @@ def _called(headers: list[str], names: tuple[str, ...]) -> list[str]:
     return [header for name in names for header in headers if key(header) == name]
 
 
-def _holds_unique_names(matcher: Matcher, header: str) -> bool:
-    if matcher.mostly(header, rf"{NUMBER}\w*"):
+def _holds_unique_names(draft: Draft, header: str) -> bool:
+    if draft.sample.mostly(header, rf"{NUMBER}\w*"):
         return False
-    return len(matcher.cells(header)) > 1 and not matcher.repeats(header)
+    return len(draft.sample.cells(header)) > 1 and not draft.sample.repeats(header)

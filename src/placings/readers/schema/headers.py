@@ -1,4 +1,4 @@
-"""The usual names of columns."""
+"""The usual names of columns, and the words that headers are made of."""
 
 import re
 import unicodedata
@@ -37,8 +37,8 @@ _NAMES = {
     "name": "name | playername displayname fullname | username nickname gamertag drivername",
     "country": "country | nationality nation federation fed ioc countrycode",
     "players": "players members roster lineup playernames teammembers",
-    "result": "result | outcome ftr res matchresult gameresult ergebnis | winner winnerid "
-    "winnername winningteam wonby",
+    "result": "result | outcome ftr res matchresult gameresult ergebnis resultat resultado "
+    "risultato uitslag | winner winnerid winnername winningteam wonby",
     "status": "positiontext classifiedposition",
     "season": "season | saison temporada seasonid seasonname seasonno",
     "division": "division | div fleet divisionname",
@@ -51,32 +51,58 @@ NAMES = {role: [step.split() for step in names.split("|")] for role, names in _N
 # These pairs of words tell the two sides of a game apart in headers.
 SIDES = (
     ("home", "away"),
-    ("home", "visitor"),
-    ("heim", "gast"),
     ("white", "black"),
     ("1", "2"),
-    ("one", "two"),
     ("a", "b"),
     ("red", "blue"),
     ("winner", "loser"),
-    ("winning", "losing"),
-    ("winners", "losers"),
 )
-WITH_ADVANTAGE = ("home", "heim", "white", "black")
 # For each role, what a header may say beside the side, in steps as in NAMES.
 OF_A_SIDE = {
     "player": [["id"], [""], ["name"], ["s", "names", "roster", "lineup"]],
-    "name": [["name"]],
+    "name": [["name"], [""]],
     "rank": [["place", "position", "placement", "finish"]],
-    "score": [["score", "goals", "points", "pts", "tore"], ["sets", "games", "legs", "wins"]],
+    "score": [["score", "goals", "points"], ["sets", "games", "legs", "wins"]],
     "country": [["country", "ioc", "nation", "nationality", "fed"]],
     "kills": [["kills", "elims"]],
     "damage": [["damage", "dmg"]],
 }
+NUMERALS = ("1", "2", "a", "b")
+AGAIN = "again"  # with its column's number, the last word of a header that is written twice
+
+# Each of these words of a header stands for its synonyms, in English and other languages.
+_SYNONYMS = {
+    "player": "member spieler joueur jugador jogador giocatore speler",
+    "team": "side pair mannschaft equipe equipo pareja squadra",
+    "opponent": "opp opponents gegner adversaire rival",
+    "winner": "winners winning victor sieger gewinner gagnant gagnants vainqueur ganador "
+    "ganadores vencedor vincitore winnaar",
+    "loser": "losers victim losing looser verlierer perdant perdants perdedor perdedores perdente "
+    "verliezer",
+    "home": "heim domicile casa thuis",
+    "away": "visitor gast exterieur visitante uit",
+    "white": "weiss blanc blancs blancas",
+    "black": "schwarz noir noirs negras",
+    "red": "rot rouge",
+    "blue": "blau bleu",
+    "1": "one",
+    "2": "two",
+    "score": "scores resultat resultado punteggio marcador placar",
+    "time": "zeit temps tiempo tempo tijd",
+    "goals": "tore buts goles gols",
+    "points": "pts punkte puntos pontos punti punten",
+}
+_MEANING = {word: meant for meant, words in _SYNONYMS.items() for word in (meant, *words.split())}
+# Words that headers run together, as in `hometeam` or `scoreb`.
+_JOINED = [*_MEANING, *(name for steps in OF_A_SIDE.values() for step in steps for name in step)]
+_PIECE = "|".join(sorted((word for word in _JOINED if len(word) > 1), key=len, reverse=True))
+_PIECES = re.compile(
+    rf"({_PIECE})({_PIECE})?([abs])?({_PIECE})?|([abwl])({_PIECE})({_PIECE})?"
+    r"|(home|away|white|black|winner|loser)(.+)"
+)
 # FTHG and FTAG are the full-time home and away goals in tables of football results.
-_SPELLED_OUT = {"fthg": "homegoals", "ftag": "awaygoals", "opponent": "player2"}
-_PERSON = "(?:player|team|member|side|spieler|p(?=[0-9]))"
-_ALL = {name for steps in NAMES.values() for step in steps for name in step} | {"rating"}
+_SPELLED_OUT = {"fthg": "home goals", "ftag": "away goals"}
+USUAL = {name for steps in NAMES.values() for step in steps for name in step} | {"rating"}
 _CACHED = 1 << 15  # headers, which is more than the widest table has: see limits.COLUMNS
 
 
@@ -85,8 +111,7 @@ def key(header: str) -> str:
     """Return a header without its case, accents, spaces, punctuation, or a unit in brackets."""
     text = unicodedata.normalize("NFKD", header).casefold()
     text = re.sub(r"(?<=.)[(\[].*", "", text)
-    text = re.sub(r"[\W_]", "", text.replace("#", "no"))
-    return _SPELLED_OUT.get(text, text)
+    return re.sub(r"[\W_]", "", text.replace("#", "no"))
 
 
 def names_of(*roles: str) -> list[str]:
@@ -96,7 +121,7 @@ def names_of(*roles: str) -> list[str]:
 
 def names_a_seat(header: str) -> bool:
     """Return whether a header is that of a numbered player, such as `P1` or `Player 2 ID`."""
-    return bool(re.fullmatch(rf"{_PERSON}\d+(id|name)?", key(header)))
+    return bool(re.fullmatch(r"(player|team|member|side|spieler|p)\d+(id|name)?", key(header)))
 
 
 def words(header: str) -> list[str]:
@@ -119,28 +144,57 @@ def find(name: str, header: Iterable[str]) -> str | None:
     return None
 
 
+@lru_cache(maxsize=_CACHED)
+def meaning(header: str) -> tuple[str, ...]:
+    """Return a header's words, each in its usual form: `team`, `a`, `goals` for `equipeA_buts`."""
+    repeat = re.search(r" \((\d+)\)$", header)
+    text = unicodedata.normalize("NFKD", header[: repeat.start()] if repeat else header)
+    text = "".join(letter for letter in text if not unicodedata.combining(letter))
+    text = _SPELLED_OUT.get(key(text), text)
+    if re.fullmatch("[WL][A-Z]", text):  # as in WO for the winners' offence
+        text = " ".join(text)
+    found: list[str] = []
+    for word in words(text):
+        pieces = None if word in _JOINED else _PIECES.fullmatch(word)
+        found += filter(None, pieces.groups()) if pieces else [word]
+    usual = " ".join(_MEANING.get(word, word) for word in found)
+    usual = re.sub(r"\bp (?=\d)", "player ", re.sub(r"(?!^t \d+$)\bt (?=\d)", "team ", usual))
+    return (*usual.split(), f"{AGAIN}{repeat[1]}") if repeat else tuple(usual.split())
+
+
+def says(header: str, *any_of: str) -> bool:
+    """Return whether a header has one of these words, or a synonym."""
+    return not set(any_of).isdisjoint(meaning(header))
+
+
+def beside(header: str, side: str) -> list[str] | None:
+    """Return a header's words without `side`, `player` and `team`; None if it lacks that side."""
+    found = list(meaning(header))
+    if side not in found or (side.isdigit() and len(found) == 1):  # a bare number is a game's
+        return None
+    at = found.index(side)
+    if side.isdigit() or side in NUMERALS:
+        # Of two numerals, the side is the one after `team`, or else the first.
+        numerals = [at for at, word in enumerate(found) if word.isdigit() or word in NUMERALS]
+        at = next((at for at in numerals if at and found[at - 1] == "team"), numerals[0])
+    if found.pop(at) != side:
+        return None
+    return [word for word in found if word not in ("player", "team")]
+
+
 def about_side(header: str, side: str) -> str | None:
     """Return what a header says about `side`, or None if it is not about that side.
 
-    `Home Team Score` gives `score` for `home`, and `player_1` an empty text for `1`.
+    `Home Team Score (FT)` gives `score` for `home`, and `player_1` an empty text for `1`.
     """
-    name = key(header)
-    if side.isdigit() and name == side:  # a bare number is a game's or an opponent's
-        return None
-    # A word may open a header by itself, but a number only after one such as `player`.
-    opening = f"{_PERSON}?" if side.isalpha() else _PERSON
-    side_first = f"{opening}{side}(?![0-9]){_PERSON}?(.*)"
-    side_last = f"{_PERSON}?(.*?){_PERSON}?(?<![0-9]){side}"
-    found = re.fullmatch(side_first, name) or re.fullmatch(side_last, name)
-    return found[1] if found else None
+    rest = beside(re.sub(r"(?<=.)[(\[].*", "", header), side)
+    return None if rest is None else "".join(rest)
 
 
 @lru_cache(maxsize=_CACHED)
 def is_usual(header: str) -> bool:
     """Return whether `header` is a name that some layout knows."""
-    if key(header) in _ALL:
+    if key(header) in USUAL or key(header) == "opponent":
         return True
-    if len(header) < 2:
-        return False
-    sides = [side for pair in SIDES for side in pair if side in key(header)]
+    sides = [side for pair in SIDES for side in pair if len(header) > 1]
     return any(about_side(header, side) in ("", "id", "name", "score") for side in sides)

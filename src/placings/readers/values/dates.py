@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 import polars as pl
 
-from placings.errors import PlacingsError, quoted
+from placings.errors import quoted
 from placings.log.moments import DAY, microseconds
+from placings.readers.diagnostics import CurableError, Cure, unsaid
 from placings.readers.values.spelled_dates import from_spelled
 from placings.readers.values.text import blanks_like, folded
 from placings.readers.values.zones import offsets_in
@@ -30,6 +31,7 @@ _ISO = {
 }
 # A packed date is `20250131` or `20250131T183000Z`, in a year from 1600 to 2199.
 _PACKED = r"^((?:1[6-9]|2[01])\d\d)(\d\d)(\d\d)(?:\.0+|t?(\d\d)(\d\d)(\d\d)?(z|[-+]\d+)?)?$"
+_THREE_PAIRS = r"([0-9]{2})[-/.]?(0[1-9]|1[0-2])[-/.]?([0-9]{2})"
 _DAY_AND_MONTH = r"^\D*(?<first>\d{1,2})(?<mark>[-/. ]+)(?<second>\d{1,2})[-/. ]+\d"
 
 # Bare numbers are told apart by their size. Each limit is a judgement of where one reading stops
@@ -38,6 +40,7 @@ _FIRST_YEAR = 1500
 _LAST_YEAR = 2200  # as a spreadsheet's day, this is in 1906
 _FIRST_SERIAL = 366  # a spreadsheet's last day of 1900; smaller numbers are counts or times of day
 _LAST_SERIAL = 1e5  # a spreadsheet's day in 2173; as a Unix time, this is 2 January 1970
+_FIRST_UNIX = 1e6  # seconds. A smaller number may be a date of six digits
 _SURELY_UNIX = 1e8  # seconds, in 1973
 _LATEST_UNIX = 1e17  # microseconds, in 5138; a later time must be in a finer unit
 # This quantile stands for a column's size. A judgement: it passes over many zeros and a few slips.
@@ -57,7 +60,7 @@ def order_shown(values: pl.Series) -> tuple[str | None, str | None]:
     """
     if values.dtype != pl.String or _as_iso(values.head(1)) is not None:
         return None, None
-    parts = values.str.extract_groups(_DAY_AND_MONTH).struct.unnest()
+    parts = _year_first(values).str.extract_groups(_DAY_AND_MONTH).struct.unnest()
     first = parts["first"].cast(pl.Int32, strict=False)
     second = parts["second"].cast(pl.Int32, strict=False)
     day_first = ((first > _MONTHS) & (second <= _MONTHS)).sum()
@@ -69,10 +72,19 @@ def order_shown(values: pl.Series) -> tuple[str | None, str | None]:
     return None, doubtful[0] if len(doubtful) else None
 
 
-def in_doubt(name: str, date: str) -> PlacingsError:
-    return PlacingsError(
-        f"{name}: dates such as {quoted(date)} could be day first or month first, and "
-        "none of them shows which. Give --dates day-first or --dates month-first."
+def in_doubt(name: str, date: str, written: pl.Series) -> CurableError:
+    """Return the error for dates that read either way, with the order that fits better first."""
+
+    def span(style: str) -> float:
+        utc = times(written, style, unsaid).utc.to_physical()
+        return float(utc.diff().abs().sum())
+
+    styles = sorted(("day-first", "month-first"), key=span)
+    return CurableError(
+        f"{name}: dates such as {quoted(date)} could be day first or month first, and none of "
+        "them shows which.",
+        [Cure(f"if they are {each.replace('-', ' ')}", options={"dates": each}) for each in styles],
+        otherwise=" Give --dates day-first or --dates month-first.",
     )
 
 
@@ -134,9 +146,23 @@ def _as_times(micros: pl.Series) -> pl.Series:
     return micros.cast(TIME)
 
 
+def _year_first(text: pl.Series) -> pl.Series:
+    """Write out the years of dates such as `24-09-27` and `240927`, if they begin with one.
+
+    They do if the last part changes more often than the first, and not by steps of a year.
+    """
+    if not re.fullmatch(_THREE_PAIRS, text[0] or "" if len(text) else ""):
+        return text
+    first, _, last = text.str.extract_groups(f"^{_THREE_PAIRS}$").struct.unnest().drop_nulls()
+    years = last.cast(pl.Int64).unique().sort()
+    if last.n_unique() <= first.n_unique() or (years.diff() <= 1).all() or (years > 31).any():
+        return text
+    return text.str.replace(f"^{_THREE_PAIRS}$", "20$1-$2-$3")
+
+
 def _text_and_numbers(values: pl.Series, style: str | None) -> tuple[pl.Series, pl.Series]:
     """Return the cells as text, and as numbers where they are no packed dates."""
-    text = folded(values)
+    text = folded(values) if style else _year_first(folded(values))
     # A spreadsheet's day may have a decimal comma.
     numbers = text.str.replace(r"^(\d{5}),(\d+)$", "$1.$2").cast(pl.Float64, strict=False)
     packed = text.str.contains(_PACKED)
@@ -153,7 +179,7 @@ def _from_numbers(
 ) -> tuple[pl.Series, bool]:
     """Return microseconds since 1970, and whether the numbers were Unix times."""
     size = numbers.filter(numbers.is_finite()).abs().quantile(_TYPICAL, "higher") or 0.0
-    are_unix = style == "unix" or (style != "excel" and size > _LAST_SERIAL)
+    are_unix = style == "unix" or (style != "excel" and size > _FIRST_UNIX)
     if are_unix:
         micros = (numbers * _unix_unit(size)).round()
     elif style == "excel" or size > _LAST_YEAR:

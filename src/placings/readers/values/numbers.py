@@ -9,7 +9,7 @@ from placings.readers.values.text import as_text, folded
 
 _YES = ("1", "1.0", "1,0", "true", "t", "yes", "y", "x", "home", "h", "wahr")
 _NO = ("0", "0.0", "0,0", "false", "f", "no", "n", "away", "a", "falsch", "neutral")
-_SWITCHES = dict.fromkeys(_YES, 1.0) | dict.fromkeys(_NO, 0.0)
+SWITCHES = dict.fromkeys(_YES, 1.0) | dict.fromkeys(_NO, 0.0)
 # For each choice of `--decimal`, the patterns of its decimal mark and its thousands mark.
 _MARKS = {"comma": (",", r"\."), "point": (r"\.", ",")}
 _EITHER_WAY = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"  # such as 1,234
@@ -38,6 +38,16 @@ def numbers(
     cells = cells.str.replace(",", ".")
     cells = cells.str.replace(r"^(\d*)1⁄2$", "${1}.5")  # which `folded` has made of 3½
     return finite(cells.cast(pl.Float64, strict=False))
+
+
+def seconds(values: pl.Series) -> pl.Series:
+    """Parse durations such as `24:31`, `1:02:03` and `1:33.250`, or `1:33:250` for the same."""
+    pattern = r"^(?:(\d{1,3}):)?(\d{1,3}):([0-5]\d)(?:[.,](\d+)|:(\d{3}))?$"
+    parts = as_text(values).str.extract_groups(pattern).struct.unnest()
+    hours, minutes, whole, after_point, after_colon = parts
+    fraction = ("0." + after_point.fill_null(after_colon).fill_null("0")).cast(pl.Float64)
+    minutes = 60 * hours.cast(pl.Float64).fill_null(0) + minutes.cast(pl.Float64)
+    return 60 * minutes + whole.cast(pl.Float64) + fraction
 
 
 def _decimal_mark(cells: pl.Series, separator: str | None, guessed: Callable[[str], None]) -> str:
@@ -80,7 +90,7 @@ def _guess_mark(
 
 def switches(values: pl.Series) -> pl.Series:
     """Return 1 for yes and 0 for no."""
-    return folded(values).replace_strict(_SWITCHES, default=None, return_dtype=pl.Float64)
+    return folded(values).replace_strict(SWITCHES, default=None, return_dtype=pl.Float64)
 
 
 def finite(values: pl.Series) -> pl.Series:

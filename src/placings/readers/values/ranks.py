@@ -13,7 +13,7 @@ _UNFINISHED = (
     "dnf dsq dq disq disqualified ret retired nc didnotfinish ocs bfd ufd raf dne dgm nsc tle"
 )
 # Sailors on duty, or given redress, get average points for a race that they have no place in.
-_NOT_STARTED = "dns dnp didnotstart dnc dnq dnpq wd ood dut duty rdg avg ave bye"
+_NOT_STARTED = "dns dnp dnr didnotstart dnc dnq dnpq wd ood dut duty rdg avg ave bye"
 _RANK_WORDS = {
     **dict.fromkeys(_UNFINISHED.split(), LAST),
     **dict.fromkeys(_NOT_STARTED.split(), ABSENT),

@@ -82,6 +82,7 @@ def _without_ornaments(text: pl.Series) -> pl.Series:
     text = text.str.replace(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ", "")
     text = text.str.replace(r" ?\([a-z ]+\)$", "")  # as in `(central european time)`
     text = text.str.replace(r"(\d)(st|nd|rd|th|er)\b", "$1")
+    text = text.str.replace(r"[_ t](\d\d)[-_](\d\d)[-_](\d\d)$", " $1:$2:$3")  # as in a file's name
     text = text.str.replace_all(" (of|de) ", " ")
     # Unix's `date` puts the year last, as in `jan 31 18:30:00 utc 2025`.
     return text.str.replace(r"^([a-z]{3} \d+) ([\d:]{8}(?: [a-z]+)?) (\d{4})$", "$1 $3 $2")

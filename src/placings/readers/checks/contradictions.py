@@ -1,0 +1,79 @@
+"""Refuse a reading whose winners are not those that another of its columns tells of."""
+
+import numpy as np
+
+from placings.errors import quoted
+from placings.kernels import Floats, Ints
+from placings.readers.diagnostics import Cure
+from placings.readers.options import Options
+from placings.readers.schema.headers import says
+from placings.readers.schema.schema import Schema
+from placings.readers.table import WON, Table
+from placings.readers.values.outcomes import DRAW, LOSS, WIN
+
+_NO_RESULT = Cure("if the column is no result", {"result": ()})
+
+
+def check_game(table: Table, schema: Schema, by_result: Floats, by_scores: Floats) -> None:
+    """Compare the outcomes of games by their result and by their scores. Unknown ones are NaN."""
+    if "contradictions" in schema.options.allow:
+        return
+    if schema.winner_first:
+        _check_chosen_winner(table, schema, by_result, by_scores)
+        return
+    # Level scores may be settled by a shoot-out, but a lead cannot be a loss.
+    differ = (np.abs(by_result - by_scores) > 0) & (by_scores != DRAW)
+    if not differ.any():
+        return
+    table.reject(
+        differ, "result", lambda cell: f"the result {cell} does not fit the scores. Correct one."
+    )
+    result = quoted(schema.header("result"))
+    cures = [
+        Cure("if the lower score wins", options={"low_wins": True}),
+        Cure(f"to go by {result} alone", {"score1": (), "score2": ()}),
+    ]
+    if not says(schema.header("result"), "winner", "result"):
+        cures.insert(1, Cure(f"if {result} does not say who won", {"result": ()}))
+    table.diagnostics.offer(*cures)
+
+
+def _check_chosen_winner(
+    table: Table, schema: Schema, by_result: Floats, by_scores: Floats
+) -> None:
+    """Refuse `winner=` for a column that the result or the scores show to be just one side."""
+    if not schema.winner_was_chosen:
+        return
+    winners = quoted(" + ".join(schema.options.names("winner")))
+    # Scores that are always lower are those of a game that the lower score wins.
+    lost_by_scores = (by_scores == LOSS) & (by_scores == WIN).any()
+    says_otherwise = {"result": by_result == LOSS, "score#1": lost_by_scores}
+    for role, rows in says_otherwise.items():
+        if rows.any():
+            header = quoted(schema.header(role))
+            complaint = f"{winners} is given as the winner, but {header} says otherwise."
+            table.diagnostics.bad(table.at[rows], lambda _, said=complaint: said)  # type: ignore[misc]
+            table.diagnostics.offer(as_mere_sides(schema) + Cure(f"to go by {header}"), first=True)
+            table.diagnostics.misread = True
+
+
+def as_mere_sides(schema: Schema) -> Cure:
+    """Return the options with which the winner's and the loser's columns are just two sides."""
+    first, second = (tuple(schema.players(side=side)) for side in "12")
+    return Cure("", {"winner": None, "loser": None, "player1": first, "player2": second}, sure=True)
+
+
+def check_winners(table: Table, match_of_row: Ints, options: Options) -> None:
+    """Refuse ranks by which somebody is ahead of the one whom a column marks as the winner."""
+    won = table.columns.pop(WON).series().to_numpy()
+    if "contradictions" in options.allow:
+        return
+    rank = table["rank"].series().to_numpy()
+    best_of_losers = np.full(match_of_row.max(initial=0) + 1, np.inf)
+    np.fmin.at(best_of_losers, match_of_row[won == LOSS], rank[won == LOSS])
+    behind = (won == WIN) & (rank > best_of_losers[match_of_row])
+    if behind.any():
+        complaint = "is marked as the winner, but a loser has a better rank. Correct one."
+        table.reject(behind, "player", lambda name: f"{name} {complaint}")
+        no_rank = Cure("if the rank is not the place in the match", {"rank": ()})
+        table.diagnostics.offer(no_rank, _NO_RESULT)
