@@ -34,3 +34,8 @@ def ids(log):
 
 def said(log, *words):
     return any(all(word in note for word in words) for note in log.notes)
+
+
+def commands(outcome):
+    """The commands that a refusal offers."""
+    return [line for line in outcome.err.splitlines() if line.startswith("placings ")]

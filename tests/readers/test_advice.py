@@ -1,6 +1,7 @@
 """An option is offered only if the file reads with it; and what may be misread gets a note."""
 
 import io
+import pickle
 import re
 import shlex
 import sys
@@ -12,17 +13,24 @@ import pytest
 
 import placings
 from placings.readers import limits
-from tests.readers.samples import CLEAN, ids, results, said
+from tests.readers.samples import CLEAN, commands, ids, results, said, winners
 from tests.readers.test_matches import games
 
 CURABLE = {
-    "Team,Rank,Game,Placement\nx,1,1,1\nx,1,2,2\ny,2,1,2\ny,2,2,1\n": ["--column player=Team"],
-    "date,player,rank\n2025-01-07,a,1\n2025-01-07,b,2\n2025-01-08,a,1\n2025-01-08,b,2\n": [
+    "date,player,score\n2025-01-07,a,1\n2025-01-07,b,2\n2025-01-08,a,1\n2025-01-08,b,2\n": [
         "--column match=date"
     ],
     "player,rank,kills\na,1,0\nb,2,0\n": ["--event-per-file"],
-    "Table,Who,rank\n1,a,1\n1,b,2\n2,a,1\n2,b,2\n": ["--column player=Who --column match=Table"],
-    "match,player,net won\n1,a,-5\n1,b,5\n": ["--column score='net won'"],
+    "match,player,net won\n1,a,-5\n1,b,5\n": ["--column 'score=net won'"],
+    "match,player,laps\n1,a,15\n1,b,25\n": [
+        "--column score=laps",
+        "--column score=laps --low-wins",
+    ],
+    "date,winner,loser\n1/2/2025,a,b\n1/3/2025,a,b\n": ["--dates month-first", "--dates day-first"],
+    "p1,p2,result\na,b,2\nb,c,1\nc,a,2\na,c,1\nb,a,0\n": [
+        "--result 1=win,2=loss,0=draw",
+        "--result 2=win,0=loss,1=draw",
+    ],
     "home,away,hg,ag,day\na,b,7,9,\n": ["--column score1=hg --column score2=ag"],
     "match,team,player,rank\n1,x,a,1\n1,x,b,2\n1,y,c,3\n": ["--column team="],
     "match,team,player,rank\n1,x,a,1\n1,x,b,2\n1,y,a,3\n": [],
@@ -37,17 +45,40 @@ CURABLE = {
 
 
 @pytest.mark.parametrize("text", CURABLE, ids=range(len(CURABLE)))
-def test_just_the_options_that_work_are_offered(cli, save, text):
-    outcome = cli("check", save(text))
-    offered = re.findall(r"(--[^(\n]*?)(?: \(|$)", outcome.err, re.MULTILINE)
-    assert outcome.code == 2 and offered == CURABLE[text]
-    for options in offered:
-        assert cli("check", save(text), *shlex.split(options)).code == 0
+def test_just_the_commands_that_work_are_offered(cli, save, text):
+    path = save(text, "club's sheet.csv")
+    outcome = cli("rate", path, "--system", "elo")
+    typed = shlex.join(["placings", "rate", str(path), "--system", "elo"])
+    offered = commands(outcome)
+    assert outcome.code == 2 and offered == [f"{typed} {cure}" for cure in CURABLE[text]]
+    for command in offered:
+        assert cli(*shlex.split(command)[1:]).code == 0
+
+
+def test_a_command_replaces_the_options_that_were_wrong(cli, cases):
+    path = cases / "layouts/model_battles.jsonl"
+    outcome = cli("check", "--column", "winner=model_a", "--column=loser=model_b", "--", path)
+    cure = "--column player1=model_a --column player2=model_b"
+    assert commands(outcome) == [f"placings check {cure} -- {shlex.quote(str(path))}"]
+
+
+def test_in_python_a_file_gets_a_command_and_a_frame_a_call(save):
+    text = "match,player,net,mode\n1,a,-5,x\n1,b,5,x\n"
+    with pytest.raises(placings.PlacingsError) as caught:
+        placings.read(save(text), where={"mode": "x"})
+    assert str(caught.value).endswith(
+        f"\nplacings check {save(text)} --where mode=x --column score=net"
+    )
+    assert str(pickle.loads(pickle.dumps(caught.value))) == str(caught.value)
+    source = pl.read_csv(save(text))
+    with pytest.raises(placings.PlacingsError) as caught:
+        placings.read(source)
+    assert winners(eval(str(caught.value).splitlines()[-1])) == ["b"]
 
 
 def test_cures_are_tried_on_standard_input_too(cli, monkeypatch):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(next(iter(CURABLE)).encode())))
-    assert "--column player=Team" in cli("check", "-").err
+    assert commands(cli("check", "-")) == ["placings check - --column match=date"]
 
 
 def test_rivals_are_all_listed_with_their_values(refusal):
@@ -56,10 +87,9 @@ def test_rivals_are_all_listed_with_their_values(refusal):
     assert "--column rank=position" in message and "--column rank=rank" not in message
 
 
-@pytest.mark.parametrize("name", ["poker_ledger_rebuys.csv", "names_to_scores.json"])
-def test_where_no_option_helps_a_layout_is_shown(cases, read, name):
+def test_where_no_option_helps_a_layout_is_shown(cases, read):
     with pytest.raises(placings.PlacingsError) as caught:
-        placings.read(cases / "faults" / name)
+        placings.read(cases / "faults/poker_ledger_rebuys.csv")
     example = "\n".join(re.findall(r"^  (.*)", str(caught.value), re.MULTILINE))
     assert "--" not in str(caught.value).replace(str(cases), "") and len(read(example)) == 1
 

@@ -1,4 +1,4 @@
-"""The layouts that clubs keep: the cases with known answers, and their kinds."""
+"""The layouts that clubs keep: the kinds of those in `test_cases`."""
 
 import json
 
@@ -9,37 +9,9 @@ import placings
 from tests.readers.samples import ids, results, said, winners
 from tests.readers.test_formats import workbook
 
-FINISHERS = {"time": "2", "finisher": ["3", "4", "5", "6"]}
-CASES = {
-    **{
-        name: {}
-        for name in (
-            *("doubles_numbered_teams.csv", "doubles_in_one_cell.csv", "points_column_a_game.csv"),
-            *("place_and_kills_a_game.csv", "wall_chart.csv", "ergast_results.csv", "swiss.trf"),
-            *("season_round_race_time.csv", "go_game.sgf", "sailing_column_a_race.csv"),
-        )
-    },
-    "doubles_winners_losers.csv": {"columns": {"winner": ["WO", "WD"], "loser": ["LO", "LD"]}},
-    "overall_rank_beside_placement.csv": {"columns": {"player": "Team"}},
-    "winner_loser_no_header.csv": {"header": False, "columns": {"winner": "2", "loser": "4"}},
-    "finish_order_no_header.csv": {"header": False, "columns": FINISHERS},
-}
 DOUBLES = [[(1, ["a", "b"]), (2, ["c", "d"])], [(1, ["a", "d"]), (2, ["b", "c"])]]
 SERIES = [[(1, ["a"]), (2, ["b"]), (3, ["c"])], [(1, ["c"]), (2, ["a"]), (3, ["b"])]]
 ROUND_ROBIN = [[(1, ["a"]), (1, ["c"])], [(1, ["a"]), (2, ["b"])], [(1, ["c"]), (2, ["b"])]]
-
-
-@pytest.mark.parametrize("name", CASES)
-def test_each_case_gives_what_its_keeper_meant(cases, name):
-    path = cases / "layouts" / name
-    log, meant = placings.read(path, **CASES[name]), pl.read_csv(path.with_suffix(".expected.csv"))
-    meant = meant.cast({"player": pl.String}).partition_by("match")
-    teams = [match.group_by("team", "rank").agg(pl.col("player").sort()) for match in meant]
-    assert results(log) == [sorted(match.select("rank", "player").rows()) for match in teams]
-    assert log.dates().cast(pl.String).to_list() == [match["time"][0] for match in meant]
-    if "kills" in meant[0]:
-        kills = log.table().select("player", "rank", "kills").rows()
-        assert sorted(kills) == sorted(pl.concat(meant).select("player", "rank", "kills").rows())
 
 
 @pytest.mark.parametrize(

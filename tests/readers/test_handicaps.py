@@ -95,9 +95,10 @@ def test_a_game_has_two_sides_and_one_komi(refusal):
     assert "more than two sides" in refusal(head + "1,a,1,6.5\n1,b,2,\n1,c,3,")
 
 
-def test_a_note_says_whose_win_is_one_nil_where_black_comes_first(read):
-    log = read("black,white,result,handicap\na,b,1-0,2")
-    assert said(log, "read as White's", "--column player1=black --column player2=white")
+def test_one_nil_is_refused_where_black_comes_first(refusal):
+    message = refusal("black,white,result,handicap\na,b,1-0,2")
+    assert "--column player1=black --column player2=white" in message
+    assert "--column player1=white --column player2=black" in message
 
 
 def test_a_first_side_is_black_with_a_note_but_a_winner_is_not(read):

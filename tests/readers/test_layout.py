@@ -2,15 +2,20 @@ import pytest
 
 import placings
 from placings.log.match_log import column_of
-from tests.readers.samples import CLEAN, results, said
+from tests.readers.samples import CLEAN, RESULTS, results, said
 
 TEAMS = [[(1, ["ana", "bo"]), (2, ["cy"])]]
 
 
-@pytest.mark.parametrize("role", ["match", "player", "rank"])
-def test_a_missing_column_is_named_with_the_cure(refusal, role):
-    message = refusal(CLEAN.replace(role, "other"))
-    assert f"results.csv: has no {role} column" in message and f"--column {role}=" in message
+def test_a_missing_column_is_named_with_the_cure(refusal):
+    message = refusal(CLEAN.replace("rank", "other"))
+    assert "results.csv: has no rank column" in message and "--column rank=other" in message
+
+
+@pytest.mark.parametrize(("role", "header"), [("match", "unheard"), ("player", "Spieler A-Z")])
+def test_a_column_that_the_others_leave_no_doubt_of_is_taken(read, role, header):
+    log = read(CLEAN.replace(role, header))
+    assert results(log) == RESULTS and said(log, "by its contents")
 
 
 @pytest.mark.parametrize("pair", ["place,position", "rank,placement", "rank,rank"])

@@ -167,7 +167,7 @@ def test_the_same_match_in_two_files_counts_once(save, read):
 
 def test_weekly_sheets_that_each_start_at_game_one(save):
     paths = [save(games("game", (1, won, "z")), f"week {won}.csv") for won in "abc"]
-    with pytest.raises(placings.PlacingsError, match=r"week b\.csv, row 2.*--event-per-file"):
+    with pytest.raises(placings.PlacingsError, match=r"(?s)week b\.csv, row 2.*--event-per-file"):
         placings.read(paths)
     log = placings.read(paths, event_per_file=True)
     assert ids(log) == ["week a/1", "week b/1", "week c/1"] and winners(log) == ["a", "b", "c"]

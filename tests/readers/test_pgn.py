@@ -125,3 +125,10 @@ def test_blocks_give_the_same_games(read, monkeypatch, tags):
     monkeypatch.setattr("placings.readers.limits.LINE", 500)
     monkeypatch.setattr("placings.readers.limits.DOCUMENT", 1500)
     assert read(text).table().equals(whole) and len(read(text, where={"Late": "x"})) == 1
+
+
+@pytest.mark.parametrize("result", ["1/2-0", "0-1/2"])
+def test_half_a_point_against_none_is_left_out(read, cases, result):
+    halved = (cases / "faults/half_zero.pgn").read_text().replace("1/2-0", result)
+    for log in read(halved + game("1-0")), read(f"white,black,result\na,b,{result}\na,b,1-0\n"):
+        assert len(log) == 1 and said(log, "Left out 1 game scored ½-0")
