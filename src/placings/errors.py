@@ -15,9 +15,13 @@ _silent = ContextVar("silent", default=False)  # for one thread, since others ma
 class PlacingsError(ValueError):
     """Bad input or a bad setting. The message says what was found, where, and what to do."""
 
+
+class ErrorWithCommands(PlacingsError):
+    """An error whose cures are whole commands, and so depend on what the user typed."""
+
     def for_command(self, arguments: Sequence[str]) -> str:
         """The message for one who typed `placings` with these arguments."""
-        return str(self)
+        raise NotImplementedError
 
 
 def note(message: str) -> None:

@@ -16,7 +16,7 @@ import typer
 from placings.cli.compiling.workers import ahead_of
 from placings.cli.guard import GuardedCommand
 from placings.cli.help import BareFlags, Group
-from placings.errors import PlacingsError
+from placings.errors import ErrorWithCommands, PlacingsError
 from placings.files import closed_pipe
 
 COMMANDS = (
@@ -86,7 +86,8 @@ def run(arguments: list[str]) -> int:
     try:
         _application(arguments)(arguments, prog_name="placings")
     except PlacingsError as error:
-        print(f"error: {error.for_command(arguments)}", file=sys.stderr)
+        told = error.for_command(arguments) if isinstance(error, ErrorWithCommands) else error
+        print(f"error: {told}", file=sys.stderr)
         return 2
     except SystemExit as stop:
         return int(stop.code or 0)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import fields
 from typing import Any
 
-from placings.errors import PlacingsError
+from placings.errors import ErrorWithCommands, PlacingsError
 from placings.readers.advice.cures import Offer
 from placings.readers.diagnostics import Cure
 from placings.readers.options import Options
@@ -16,7 +16,7 @@ _SHOWN = 6  # commands, which with their explanations fill a screen
 _OF_A_CALL_ONLY = ("keep", "keep_numbers", "stored", "first_batch")  # `check` has no such options
 
 
-class Refusal(PlacingsError):
+class Refusal(ErrorWithCommands):
     """An error with cures that work: commands of `check`, or for a frame calls of `read`."""
 
     def __init__(self, fault: str, offers: list[Offer], sources: list[Any], given: Options) -> None:
