@@ -3,8 +3,6 @@
 import re
 import shlex
 from collections.abc import Iterable
-from itertools import combinations
-from operator import ne
 from typing import Any
 
 from placings.errors import PlacingsError, quoted, some
@@ -16,16 +14,16 @@ from placings.readers.formats.json.keys import (
     TEAMS,
     Record,
     column_of,
-    holds_records,
+    is_list_of,
     keys_of,
     kind,
     names_players,
-    nouns,
     tells_result,
 )
 from placings.readers.formats.json.nested import HOLDER, flatten, rows_of
 from placings.readers.formats.json.pubg import is_pubg_match
 from placings.readers.schema.headers import is_usual, key, names_of
+from placings.readers.schema.sample import Sample
 from placings.readers.sources import Source
 
 Lists = dict[str, list[Record]]  # by their keys
@@ -34,6 +32,15 @@ Lists = dict[str, list[Record]]  # by their keys
 _WRAPPERS = ("matches", "games", "data", "rows", "records")
 _SHARED = ("event", "date", "time")
 _OCCASION = names_of("time", "event", "season", "division", "round", "weight", "komi")
+_WRAPPED = (
+    "match",
+    "game",
+    "participant",
+    "player",
+    "team",
+    "user",
+    "node",
+)  # as APIs wrap records
 _SAMPLE = 20  # records of each list. A judgement: they show what keys the list has
 
 
@@ -46,8 +53,18 @@ def records_of(document: Any, source: Source) -> tuple[list[Any], Lists]:
             return _under_header(header, rows), {}
         case list():
             return _unwrapped(document), {}
-        case dict() if document and not is_pubg_match(document):
-            return _in_object(document, source)
+        case dict() if not document or is_pubg_match(document):
+            return [document], {}
+        case dict() if _holds_columns(document):
+            return _under_header(list(document), zip(*document.values(), strict=True)), {}
+        case dict() if all(map(_is_pandas_column, document.values())):
+            labels = keys_of(document.values())
+            rows = [[column.get(label) for column in document.values()] for label in labels]
+            return _under_header(list(document), rows), {}
+        case dict() if _is_keyed(document):
+            return _with_their_keys(document), {}
+        case dict():
+            return _among_lists(document, source)
     return [document], {}
 
 
@@ -60,34 +77,14 @@ def _under_header(header: list[Any], rows: Iterable[Iterable[Any]]) -> list[Reco
     return [dict(zip(names, row, strict=False)) for row in rows]
 
 
-def _in_object(document: Record, source: Source) -> tuple[list[Any], Lists]:
-    values = list(document.values())
-    top_lists = [name for name, value in document.items() if holds_records(value)]
-    are_columns = not top_lists and _all_lists(values) and len(set(map(len, values))) == 1
+def _holds_columns(document: Record) -> bool:
+    """Return whether an object is a table's columns, and not one match's players and scores."""
+    values = document.values()
+    if not _all_lists(values) or any(is_list_of(dict, value) for value in values):
+        return False
     lists_entrants = any(key(name) in PLAYERS + TEAMS for name in document)
-    if are_columns and (column_of("match", document) or not lists_entrants):
-        return _under_header(list(document), zip(*values, strict=True)), {}
-    if all(map(_is_pandas_column, values)):
-        labels = dict.fromkeys(label for column in values for label in column)
-        rows = [{name: column.get(label) for name, column in document.items()} for label in labels]
-        return rows, {}
-    if _is_keyed(document):
-        return _with_their_keys(document), {}
-    cells, lists = flatten(_with_lists(document), source.name)
-    lists = {name: _unwrapped(items) for name, items in lists.items() if holds_records(items)}
-    is_wrapper = len(top_lists) == 1 and key(top_lists[0]) in _WRAPPERS
-    chosen = _results_among(lists, cells, source) or (top_lists if is_wrapper else [])
-    if not chosen and len(lists) > 1 and all(map(_is_label, lists)):  # each list is a match
-        return [_label(name) | {"results": rows} for name, rows in lists.items()], {}
-    if not chosen:  # the document is itself a match
-        return [document], {}
-    passed_on = _SHARED if is_wrapper else _OCCASION
-    shared = {name: cell for name, cell in cells.items() if key(name) in passed_on}
-    records = []
-    for name in chosen:
-        about = shared | (_label(name) if len(chosen) > 1 else {})
-        records += [about | record for record in lists.pop(name)]
-    return records, lists
+    is_a_match = lists_entrants and not column_of("match", document)
+    return len(set(map(len, values))) == 1 and not is_a_match
 
 
 def _is_pandas_column(value: Any) -> bool:
@@ -99,7 +96,7 @@ def _is_pandas_column(value: Any) -> bool:
 
 def _is_keyed(value: Any) -> bool:
     """Return whether a value is an object that has records under their ids, as Firebase does."""
-    if not isinstance(value, dict) or not holds_records(list(value.values())):
+    if not isinstance(value, dict) or not is_list_of(dict, list(value.values())):
         return False
     if all(map(_is_label, value)):
         return True
@@ -138,17 +135,34 @@ def _unwrapped(records: list[Any]) -> list[Any]:
     """Take off what every record is wrapped in, as Challonge's are in `{"match": {...}}`."""
     if not all(isinstance(record, dict) and len(record) == 1 for record in records):
         return records
-    inner = [value for record in records for value in record.values()]
     wrappers = keys_of(records)
-    if len(wrappers) != 1 or not holds_records(inner) or any(map(is_pubg_match, records)):
+    if len(wrappers) != 1 or key(wrappers[0]) not in _WRAPPED:
         return records
-    if key(wrappers[0]) in PLAYERS or tells_result(wrappers[0]):
-        return records
-    holds_more = any(holds_records(value) for record in inner for value in record.values())
-    return records if holds_more else inner
+    inner = [record[wrappers[0]] for record in records]
+    return inner if is_list_of(dict, inner) else records
 
 
-def _results_among(lists: Lists, cells: Record, source: Source) -> list[str]:
+def _among_lists(document: Record, source: Source) -> tuple[list[Any], Lists]:
+    """Return the records of an object's lists of results, and its other lists."""
+    cells, lists = flatten(_with_lists(document), source.name)
+    lists = {name: _unwrapped(items) for name, items in lists.items() if is_list_of(dict, items)}
+    top_lists = [name for name in lists if is_list_of(dict, document.get(name))]
+    is_wrapper = len(top_lists) == 1 and key(top_lists[0]) in _WRAPPERS
+    chosen = _chosen(lists, cells, source) or (top_lists if is_wrapper else [])
+    if not chosen and len(lists) > 1 and all(map(_is_label, lists)):  # each list is a match
+        return [_label(name) | {"results": rows} for name, rows in lists.items()], {}
+    if not chosen:  # the document is itself a match
+        return [document], {}
+    passed_on = _SHARED if is_wrapper else _OCCASION
+    shared = {name: cell for name, cell in cells.items() if key(name) in passed_on}
+    records = []
+    for name in chosen:
+        about = shared | (_label(name) if len(chosen) > 1 else {})
+        records += [about | record for record in lists.pop(name)]
+    return records, lists
+
+
+def _chosen(lists: Lists, cells: Record, source: Source) -> list[str]:
     """Return the list that holds the results, and any that continue it."""
     asked = source.options.sheet
     if asked and len(lists) > 1:
@@ -156,30 +170,19 @@ def _results_among(lists: Lists, cells: Record, source: Source) -> list[str]:
             shown = some([quoted(name) for name in lists])
             raise PlacingsError(f"{source.name}: has no list {asked!r}. Choose one of: {shown}.")
         return [asked]
-    is_a_match = "id" in map(key, cells) or bool(column_of("match", cells))
-    keys = {}
+    has_an_id = "id" in map(key, cells) or bool(column_of("match", cells))
     likeness = {}
     for name, records in lists.items():
         rows = [row for record in records[:_SAMPLE] for row in rows_of(record, source.name)]
-        keys[name] = set(keys_of(rows))
-        has_sides = _has_sides(rows)
-        if kind(name) in PLAYERS + TEAMS or (is_a_match and kind(name) in ROWS and not has_sides):
-            continue  # the list is of those who play, perhaps in the document's one match
-        holds_matches = has_sides or HOLDER in keys[name]
-        if holds_matches or column_of("match", keys[name]):
-            has_players = has_sides or any(map(names_players, keys[name]))
-            likeness[name] = (any(map(tells_result, keys[name])), has_players, holds_matches)
-    best = [name for name in likeness if likeness[name] == max(likeness.values())]
+        likeness[name] = _likeness(name, rows, has_an_id)
+    best = [name for name in lists if likeness[name] and likeness[name] == max(likeness.values())]
     if len(best) < 2:
         return best
-    # Lists such as `spring` and `autumn` continue each other. One beside `games` may be `deleted`.
-    chosen = [name for name in best if kind(name) in MATCHES + ROWS][:1]
-    chosen = chosen or [
-        name
-        for name in best
-        if keys[name] <= keys[best[0]] or keys[name] > keys[best[0]]
-        if name == best[0] or _is_label(name) or lists[name][0] not in lists[best[0]]
-    ]
+    # A list beside `games` may be `deleted`, but `spring` and `autumn` continue each other.
+    called_so = [name for name in best if kind(name) in MATCHES + ROWS]
+    first, *others = best
+    continuing = [name for name in others if _continues(name, first, lists)]
+    chosen = called_so[:1] or [first, *continuing]
     source.diagnostics.note(f"{source.name}: read the results in {some([*map(quoted, chosen)])}.")
     for name in best:
         if name not in chosen:
@@ -188,18 +191,32 @@ def _results_among(lists: Lists, cells: Record, source: Source) -> list[str]:
     return chosen
 
 
-def _has_sides(rows: list[Record]) -> bool:
-    """Return whether two keys are called like sides, or draw on the same names or ids."""
+def _likeness(name: str, rows: list[Record], document_has_an_id: bool) -> tuple[bool, ...]:
+    """Return the signs that a list holds results, the surest first; or none if it cannot."""
     names = keys_of(rows)
+    has_sides = _has_sides(rows, names)
+    is_of_one_match = document_has_an_id and kind(name) in ROWS and not has_sides
+    holds_matches = has_sides or HOLDER in names
+    if kind(name) in PLAYERS + TEAMS or is_of_one_match:
+        return ()
+    if not holds_matches and not column_of("match", names):
+        return ()
+    has_players = has_sides or any(map(names_players, names))
+    return any(map(tells_result, names)), has_players, holds_matches
+
+
+def _has_sides(rows: list[Record], names: list[str]) -> bool:
+    """Return whether two keys are called like sides, or draw on the same names."""
     if column_of("player", names, SURE_STEPS) and "opponent" not in map(key, names):
         return False
     if sum(map(names_players, names)) > 1:
         return True
-    columns = []
-    for name in names:
-        texts = [row.get(name) for row in rows if isinstance(row.get(name), str)]
-        if "id" in nouns(name) or any(str(text)[:1].isalpha() for text in texts):
-            columns.append(texts)
-    return any(
-        set(one) & set(two) and all(map(ne, one, two)) for one, two in combinations(columns, 2)
-    )
+    texts = {name: [str(row.get(name) or "") for row in rows] for name in names if name != HOLDER}
+    return bool(Sample(texts).pools(list(texts)))
+
+
+def _continues(name: str, first: str, lists: Lists) -> bool:
+    """Return whether a list has the keys of the `first`, and is no excerpt such as `latest`."""
+    ours, theirs = set(keys_of(lists[name])), set(keys_of(lists[first]))
+    is_excerpt = not _is_label(name) and lists[name][0] in lists[first]
+    return (ours <= theirs or ours > theirs) and not is_excerpt

@@ -1,12 +1,11 @@
 """Tell what the keys of JSON records stand for."""
 
-import re
 from collections.abc import Iterable
 from functools import lru_cache
 from itertools import chain
 from typing import Any
 
-from placings.readers.schema.headers import NAMES, key, names_of, words
+from placings.readers.schema.headers import NAMES, SIDES, key, meaning, names_of, says
 
 Record = dict[str, Any]
 
@@ -20,13 +19,7 @@ WINNERS = ("winner", "iswinner", "won", "win", "winnerid", "winners", "winnerids
 
 SURE_STEPS = 3  # of a role's NAMES. Those after them, such as `name`, may mean something else
 ID_WORDS = frozenset(["id", "ids", "ref", "refs", "uuid", "uid"])
-_SIDE_WORDS = re.compile(
-    "player|participant|opponent|winner|loser|winning|losing|home|away|white|black|red|blue|"
-    r"team|user|member|name|roster|lineup|[abp]|\d+|id|ref|u?uid"
-)
-_RESULT_WORDS = re.compile(
-    "rank(ing)?|place(ment)?|position|score|point|goal|result|outcome|w[io]n(ner)?"
-)
+_WHO_PLAYS = {*chain(*SIDES), *PLAYERS, "player", "opponent", "participant", "user", "users"}
 _CACHED = 1024  # keys. A judgement: few files have more
 
 
@@ -37,23 +30,17 @@ def kind(path: str) -> str:
 
 
 @lru_cache(maxsize=_CACHED)
-def nouns(name: str) -> tuple[str, ...]:
-    """Return a key's words in the singular: `player` and `id` for `playerIds`."""
-    return tuple(word.removesuffix("s") or word for word in words(name))
-
-
-@lru_cache(maxsize=_CACHED)
 def names_players(name: str) -> bool:
     """Return whether a key is that of a player or a side: `playerRefId`, `winners`, `team1`."""
-    said = nouns(name)
-    if not all(map(_SIDE_WORDS.fullmatch, said)):
-        return key(name) in names_of("player")
-    return not set(said) <= {"team", "name", *ID_WORDS} and not name.isdigit()
+    said = set(meaning(name)) - {"team", "name", "names", "s", *ID_WORDS}
+    if not said or name.isdigit():
+        return False
+    return key(name) in names_of("player") or all(w in _WHO_PLAYS or w.isdigit() for w in said)
 
 
 @lru_cache(maxsize=_CACHED)
 def tells_result(name: str) -> bool:
-    return any(map(_RESULT_WORDS.fullmatch, nouns(name))) or key(name) in names_of("rank", "score")
+    return says(name, "win", "wins", "won", "results", *names_of("rank", "score", "result"))
 
 
 def column_of(role: str, names: Iterable[str], steps: int | None = None) -> str | None:
@@ -68,6 +55,6 @@ def keys_of(rows: Iterable[Record]) -> list[str]:
     return list(dict.fromkeys(chain.from_iterable(rows)))
 
 
-def holds_records(value: Any) -> bool:
-    """Return whether a value is a list of one or more objects."""
-    return isinstance(value, list) and bool(value) and all(isinstance(item, dict) for item in value)
+def is_list_of(item_type: Any, value: Any) -> bool:
+    """Return whether a value is a list of one or more items, which all have this type."""
+    return isinstance(value, list) and bool(value) and all(isinstance(x, item_type) for x in value)

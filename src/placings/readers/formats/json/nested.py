@@ -1,6 +1,6 @@
 """Flatten JSON records, such as a match that holds teams that hold players, into rows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -15,17 +15,17 @@ from placings.readers.formats.json.keys import (
     WINNERS,
     Record,
     column_of,
-    holds_records,
+    is_list_of,
     kind,
     names_players,
-    nouns,
     tells_result,
 )
-from placings.readers.schema.headers import is_usual, key, names_of
+from placings.readers.schema.headers import is_usual, key, names_of, says
 from placings.readers.values.names import LISTED
 
 NESTED = frozenset([dict, list])
 _KNOWN_LISTS = TEAMS + PLAYERS + MATCHES + ROWS
+_LEVELS = dict.fromkeys(TEAMS, "team") | dict.fromkeys(PLAYERS, "player")  # of these lists' items
 # The keys under which a match has a number for each of its players, and what that number is.
 _OF_EACH = {
     **dict.fromkeys(["scores", "score", "points"], "score"),
@@ -43,7 +43,9 @@ _BARE_PLAYER = "\0bare"
 _TEAM_NUMBER = "\0numbered"
 
 
-def rows_of(record: Record, place: str, level: str = "", depth: int = 1) -> Iterator[Record]:
+def rows_of(
+    record: Record, place: str, level: str | None = None, depth: int = 1
+) -> Iterator[Record]:
     """Yield a row for each innermost item of a record, with the cells of all that hold the item.
 
     `level` is `team` or `player` if the list that held the record says so. `place` is for errors.
@@ -51,33 +53,29 @@ def rows_of(record: Record, place: str, level: str = "", depth: int = 1) -> Iter
     if level and NESTED.isdisjoint(map(type, record.values())):  # as most players' records are
         yield _qualified(record, level)
         return
-    is_match = not level and not _has(record, "player")
-    cells, lists = flatten(_with_entrants(record) if is_match else record, place, depth)
-    is_match = is_match and not _has(cells, "player")
-    inner = _inner_list(lists, is_match)
+    may_be_match = not level and not _has(record, "player")
+    cells, lists = flatten(_with_entrants(record) if may_be_match else record, place, depth)
+    inner = _list_of_entrants(lists) if may_be_match else _known_list(lists)
     if not inner:
-        yield cells | _joined(lists) if is_match else _qualified(cells, level)
+        yield cells | _joined(lists) if may_be_match else _qualified(cells, level)
         return
-    listed = kind(inner)
-    items = lists[inner]
+    listed, items = kind(inner), lists[inner]
     if not level and listed not in MATCHES:
         level = "team" if listed in PLAYERS and _has(cells, "rank") else "match"
     cells = _qualified(cells, level)
-    if listed in PLAYERS and (level == "team" or _is_team(cells)):
-        if depth == 1 and not column_of("team", cells) and not holds_records(items):
-            cells[_TEAM_NUMBER] = place.rpartition(" ")[2]  # which is the record's
-    elif level == "match" and _TEAM_NUMBER not in cells:
+    is_team = listed in PLAYERS and (level == "team" or _has_what_teams_have(cells))
+    if is_team and level == "team" and items:
+        _share_totals(cells, len(items))
+    if is_team and depth == 1 and not is_list_of(dict, items) and not column_of("team", cells):
+        cells[_TEAM_NUMBER] = place.rpartition(" ")[2]  # which is the record's number
+    if level == "match" and not is_team and _TEAM_NUMBER not in cells:
         cells[HOLDER] = (listed, object())
         cells |= _joined({name: lists[name] for name in lists if key(name) in WINNERS})
     if not items:
         yield cells
-        return
-    if level == "team" and listed in PLAYERS:
-        _share_totals(cells, len(items))
-    item_level = "team" if listed in TEAMS else "player" if listed in PLAYERS else ""
     for number, item in enumerate(items, 1):
         # An item is two levels down: within the list, which is within the record.
-        for row in rows_of(_as_record(item, number, listed), place, item_level, depth + 2):
+        for row in rows_of(_as_record(item, number, listed), place, _LEVELS.get(listed), depth + 2):
             yield cells | row
 
 
@@ -104,7 +102,7 @@ def _has(cells: Record, name: str) -> bool:
     return name in map(key, cells)
 
 
-def _is_team(cells: Record) -> bool:
+def _has_what_teams_have(cells: Record) -> bool:
     """Return whether a record that lists players has a team's name, score or flag of winning."""
     has_flag = any(isinstance(cell, bool) and tells_result(name) for name, cell in cells.items())
     return has_flag or bool(column_of("team", cells) or column_of("score", cells))
@@ -117,12 +115,11 @@ def _with_entrants(match: Record) -> Record:
     `{"players": [{"player": "ana", "score": 5}]}`.
     """
     for name, values in match.items():
-        if not values or not isinstance(values, dict | list):
-            continue
         role = _OF_EACH.get(key(name))
-        if isinstance(values, dict) and (role or key(name) in (*PLAYERS, "results")):
-            listed, entrants = "players", _keyed_by_name(match, name, role or "result")
-        elif role and isinstance(values, list) and all(isinstance(each, str) for each in values):
+        if isinstance(values, dict) and _is_keyed_by_player(match, name):
+            listed = "players"
+            entrants = [_entrant(player, role or "result", values[player]) for player in values]
+        elif role and is_list_of(str, values):
             listed, entrants = _side_by_side(match, values, role)
         else:
             continue
@@ -132,72 +129,72 @@ def _with_entrants(match: Record) -> Record:
     return match
 
 
-def _keyed_by_name(match: Record, name: str, role: str) -> list[Record]:
-    """Return the players of `{"ana": 5}` or `{"ana": {"score": 5}}`, unless others play."""
-    sides = [other for other in match if names_players(other) and not tells_result(other)]
-    sides = [other for other in sides if key(other) not in PLAYERS or holds_records(match[other])]
-    if sides or any(key(other) in TEAMS for other in match) or all(map(is_usual, match[name])):
-        return []
-    if any(isinstance(value, list) for value in match[name].values()):
-        return []
-    return [
-        ({"id": player} | value) if isinstance(value, dict) else {"player": player, role: value}
-        for player, value in match[name].items()
-    ]
+def _is_keyed_by_player(match: Record, name: str) -> bool:
+    """Return whether the keys of a match's object are its players, and not such as `home`."""
+    if key(name) not in (*_OF_EACH, *PLAYERS, "results") or all(map(is_usual, match[name])):
+        return False
+    for other, value in match.items():
+        if key(other) in PLAYERS and not is_list_of(dict, value):
+            continue  # bare names only repeat the keys
+        if key(other) in TEAMS or (names_players(other) and not tells_result(other)):
+            return False
+    return not any(isinstance(value, list) for value in match[name].values())
+
+
+def _entrant(player: str, role: str, value: Any) -> Record:
+    """Return the player of `"ana": 5` or `"ana": {"score": 5}`."""
+    return {"id": player} | value if isinstance(value, dict) else {"player": player, role: value}
 
 
 def _side_by_side(match: Record, values: list[str], role: str) -> tuple[str, list[Record]]:
     """Return the list of players or teams that `values` belong to, each with its value."""
-    lists = [
-        name for name in match if key(name) in TEAMS + PLAYERS and isinstance(match[name], list)
-    ]
-    listed = min(lists, key=lambda name: key(name) in PLAYERS, default="players")
-    entrants = match.get(listed) or []
+    lists = {name: value for name, value in match.items() if isinstance(value, list)}
+    listed = _known_list(lists, TEAMS + PLAYERS) or "players"
+    entrants = lists.get(listed, [])
     are_numbers = all(value.lstrip("-").replace(".", "").isdigit() for value in values)
-    if role == "rank" and not are_numbers and not holds_records(entrants):  # the finishing order
+    if role == "rank" and not are_numbers and not is_list_of(dict, entrants):  # a finishing order
         return listed, [{"player": name, role: str(rank)} for rank, name in enumerate(values, 1)]
     # Ranks that are also the players' numbers could as well be the players in finishing order.
     in_doubt = role == "rank" and all(value in entrants for value in values)
-    if in_doubt or not lists or len(entrants) != len(values):
+    if in_doubt or len(entrants) != len(values):
         return listed, []
     pairs = zip(entrants, values, strict=True)
     return listed, [{role: value} | _as_object(entrant) for entrant, value in pairs]
 
 
-def _inner_list(lists: Record, is_match: bool) -> str | None:
-    """Return the name of the list whose items become rows, if there is one."""
-    known = [name for name in lists if kind(name) in _KNOWN_LISTS]
-    if is_match and len(lists) > 1:
-        # Lists such as `winners` and `losers`, or `home.players` and `away.players`, stay cells.
-        sides = [name for name in lists if names_players(name) and key(name) not in PLAYERS]
-        all_plain = not any(
-            isinstance(item, dict | list) for each in lists.values() for item in each
-        )
-        if len(sides) > 1 and (all_plain or set(known) <= set(sides)):
-            return None
-    if known:
-        # A list of players comes last, since beside the teams it only repeats their members.
-        return min(known, key=lambda name: kind(name) in PLAYERS)
-    others = [name for name in lists if holds_records(lists[name])] if is_match else []
-    return max(others, key=lambda name: any(map(tells_result, lists[name][0])), default=None)
+def _known_list(lists: Iterable[str], kinds: tuple[str, ...] = _KNOWN_LISTS) -> str | None:
+    # A list of players comes last, since beside the teams it only repeats their members.
+    known = [name for name in lists if kind(name) in kinds]
+    return min(known, key=lambda name: kind(name) in PLAYERS, default=None)
+
+
+def _list_of_entrants(lists: Record) -> str | None:
+    """Return the list of a match whose items become rows, or None if the match is one row."""
+    sides = [name for name in lists if names_players(name) and key(name) not in PLAYERS]
+    if len(sides) > 1:  # such as `winners` and `losers`, or `home.players` and `away.players`
+        others = [name for name in lists if name not in sides]
+        return _known_list([name for name in others if is_list_of(dict | list, lists[name])])
+    of_records = [name for name, items in lists.items() if is_list_of(dict, items)]
+    with_results = [name for name in of_records if any(map(tells_result, lists[name][0]))]
+    return _known_list(lists) or next(iter(with_results or of_records), None)
 
 
 def _joined(lists: Record) -> Record:
     """Return lists as cells: a side's players as a list of names, and two scores as `10-7`."""
     cells = {}
     for name, items in lists.items():
-        if names_players(name) and holds_records(items):
+        if names_players(name) and is_list_of(dict, items):
             items = [item.get(column_of("player", item) or "id") for item in items]
-        if not items or not all(isinstance(item, str) for item in items):
+        if not is_list_of(str, items):
             continue
-        if len(items) == 2 and "score" in nouns(name):
+        if len(items) == 2 and says(name, "score"):
             cells[name] = "-".join(items)
         else:
             cells[name] = LISTED.join(items) + LISTED
     return cells
 
 
-def _qualified(cells: Record, level: str) -> Record:
+def _qualified(cells: Record, level: str | None) -> Record:
     """Say whose each `id` and `name` is, as in `team_id`, so that those of two levels differ."""
     if not level:
         return cells

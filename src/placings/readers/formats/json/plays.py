@@ -5,18 +5,11 @@ from collections import Counter
 from typing import Any
 
 from placings.errors import PlacingsError, count, quoted, some
-from placings.readers.formats.json.keys import (
-    ROWS,
-    Record,
-    column_of,
-    kind,
-    names_players,
-    nouns,
-)
+from placings.readers.formats.json.keys import ROWS, Record, column_of, kind, names_players
 from placings.readers.formats.json.nested import HOLDER, move
 from placings.readers.formats.json.winners import Play, Ranking, lacks_ranks
 from placings.readers.matches.content_ids import text_hash
-from placings.readers.schema.headers import key
+from placings.readers.schema.headers import key, says
 from placings.readers.sources import Source
 
 NUMBER = "\0number"  # the key under which a row has the number of its record
@@ -34,28 +27,29 @@ _ID_DIGITS = 12  # as in the ids that games of two sides get from their content
 
 def is_needed(rows: list[Record], names: list[str]) -> bool:
     """Return whether `settled` could change anything. Most large files have ids and ranks."""
-    if any(kind(name) in _LEFT_OUT for name in names):
-        return True
+    has_marks = any(kind(name) in _LEFT_OUT for name in names)
+    if HOLDER not in names:  # a record with one player is her row, and its marks are her own
+        return has_marks and not column_of("player", names)
     has_ids = key(column_of("match", names) or "") not in ("", *_TITLES)
-    return HOLDER in names and (not has_ids or "game.name" in names or lacks_ranks(rows, names))
+    has_titles = "game.name" in names or _has_two_ids(names)
+    return has_marks or has_titles or not has_ids or lacks_ranks(rows, names)
 
 
 def settled(rows: list[Record], names: list[str], source: Source, unit: str) -> list[Record]:
     """Return the rows of the matches that count, with ids and ranks where they had none."""
-    player = column_of("player", names)
     if "playDate" in names and not column_of("time", names):  # beside when it was entered
         names = move(rows, names, "playDate", "date")
-    if player and HOLDER not in names:  # each record is a player's row, whose flags are her own
-        return rows
+    rows_are_players = column_of("player", names) and not any(map(_is_opponent, names))
     plays = _plays(rows, names)
-    left_out: dict[str, list[Play]] = {}
-    opponents = [name for name in names if names_players(name) and _is_opponent(name)]
-    are_matches = player and not opponents
-    ranking = Ranking(plays, names, source) if are_matches and lacks_ranks(rows, names) else None
+    ranking = Ranking(names, source)
+    needs_ranks = rows_are_players and lacks_ranks(rows, names) and ranking.applies_to(plays)
     marks = [name for name in names if kind(name) in _LEFT_OUT]
     kept: list[Play] = []
+    left_out: dict[str, list[Play]] = {}
     for play in plays:
-        why = _why_left_out(play, marks) or (ranking and ranking.settle(play))
+        why = _why_left_out(play, marks)
+        if not why and needs_ranks and not ranking.settle(play):
+            why = "with no winner, and without everybody's score or rank"
         (left_out.setdefault(why, []) if why else kept).append(play)
     for why, unused in left_out.items():
         where = f"{source.name}, {unit} {unused[0][0][NUMBER]}"
@@ -64,8 +58,10 @@ def settled(rows: list[Record], names: list[str], source: Source, unit: str) -> 
         raise PlacingsError(
             f"{source.name}: has only matches {' or '.join(left_out)}. Export others."
         )
-    if are_matches:
-        _give_ids(kept, names, source)
+    if rows_are_players and (ids := _new_ids(kept, names, source)):
+        for play, id_ in zip(kept, ids, strict=True):
+            for row in play:
+                row["match"] = id_
     _note_games(kept, source)
     return [row for play in kept for row in play]
 
@@ -82,7 +78,7 @@ def _plays(rows: list[Record], names: list[str]) -> list[Play]:
 
 def _is_opponent(name: str) -> bool:
     """Return whether a key shows that a row is a whole game, and not one player's part in it."""
-    return any(word in ("opponent", "loser", "away", "black", "2") for word in nouns(name))
+    return names_players(name) and says(name, "opponent", "loser", "away", "black", "2")
 
 
 def _why_left_out(play: Play, marks: list[str]) -> str | None:
@@ -102,31 +98,43 @@ def _note_games(plays: list[Play], source: Source) -> None:
         )
 
 
-def _give_ids(plays: list[Play], names: list[str], source: Source) -> None:
-    """Give each match an id, unless it has one. A game's title or a round may stand for several."""
+def _has_two_ids(names: list[str]) -> bool:
+    """Return whether records have their own id and a `game_id`, which may be that of a title."""
+    return key(column_of("match", names) or "") == "matchid" and "gameid" in map(key, names)
+
+
+def _new_ids(plays: list[Play], names: list[str], source: Source) -> list[str]:
+    """Return an id for each match, or an empty list if the table is to go by the file's keys."""
     named = column_of("match", names) or column_of("round", names)
-    time = column_of("time", names)
-    if named and key(named) not in (*_TITLES, "round"):
-        return
-    if not named and len(plays) == 1:
+    if not named:
         listed, _ = plays[0][0].get(HOLDER, ("", None))
-        if source.options.event_per_file or (listed in ROWS and not time):
-            return  # a file's one list of rows may as well hold many matches, or a season's table
-    occasion = [column_of(role, names) for role in ("event", "season", "division")]
+        # A file's one undated list of rows may as well hold many matches, or a season's table.
+        may_be_a_table = listed in ROWS and not column_of("time", names)
+        if len(plays) == 1 and (may_be_a_table or source.options.event_per_file):
+            return []
+        own = [play[0].get("uuid") or play[0].get("key") or _hashed(play) for play in plays]
+        return _told_apart(own, plays, names)
+    written: list[Any] = [play[0].get(named) for play in plays]
+    if _has_two_ids(names):
+        return written if len(set(written)) == len(plays) else []
+    are_titles = key(named) in _TITLES and not any(str(id_)[-1:].isdigit() for id_ in written)
+    if are_titles or key(named) == "round":  # either may stand for several matches
+        ids = _told_apart(written, plays, names)
+        return ids if ids != written else []
+    return []
+
+
+def _told_apart(ids: list[Any], plays: list[Play], names: list[str]) -> list[str]:
+    """Put `-2` after an id that comes again on the same day and in the same event."""
+    time, *occasion = (column_of(role, names) for role in ("time", "event", "season", "division"))
     seen = Counter[tuple[Any, ...]]()
-    ids = []
-    for play in plays:
-        first = play[0]
-        id_ = first.get(named) if named else first.get("uuid") or first.get("key") or _hashed(play)
-        if named and key(named) in _TITLES and str(id_)[-1:].isdigit():
-            return  # the games are numbered
+    told_apart = []
+    for id_, (first, *_) in zip(ids, plays, strict=True):
         day = str(first.get(time or ""))[: len("2025-01-31")]
-        seen[same := (id_, day, *(first.get(name or "") for name in occasion))] += 1
-        ids.append(id_ if seen[same] == 1 else f"{id_}-{seen[same]}")
-    if not named or seen.total() > len(seen):
-        for play, id_ in zip(plays, ids, strict=True):
-            for row in play:
-                row["match"] = id_
+        same = (id_, day, *(first.get(name or "") for name in occasion))
+        seen[same] += 1
+        told_apart.append(id_ if seen[same] == 1 else f"{id_}-{seen[same]}")
+    return told_apart
 
 
 def _hashed(play: Play) -> str:

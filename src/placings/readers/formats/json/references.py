@@ -6,18 +6,10 @@ from collections.abc import Iterable
 from typing import Any
 
 from placings.errors import quoted, some
-from placings.readers.formats.json.keys import (
-    ID_WORDS,
-    PLAYERS,
-    TEAMS,
-    Record,
-    kind,
-    names_players,
-    nouns,
-)
+from placings.readers.formats.json.keys import ID_WORDS, PLAYERS, TEAMS, Record, kind, names_players
 from placings.readers.formats.json.nested import HOLDER, move
-from placings.readers.formats.json.winners import GAME_FACTS
-from placings.readers.schema.headers import is_usual, key, names_of, words
+from placings.readers.formats.json.winners import LOW_WINS
+from placings.readers.schema.headers import is_usual, key, names_of, says, words
 from placings.readers.sources import Source
 from placings.readers.values.names import LISTED
 
@@ -27,7 +19,7 @@ _PEOPLE = (*PLAYERS, *TEAMS, "users", "people", "entrants", "competitors")
 _NAMES = (*names_of("name"), "player", "handle", "title", "nombre", "nome", "nom", "naam")
 _IDS = ("id", "uuid", "uid", "key")
 _OCCASIONS = ("match", "game", "race", "event", "tournament", "season", "division", "round")
-_OF_AN_OCCASION = ("name", *names_of("time"), *GAME_FACTS)  # the cells that results take from one
+_OF_AN_OCCASION = ("name", *names_of("time"), "cooperative", *LOW_WINS)  # what results take from it
 
 
 def resolve(
@@ -36,17 +28,7 @@ def resolve(
     """Change `rows`, whose keys are `names`."""
     catalogues = {kind(name): _by_id(name, records) for name, records in lists.items()}
     ids = {name: _ids_in(row.get(name) for row in rows) for name in names}
-    of_players = [name for name in names if names_players(name) and ids[name]]
-    of_players = [name for name in of_players if not _numbers_a_side(name, of_players, rows)]
-    referred_to = {}
-    for name in names:
-        if not names_players(name) and (found := _named_by(name, ids[name], catalogues)):
-            referred_to[name] = found
-    others = {name: each for name, each in catalogues.items() if name not in referred_to.values()}
-    if people := _of_players(of_players, ids, others or catalogues):
-        referred_to |= {name: people for name in of_players if _fit(ids[name], catalogues[people])}
-
-    for name, listed in referred_to.items():
+    for name, listed in _lists_referred_to(rows, ids, catalogues).items():
         stem = "_".join(word for word in words(name) if word not in ID_WORDS)
         if stem in _OCCASIONS:
             _join(rows, name, stem, catalogues[listed])
@@ -61,12 +43,33 @@ def resolve(
             )
 
 
+def _lists_referred_to(
+    rows: list[Record], ids: dict[str, set[str]], catalogues: dict[str, Catalogue]
+) -> dict[str, str]:
+    """Return the list that each key refers to, if any. All keys of players refer to the same."""
+    referred_to = {}
+    for name in ids:
+        if not names_players(name) and (listed := _named_by(name, ids[name], catalogues)):
+            referred_to[name] = listed
+    of_players = [name for name in ids if names_players(name) and ids[name]]
+    of_players = [name for name in of_players if not _numbers_a_side(name, of_players, rows)]
+    others = {name: each for name, each in catalogues.items() if name not in referred_to.values()}
+    if people := _of_players(of_players, ids, others or catalogues):
+        referred_to |= {name: people for name in of_players if _fit(ids[name], catalogues[people])}
+    return referred_to
+
+
+def _nouns(name: str) -> list[str]:
+    """Return a key's words in the singular: `player` and `id` for `playerIds`."""
+    return [word.removesuffix("s") or word for word in words(name)]
+
+
 def _by_id(name: str, records: list[Record]) -> Catalogue:
     """Return a list's records by each of their ids: `id`, or `playerId` among `players`."""
     catalogue: Catalogue = {}
     for record in records:
         for field, cell in record.items():
-            said = [word for word in nouns(field) if not kind(name).startswith(word)]
+            said = [word for word in _nouns(field) if not kind(name).startswith(word)]
             if isinstance(cell, str) and (key(field) in _IDS or said == ["id"]):
                 catalogue.setdefault(cell, record)
             elif field == "group_player_ids":  # which Challonge's group stages go by
@@ -87,8 +90,8 @@ def _fit(ids: set[str], catalogue: Catalogue) -> float:
 
 def _numbers_a_side(name: str, of_players: list[str], rows: list[Record]) -> bool:
     """Return whether `"winner": 1` means the first side or a yes, rather than player 1."""
-    said = nouns(name)
-    if "winner" not in said or ID_WORDS & {*said} or any("loser" in nouns(o) for o in of_players):
+    has_losers = any(says(other, "loser") for other in of_players)
+    if not says(name, "winner") or says(name, *ID_WORDS) or has_losers:
         return False
     if not _ids_in(row.get(name) for row in rows) <= {"0", "1", "2"}:
         return False
@@ -98,8 +101,8 @@ def _numbers_a_side(name: str, of_players: list[str], rows: list[Record]) -> boo
 
 def _named_by(name: str, ids: set[str], catalogues: dict[str, Catalogue]) -> str | None:
     """Return the list that a key refers to. A number could be anything, so its key must say."""
-    stem = "".join(word for word in nouns(name) if word not in ID_WORDS)
-    may_count = name.endswith("s") and not ID_WORDS & {*nouns(name)}  # as `games` and `rounds` do
+    stem = "".join(word for word in _nouns(name) if word not in ID_WORDS)
+    may_count = name.endswith("s") and not says(name, *ID_WORDS)  # as `games` and `rounds` do
     are_distinctive = not any(re.fullmatch(r"[-\d.]+", id_) for id_ in ids) and not is_usual(name)
     for listed, catalogue in catalogues.items():
         is_named = listed.startswith(stem) and not may_count
@@ -112,7 +115,7 @@ def _of_players(
     columns: list[str], ids: dict[str, set[str]], catalogues: dict[str, Catalogue]
 ) -> str | None:
     """Return the one list that the columns of players refer to, unless several are as likely."""
-    said = {word for name in columns for word in nouns(name)}
+    said = {word for name in columns for word in _nouns(name)}
     if "home" in said and "player" not in said:
         said.add("team")
     likeness = {}
@@ -134,7 +137,7 @@ def _labels(catalogue: Catalogue) -> dict[str, str | None]:
     labels: dict[str, str | None] = {}
     for id_, record in catalogue.items():
         name, own_id = names[id(record)], own_ids[id(record)]
-        if any(cell is True and "anonymou" in nouns(field) for field, cell in record.items()):
+        if any(cell is True and says(field, "anonymous") for field, cell in record.items()):
             labels[id_] = None
         else:
             labels[id_] = f"{name} ({own_id})" if name and uses[key(name)] > 1 else name or own_id

@@ -1,5 +1,9 @@
-"""Rank the sides of a match as apps for board games record it: by winners, and then by scores."""
+"""Rank the plays that apps for board games record: by their winners, and then by scores.
 
+A table's scores all run one way. Here each game has its own, and only some plays have ranks.
+"""
+
+import math
 import re
 from typing import Any
 
@@ -10,84 +14,67 @@ from placings.readers.values.names import LISTED
 
 Play = list[Record]  # the rows of one match
 
-_LOW_WINS = {"highestwins": False, "lowestwins": True}
-GAME_FACTS = ("cooperative", *_LOW_WINS)
-_NONE = (None, "", "0", "0.0")  # what an app writes for a rank or a team that nobody has entered
+LOW_WINS = {"highestwins": False, "lowestwins": True}  # as a game's own record says so
+_NOT_ENTERED = (None, "", "0", "0.0")  # what an app writes for no rank or no team
 _NUMBER = r"[-+]?\d+(?:\.\d+)?"
+_SUM = rf"{_NUMBER}(?: ?(?=[-+]){_NUMBER})+"  # a score may be entered as `3+20-5`
 
 
 def lacks_ranks(rows: list[Record], names: list[str]) -> bool:
     """Return whether the rows name winners or a game's rules, or have ranks that are all 0."""
-    if any(key(name) in WINNERS or kind(name) in _LOW_WINS for name in names):
+    if any(key(name) in WINNERS or kind(name) in LOW_WINS for name in names):
         return True
-    return _has_only_zeros(rows, column_of("rank", names))
-
-
-def _has_only_zeros(rows: list[Record], rank: str | None) -> bool:
-    return rank is not None and all(row.get(rank) in _NONE for row in rows)
+    rank = column_of("rank", names)
+    return rank is not None and all(row.get(rank) in _NOT_ENTERED for row in rows)
 
 
 class Ranking:
-    """Ranks the sides of matches that say who won, or which way scores run, in place of ranks."""
+    """Ranks the plays of one file, whose rows have the keys `names`."""
 
-    def __init__(self, plays: list[Play], names: list[str], source: Source) -> None:
+    def __init__(self, names: list[str], source: Source) -> None:
         self._source = source
         self._player, self._team, self._score, self._rank = (
             column_of(role, names) or role for role in ("player", "team", "score", "rank")
         )
-        self._directions = [name for name in names if kind(name) in _LOW_WINS]
-        flags = [name for name in names if key(name) in WINNERS and self._is_flag(name, plays)]
-        self._flag = flags[0] if flags else ""
-        no_ranks = all(_has_only_zeros(play, column_of("rank", play[0])) for play in plays)
-        chosen_by_user = {"rank", "score"} & source.options.columns.keys()
-        self._applies = bool(flags or self._directions or no_ranks) and not (
-            chosen_by_user or any(map(self._has_a_player_twice, plays))
-        )
+        self._winner = next((name for name in names if key(name) in WINNERS), "")
+        self._direction = next((name for name in names if kind(name) in LOW_WINS), "")
 
-    def _has_a_player_twice(self, play: Play) -> bool:
-        players = [row[self._player] for row in play if row.get(self._player)]
-        return len(set(players)) < len(players)
-
-    def _is_flag(self, name: str, plays: list[Play]) -> bool:
-        """Return whether a key always says yes or no, or else names one of those who played."""
-        return all(
-            not isinstance(play[0].get(name), str) or any(self._is_named(row, name) for row in play)
-            for play in plays
-        )
-
-    def _is_named(self, row: Record, name: str) -> bool:
-        cell = row.get(name)
-        if not isinstance(cell, str) or cell in ("0", "1", "2"):  # which may count the sides
+    def applies_to(self, plays: list[Play]) -> bool:
+        """Return whether every winner is a yes, a no or a name. A table reads other words."""
+        if {"rank", "score"} & self._source.options.columns.keys():  # the user has chosen
             return False
-        return not {row.get(self._player), row.get(self._team)}.isdisjoint(cell.split(LISTED))
+        in_words = [play for play in plays if isinstance(play[0].get(self._winner), str)]
+        return all(any(map(self._has_won, play)) for play in in_words)
 
-    def settle(self, play: Play) -> str | None:
-        """Give a match's rows their ranks, or return why it is to be left out."""
-        if not self._applies:
-            return None
-        no_teams = all(row.get(self._team) in _NONE for row in play)
+    def settle(self, play: Play) -> bool:
+        """Give a play's rows their ranks, and return whether it has a result."""
+        if all(row.get(self._team) in _NOT_ENTERED for row in play):
+            _remove(play, self._team)
         sides: dict[Any, Play] = {}
         for number, row in enumerate(play):
-            if no_teams:
-                row.pop(self._team, None)
             row[self._score] = _summed(row.get(self._score))
             sides.setdefault(row.get(self._team) or number, []).append(row)
-        has_won = [any(self._has_won(row) for row in side) for side in sides.values()]
-        scores = [self._score_of(side) for side in sides.values()]
-        low_wins = self._low_wins(play[0], has_won, scores)
-        ranks = [side[0].get(self._rank) for side in sides.values()]
-        if any(rank in _NONE for rank in ranks):
-            if not any(has_won) and None in scores and set(ranks) <= set(_NONE):
-                return "with no winner, and without everybody's score or rank"
-            self._rank_sides(list(sides.values()), has_won, ranks, scores, low_wins)
-        for row in play:
-            row.pop(self._flag, None)
-            if low_wins or row[self._score] is None:  # systems take a higher score for better
-                del row[self._score]
-        return None
+        won = [any(map(self._has_won, side)) for side in sides.values()]
+        scores = [score for side in sides.values() if (score := self._score_of(side)) is not None]
+        all_scored = len(scores) == len(sides)
+        low_wins = all_scored and self._low_wins(play[0], won, scores)
+        if all(row.get(self._rank) in _NOT_ENTERED for row in play):
+            if not any(won) and not all_scored:
+                return False
+            ranks = _ranks(won, scores if all_scored else [0] * len(won), low_wins)
+            for side, rank in zip(sides.values(), ranks, strict=True):
+                for row in side:
+                    row[self._rank] = str(rank)
+        _remove(play, self._winner)
+        if low_wins or not scores:  # systems take a higher score for better
+            _remove(play, self._score)
+        return True
 
     def _has_won(self, row: Record) -> bool:
-        return row.get(self._flag) is True or self._is_named(row, self._flag)
+        cell = row.get(self._winner)
+        if not isinstance(cell, str) or cell in ("0", "1", "2"):  # which may count the sides
+            return cell is True
+        return not {row.get(self._player), row.get(self._team)}.isdisjoint(cell.split(LISTED))
 
     def _score_of(self, side: Play) -> float | None:
         """Return the score that teammates share, or else the sum of theirs."""
@@ -97,44 +84,33 @@ class Ranking:
             return None
         return scores[0] if len(set(scores)) == 1 else sum(scores)
 
-    def _low_wins(self, row: Record, has_won: list[bool], scores: list[float | None]) -> bool:
+    def _low_wins(self, row: Record, won: list[bool], scores: list[float]) -> bool:
         """Return whether the lowest score wins, as the game says or else as its winner shows."""
-        said = [row[name] is _LOW_WINS[kind(name)] for name in self._directions if name in row]
-        known = [score for score in scores if score is not None]
-        lowest = [score == min(known, default=0) for score in scores]
-        low_wins = any(said) if said else has_won == lowest and not all(lowest)
+        if self._direction in row:
+            low_wins = row[self._direction] is LOW_WINS[kind(self._direction)]
+        else:
+            low_wins = won == [score == min(scores) for score in scores] and not all(won)
         if low_wins:
             self._source.diagnostics.note(
                 f"{self._source.name}: where the lowest score wins, scores give only the order."
             )
         return low_wins or self._source.options.low_wins
 
-    def _rank_sides(
-        self,
-        sides: list[Play],
-        has_won: list[bool],
-        ranks: list[Any],
-        scores: list[float | None],
-        low_wins: bool,
-    ) -> None:
-        """Put the winners first, and the rest by any ranks and then by scores, if all have one."""
-        direction = 0 if None in scores else 1 if low_wins else -1
-        order = [
-            (0, 0.0, 0.0) if won else (1, _place(rank), direction * (score or 0))
-            for won, rank, score in zip(has_won, ranks, scores, strict=True)
-        ]
-        in_order = sorted(order)
-        for side, standing in zip(sides, order, strict=True):
-            for row in side:
-                row[self._rank] = str(in_order.index(standing) + 1)
+
+def _ranks(won: list[bool], scores: list[float], low_wins: bool) -> list[int]:
+    """Put the winners first, and the rest in the order of their scores."""
+    behind = [score if low_wins else -score for score in scores]
+    standings = [-math.inf if first else by for first, by in zip(won, behind, strict=True)]
+    in_order = sorted(standings)
+    return [in_order.index(standing) + 1 for standing in standings]
 
 
-def _place(rank: Any) -> float:
-    return float(rank) if rank not in _NONE and re.fullmatch(_NUMBER, str(rank)) else float("inf")
+def _remove(play: Play, name: str) -> None:
+    for row in play:
+        row.pop(name, None)
 
 
 def _summed(score: Any) -> Any:
-    """Return `28` for a score that was entered as `3+20+5`, None for a blank, or else the cell."""
-    if isinstance(score, str) and re.fullmatch(rf"{_NUMBER}(?: ?(?=[-+]){_NUMBER})+", score):
+    if isinstance(score, str) and re.fullmatch(_SUM, score):
         return f"{sum(map(float, re.findall(_NUMBER, score))):.12g}"
-    return None if score == "" else score
+    return score
