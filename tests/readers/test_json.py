@@ -150,6 +150,7 @@ def test_results_that_refer_to_both_matches_and_players(load):
     [
         ({"scores": {"ana": 3, "bo": 5, "cy": 1}}, ORDER),
         ({"game": "Harbour", "winner": "bo", "scores": {"ana": 5, "bo": 5, "cy": 1}}, ORDER),
+        ({"highestWins": False, "scores": {"ana": 3, "bo": 1, "cy": 5}}, ORDER),
         ({"name": "Harbour", "players": ["ana", "bo"], "points": [1, 2]}, DUEL),
         ({"players": {"ana": {"rank": 2}, "bo": {"rank": 1}}}, DUEL),
         ({"players": [{"name": "ana", "score": 1}, {"name": "bo", "score": 2}]}, DUEL),
@@ -168,7 +169,7 @@ def test_results_that_refer_to_both_matches_and_players(load):
             DOUBLES,
         ),
     ],
-    ids=range(13),
+    ids=range(14),
 )
 def test_a_record_is_a_match_wherever_it_stands(load, record, expected):
     dated = record | DAY
@@ -199,6 +200,25 @@ def test_ranks_of_none_that_are_written_with_a_point(load):
 def test_an_id_stays_as_the_file_grows(load):
     first, second = ({"scores": {"ana": 3, "bo": score}} | DAY for score in (1, 5))
     assert ids(load([second, first, first]))[1] == ids(load([first]))[0]
+
+
+def test_a_records_own_id_comes_before_that_of_its_title(load):
+    record = {"game_id": 13, "players": ["ana", "bo"], "winner": "bo"} | DAY
+    log = load([record | {"id": "a"}, record | {"id": "b"}])
+    assert results(log) == [DUEL] * 2 and ids(log) == ["a", "b"]
+
+
+def test_each_play_has_the_direction_that_its_winner_shows(load):
+    high, low = {"ana": 4, "bo": 5, "cy": 3}, {"ana": 4, "bo": 3, "cy": 5}
+    log = load([{"winner": "bo", "scores": scores} | DAY for scores in (high, high, low)])
+    assert results(log) == [ORDER] * 3
+
+
+@pytest.mark.parametrize("ranks", [(1, 2, 3), (0, 1, 0), (2, 1, None)])
+def test_ranks_that_leave_the_winner_or_the_order_in_doubt_are_refused(load, ranks):
+    seats = [(n, "", n == 2, ("rank", rank)) for n, rank in enumerate(ranks, 1)]
+    with pytest.raises(placings.PlacingsError, match="record 1"):
+        load(export(play(*seats)))
 
 
 def test_records_that_are_teams_stay_one_match(load):

@@ -160,7 +160,7 @@ class _Database:
             player = game.get(side, "")
             name, country = self.people.get(player, (None, None))
             cells += [player, name, country]
-        return [*cells, self.rules[self._rule_id(game)].get("id"), id_]
+        return [*cells, self._rule_id(game), id_]
 
     def _rule_id(self, game: Element) -> str:
         return self.tournaments[game.get("tournament", "")].get("rule") or game.get("rule", "")

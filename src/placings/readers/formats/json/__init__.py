@@ -14,10 +14,10 @@ import polars as pl
 from placings.errors import PlacingsError
 from placings.readers import limits
 from placings.readers.decoding import whole_text
-from placings.readers.formats.json import plays
 from placings.readers.formats.json.documents import Lists, records_of
-from placings.readers.formats.json.keys import Record, keys_of
+from placings.readers.formats.json.keys import HOLDER, Record, keys_of
 from placings.readers.formats.json.nested import NESTED, rows_of, settle_implied
+from placings.readers.formats.json.plays import settled
 from placings.readers.formats.json.pubg import is_pubg_match, pubg_rows
 from placings.readers.formats.json.references import resolve
 from placings.readers.raw_table import ROW, RawTable, empty, from_frame, numbered, unique_names
@@ -39,29 +39,27 @@ def recognises(source: Source) -> bool:
 def read(source: Source) -> list[RawTable]:
     unit, records, other_lists = _records(source)
     rows: list[Record] = []
+    numbers: list[int] = []  # for each row, the number of its record
     for number, record in records:
-        is_flat = isinstance(record, dict) and NESTED.isdisjoint(map(type, record.values()))
-        for row in [record] if is_flat else _unnested(record, f"{source.name}, {unit} {number}"):
-            row[plays.NUMBER] = number
-            rows.append(row)
+        if isinstance(record, dict) and NESTED.isdisjoint(map(type, record.values())):
+            rows.append(record)
+        else:
+            rows += _unnested(record, f"{source.name}, {unit} {number}")
+        numbers += [number] * (len(rows) - len(numbers))
     names = settle_implied(rows, keys_of(rows))
     if other_lists:
         resolve(rows, names, other_lists, source)
         names = keys_of(rows)
-    if plays.is_needed(rows, names):
-        rows = plays.settled(rows, names, source, unit)
-        names = keys_of(rows)
-    numbers = [row[plays.NUMBER] for row in rows]
-    names = [name for name in names if name not in plays.HIDDEN]
-    if not names:
+    if not set(names) - {HOLDER}:
         raise empty(source.name)
     printable = [name.encode(errors="replace").decode() for name in names]
     headers = unique_names(source.name, printable)
     columns = {
-        header: _column(rows, name, source.name)
+        name if name == HOLDER else header: _column(rows, name, source.name)
         for header, name in zip(headers, names, strict=True)
     }
-    return [from_frame(source.name, pl.DataFrame({ROW: numbers, **columns}), unit=unit)]
+    frame = settled(pl.DataFrame({ROW: numbers, **columns}), source, unit)
+    return [from_frame(source.name, frame, unit=unit)]
 
 
 def _records(source: Source) -> tuple[str, list[tuple[int, Any]], Lists]:

@@ -7,6 +7,7 @@ from typing import Any
 
 from placings.errors import PlacingsError, quoted, some
 from placings.readers.formats.json.keys import (
+    HOLDER,
     MATCHES,
     PLAYERS,
     ROWS,
@@ -20,7 +21,7 @@ from placings.readers.formats.json.keys import (
     names_players,
     tells_result,
 )
-from placings.readers.formats.json.nested import HOLDER, flatten, rows_of
+from placings.readers.formats.json.nested import flatten, rows_of
 from placings.readers.formats.json.pubg import is_pubg_match
 from placings.readers.schema.headers import is_usual, key, names_of
 from placings.readers.schema.sample import Sample
@@ -32,15 +33,7 @@ Lists = dict[str, list[Record]]  # by their keys
 _WRAPPERS = ("matches", "games", "data", "rows", "records")
 _SHARED = ("event", "date", "time")
 _OCCASION = names_of("time", "event", "season", "division", "round", "weight", "komi")
-_WRAPPED = (
-    "match",
-    "game",
-    "participant",
-    "player",
-    "team",
-    "user",
-    "node",
-)  # as APIs wrap records
+_WRAPPED = ("match", "game", "participant", "player", "team", "user", "node")  # each in an object
 _SAMPLE = 20  # records of each list. A judgement: they show what keys the list has
 
 

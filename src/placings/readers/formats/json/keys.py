@@ -5,6 +5,8 @@ from functools import lru_cache
 from itertools import chain
 from typing import Any
 
+import polars as pl
+
 from placings.readers.schema.headers import NAMES, SIDES, key, meaning, names_of, says
 
 Record = dict[str, Any]
@@ -16,6 +18,10 @@ MATCHES = ("matches", "games", "races")
 ROWS = ("results", "standings", "rows", "records", "data", "items")
 # Each of these keys says whether a player won, or names those who did.
 WINNERS = ("winner", "iswinner", "won", "win", "winnerid", "winners", "winnerids")
+
+# These two are no columns of the file. Headers are trimmed, so none has such a name.
+HOLDER = " holder"  # in the rows of a record that holds a match: its list's key, and a number
+PLAY = " play"  # a number that the rows of one match share
 
 SURE_STEPS = 3  # of a role's NAMES. Those after them, such as `name`, may mean something else
 ID_WORDS = frozenset(["id", "ids", "ref", "refs", "uuid", "uid"])
@@ -49,6 +55,12 @@ def column_of(role: str, names: Iterable[str], steps: int | None = None) -> str 
     return next(
         (by_key[name] for step in NAMES[role][:steps] for name in step if name in by_key), None
     )
+
+
+def cells_of(role: str, frame: pl.DataFrame) -> pl.Expr:
+    """Return the column of a role, or nulls under the role's name if there is none."""
+    name = column_of(role, frame.columns)
+    return pl.col(name) if name else pl.repeat(None, pl.len(), dtype=pl.String).alias(role)
 
 
 def keys_of(rows: Iterable[Record]) -> list[str]:

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import count
 from typing import Any
 
 from placings.log.statistics import TOTALS, per_member
 from placings.readers import limits
 from placings.readers.formats.json.keys import (
+    HOLDER,
     MATCHES,
     PLAYERS,
     ROWS,
@@ -34,9 +36,8 @@ _OF_EACH = {
 _NAMES_A_TEAM = ("id", "name", "team", "teamid", "teamname")
 _TRANSPARENT = ("stats", "attributes")  # objects whose cells count as their holder's own
 _TOTALS = {name: role for role in TOTALS for name in names_of(role)}
+_HOLDERS = count()  # numbers the records that hold a match
 
-# The rows of a record that holds a match share under this key its list's name and an object.
-HOLDER = "\0holder"
 # A player that is a bare name, and the number of a team with no name, have no key. They stand
 # under these until `settle_implied` knows the file's columns.
 _BARE_PLAYER = "\0bare"
@@ -69,7 +70,7 @@ def rows_of(
     if is_team and depth == 1 and not is_list_of(dict, items) and not column_of("team", cells):
         cells[_TEAM_NUMBER] = place.rpartition(" ")[2]  # which is the record's number
     if level == "match" and not is_team and _TEAM_NUMBER not in cells:
-        cells[HOLDER] = (listed, object())
+        cells[HOLDER] = f"{listed} {next(_HOLDERS)}"
         cells |= _joined({name: lists[name] for name in lists if key(name) in WINNERS})
     if not items:
         yield cells
@@ -104,7 +105,7 @@ def _has(cells: Record, name: str) -> bool:
 
 def _has_what_teams_have(cells: Record) -> bool:
     """Return whether a record that lists players has a team's name, score or flag of winning."""
-    has_flag = any(isinstance(cell, bool) and tells_result(name) for name, cell in cells.items())
+    has_flag = any(isinstance(cell, bool) and key(name) in WINNERS for name, cell in cells.items())
     return has_flag or bool(column_of("team", cells) or column_of("score", cells))
 
 

@@ -6,8 +6,16 @@ from collections.abc import Iterable
 from typing import Any
 
 from placings.errors import quoted, some
-from placings.readers.formats.json.keys import ID_WORDS, PLAYERS, TEAMS, Record, kind, names_players
-from placings.readers.formats.json.nested import HOLDER, move
+from placings.readers.formats.json.keys import (
+    HOLDER,
+    ID_WORDS,
+    PLAYERS,
+    TEAMS,
+    Record,
+    kind,
+    names_players,
+)
+from placings.readers.formats.json.nested import move
 from placings.readers.formats.json.winners import LOW_WINS
 from placings.readers.schema.headers import is_usual, key, names_of, says, words
 from placings.readers.sources import Source
