@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from placings.errors import PlacingsError, quoted, some
+from placings.readers import limits
 from placings.readers.formats.json.keys import (
     HOLDER,
     MATCHES,
@@ -205,7 +206,7 @@ def _has_sides(rows: list[Record], names: list[str]) -> bool:
     if sum(map(names_players, names)) > 1:
         return True
     texts = {name: [str(row.get(name) or "") for row in rows] for name in names if name != HOLDER}
-    return bool(Sample(texts).pools(list(texts)))
+    return bool(Sample(texts).pools(list(texts)[: limits.SEATS]))
 
 
 def _continues(name: str, first: str, lists: Lists) -> bool:

@@ -64,12 +64,12 @@ def rows_of(
     if not level and listed not in MATCHES:
         level = "team" if listed in PLAYERS and _has(cells, "rank") else "match"
     cells = _qualified(cells, level)
-    is_team = listed in PLAYERS and (level == "team" or _has_what_teams_have(cells))
-    if is_team and level == "team" and items:
-        _share_totals(cells, len(items))
-    if is_team and depth == 1 and not is_list_of(dict, items) and not column_of("team", cells):
-        cells[_TEAM_NUMBER] = place.rpartition(" ")[2]  # which is the record's number
-    if level == "match" and not is_team and _TEAM_NUMBER not in cells:
+    if listed in PLAYERS and (level == "team" or _has_what_teams_have(cells)):
+        if level == "team" and items:
+            _share_totals(cells, len(items))
+        if depth == 1 and not is_list_of(dict, items) and not column_of("team", cells):
+            cells[_TEAM_NUMBER] = place.rpartition(" ")[2]  # which is the record's number
+    elif level == "match" and _TEAM_NUMBER not in cells:
         cells[HOLDER] = f"{listed} {next(_HOLDERS)}"
         cells |= _joined({name: lists[name] for name in lists if key(name) in WINNERS})
     if not items:
