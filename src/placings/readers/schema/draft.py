@@ -63,10 +63,8 @@ class Draft:
 
     def unexplained(self) -> list[str]:
         """Return the free columns whose contents are worth a look."""
-        kept = {key(name) for name in self.options.keep}
-        headers = self.free()[: limits.SEATS]
         # A log's own table has `other_` before a column that was told to have no role.
-        return [each for each in headers if key(each) not in kept and not each.startswith("other_")]
+        return [each for each in self.free()[: limits.SEATS] if not each.startswith("other_")]
 
     def free_called(self, *names: str) -> list[str]:
         """Return the free columns whose keys are among `names`."""

@@ -27,7 +27,7 @@ def keep_further(draft: Draft) -> None:
 
 
 def _keep_named(draft: Draft, name: str) -> None:
-    kinds = {kind_of(role) for role in draft.roles}
+    kinds = {kind_of(role) for role in draft.roles} - {"result"}  # which no log has
     if KEPT + name in kinds:  # the layout has found it, perhaps once for each side
         return
     renamed = other_name(name, [])  # as in a league's export
@@ -45,7 +45,8 @@ def _keep_named(draft: Draft, name: str) -> None:
 
 def _keep_numbers(draft: Draft) -> None:
     # A column that marks the winners is also a number, which a system may ask for.
-    for header in [*draft.free()[:_MOST_SPARE], *draft.roles.get("result", ())]:
+    headers = {*draft.free()[:_MOST_SPARE], *draft.roles.get("result", ())}
+    for header in filter(headers.__contains__, draft.raw.header):
         if re.match(_UNNAMED, header) or "#" in header:  # in a role, `#` would mark a seat
             continue
         name = _name_in_log(header, draft)
