@@ -1,5 +1,7 @@
 """Count once a game that has a row for each of its sides, or for each pair of its players."""
 
+from collections import Counter
+
 import numpy as np
 import polars as pl
 
@@ -28,7 +30,9 @@ _IN_RUNS = 0.9  # the share of rows. A judgement: it leaves room for a few singl
 def drop_mirror_images(table: Table, schema: Schema) -> None:
     """Keep one row of each game, if the table has nearly all of them from both sides."""
     has_own_sides = schema.undated_left_out or {"white", "home"} & set(schema.sides)
-    if "repeats" in schema.options.allow or has_own_sides or not _sides_are_balanced(table):
+    if "repeats" in schema.options.allow or has_own_sides:
+        return
+    if (schema.winner_first and not schema.other_outcomes()) or not _sides_are_balanced(table):
         return
     ids_repeat = "match" in table and len(table["match"].used().values) < len(table)
     occasion = row_hashes(table, table.present(*_OCCASION, *["match"] * ids_repeat))
@@ -59,11 +63,12 @@ def _sides_are_balanced(table: Table) -> bool:
     """Return whether players are about as often on either side, which is far quicker to tell."""
     if "player#1" not in table:
         return True
-    first, second = (table[f"player#{side}"] for side in (1, 2))
+    first, second = (table[f"player#{side}"].distinct() for side in (1, 2))
     counts = [np.bincount(side.codes, minlength=len(side.values)) for side in (first, second)]
-    rows = pl.DataFrame({"name": pl.concat([first.values, second.values])})
-    lead = rows.with_columns(lead=np.concatenate([counts[0], -counts[1]])).group_by("name").sum()
-    return bool((lead["lead"] ** 2).sum() < 2 * _MOST_IMBALANCE_BESIDE_AN_OPPONENT * len(table))
+    leads = Counter(dict(zip(first.values, counts[0].tolist(), strict=True)))
+    leads.subtract(dict(zip(second.values, counts[1].tolist(), strict=True)))
+    imbalance = sum(lead**2 for lead in leads.values()) / (2 * len(table) or 1)
+    return imbalance < _MOST_IMBALANCE_BESIDE_AN_OPPONENT
 
 
 def _games(occasion: Hashes, one: Hashes, two: Hashes) -> pl.DataFrame:
@@ -80,7 +85,7 @@ def _is_balanced(games: pl.DataFrame, fewest: int, most: float = _MOST_IMBALANCE
 def _refuse_wins_of_both_sides(table: Table, schema: Schema, occasion: Hashes) -> None:
     """Refuse winners and losers who are only a game's two sides, with the result in a column."""
     one, two = (side_hashes(table, side, ("player",)) for side in (1, 2))
-    if _is_balanced(_games(occasion, one, two), _FEWEST_GAMES) and schema.other_outcomes():
+    if _is_balanced(_games(occasion, one, two), _FEWEST_GAMES):
         raise CurableError(
             f"{schema.name}: has each game twice, with either player under "
             f"{quoted(schema.players()[0])}. If all these are games, give --allow repeats.",

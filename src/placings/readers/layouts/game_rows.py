@@ -61,12 +61,12 @@ def expand(table: Table, schema: Schema) -> None:
 
 def _keep_first_score_as_written(table: Table) -> None:
     """Keep a score such as `6-4 6-2`, which is no part of a log, to tell of the first game."""
-    for role in table.present("result", "score") if len(table) else ():
-        times = table["time"].series().to_physical() if "time" in table else pl.Series([0])
-        row = times.arg_min() or 0
-        table.diagnostics.written_scores.setdefault(table["match"].at(row), []).append(
-            str(table[role].at(row))
-        )
+    cells = [table[role] for role in table.present("result", "score")]
+    if not cells or not len(table):
+        return
+    row = table["time"].series().arg_min() if "time" in table else 0
+    written = [str(column.at(row or 0)) for column in cells]
+    table.diagnostics.written_scores[table["match"].at(row or 0)] = written
 
 
 def _between_partners(table: Table, schema: Schema) -> str | None:

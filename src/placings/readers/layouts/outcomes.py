@@ -92,9 +92,8 @@ def _ways_to_read(words: list[str]) -> list[dict[str, str]]:
 
 
 def _given_words(schema: Schema) -> dict[str, float]:
-    results = schema.options.results
-    words = folded(pl.Series(list(results), dtype=pl.String))
-    return {word: SHARE_OF[outcome] for word, outcome in zip(words, results.values(), strict=True)}
+    results = schema.options.results.items()
+    return {folded(pl.Series([word]))[0]: SHARE_OF[outcome] for word, outcome in results}
 
 
 def _share_in_result(table: Table, schema: Schema) -> Floats:
@@ -105,13 +104,14 @@ def _share_in_result(table: Table, schema: Schema) -> Floats:
     # `B+3.5` is looked up as `b+`.
     words = cells.str.replace(outcomes.ORNAMENTED, "$1$2$3").str.replace(r"^([bw]\+).*", "$1")
     known = _vocabulary(schema, words)
-    by_word = words.replace_strict(known, default=None, return_dtype=pl.Float64)
-    lead = outcomes.lead(cells)
-    by_scores = outcomes.share_of_lead(-lead if schema.options.low_wins else lead)
-    told = by_word.fill_null(pl.Series(by_scores))
-    margins = cells.cast(pl.Float64, strict=False)
-    if (margins < 0).any():  # the first side's lead, or 1, 0 and -1
-        told = pl.Series(outcomes.share_of_lead(margins))
+    told = words.replace_strict(known, default=None, return_dtype=pl.Float64)
+    if told.has_nulls():
+        margins = cells.cast(pl.Float64, strict=False)
+        lead = outcomes.lead(cells)
+        by_scores = outcomes.share_of_lead(-lead if schema.options.low_wins else lead)
+        told = told.fill_null(pl.Series(by_scores))
+        if (margins < 0).any():  # the first side's lead, or 1, 0 and -1
+            told = pl.Series(outcomes.share_of_lead(margins))
     share = told.to_numpy()[result.codes]
 
     # Players may be called 1 or D, so a name comes before a word only in a column of winners.
@@ -120,19 +120,23 @@ def _share_in_result(table: Table, schema: Schema) -> Floats:
     else:
         may_be_names = np.isnan(share) & ~result.where(cells.str.contains(r"^\d+$"))
     if may_be_names.any():
-        for role in table.beginning("player#") + table.beginning("name#"):
-            named = _is_named(table[role], result, loosely=np.isnan(share))
-            share[may_be_names & named] = WIN if role.endswith("1") else LOSS
+        for is_named in (_is_named, _is_listed):
+            for role in table.beginning("player#") + table.beginning("name#"):
+                share[is_named(table[role], result, may_be_names)] = (
+                    WIN if role.endswith("1") else LOSS
+                )
+            may_be_names &= np.isnan(share)
     is_of_second_side = says(header, schema.sides[1]) and not says(header, schema.sides[0])
     if says(header, "loser", "lost") != (is_of_second_side and says(header, "win", "wins", "won")):
         share = WIN - share
-    given = cells.replace_strict(_given_words(schema), default=None, return_dtype=pl.Float64)
-    return np.where(given.is_null().to_numpy()[result.codes], share, given.to_numpy()[result.codes])
+    for word, meant in _given_words(schema).items():
+        share[result.where(cells == word)] = meant
+    return share
 
 
 def _vocabulary(schema: Schema, cells: pl.Series) -> dict[str, float]:
     """Return the outcome that each word stands for in this table."""
-    known = SHARES | {"2": LOSS}  # as in the pools' 1, X and 2
+    known = SHARES | {"1-0": WIN, "0-1": LOSS, "1/2-1/2": DRAW, "2": LOSS}  # 2 as in 1, X and 2
     seen = set(cells.head(_SAMPLE))
     first, second = schema.sides
     for side, other, share in ((first, second, WIN), (second, first, LOSS)):
@@ -148,17 +152,25 @@ def _vocabulary(schema: Schema, cells: pl.Series) -> dict[str, float]:
     return known
 
 
-def _is_named(players: Encoded, result: Encoded, loosely: Mask) -> Mask:
-    """Return the rows whose result is the player's name, or `loosely` in any case or in a list."""
-    named = (players.series() == result.series()).fill_null(False).to_numpy()
-    rows = np.flatnonzero(loosely & ~named)
-    names = players.as_values(folded(players.values))[rows].series()
-    whole = result.as_values(folded(result.values))[rows].series()
-    listed = pl.lit(whole).str.replace_all(_BETWEEN_NAMES, "\n").str.split("\n")
-    is_listed = pl.select(listed.list.contains(pl.lit(names)) | (pl.lit(whole) == pl.lit(names)))
-    named = named.copy()
-    named[rows] = is_listed.to_series().fill_null(False).to_numpy()
-    return named
+def _is_named(players: Encoded, result: Encoded, rows: Mask) -> Mask:
+    """Return those of `rows` whose result is the player's name."""
+    return np.asarray(rows & (players.series() == result.series()).fill_null(False).to_numpy())
+
+
+def _is_listed(players: Encoded, result: Encoded, rows: Mask) -> Mask:
+    """Return those of `rows` whose result has the player's name in any case, or among several."""
+    found = rows.copy()
+    if rows.any():
+        name, told = (
+            pl.lit(each.as_values(folded(each.values))[rows].series()) for each in (players, result)
+        )
+        names = told.str.replace_all(_BETWEEN_NAMES, "\n").str.split("\n")
+        found[rows] = (
+            pl.select((names.list.contains(name) | (told == name)).fill_null(False))
+            .to_series()
+            .to_numpy()
+        )
+    return found
 
 
 def mark_winners(table: Table, schema: Schema) -> None:
@@ -170,7 +182,7 @@ def mark_winners(table: Table, schema: Schema) -> None:
     won = by_word.to_numpy()[result.codes]
     if np.isnan(won).any() and (by_word.is_null() & ~missing(result.values)).any():
         roles = table.present("player", "name", "team")
-        named = np.logical_or.reduce([_is_named(table[r], result, np.isnan(won)) for r in roles])
+        named = np.logical_or.reduce([_is_listed(table[r], result, np.isnan(won)) for r in roles])
         names_somebody = np.isin(result.codes, result.codes[named])
         won = np.where(names_somebody, np.where(named, WIN, LOSS), won)
     _reject_unknown_results(table, schema, np.isnan(won))

@@ -182,6 +182,7 @@ def beside(header: str, side: str) -> list[str] | None:
     return [word for word in found if word not in ("player", "team")]
 
 
+@lru_cache(maxsize=_CACHED)
 def about_side(header: str, side: str) -> str | None:
     """Return what a header says about `side`, or None if it is not about that side.
 
