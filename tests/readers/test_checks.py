@@ -34,6 +34,11 @@ def sheet(header, rows):
         "Visitor,PTS,Home,PTS\nana,90,bo,101\nbo,99,cy,98\ncy,80,ana,81\n",
         "p1,p2,result\nana,bo,-3\nbo,cy,12\ncy,ana,-1\n",
         "gagnant,perdant\nbo,ana\nbo,cy\nana,cy\n",
+        "ana bo 0-1\nbo cy 1-0\ncy ana 0-1\n",
+        "p1,p2,result,winner\nana,bo,11-3,bo\nbo,cy,11-9,bo\ncy,ana,11-0,ana\n",
+        "p1,p2,Won/Lost\nana,bo,lost\nbo,cy,won\ncy,ana,lost\n",
+        "challenger,defender,challenger_won\nana,bo,no\nbo,cy,yes\ncy,ana,no\n",
+        "WTeamID,WScore,LTeamID,LScore\nbo,9,ana,1\nbo,7,cy,3\nana,5,cy,4\n",
         "ana,bo,0-1\nbo,cy,1-0\ncy,ana,0-1\n",
     ],
 )
@@ -49,6 +54,7 @@ def test_a_result_is_known_by_its_contents(read, text):
         "eins,zwei,x,y\nana,bo,bo,ana\nbo,cy,bo,cy\ncy,ana,ana,cy\n",
         "eins,zwei,x\nana,bo,W\nbo,cy,L\ncy,ana,L\n",
         "p1,p2,winner\nana,bo,1\nbo,cy,0\ncy,ana,1\n",
+        "player,opponent,colour,result\nana,bo,black,1-0\n",
         "away,home,score\nana,bo,3-1\n",
         "date,course,player,score\n2025-03-14,Links,ana,70\n2025-03-14,Links,bo,74\n",
         "match,course,player,score\n1,Links,ana,70\n1,Links,bo,74\n",
@@ -182,6 +188,18 @@ def test_a_column_that_names_the_other_side_than_the_scores(read, refusal):
     text = "p1,p2,score1,score2,{}\nana,bo,3,1,bo\nbo,cy,3,1,bo\ncy,ana,1,3,cy\n"
     assert "--column result=" in refusal(text.format("unheard"))
     assert winners(read(text.format("served first"))) == ["ana", "bo", "ana"]
+
+
+def test_two_results_are_checked_against_each_other(refusal):
+    text = "p1,p2,result,winner\nana,bo,1-0,ana\nbo,cy,0-1,bo\ncy,ana,0-1,ana\n"
+    assert "row 3: the result '0-1' does not fit 'winner'" in refusal(text)
+
+
+def test_a_rank_on_the_ladder_beside_scores(read, refusal):
+    rows = [(n, *row) for n in range(8) for row in (("ana", 4, 11 - n % 2 * 9), ("bo", 7, 5))]
+    text = sheet("match,player,rank,score", rows)
+    assert "--column rank=" in refusal(text)
+    assert winners(read(text, columns={"rank": None})) == ["ana", "bo"] * 4
 
 
 def test_a_rank_that_is_not_the_place(read, refusal):

@@ -1,16 +1,23 @@
 """Refuse a reading whose winners are not those that another of its columns tells of."""
 
 import numpy as np
+import polars as pl
 
-from placings.errors import quoted
+from placings.errors import quoted, some
 from placings.kernels import Floats, Ints
-from placings.readers.diagnostics import Cure
+from placings.readers.diagnostics import CurableError, Cure
 from placings.readers.options import Options
 from placings.readers.schema.headers import says
 from placings.readers.schema.schema import Schema
-from placings.readers.table import WON, Table
+from placings.readers.table import SECOND_RESULT, WON, Table
 from placings.readers.values.outcomes import DRAW, LOSS, WIN
 
+# A score runs with or against the rank if it does so this many times as often as not, and more than
+# a few times beyond that. These are judgements, which keep a small log from a false alarm.
+_CLEARLY_MORE = 2
+_BY_CHANCE = 2
+_COMPARED_ROWS = 100_000
+_NO_RANK = Cure("if the rank is not the place in the match", {"rank": ()})
 _NO_RESULT = Cure("if the column is no result", {"result": ()})
 
 
@@ -25,13 +32,17 @@ def check_game(table: Table, schema: Schema, by_result: Floats, by_scores: Float
     differ = (np.abs(by_result - by_scores) > 0) & (by_scores != DRAW)
     if not differ.any():
         return
+    other = "the scores" if "score#1" in table else quoted(schema.header(SECOND_RESULT))
     table.reject(
-        differ, "result", lambda cell: f"the result {cell} does not fit the scores. Correct one."
+        differ, "result", lambda cell: f"the result {cell} does not fit {other}. Correct one."
     )
     result = quoted(schema.header("result"))
+    alone = (
+        {"score1": (), "score2": ()} if "score#1" in table else {"result": schema.roles["result"]}
+    )
     cures = [
         Cure("if the lower score wins", options={"low_wins": True}),
-        Cure(f"to go by {result} alone", {"score1": (), "score2": ()}),
+        Cure(f"to go by {result} alone", alone),
     ]
     if not says(schema.header("result"), "winner", "result"):
         cures.insert(1, Cure(f"if {result} does not say who won", {"result": ()}))
@@ -75,5 +86,35 @@ def check_winners(table: Table, match_of_row: Ints, options: Options) -> None:
     if behind.any():
         complaint = "is marked as the winner, but a loser has a better rank. Correct one."
         table.reject(behind, "player", lambda name: f"{name} {complaint}")
-        no_rank = Cure("if the rank is not the place in the match", {"rank": ()})
-        table.diagnostics.offer(no_rank, _NO_RESULT)
+        table.diagnostics.offer(_NO_RANK, _NO_RESULT)
+
+
+def check_scores(table: Table, match_of_row: Ints, options: Options) -> None:
+    """Note a score that runs against the rank, and refuse a rank that has nothing to do with it."""
+    if "score" not in table or table["score"].values.dtype != pl.Float64:
+        return
+    sample = slice(_COMPARED_ROWS)
+    order = np.argsort(match_of_row[sample], kind="stable")
+    rank = table["rank"][sample].series().to_numpy()[order]
+    score = table["score"][sample].series().to_numpy()[order]
+    # Of two neighbours in a match, the one with the higher rank should have the lower score.
+    same_match = np.diff(match_of_row[order]) == 0
+    product = (np.diff(rank) * np.diff(score))[same_match]
+    contrary, as_expected = (product > 0).sum(), (product < 0).sum()
+    matches_won = len(np.unique(match_of_row[order][rank == 1])) / ((~same_match).sum() + 1)
+    if contrary > _CLEARLY_MORE * as_expected + _BY_CHANCE:
+        table.diagnostics.note(
+            "The score runs against the rank: those with a lower score finish ahead, while systems "
+            "take a higher one for better. To ignore it, give --column score=."
+        )
+    elif (
+        matches_won < 1 / 2
+        and "contradictions" not in options.allow
+        and contrary > _BY_CHANCE
+        and as_expected < _CLEARLY_MORE * contrary
+    ):
+        raise CurableError(
+            f"{some(table.diagnostics.files)}: most matches have no rank 1, and the ranks do not "
+            "follow the scores.",
+            [_NO_RANK, Cure("if the ranks are right", options={"allow": ("contradictions",)})],
+        )

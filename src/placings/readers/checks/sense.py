@@ -27,7 +27,7 @@ def makes_sense(log: MatchLog, diagnostics: Diagnostics, cure: Cure) -> bool:
     if "match" not in cure.columns and "event_per_file" not in cure.options:
         return True
     # Two matches under one id have two winners. So do ties, which only the user can tell from that.
-    is_won = (winners == 1) | (teams == 2) if cure.sure else winners > 0
+    is_won = (winners > 0) & ((winners == 1) | (teams == 2) | (not cure.sure))
     return bool(is_won.mean() >= _LEAST_WON)
 
 

@@ -109,6 +109,7 @@ def _top_bare(source: Source, block: bytes) -> _Top:
     """Read the top of a file with no header, which has as many columns as its longest row."""
     text = _first_lines(source.name, block)
     separator = max(_SEPARATORS_WITH_NO_HEADER, key=lambda each: sum(each in line for line in text))
+    separator = " " if _is_spaced(text) else separator
     quoted_or_plain_cell = rb'"[^"\n]*"|[^\n%b]+' % re.escape(separator.encode())
     only_separators = re.sub(quoted_or_plain_cell, b"", block)
     width = max(map(len, only_separators.split(b"\n"))) + 1
@@ -137,10 +138,20 @@ def _find_dialect(top: list[str], options: Options) -> tuple[str, int]:
 
     It goes by the header, since csv.Sniffer fails under a title and CleverCSV on `Lee, Bo`.
     """
+    if _is_spaced(top):
+        return " ", 0
     separator, above, likeness = _best_header(top[:1], options)
     if likeness.known_names < SURE_HEADER:
         separator, above, likeness = _best_header(top, options)
     return separator, above
+
+
+def _is_spaced(top: list[str]) -> bool:
+    """Return whether lines have no usual separator, and all the same number of words."""
+    if any(separator in line for line in top for separator in _SEPARATORS):
+        return False
+    words = {len(line.split()) for line in top} - {0}
+    return len(words) == 1 and words != {1}
 
 
 def _best_header(top: list[str], options: Options) -> tuple[str, int, Likeness]:

@@ -14,7 +14,7 @@ from placings.readers.matches.content_ids import content_ids
 from placings.readers.raw_table import SAMPLE
 from placings.readers.schema.headers import key, says
 from placings.readers.schema.schema import Schema
-from placings.readers.table import WHOLE_GAME, Table
+from placings.readers.table import SECOND_RESULT, WHOLE_GAME, Table
 from placings.readers.values.names import LISTED, between_names
 from placings.readers.values.outcomes import UNPLAYED
 from placings.readers.values.text import folded, missing
@@ -47,7 +47,7 @@ def expand(table: Table, schema: Schema) -> None:
     elif not has_a_row_a_pair:
         table.fill(WHOLE_GAME, 1)
     _keep_first_score_as_written(table)
-    for role in ("result", "draw", "neutral", "score"):
+    for role in ("result", SECOND_RESULT, "draw", "neutral", "score"):
         table.columns.pop(role, None)
     between = _between_partners(table, schema)
     table.unfold()
@@ -61,7 +61,7 @@ def expand(table: Table, schema: Schema) -> None:
 
 def _keep_first_score_as_written(table: Table) -> None:
     """Keep a score such as `6-4 6-2`, which is no part of a log, to tell of the first game."""
-    cells = [table[role] for role in table.present("result", "score")]
+    cells = [table[role] for role in table.present("result", SECOND_RESULT, "score")]
     if not cells or not len(table):
         return
     row = table["time"].series().arg_min() if "time" in table else 0
@@ -112,7 +112,7 @@ def _note_variants(table: Table, schema: Schema) -> None:
 
 
 def _leave_out_unplayed(table: Table, schema: Schema) -> None:
-    for role in table.present("result", "score"):
+    for role in table.present("result", SECOND_RESULT, "score"):
         cells = table[role].values
         if cells.dtype == pl.String:
             table.leave_out(table[role].where(cells.str.contains(_WALKOVER)), "walkover")

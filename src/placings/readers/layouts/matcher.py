@@ -38,17 +38,17 @@ def schema_of(raw: RawTable, options: Options, trial: Trial | None = None) -> Sc
     if lacking is None:
         return _finished(draft)
     stuck = [(draft, lacking) for draft, lacking in attempts if lacking]
-    # If the headers have shown who plays, only the layouts in which they did are left.
-    nearer = [(draft, lacking) for draft, lacking in stuck if lacking.role != "player"]
+    # Layouts in which the headers have shown who plays come first, and leave no room for others.
+    stuck.sort(key=lambda attempt: attempt[1].role == "player")
     proposals: list[Cure] = []
-    for draft, lacking in nearer or stuck:
+    for draft, lacking in stuck:
         proposals += islice(_proposals(draft, lacking), _MOST_PROPOSALS)
-        if nearer and not all(each.last_resort for each in proposals):
+        if lacking.role != "player" and not all(each.last_resort for each in proposals):
             break
-    draft, lacking = (nearer or stuck)[0]
+    draft, lacking = stuck[0]
     sure = [each for each in proposals if each.sure]
     # Where nothing else could say who won a game, the faults of that reading are what to tell.
-    is_only_way = len(sure) == 1 and lacking.role == "result"
+    is_only_way = len(sure) == 1 and lacking.role == "result" and "player" not in sure[0].columns
     passing = [] if trial is None else sure if is_only_way else trial(sure)
     if len(passing) == 1:
         schema = schema_of(raw, passing[0].applied_to(options))

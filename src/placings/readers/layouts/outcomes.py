@@ -11,7 +11,7 @@ from placings.readers.checks.contradictions import as_mere_sides, check_game
 from placings.readers.diagnostics import Cure
 from placings.readers.schema.headers import says
 from placings.readers.schema.schema import Schema
-from placings.readers.table import WON, Table
+from placings.readers.table import SECOND_RESULT, WON, Table
 from placings.readers.values import outcomes
 from placings.readers.values.outcomes import DRAW, LOSS, SHARE_OF, SHARES, UNPLAYED, WIN
 from placings.readers.values.text import folded, missing
@@ -41,8 +41,10 @@ def share_of_first(table: Table, schema: Schema) -> Floats:
     if "score#1" in table:
         lead = table["score#1"].series() - table["score#2"].series()
         by_scores = outcomes.share_of_lead(-lead if schema.options.low_wins else lead)
+    elif SECOND_RESULT in table:
+        by_scores = _share_in_result(table, schema, SECOND_RESULT)
     if "result" in table:
-        by_result = _share_in_result(table, schema)
+        by_result = _share_in_result(table, schema, "result")
         if not schema.winner_first or schema.winner_was_chosen:
             _reject_unknown_results(table, schema, np.isnan(by_result))
     check_game(table, schema, by_result, by_scores)
@@ -96,10 +98,10 @@ def _given_words(schema: Schema) -> dict[str, float]:
     return {folded(pl.Series([word]))[0]: SHARE_OF[outcome] for word, outcome in results}
 
 
-def _share_in_result(table: Table, schema: Schema) -> Floats:
-    """Read the column of results, whose cells are words, scores, sets or the winners' names."""
-    result = table["result"].used()
-    header = schema.header("result")
+def _share_in_result(table: Table, schema: Schema, role: str) -> Floats:
+    """Read a column of results, whose cells are words, scores, sets or the winners' names."""
+    result = table[role].used()
+    header = schema.header(role)
     cells = folded(result.values).str.replace_all("⁄", "/").fill_null("")  # ½ has become 1⁄2
     # `B+3.5` is looked up as `b+`.
     words = cells.str.replace(outcomes.ORNAMENTED, "$1$2$3").str.replace(r"^([bw]\+).*", "$1")
@@ -121,17 +123,23 @@ def _share_in_result(table: Table, schema: Schema) -> Floats:
         may_be_names = np.isnan(share) & ~result.where(cells.str.contains(r"^\d+$"))
     if may_be_names.any():
         for is_named in (_is_named, _is_listed):
-            for role in table.beginning("player#") + table.beginning("name#"):
-                share[is_named(table[role], result, may_be_names)] = (
-                    WIN if role.endswith("1") else LOSS
-                )
+            for seat in table.beginning("player#") + table.beginning("name#"):
+                rows = is_named(table[seat], result, may_be_names)
+                share[rows] = WIN if seat.endswith("1") else LOSS
             may_be_names &= np.isnan(share)
-    is_of_second_side = says(header, schema.sides[1]) and not says(header, schema.sides[0])
-    if says(header, "loser", "lost") != (is_of_second_side and says(header, "win", "wins", "won")):
+    if _is_told_backwards(header, schema.sides):
         share = WIN - share
     for word, meant in _given_words(schema).items():
         share[result.where(cells == word)] = meant
     return share
+
+
+def _is_told_backwards(header: str, sides: tuple[str, ...]) -> bool:
+    """Return whether a column names the loser, or says whether the second side won."""
+    of_a_win = says(header, "winner", "win", "wins", "won")
+    if says(header, "loser", "lost"):
+        return not of_a_win and not says(header, sides[1])
+    return of_a_win and says(header, sides[1]) and not says(header, sides[0])
 
 
 def _vocabulary(schema: Schema, cells: pl.Series) -> dict[str, float]:

@@ -7,7 +7,7 @@ from placings.errors import PlacingsError, count, some
 from placings.kernels import Ints
 from placings.log import MatchLog
 from placings.log.build import OF_MATCH, lay_out
-from placings.readers.checks.contradictions import check_winners
+from placings.readers.checks.contradictions import check_scores, check_winners
 from placings.readers.checks.outliers import check_dates
 from placings.readers.diagnostics import Cure, Diagnostics
 from placings.readers.matches.copies import drop_copies
@@ -15,7 +15,7 @@ from placings.readers.matches.grouping import Matches, find_matches
 from placings.readers.matches.handicaps import settle_terms
 from placings.readers.matches.names import note_names
 from placings.readers.matches.order import playing_order, shown_ids
-from placings.readers.matches.ranking import note_contrary_scores, settle_ranks
+from placings.readers.matches.ranking import settle_ranks
 from placings.readers.matches.validation import check_matches, drop_second_cars
 from placings.readers.options import Options
 from placings.readers.table import MAY_SHARE_CARS, WON, Table
@@ -48,7 +48,7 @@ def assemble(table: Table, options: Options, events: list[str]) -> MatchLog:
     drop_copies(table, matches, options)
     _leave_out_lone_teams(table, matches, teams)
     note_names(table, matches)
-    note_contrary_scores(table, matches)
+    check_scores(table, matches.of_row, options)
 
     facts = _in_playing_order(matches, options.timezone or "UTC", diagnostics)
     facts = _with_shown_ids(facts, diagnostics)

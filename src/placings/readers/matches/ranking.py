@@ -12,12 +12,6 @@ from placings.readers.values.ranks import LAST
 
 _SUM_DECIMALS = 9  # to which a team's sum is rounded, so that the order of adding breaks no tie
 
-# A score is said to run against the rank if it does so this many times as often as with it, and
-# more than a few times beyond that. These are judgements, which keep a small log from a false note.
-_CONTRARY_TIMES = 2
-_CONTRARY_BEYOND = 2
-_CONTRARY_SAMPLE = 100_000  # rows
-
 
 def settle_ranks(table: Table, matches: Matches) -> None:
     if "rank" not in table:
@@ -132,23 +126,3 @@ def _tie_for_last(table: Table, matches: Matches) -> None:
         rows = count(int(unfinished.sum()), "row")
         where = table.diagnostics.first(table.at[unfinished])
         table.diagnostics.note(f"DNF and DSQ count as tied for last place, in {rows} {where}.")
-
-
-def note_contrary_scores(table: Table, matches: Matches) -> None:
-    """Note a score that is better the lower it is, as strokes and seconds are."""
-    if "score" not in table or table["score"].values.dtype != pl.Float64:
-        return
-    sample = slice(_CONTRARY_SAMPLE)
-    order = np.argsort(matches.of_row[sample], kind="stable")
-    rank = table["rank"][sample].series().to_numpy()[order]
-    score = table["score"][sample].series().to_numpy()[order]
-    # Of two neighbours in a match, the one with the higher rank should have the lower score.
-    same_match = np.diff(matches.of_row[order]) == 0
-    product = (np.diff(rank) * np.diff(score))[same_match]
-    contrary = (product > 0).sum()
-    as_expected = (product < 0).sum()
-    if contrary > _CONTRARY_TIMES * as_expected + _CONTRARY_BEYOND:
-        table.diagnostics.note(
-            "The score runs against the rank: those with a lower score finish ahead, while systems "
-            "take a higher one for better. To ignore it, give --column score=."
-        )

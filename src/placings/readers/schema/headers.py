@@ -43,7 +43,7 @@ _NAMES = {
     "season": "season | saison temporada seasonid seasonname seasonno",
     "division": "division | div fleet divisionname",
     "penalty": "penalty penalties penaltypoints deduction deductions pointsdeducted",
-    "draw": "draw drawn isdraw tie tied",
+    "draw": "draw drawn isdraw tie tied istie remis unentschieden empate",
     "neutral": "neutral neutralvenue neutralsite neutralground",
 }
 NAMES = {role: [step.split() for step in names.split("|")] for role, names in _NAMES.items()}

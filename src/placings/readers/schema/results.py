@@ -12,6 +12,7 @@ from placings.readers.schema.draft import Draft
 from placings.readers.schema.headers import AGAIN, SIDES, beside, key, meaning, names_of, says
 from placings.readers.schema.sample import CLOCK, EVERY_CELL, NEARLY_ALL
 from placings.readers.schema.sides import names_a_side
+from placings.readers.table import SECOND_RESULT
 from placings.readers.values.outcomes import SCORES_CELL, SHARES, lead, meanings, plain_result
 
 _TWO_SCORES = r"\S+ ?[-–:] ?\S.*"  # under a header such as `score`
@@ -93,28 +94,42 @@ def _find_witness(draft: Draft) -> None:
 
 
 def _find_result(draft: Draft) -> None:
-    """Take a column that is called like a result, or else one that names the winner."""
-    sample = draft.sample
+    """Take a column that is called like a result, or else one that names the winner.
+
+    A second column that tells who won is taken too, so that the two are checked against each other.
+    """
+    sample, sides = draft.sample, draft.schema.sides
     called = draft.candidates("result")
-    plain = [header for header in draft.unexplained() if not is_no_result(header)]
     telling = [each for each in called if _names_winner(draft, each) or _tells_result(draft, each)]
+    plain = [header for header in draft.unexplained() if not is_no_result(header, *sides)]
     naming = [header for header in plain if _names_winner(draft, header)]
     naming = [header for header in naming if says(header, "winner")] or naming
     scores = [each for each in draft.candidates("score") if sample.mostly(each, _TWO_SCORES)]
-    if telling:
-        draft.roles["result"] = (telling[0],)
-    elif len(naming) > 1:
+    if len(naming) > 1 and not telling:
+        # Numbered columns are a match's games, of which none is its result.
+        whole = [header for header in naming if not any(map(str.isdigit, header))]
         message = f"{draft.raw.name}: {len(naming)} columns could each name the winner."
-        raise CurableError(message, [draft.as_role("result", header) for header in naming])
-    elif naming:
-        draft.roles["result"] = (naming[0],)
-        draft.guess(f"{quoted(naming[0])} names one side of each game, and was taken as the result")
-    elif scores:
-        draft.roles["result"] = (scores[0],)
-    elif not (draft.roles.get("score#1") or draft.schema.winner_first):
+        cures = [draft.as_role("result", header) for header in whole]
+        raise CurableError(message, cures, " Add a column `winner` for the whole match.")
+    found = list(dict.fromkeys([*telling, *naming[:1], *scores]))
+    if naming:  # a score that is written with the winner's first says nothing of the sides
+        found = [header for header in found if not _has_the_higher_first(draft, header)]
+    if found and found[0] in naming and found[0] not in called:
+        draft.guess(f"{quoted(found[0])} names one side of each game, and was taken as the result")
+    for role, header in zip(("result", SECOND_RESULT), found, strict=False):
+        draft.roles[role] = (header,)
+    has_other_way = draft.roles.get("score#1") or draft.schema.winner_first
+    if not has_other_way or (
+        called and says(called[0], "winner") and sample.holds_names(called[0])
+    ):
         draft.take("result")  # its cells are then refused, with what they could mean
-    elif called and says(called[0], "winner") and sample.holds_names(called[0]):
-        draft.take("result")
+
+
+def _has_the_higher_first(draft: Draft, header: str) -> bool:
+    if not draft.sample.mostly(header, SCORES_CELL):
+        return False
+    leads = lead(pl.Series(draft.sample.cells(header)))
+    return bool((leads < 0).sum() <= (1 - NEARLY_ALL) * (leads > 0).sum())
 
 
 def _names_winner(draft: Draft, header: str) -> bool:
@@ -165,6 +180,18 @@ def _refuse_if_two_ways(draft: Draft, result: str) -> None:
                 Cure(f"if it is that of {quoted(ours)}", {"player1": (ours,), "player2": (theirs,)})
                 for ours, theirs in ((two, one), (one, two))
             ],
+        )
+    colours = [each for each in draft.free() if sample.mostly(each, "(?i)white|black")]
+    if (
+        colours
+        and "player1" not in options.columns
+        and says(two, "opponent")
+        and sample.mostly(result, "1-0|0-1")
+    ):
+        raise CurableError(
+            f"{draft.raw.name}: '1-0' could be a win for {quoted(one)} or for White. If it is "
+            "White's, write the results as W, D and L.",
+            [Cure(f"if it is for {quoted(one)}", {"player1": (one,), "player2": (two,)})],
         )
     numbers_the_winner = key(result) == "winner" and set(sample.cells(result)) == {"0", "1"}
     if numbers_the_winner and not options.results and not _names_winner(draft, result):
@@ -248,7 +275,7 @@ def _proposed_outcomes(draft: Draft) -> Iterator[Cure]:
     flags = []
     for header in draft.unexplained():
         words = set(draft.sample.decisive(header))
-        if not words or is_no_result(header, "first"):
+        if not words or is_no_result(header, "first", *draft.schema.sides):
             continue
         if is_a_column_of_words(words, says(header, *WINNING) and _is_called_score(draft, header)):
             yield from _as_a_sides_result(draft, header)

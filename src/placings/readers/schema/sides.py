@@ -40,6 +40,7 @@ def find_sides(draft: Draft) -> bool:
     else:
         draft.take_seats(schema.sides, [*_OF_A_SIDE, *draft.kept])
     if schema.winner_first:
+        draft.take_seats(("w", "l"), ["score"] if "winner" in draft.options.columns else [])
         draft.take_seats(("w", "l"), draft.kept)  # as in `w_elo` and `l_elo`
     return True
 
@@ -83,7 +84,7 @@ def _find_singles(draft: Draft) -> bool:
         if not (one and two and _hold_alike(draft, one, two)):
             continue
         # Under other words, such as `red` and `yellow`, there may be counts or players' figures.
-        if sides in SIDES or (draft.sample.holds_names(one) and not draft.has_any("player")):
+        if sides in SIDES or (_holds_players(draft, one) and not draft.has_any("player")):
             found[sides] = [one, two]
     second = draft.of_side("2") or draft.of_side("opponent")
     if not found and second and draft.has_any("player"):  # as in `player,opponent`
@@ -98,6 +99,10 @@ def _find_singles(draft: Draft) -> bool:
     draft.schema.sides = sides
     draft.seat("player", found[sides])
     return True
+
+
+def _holds_players(draft: Draft, header: str) -> bool:
+    return draft.sample.holds_names(header) or says(header, "id")
 
 
 def _hold_alike(draft: Draft, one: str, two: str) -> bool:
@@ -217,7 +222,7 @@ def _as_sides(first: Sequence[str], second: Sequence[str], sure: bool) -> Cure:
     ):
         first, second = second, first
     columns = {"player1": tuple(first), "player2": tuple(second)}
-    if says(first[0], "winner") and says(second[0], "loser"):
+    if says(first[0], "winner", "won") and says(second[0], "loser", "lost"):
         columns = {"winner": tuple(first), "loser": tuple(second)}
     one, two = (in_words([quoted(header) for header in side]) for side in (first, second))
     return Cure(f"if {one} played against {two}", columns, sure=sure)
