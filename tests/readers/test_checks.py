@@ -34,6 +34,10 @@ def sheet(header, rows):
         "Visitor,PTS,Home,PTS\nana,90,bo,101\nbo,99,cy,98\ncy,80,ana,81\n",
         "p1,p2,result\nana,bo,-3\nbo,cy,12\ncy,ana,-1\n",
         "gagnant,perdant\nbo,ana\nbo,cy\nana,cy\n",
+        "Aff,Neg,Ballot\nana,bo,Neg\nbo,di,Aff\ned,ana,Neg\n",
+        "p1,p2,score\nana,bo,1/2\nbo,cy,3/0\ncy,ana,0/3\n",
+        'players,winner\n"ana, bo",bo\n"bo, cy",bo\n"cy, ana",ana\n',
+        "players,winner\n\"['ana', 'bo']\",bo\n\"['bo', 'cy']\",bo\n\"['cy', 'ana']\",ana\n",
         "ana bo 0-1\nbo cy 1-0\ncy ana 0-1\n",
         "p1,p2,result,winner\nana,bo,11-3,bo\nbo,cy,11-9,bo\ncy,ana,11-0,ana\n",
         "p1,p2,Won/Lost\nana,bo,lost\nbo,cy,won\ncy,ana,lost\n",
@@ -55,6 +59,9 @@ def test_a_result_is_known_by_its_contents(read, text):
         "eins,zwei,x\nana,bo,W\nbo,cy,L\ncy,ana,L\n",
         "p1,p2,winner\nana,bo,1\nbo,cy,0\ncy,ana,1\n",
         "player,opponent,colour,result\nana,bo,black,1-0\n",
+        "Gruppe,TeamA,SaetzeA,TeamB,SaetzeB\nA,ana,1,bo,3\nB,bo,3,cy,0\n",
+        "race,result_id,kart_id,position\n1,1,7,1\n1,2,8,2\n2,3,8,1\n2,4,7,2\n",
+        "p1_id,p2_id,winner\n" + "1,7,1\n7,3,7\n1,3,3\n3,7,0\n" * 2,
         "away,home,score\nana,bo,3-1\n",
         "date,course,player,score\n2025-03-14,Links,ana,70\n2025-03-14,Links,bo,74\n",
         "match,course,player,score\n1,Links,ana,70\n1,Links,bo,74\n",
@@ -149,6 +156,11 @@ def test_a_column_for_each_player(read):
 )
 def test_a_marked_winner_is_first_and_scores_order_the_rest(read, text):
     assert results(read(text)) == [[(1, ["bo"]), (2, ["ana"]), (3, ["cy"])]]
+
+
+def test_zeros_in_place_of_blanks(read):
+    log = read("ana,bo,cy\n5,9,0\n7,0,3\n", columns={"entrant": ["ana", "bo", "cy"]})
+    assert winners(log) == ["bo", "ana"] and said(log, "a 0 was taken")
 
 
 def test_winners_with_no_team_are_one(read):

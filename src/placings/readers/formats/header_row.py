@@ -44,7 +44,7 @@ def _likeness(row: Cells, options: Options) -> Likeness:
     known = sum(map(options.knows, set(filled)))
     if known > 1:  # a title or a row of results may hold one known name by chance
         return Likeness(known, 0)
-    width = len(filled)
+    width = len(set(filled))
     if filled and not row[0]:  # a cross table's header is blank above the column of names
         width += 1
     return Likeness(0, width)

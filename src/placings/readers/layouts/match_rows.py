@@ -13,10 +13,13 @@ from placings.readers.values.names import LISTED, between_names
 from placings.readers.values.ranks import ABSENT
 
 _EMPTY_SEAT = ["-", "–", "—", "N/A", "n/a"]
+_MANY_ZEROS = 0.25  # as a share of cells. A judgement: those who do play seldom score nothing
 
 
 def expand(table: Table, schema: Schema) -> None:
     seats = len(table.beginning("player#"))
+    if "player#3" in schema.constants:  # of only two players, neither can be absent
+        _read_zeros_as_absent(table, schema)
     for number in range(1, seats + 1):
         column = table[f"player#{number}"]
         table[f"player#{number}"] = column.as_values(column.values.replace(_EMPTY_SEAT, None))
@@ -33,6 +36,16 @@ def expand(table: Table, schema: Schema) -> None:
     if seats > 1 and between and not schema.options.turns_off("players"):  # each cell is a team
         table["players"] = table.columns.pop("player")
         split_teams(table, schema, between)
+
+
+def _read_zeros_as_absent(table: Table, schema: Schema) -> None:
+    """Take 0 for a blank, where each player has a column with many of them and no blank."""
+    roles = table.beginning("score#") + table.beginning("rank#")
+    zeros = np.mean([table[role].where(table[role].values == 0) for role in roles])
+    if zeros > _MANY_ZEROS and not any(table[role].empty().any() for role in roles):
+        table.diagnostics.note(f"{schema.name}: a 0 was taken to mean that a player was absent.")
+        for role in roles:
+            table[role] = table[role].as_values(table[role].values.replace(0, None))
 
 
 def _empty_seat_of_absent(table: Table, schema: Schema, seat: int) -> None:

@@ -18,6 +18,7 @@ from placings.readers.values.text import folded, missing
 
 _SAMPLE = 1000  # distinct results. A judgement: a column of letters or points has far fewer
 _SLIPS = 0.1  # A judgement: fewer unknown results than this share are no words of the sheet's own
+_WITH_SLASHES = r"^([02-9]|\d\d)/\d|^1/[013-9]"  # scores such as 3/1, among which 1/2 is one too
 _BETWEEN_NAMES = r"\s*([/&+,;]| and )\s*"
 
 
@@ -66,6 +67,15 @@ def _reject_unknown_results(table: Table, schema: Schema, unknown: Mask) -> None
         return
     cure = "Write 1-0, 0-1, 1/2-1/2, draw, or the winner's name."
     table.reject(unknown, "result", lambda cell: f"the result {cell} is not known. {cure}")
+    strange = result[unknown].used().values
+    if (
+        len(strange) == 1
+        and 1 < unknown.sum() < len(table) / 2
+        and not schema.winner_first
+        and strange[0] != "2"
+    ):
+        table.diagnostics.offer(Cure.of_results({strange[0]: "draw"}), first=True)
+        return
     if unknown.mean() < _SLIPS:
         return
     by_frequency = result.series().drop_nulls().value_counts(sort=True, name=" n").to_series()
@@ -103,6 +113,8 @@ def _share_in_result(table: Table, schema: Schema, role: str) -> Floats:
     result = table[role].used()
     header = schema.header(role)
     cells = folded(result.values).str.replace_all("⁄", "/").fill_null("")  # ½ has become 1⁄2
+    if cells.str.contains(_WITH_SLASHES).any() and not cells.str.contains("-").any():
+        cells = cells.str.replace_all("/", "-")
     # `B+3.5` is looked up as `b+`.
     words = cells.str.replace(outcomes.ORNAMENTED, "$1$2$3").str.replace(r"^([bw]\+).*", "$1")
     known = _vocabulary(schema, words)
@@ -117,16 +129,13 @@ def _share_in_result(table: Table, schema: Schema, role: str) -> Floats:
     share = told.to_numpy()[result.codes]
 
     # Players may be called 1 or D, so a name comes before a word only in a column of winners.
-    if says(header, "winner", "loser", "won", "w"):
-        may_be_names = np.ones(len(table), bool)
-    else:
-        may_be_names = np.isnan(share) & ~result.where(cells.str.contains(r"^\d+$"))
+    holds_names = says(header, "winner", "loser", "won", "w")
+    may_be_names = holds_names | (np.isnan(share) & ~result.where(cells.str.contains(r"^\d+$")))
     if may_be_names.any():
-        for is_named in (_is_named, _is_listed):
-            for seat in table.beginning("player#") + table.beginning("name#"):
-                rows = is_named(table[seat], result, may_be_names)
-                share[rows] = WIN if seat.endswith("1") else LOSS
-            may_be_names &= np.isnan(share)
+        by_name = _share_by_name(table, result, may_be_names, np.isnan(share))
+        if np.isfinite(by_name).mean() > 1 / 2:  # among the winners' ids, a 0 is no loss
+            share[result.where(cells == "0")] = np.nan
+        share = np.where(np.isnan(by_name), share, by_name)
     if _is_told_backwards(header, schema.sides):
         share = WIN - share
     for word, meant in _given_words(schema).items():
@@ -160,9 +169,18 @@ def _vocabulary(schema: Schema, cells: pl.Series) -> dict[str, float]:
     return known
 
 
-def _is_named(players: Encoded, result: Encoded, rows: Mask) -> Mask:
-    """Return those of `rows` whose result is the player's name."""
-    return np.asarray(rows & (players.series() == result.series()).fill_null(False).to_numpy())
+def _share_by_name(table: Table, result: Encoded, rows: Mask, unread: Mask) -> Floats:
+    """Return the outcomes of the `rows` that name a player, which `unread` ones may do loosely."""
+    share = np.full(len(table), np.nan)
+    seats = table.beginning("player#") + table.beginning("name#")
+    winner = result.series()
+    for seat in seats:
+        is_named = (table[seat].series() == winner).fill_null(False).to_numpy()
+        share[rows & is_named] = WIN if seat.endswith("1") else LOSS
+    unread = unread & rows & np.isnan(share)
+    for seat in seats:
+        share[_is_listed(table[seat], result, unread)] = WIN if seat.endswith("1") else LOSS
+    return share
 
 
 def _is_listed(players: Encoded, result: Encoded, rows: Mask) -> Mask:

@@ -87,7 +87,12 @@ def split_names(table: Table, role: str, between: str, schema: Schema) -> Ints:
     # Doubles are typed with and without spaces, but a roster may have the sign within a name.
     if between in (" / ", " & ", " + ") and not is_roster:
         between = between.strip()
-    names = table.columns.pop(role).series().fill_null("").str.split(between)
+    cells = table.columns.pop(role).series().fill_null("")
+    if between == "," and cells.str.contains(r"^(\[.*\])?$").all():  # as pandas writes a list
+        cells = cells.str.replace_all(r"""^\[['"]?|['"]?\]$""", "").str.replace_all(
+            r"""['"]?, ?['"]?""", ","
+        )
+    names = cells.str.split(between)
     sizes = names.list.len().to_numpy().astype(np.int64)
     table.take(np.repeat(np.arange(len(table)), sizes))
     player = Encoded.of(names.explode(empty_as_null=True))

@@ -72,7 +72,7 @@ AGAIN = "again"  # with its column's number, the last word of a header that is w
 
 # Each of these words of a header stands for its synonyms, in English and other languages.
 _SYNONYMS = {
-    "player": "member spieler joueur jugador jogador giocatore speler",
+    "player": "member racer spieler joueur jugador jogador giocatore speler",
     "team": "side pair mannschaft equipe equipo pareja squadra",
     "opponent": "opp opponents gegner adversaire rival",
     "winner": "winners winning victor sieger gewinner gagnant gagnants vainqueur ganador "

@@ -85,7 +85,11 @@ def propose_places(draft: Draft) -> Iterator[Cure]:
             yield draft.as_role("result", header, sure=True)
             return
     figures = [header for header in varying if sample.mostly(header, _FIGURE)]
-    numbers = [each for each in figures if not is_no_result(each, "rank", "ranking", "time")]
+    numbers = [
+        each
+        for each in figures
+        if not is_no_result(each, "rank", "ranking", "time") and not says(each, "end")
+    ]
     places = [header for header in numbers if match and _are_ranks(draft, header, match)]
     for header in places[:_MOST_PROPOSED]:
         yield draft.as_role("rank", header)

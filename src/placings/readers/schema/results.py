@@ -15,7 +15,7 @@ from placings.readers.schema.sides import names_a_side
 from placings.readers.table import SECOND_RESULT
 from placings.readers.values.outcomes import SCORES_CELL, SHARES, lead, meanings, plain_result
 
-_TWO_SCORES = r"\S+ ?[-–:] ?\S.*"  # under a header such as `score`
+_TWO_SCORES = r"\S+ ?[-–:/] ?\S.*"  # under a header such as `score`
 _SET_HEADER = r"\b(?:set|game|g|satz) (\d)\b"
 _SET_SCORE = r"\d+ ?[-–:] ?\d.*"
 _SET_POINTS = r"\d+(\.0)?"
@@ -129,7 +129,7 @@ def _has_the_higher_first(draft: Draft, header: str) -> bool:
     if not draft.sample.mostly(header, SCORES_CELL):
         return False
     leads = lead(pl.Series(draft.sample.cells(header)))
-    return bool((leads < 0).sum() <= (1 - NEARLY_ALL) * (leads > 0).sum())
+    return int((leads < 0).sum()) <= (1 - NEARLY_ALL) * int((leads > 0).sum())
 
 
 def _names_winner(draft: Draft, header: str) -> bool:
@@ -144,6 +144,8 @@ def _names_winner(draft: Draft, header: str) -> bool:
     sides = {cell: schema.side_named(cell) for cell in cells}
     named = [sides[cell] for cell in cells if sides[cell]]
     names_columns = len(set(named)) > 1 and len(named) >= NEARLY_ALL * len(cells)
+    if sample.mostly(header, "."):  # a bare A or B may as well be a group or a table
+        names_columns &= says(header, *WINNING) or any(len(each) == 1 for each in players)
     return names_columns or names_a_side(draft, header, players)
 
 
@@ -253,6 +255,7 @@ def propose_outcomes(draft: Draft) -> Iterator[Cure]:
         for each in traces
         if draft.sample.repeats(each) or not draft.sample.holds_numbers(each)
     ]
+    traces += [each for each in draft.free() if draft.sample.mostly(each, r"\d+\W+\d+( .*)?")]
     if outcomes or traces or _columns_of_scores(draft) or says(losers[0], "opponent"):
         return
     if any(draft.sample.overlap(header, losers) for header in winners):
@@ -283,6 +286,9 @@ def _proposed_outcomes(draft: Draft) -> Iterator[Cure]:
             flags.append(draft.as_role("result", header))
     yield from pairs
     yield from flags
+    for header in draft.unexplained():  # as in France; elsewhere these are days with no year
+        if draft.sample.mostly(header, r"\d\d?/\d\d?( .*)?") and not is_no_result(header):
+            yield draft.as_role("result", header)
     signed = [each for each in draft.unexplained() if draft.sample.mostly(each, r"-\d.*", share=0)]
     if len(signed) == 1 and could_be_scores(draft, signed[0]):
         yield Cure(f"if {quoted(signed[0])} is the first side's lead", {"result": (signed[0],)})

@@ -25,6 +25,7 @@ _PLACES = ("place", "placement", "position", "pos", "rank", "finish")
 _RESULTS = (*_PLACES, "score", "points", "result")
 _NAME = r"[^\W\d_]+\d*([-.' ]+[^\W\d_]+){0,2}\.?"
 _NAME_AND_NUMBER = r".* \(?-?\d+\)?"  # such as `ana 10`, where the number may be a score
+_IN_A_LIST = r"[\s'\"]*[][,;|/&+][\s'\"]*"  # what stands between the names
 _NO_PLAYER = ("total", "sum", "average", "players", "count", "column", "unnamed", "pot")
 
 
@@ -109,6 +110,12 @@ def propose_seats(draft: Draft) -> Iterator[Cure]:
     for header in draft.unexplained():
         if draft.sample.mostly(header, r"[^>]+(>[^>]+)+"):
             yield draft.as_role("finisher", header, sure=True)
+        for winner in draft.candidates("result"):
+            rows = draft.sample.rows(header, winner)
+            if rows and all(
+                won != cell and won in re.split(_IN_A_LIST, cell) for cell, won in rows
+            ):
+                yield Cure("", {"finisher": (header,), "result": (winner,)}, sure=True)
     if _columns_headed_by_names(draft):  # the pool is then of their factions or cars
         return
     for pool in pools_of_players(draft):

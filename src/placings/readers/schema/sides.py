@@ -193,7 +193,13 @@ def _propose_sides_that_never_swap(draft: Draft) -> Iterator[Cure]:
         headed_alike = sides in side_pairs([one, two]) or all(len(side) == 1 for side in sides)
         headed_alike &= beside(one, sides[0]) == beside(two, sides[1]) is not None
         share_names = not set(sample.cells(one)).isdisjoint(sample.cells(two))
-        if not same_name and any(names_a_side(draft, third, (one, two)) for third in thirds):
+        headers = {key(one), key(two)}
+        is_named = [
+            names_a_side(draft, third, (one, two))
+            or set(map(key, sample.decisive(third))) == headers
+            for third in thirds
+        ]
+        if not same_name and any(is_named):
             yield _as_sides([one], [two], sure=True)
         elif not same_name and (headed_alike or share_names or _each_has_a_number(draft, one, two)):
             yield _as_sides([one], [two], sure=headed_alike and share_names)

@@ -59,9 +59,10 @@ def propose_players(draft: Draft) -> Iterator[Cure]:
         for at, each in enumerate(found)
         if not any(sample.stand_for_each_other(each, h) for h in found[:at])
     ]
+    recurring = [each for each in found if sample.repeats(each) and sample.holds_names(each)]
     called_so = [each for each in found if says(each, "player", "name", "team")]
     for header in found[:_MOST_PROPOSED]:
-        yield draft.as_role("player", header, sure=header in (called_so or found))
+        yield draft.as_role("player", header, sure=header in (called_so or recurring))
 
 
 def find_members(draft: Draft) -> bool:
@@ -158,7 +159,8 @@ def propose_matches(draft: Draft) -> Iterator[Cure]:
     for header in ids[:_MOST_PROPOSED]:
         # Places confirm it, since two matches under one id would have two winners.
         yield draft.as_role("match", header, sure=draft.ranked())
-    if any(map(sample.repeats, draft.schema.players())) or draft.ranked():
+    player = draft.schema.players()[0]
+    if draft.ranked() or 2 * sample.kinds(player) <= len(sample.cells(player)):
         yield replace(BY_ORDER, last_resort=True)
 
 
