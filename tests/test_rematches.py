@@ -11,6 +11,9 @@ import pytest
 
 import placings
 from placings import PlacingsError
+from placings.league.database import transaction
+from placings.league.sheets.addition import addition_of
+from placings.league.sheets.wishes import Wishes
 
 DAY, NEXT_DAY = "2025-01-06", "2025-01-07"
 WEEK_1, WEEK_2 = "ab cd ac", "ab db ac"
@@ -132,6 +135,37 @@ def test_likenesses_on_several_days_are_asked_about(route, tmp_path):
 def test_a_round_or_a_time_of_day_tells_a_copy(route, told, tmp_path):
     sheets = [sheet(games, DAY).with_columns(**told) for games in ("ab cd", "ab ef")]
     assert games_of(route(sheets, tmp_path)) == ["ab", "cd", "ef"]
+
+
+@pytest.mark.parametrize("label", ["date", "event"])
+def test_a_growing_sheet_with_a_new_label_each_week_is_asked_about(label, tmp_path):
+    league = placings.League.init(tmp_path / "a.league", "elo")
+    league.add(sheet(WEEK_1), **{label: DAY})
+    for games, day in (f"{WEEK_1} {WEEK_2}", NEXT_DAY), (f"{WEEK_1} {WEEK_2} ab", "2025-04-01"):
+        with pytest.raises(PlacingsError, match="another date or event"):
+            league.add(sheet(games), **{label: day})
+        league.add(sheet(games), allow="copies", **{label: day})
+        assert games_of(placings.read(league.path)) == sorted(games.split())
+
+
+@pytest.mark.parametrize(("sheets", "once"), IN_DOUBT.values(), ids=IN_DOUBT)
+def test_an_old_sheet_is_found_again(sheets, once, tmp_path, monkeypatch):
+    monkeypatch.setattr("placings.league.sheets.addition.RECENT", 1)
+    tables = [sheet(each) for each in (sheets[0], "xy yz", sheets[1])]
+    with pytest.raises(PlacingsError, match="cannot be told"):
+        added_one_by_one(tables, tmp_path)
+    log = added_one_by_one(tables, tmp_path, allow="copies")
+    assert games_of(log) == sorted(f"{once} xy yz".split())
+
+
+def test_a_rematch_does_not_make_a_league_read_its_history(tmp_path, monkeypatch):
+    monkeypatch.setattr("placings.league.sheets.addition.RECENT", 1)
+    league = placings.League.init(tmp_path / "a.league", "elo")
+    league.add(sheet(LONG))
+    with transaction(league.path) as database:
+        addition = addition_of(database, league.path, placings.read(sheet("xy be zx")), Wishes())
+    assert addition.before.results["serial"].to_list() == [5, 12]  # `be`, and the last
+    assert addition.sheet.results["match"].str.ends_with("-2").to_list() == [False, True, False]
 
 
 def test_the_moves_tell_a_copy(tmp_path):

@@ -87,7 +87,7 @@ def test_other_content_is_refused_with_the_whole_sheet_unless_replacing(league, 
     wrong = duels(("1", MONDAY, "ana", "bo"))
     right = duels(("1", MONDAY, "bo", "ana"), ("2", MONDAY, "cy", "di"))
     league.add(wrong)
-    with unchanged(league, r"'2025-01-06/1'.*rank of ana 1 → 2.*--replace"):
+    with unchanged(league, r"(?s)'2025-01-06/1'.*rank of ana 1 → 2.*replace=True"):
         league.add(right)
     league.add(right, replace=True)
     assert winners(league) == ["bo", "cy"]
@@ -149,7 +149,7 @@ def test_weekly_sheets_may_each_start_at_game_1(league):
 
 def test_sheets_without_dates_keep_the_order_of_adding(league):
     league.add(duels(("1", None, "ana", "bo")))
-    with unchanged(league, "--event NAME or --date DATE"):
+    with unchanged(league, "event='sheet 2'"):
         league.add(duels(("1", None, "cy", "di")))
     league.add(duels(("1", None, "cy", "di")), event="a week")
     assert ids(league) == ["1", "a week/1"]
@@ -161,9 +161,9 @@ def test_a_sheet_can_be_given_its_date(league):
     league.add(duels(("1", None, "ana", "bo")), date=TUESDAY)
     league.add(duels(("1", None, "cy", "di")), date=MONDAY)
     assert winners(league) == ["cy", "ana"]
-    with unchanged(league, "has no time.*--date"):
+    with unchanged(league, "(?s)has no time.*date="):
         league.add(duels(("2", None, "cy", "di")))
-    with unchanged(league, "leave --date out"):
+    with unchanged(league, "times of their own"):
         league.add(duels(("2", MONDAY, "cy", "di")), date=MONDAY)
     with unchanged(league, "both be 'cup/7'"):
         league.add(duels(("7", MONDAY, "ana", "bo"), ("7", TUESDAY, "cy", "di")), event="cup")

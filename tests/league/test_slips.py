@@ -22,7 +22,7 @@ def post(league, *times):
 def test_a_far_date_is_refused_unless_it_is_allowed(league, date):
     league.add(duels(("1", DAY, "ana", "bo")))
     many = duels(*((str(number), date, "ana", "bo") for number in range(5)))
-    with unchanged(league, f"{date} is far from the league's matches, of {DAY}.*--allow far-dates"):
+    with unchanged(league, f"(?s){date} is far from the league's matches, of {DAY}.*far-dates"):
         league.add(many)
     with unchanged(league, "is far from"):
         league.add(many.drop("time"), date=date)
@@ -106,7 +106,7 @@ def test_a_short_sheet_does_not_split_a_name_that_the_league_has(league):
     name = "Owls & Elks"
     league.add(pl.DataFrame({"winner": [name, "Foxes"], "loser": ["Crabs", "Newts"]}))
     short = pl.DataFrame({"winner": ["Foxes"], "loser": [name]})
-    with unchanged(league, "'Owls & Elks' as one player.*--column players="):
+    with unchanged(league, "(?s)'Owls & Elks' as one player.*columns={'players'"):
         league.add(short)
     league.add(placings.read(short, columns={"players": None}))
     assert league.ratings().table().filter(player=name)["matches"].item() == 2
@@ -118,7 +118,7 @@ def test_a_sheet_that_has_gained_dates_does_not_count_twice(league, ids, given):
     undated = pl.DataFrame(ids | {"winner": [*"aca"], "loser": [*"bdc"]})
     dated = undated.with_columns(date=pl.Series([DAY, "2025-01-07", "2025-01-08"]))
     league.add(undated, date=given)
-    with unchanged(league, "added with --date.*--allow copies --replace.*--allow repeats"):
+    with unchanged(league, "(?s)added with --date.*copies.*replace=True.*repeats"):
         league.add(dated)
     league.add(dated, allow="copies", replace=True)
     assert placings.read(league.path).dates().dt.day().to_list() == [6, 7, 8]
@@ -137,7 +137,7 @@ def test_an_undated_league_takes_a_sheet_that_has_gained_dates_without_them(leag
     undated = pl.DataFrame({"winner": [*"aca"], "loser": [*"bdc"]})
     league.add(undated[:2])
     dated = undated.with_columns(date=pl.lit(DAY))
-    with unchanged(league, "--column time="):
+    with unchanged(league, "columns={'time'"):
         league.add(dated)
     league.add(placings.read(dated, columns={"time": None}))
     assert len(placings.read(league.path)) == 3

@@ -112,15 +112,12 @@ def add(
 ) -> None:
     """Add results, all or none, and print who moved most. Known matches change nothing."""
     from placings.cli.output import show, style_of
-    from placings.league.sheets.adding import read_sheet
+    from placings.league.sheets.adding import add_source
+    from placings.league.sheets.wishes import Wishes
 
-    league = _open(file)
     options = reader.options(keep or (), keep_numbers=True)
-    sheet = read_sheet(file, log, options)
-    try:
-        moved = league.add(sheet, replace=replace, date=date, event=event, allow=options.allow)
-    except PlacingsError as error:
-        raise PlacingsError(f"{', '.join(log)}: {error}") from None
+    wishes = Wishes(**vars(options), replace=replace, date=date, event=event)
+    moved = add_source(_open(file).path, log, wishes)
     as_text = style_of(style, out) is Style.table
     if moved.height or out or not as_text:
         shown = moved[: _SHOWN if top is None and as_text else top]

@@ -2,6 +2,7 @@
 
 import re
 from datetime import UTC, datetime, timedelta
+from zoneinfo import ZoneInfo
 
 import polars as pl
 
@@ -13,6 +14,7 @@ from placings.league.ledger import ENTRY, Ledger
 from placings.league.sheets.sheet import Sheet
 from placings.log import MatchLog
 from placings.ratings.system import System
+from placings.readers.diagnostics import CurableError, Cure
 from placings.readers.matches.names import alike_but_for_case
 
 _BETWEEN_PARTNERS = " [&+/] "
@@ -21,7 +23,7 @@ _BETWEEN_PARTNERS = " [&+/] "
 def check_matches(ledger: Ledger) -> None:
     """Refuse a mix of matches with and without times, and a player who is in a match twice."""
     matches = ledger.counted.sort(ENTRY)
-    _check_times(matches, needed=bool(ledger.resets))
+    _check_times(matches, bool(ledger.resets), ledger.timezone)
     if shared := matches.filter(pl.struct("key", "match").is_duplicated())["key"].first():
         raise PlacingsError(
             f"In {ledger.timezone}, two matches would both be {shared!r}. "
@@ -31,7 +33,7 @@ def check_matches(ledger: Ledger) -> None:
         _check_merges(ledger, matches)
 
 
-def _check_times(matches: pl.DataFrame, needed: bool) -> None:
+def _check_times(matches: pl.DataFrame, needed: bool, timezone: str) -> None:
     """`matches` are in the order of adding, so the last is the one to blame."""
     untimed = matches["time"].null_count()
     if not untimed or (untimed == matches.height and not needed):
@@ -39,13 +41,16 @@ def _check_times(matches: pl.DataFrame, needed: bool) -> None:
     last = matches["key"][-1]
     if needed or matches["time"][-1] is None:
         why = "seasons start at one" if needed else "matches have"
-        raise PlacingsError(
+        today = str(datetime.now(ZoneInfo(timezone)).date())
+        raise CurableError(
             f"Match {last!r} has no time, and the league's {why}. "
-            "Give the sheet a time column, or add it with --date DATE."
+            "Give its sheet a time column, or one date for all its matches.",
+            [Cure("if they were played today, or else with their date", options={"date": today})],
         )
-    raise PlacingsError(
-        f"Match {last!r} has a time, and the league's matches have none. Leave the times out with "
-        "--column time=; or export the league, give it a time column and start a new one."
+    raise CurableError(
+        f"Match {last!r} has a time, and the league's matches have none. To keep times, export the "
+        "league, give it a time column and start a new one.",
+        [Cure("to leave the times out", {"time": ()}, {"date": None})],
     )
 
 
@@ -77,10 +82,11 @@ def check_partners(ledger: Ledger, sheet: Sheet) -> None:
     teams = set(map(frozenset, newcomers.group_by(ENTRY, "team").agg("player")["player"].to_list()))
     for name in joined.sort():
         if frozenset(re.split(_BETWEEN_PARTNERS, name)) in teams:
-            raise PlacingsError(
-                f"The league has {name!r} as one player, and this sheet as several. If it is one, "
-                "add with --column players=. If not, correct the earlier matches with --replace, "
-                "or rename that player with `league merge`."
+            raise CurableError(
+                f"The league has {name!r} as one player, and this sheet as several. If they are "
+                "several, correct the earlier matches, or rename that player with `league merge`.",
+                [Cure("if it is one name", {"players": ()})],
+                otherwise=" If it is one name, read the sheet with --column players=.",
             )
 
 

@@ -9,6 +9,7 @@ from placings.files import PathLike
 from placings.league import index
 from placings.league.database import length, transaction
 from placings.league.states import keep_up
+from placings.readers.diagnostics import CurableError
 
 
 @contextmanager
@@ -33,5 +34,7 @@ def left_unchanged(path: PathLike) -> Iterator[None]:
     """Begin a refusal with the news that nothing was written."""
     try:
         yield
+    except CurableError as error:
+        raise CurableError(f"{path} is unchanged. {error}", error.cures, error.otherwise) from None
     except PlacingsError as error:
         raise PlacingsError(f"{path} is unchanged. {error}") from None

@@ -111,6 +111,16 @@ def near(database: sqlite3.Connection, ids: Iterable[str], times: Iterable[int] 
     return [entry for (entry,) in found]
 
 
+def with_contents(database: sqlite3.Connection, ids: Iterable[str]) -> list[tuple[int, str]]:
+    """The serial of each match that ever had one of these made-up ids, with or without a `-2`."""
+    found = database.execute(
+        "SELECT DISTINCT serial, value FROM json_each(?) JOIN matches "
+        "ON matches.id >= value AND matches.id < value || '.'",  # in ASCII, `.` follows `-`
+        (json.dumps(list(ids)),),
+    )
+    return [(serial, content.decode()) for serial, content in found]
+
+
 def named(database: sqlite3.Connection, name: str) -> list[int]:
     """As `near`, for the matches that may have `name` as their id or key."""
     parts = name.split("/")
@@ -127,10 +137,11 @@ def first_times(database: sqlite3.Connection, serials: Iterable[int]) -> dict[in
     return dict(found)
 
 
-def of_serials(database: sqlite3.Connection, serials: range) -> list[int]:
+def of_serials(database: sqlite3.Connection, serials: Iterable[int]) -> list[int]:
     """The entries of all versions of these matches."""
     found = database.execute(
-        "SELECT entry FROM matches WHERE serial BETWEEN ? AND ?", (serials[0], serials[-1])
+        "SELECT entry FROM matches WHERE serial IN (SELECT value FROM json_each(?))",
+        (json.dumps(list(serials)),),
     )
     return [entry for (entry,) in found]
 

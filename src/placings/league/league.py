@@ -20,8 +20,9 @@ from placings.league.editing import editing
 from placings.league.export import tidy_table
 from placings.league.ledger import Ledger, announce_upgrade, read_head, record_changes
 from placings.league.settings import choices, fixed, plain, system_of
-from placings.league.sheets.adding import add_sheet, read_sheet
-from placings.league.sheets.addition import RECENT, Wishes
+from placings.league.sheets.adding import add_source
+from placings.league.sheets.addition import RECENT
+from placings.league.sheets.wishes import Wishes
 from placings.league.states import keep_up
 from placings.log import MatchLog
 from placings.log.moments import Moment
@@ -122,13 +123,9 @@ class League:
             allow: The answer to a refusal: `"far-dates"` if such a date is right; `"repeats"` if
                 games that look like the league's are rematches, or `"copies"` if they are not.
         """
-        options = Options.of(allow=allow)
-        if not isinstance(log, MatchLog):
-            log = read_sheet(self.path, log, options)
-        moved, notes = add_sheet(self.path, log, Wishes(replace, date, event, options.allow))
-        for line in notes:
-            note(line)
-        return moved
+        allowed = Options.of(allow=allow).allow
+        wishes = Wishes(allow=allowed, replace=replace, date=date, event=event)
+        return add_source(self.path, log, wishes)
 
     def void(self, *matches: str, reason: str | None = None, undo: bool = False) -> None:
         """Stop counting `matches`, or with `undo` count them again.

@@ -2,6 +2,9 @@
 
 import dataclasses
 import sqlite3
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import polars as pl
@@ -10,7 +13,7 @@ from placings.engine import Engine, model_of
 from placings.engine.offsets import with_bots_anonymous
 from placings.engine.starting.lists import carried_over
 from placings.engine.state import State
-from placings.errors import note, some
+from placings.errors import PlacingsError, note, some, without_notes
 from placings.files import PathLike
 from placings.league.changes.tuning import (
     Choice,
@@ -27,26 +30,77 @@ from placings.league.index import END, START, Position
 from placings.league.ledger import Ledger, read_head, read_league, record_changes
 from placings.league.movers import NOBODY, FirstRatings, movers, with_carried_matches
 from placings.league.settings import system_of
-from placings.league.sheets.addition import Addition, Wishes, addition_of, store
+from placings.league.sheets.addition import Addition, addition_of, store
+from placings.league.sheets.offers import with_offers
+from placings.league.sheets.wishes import Wishes
 from placings.league.states import Mark, States, final_state, start_in
 from placings.log import MatchLog
 from placings.log.moments import microseconds
 from placings.ratings.names import note_near_misses
-from placings.readers.diagnostics import Diagnostics
+from placings.readers.advice.refusal import Refusal
+from placings.readers.diagnostics import CurableError, Cure, Diagnostics
 from placings.readers.options import Options
 from placings.readers.reading import read_with
 from placings.readers.schema.headers import key
+from placings.readers.sources import rewindable
 
 _LISTED = 12  # unused columns that a note spells out, which fill about a line
 
 
-def read_sheet(path: PathLike, source: Any, options: Options) -> MatchLog:
-    """Read in the league's time zone, with its system's columns, and name those left unused."""
-    ledger, diagnostics = read_head(path), Diagnostics()
-    keep = (*model_of(system_of(ledger, path)).extra_columns, *options.keep)
-    zone = options.timezone or ledger.chosen.get("timezone")
-    options = dataclasses.replace(options, keep=keep, timezone=zone, stored=ledger.columns)
-    log = read_with(source, options, diagnostics, read_league)
+def add_source(path: PathLike, source: Any, wishes: Wishes) -> pl.DataFrame:
+    """Add a log, or what `read` takes, and return who moved most. A refusal offers commands."""
+    if not isinstance(source, MatchLog):
+        wishes = _for_league(path, wishes)
+    with ExitStack() as stack:
+        sheets = list(source) if isinstance(source, list | Iterator) else [source]
+        sheets = [rewindable(each, stack) if _is_pipe(each) else each for each in sheets]
+
+        def trial(cure: Cure) -> Addition:
+            cured = cure.applied_to(wishes)
+            assert isinstance(cured, Wishes)
+            with without_notes():
+                is_read = isinstance(source, MatchLog) and not cure.columns
+                return _try(path, source if is_read else _read(sheets, cured), cured)
+
+        try:
+            log = source if isinstance(source, MatchLog) else _read(sheets, wishes)
+            with _blaming(source):
+                moved, notes = _add_sheet(path, log, wishes)
+        except (CurableError, Refusal) as error:
+            raise with_offers(error, wishes, trial) from None
+    for line in notes:
+        note(line)
+    return moved
+
+
+def _is_pipe(source: Any) -> bool:
+    """Whether a source can be read only once, so that trials need a copy."""
+    return isinstance(source, str) and (source == "-" or Path(source).is_fifo())
+
+
+@contextmanager
+def _blaming(source: Any) -> Iterator[None]:
+    """Begin a refusal with the names of the files, if the source is a list of them."""
+    try:
+        yield
+    except PlacingsError as error:
+        if isinstance(source, list) and all(isinstance(each, str) for each in source):
+            error.args = (f"{', '.join(source)}: {error}",)
+        raise
+
+
+def _for_league(path: PathLike, wishes: Wishes) -> Wishes:
+    """A sheet is read in the league's time zone, and with its system's columns."""
+    ledger = read_head(path)
+    keep = (*model_of(system_of(ledger, path)).extra_columns, *wishes.keep)
+    zone = wishes.timezone or ledger.chosen.get("timezone")
+    return dataclasses.replace(wishes, keep=keep, timezone=zone, stored=ledger.columns)
+
+
+def _read(sheets: list[Any], options: Options) -> MatchLog:
+    """Also names the columns that are left unused."""
+    diagnostics = Diagnostics()
+    log = read_with(sheets, options, diagnostics, read_league)
     filters = set(map(key, options.where))
     if unused := [name for name in dict.fromkeys(diagnostics.unused) if key(name) not in filters]:
         note(
@@ -70,7 +124,17 @@ class _Rated(NamedTuple):
     mark: Mark | None  # from which an online system can go on
 
 
-def add_sheet(path: PathLike, log: MatchLog, wishes: Wishes) -> tuple[pl.DataFrame, list[str]]:
+def _try(path: PathLike, log: MatchLog, wishes: Wishes) -> Addition:
+    """Make every check of an addition, and roll back whatever that wrote."""
+    with editing(path) as database:
+        addition = addition_of(database, path, log, wishes)
+        if addition.sheet.results.height and addition.before.engine:
+            _log_in_view(addition, addition.before.engine)
+        database.rollback()
+    return addition
+
+
+def _add_sheet(path: PathLike, log: MatchLog, wishes: Wishes) -> tuple[pl.DataFrame, list[str]]:
     """Returns who moved most, and the notes."""
 
     def add(choice: Choice | None) -> tuple[pl.DataFrame, list[str]]:

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from placings.engine import model_of
 from placings.engine.columns import required
-from placings.errors import PlacingsError
 from placings.files import PathLike
 from placings.league import index
 from placings.league.changes.zones import change_zone
@@ -17,14 +16,21 @@ from placings.league.index import Position
 from placings.league.ledger import Ledger, record_changes
 from placings.league.pauses import far_date
 from placings.league.settings import system_of
-from placings.league.sheets.earlier import perhaps_undated, record_of_sheet
+from placings.league.sheets.earlier import (
+    Added,
+    Suspects,
+    last_sheets,
+    perhaps_undated,
+    record_of_sheet,
+)
 from placings.league.sheets.intake import sort_out
 from placings.league.sheets.rematches import Answers
 from placings.league.sheets.sheet import Sheet, player_entries, result_entries, sheet_of
 from placings.league.sheets.spellings import as_the_league_spells
+from placings.league.sheets.undated import undated_games_near
+from placings.league.sheets.wishes import Wishes
 from placings.log import MatchLog
-from placings.log.identity import MADE_UP_ID
-from placings.log.moments import Moment
+from placings.readers.diagnostics import CurableError, Cure
 
 # Rows of the last matches, beside which a sheet's values are judged. A judgement: enough to show
 # what is usual, and read in a small part of the time that the program takes to start.
@@ -41,15 +47,6 @@ class Addition(NamedTuple):
     notes: list[str]
 
 
-class Wishes(NamedTuple):
-    """The options of `League.add`."""
-
-    replace: bool
-    date: Moment | None
-    event: str | None
-    allow: tuple[str, ...]
-
-
 def addition_of(
     database: sqlite3.Connection, path: PathLike, log: MatchLog, wishes: Wishes
 ) -> Addition:
@@ -64,15 +61,18 @@ def addition_of(
 
     sheet = sheet_without_forgotten(database, head, sheet_of(log, head, wishes.date, wishes.event))
     undated = perhaps_undated(database, head, sheet) if log.timed and len(log) else []
-    near = None
+    may_be_grown = last_sheets(head, sheet) if wishes.date or wishes.event else []
+    near, unrelated = None, set[Added]()
     if model.online and head.length:  # the others rate every match anew
-        near = _entries_near(database, sheet, head)
-        near += [entry for serials in undated for entry in index.of_serials(database, serials)]
+        same_games, unrelated = undated_games_near(database, head, sheet)
+        near = _entries_near(database, sheet, head) + same_games
+        for serials in (*undated, *may_be_grown):
+            near += index.of_serials(database, serials)
     before = Ledger.read(database, near)
     sheet, respelled = as_the_league_spells(sheet, before)
     is_board_game = log.advantage in ("white", "black")
     answers = Answers(wishes.replace, wishes.allow, log.timed, may_have_moves=is_board_game)
-    intake = sort_out(before, sheet, answers, undated)
+    intake = sort_out(before, sheet, answers, Suspects(undated, may_be_grown, unrelated))
     notes += intake.notes(before) + respelled
     record = record_of_sheet(before, sheet, date_given=wishes.date is not None)
     sheet, changes = intake.entries(before, sheet)
@@ -103,7 +103,8 @@ def _check_dates(database: sqlite3.Connection, ledger: Ledger, sheet: Sheet) -> 
     moved = sheet.results.join(ledger.latest, on=["serial", "time"], how="anti")
     times = moved["time"].drop_nulls().unique().sort().dt.epoch("us")
     if len(times) and (fault := far_date(database, times.to_list())):
-        raise PlacingsError(f"{fault} Correct it; or if it is right, add with --allow far-dates.")
+        allow = Cure("if that date is right", options={"allow": ("far-dates",)})
+        raise CurableError(f"{fault} If it is a slip, correct it.", [allow])
 
 
 def _settle_zone(database: sqlite3.Connection, log: MatchLog) -> list[str]:
@@ -124,7 +125,5 @@ def _entries_near(database: sqlite3.Connection, sheet: Sheet, league: Ledger) ->
     times = sheet.results["time"].drop_nulls().unique()
     bare_dates = times.dt.convert_time_zone(league.timezone).dt.date().unique()
     instants = [*times.dt.epoch("us"), *(league.midnight(day) for day in bare_dates)]
-    if not instants and sheet.results["match"].str.contains(f"^{MADE_UP_ID}$").any():
-        instants = [0]  # the time of all undated games, any of which may be in such a sheet
     near = index.near(database, sheet.results["match"], instants)
     return near + [match.entry for match in index.latest(database, RECENT)]

@@ -1,12 +1,13 @@
 """Set a sheet's matches beside those of the league that they may be."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Collection, Hashable
 
 import polars as pl
 
 from placings.league import migration
 from placings.league.ledger import ENTRY, Ledger
+from placings.league.sheets.earlier import Added
 from placings.league.sheets.rematches import Answers, is_vague, known_games
 from placings.league.sheets.sheet import Sheet
 from placings.league.sheets.versions import Pair, Version, versions_of
@@ -42,7 +43,7 @@ class Comparison:
         self._unpaired, self._taken = incoming, set[int]()
         self.rematches: list[Version] = []  # new, though the league has their players and results
 
-    def same_matches(self, answers: Answers) -> list[Pair]:
+    def same_matches(self, answers: Answers, unrelated: Collection[Added]) -> list[Pair]:
         """By the rule of identity. A game with no id is known by its earlier versions too."""
         stored = [
             (serial, version.match)
@@ -57,7 +58,7 @@ class Comparison:
         if alike:
             taken = set(serials.values())
             free = {serial: each for serial, each in self.history.items() if serial not in taken}
-            serials |= known_games(self._ledger, free, games, alike, answers)
+            serials |= known_games(self._ledger, free, games, alike, answers, unrelated)
         pairs = self._take(serials)
         self.rematches = [games[at] for at in alike if at not in serials]
         settled = {version.entry for version in self.rematches}

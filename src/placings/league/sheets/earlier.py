@@ -32,8 +32,21 @@ class Added(NamedTuple):
 
     first: int
     results: int
+    matches: int  # those of the results that were new, and replaced none
     is_whole: bool  # whether they are all the matches of the sheet
     date_was_given: bool  # earlier releases did not record this, so of their sheets it may be so
+
+    @property
+    def serials(self) -> range:
+        return range(self.first, self.first + self.matches)
+
+
+class Suspects(NamedTuple):
+    """What was found out about the earlier sheets before their matches were read."""
+
+    undated: list[range]  # the serials of each that may be the new sheet without its times
+    last: list[range]  # of those that it may extend, though it was given another date or event
+    unrelated: Collection[Added]  # of these, only a few games were read, which are alike by chance
 
 
 class EarlierSheets:
@@ -47,8 +60,11 @@ class EarlierSheets:
                 sheet = change.get("sheet", {})
                 first = sheet.get("first", first)
                 is_whole = sheet.get("matches") == results
-                self.each.append(Added(first, results, is_whole, sheet.get("date_given", True)))
+                date_was_given = sheet.get("date_given", True)
+                self.each.append(Added(first, results, results, is_whole, date_was_given))
                 first += results
+            elif change["action"] == "replace":
+                self.each[-1] = self.each[-1]._replace(matches=self.each[-1].matches - 1)
         self._firsts = [added.first for added in self.each]
 
     def of(self, serial: int) -> Added:
@@ -56,7 +72,7 @@ class EarlierSheets:
         at = bisect_right(self._firsts, serial) - 1
         if at >= 0 and serial < self.each[at].first + self.each[at].results:
             return self.each[at]
-        return Added(serial, 1, is_whole=True, date_was_given=False)
+        return Added(serial, 1, 1, is_whole=True, date_was_given=False)
 
 
 def record_of_sheet(ledger: Ledger, sheet: Sheet, date_given: bool) -> dict[str, int | bool]:
@@ -81,6 +97,17 @@ def perhaps_undated(database: sqlite3.Connection, league: Ledger, sheet: Sheet) 
         and time is not None
         and time > start - (_EARLIER_BY if len(serials) > _FEW else DAY)
     ]
+
+
+def last_sheets(league: Ledger, sheet: Sheet) -> list[range]:
+    """The serials of each of the last sheets, as many as `sheet` is long enough to hold."""
+    found, room = [], sheet.results.height + len(league.void)
+    for added in reversed(EarlierSheets(league).each):
+        room -= added.matches
+        if room < 0:
+            break
+        found.append(added.serials)
+    return found[::-1]
 
 
 def now_dated(

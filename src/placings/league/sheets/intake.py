@@ -4,22 +4,28 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
 
-from placings.errors import PlacingsError, count, some
+from placings.errors import count, some
 from placings.league.decisions import Change
 from placings.league.ledger import ENTRY, Ledger
 from placings.league.sheets.comparison import Comparison
-from placings.league.sheets.earlier import now_dated
-from placings.league.sheets.rematches import Answers, is_vague, may_be_rematches
+from placings.league.sheets.earlier import EarlierSheets, Suspects, now_dated
+from placings.league.sheets.rematches import Answers, grown_from, is_vague, may_be_rematches
 from placings.league.sheets.sheet import Sheet, chosen, with_free_ids
 from placings.league.sheets.versions import Pair, Version, in_words
 from placings.log.differences import NEW_TERMS
 from placings.log.identity import mostly_shared
 from placings.log.match import Match
 from placings.log.moments import local_day, to_day
+from placings.readers.diagnostics import CurableError, Cure
 
 # A judgement: a date that is wrong by over half a year is rather the next year's edition.
 _ANOTHER_EDITION = timedelta(days=180)
 _LISTED = 4  # matches or differences that a message spells out
+_OWN_DATES = Cure(
+    "if they are the same matches, to store their own dates",
+    options={"allow": ("copies",), "replace": True},
+)
+_GROWN = Cure("if they are the same matches", options={"allow": ("copies",)})
 
 
 @dataclass
@@ -119,14 +125,11 @@ class Intake:
         return notes
 
 
-def sort_out(ledger: Ledger, sheet: Sheet, answers: Answers, undated: list[range]) -> Intake:
-    """What becomes of each match of `sheet`. Other content is refused, unless it is to replace.
-
-    `undated` has the serials of each earlier sheet that may be this one without its times.
-    """
+def sort_out(ledger: Ledger, sheet: Sheet, answers: Answers, suspects: Suspects) -> Intake:
+    """What becomes of each match of `sheet`. Other content is refused, unless it is to replace."""
     comparison, replace = Comparison(ledger, sheet), answers.replace
     intake, conflicts = Intake(comparison, answers), []
-    pairs = comparison.same_matches(answers)
+    pairs = comparison.same_matches(answers, suspects.unrelated)
     for old, new in pairs:
         found = comparison.differences(old, new)
         agrees, tells_more = not found.contradictions, found.additions or found.team_names
@@ -146,7 +149,7 @@ def sort_out(ledger: Ledger, sheet: Sheet, answers: Answers, undated: list[range
         else:
             conflicts.append((old, new))
     if conflicts:
-        raise _refusal(conflicts, intake.detail(*conflicts[0]), ledger.timezone)
+        raise _refusal(conflicts, intake, ledger)
     corrected_games = comparison.same_meetings() if replace else []
     intake.replaced += corrected_games
     paired = {new.entry for _, new in pairs + corrected_games}
@@ -154,22 +157,30 @@ def sort_out(ledger: Ledger, sheet: Sheet, answers: Answers, undated: list[range
     intake.doubtful = comparison.look_alikes()
     if "repeats" not in answers.allow:
         known = [old.serial for old, _ in pairs + corrected_games]
-        if dated := now_dated(ledger, sheet, intake.new, undated, known):
-            _take_as_now_dated(intake, dated)
+        if dated := now_dated(ledger, sheet, intake.new, suspects.undated, known):
+            _ask(intake, dated, "which may have been added with --date", _OWN_DATES)
+            _take_as_stored(intake, dated, replace)
+        fresh = set(intake.new)
+        grown = grown_from(ledger, sheet, suspects.last) if fresh else []
+        if grown := [(old, new) for old, new in grown if new.entry in fresh]:
+            _ask(intake, grown, "which had another date or event", _GROWN)
+            _take_as_stored(intake, grown, replace=False)
     return intake
 
 
-def _take_as_now_dated(intake: Intake, pairs: list[Pair]) -> None:
-    """These may be new, or be an earlier sheet that has gained dates, so the keeper must say."""
+def _ask(intake: Intake, pairs: list[Pair], which: str, if_the_same: Cure) -> None:
+    """These may be new, or be an earlier sheet's under other keys, so the keeper must say."""
     if "copies" not in intake.answers.allow:
         old, new = pairs[0]
-        raise PlacingsError(
+        raise CurableError(
             f"The league has the results of {count(len(pairs), 'match')} of this sheet from an "
-            f"earlier one, which may have been added with --date: {new.key!r} looks like "
-            f"{old.key!r}. If they are the same matches, add with --allow copies --replace, which "
-            "stores their own dates. If they are other matches, add with --allow repeats."
+            f"earlier one, {which}: {new.key!r} looks like {old.key!r}.",
+            [if_the_same, Cure("if they are other matches", options={"allow": ("repeats",)})],
         )
-    if intake.answers.replace:
+
+
+def _take_as_stored(intake: Intake, pairs: list[Pair], replace: bool) -> None:
+    if replace:
         intake.replaced += pairs
     else:
         intake.known += [old for old, _ in pairs]
@@ -192,24 +203,23 @@ def _listed(matches: Iterable[Version]) -> str:
     return some([repr(match.key) for match in matches], _LISTED)
 
 
-def _refusal(conflicts: Sequence[Pair], detail: str, timezone: str) -> PlacingsError:
+def _refusal(conflicts: Sequence[Pair], intake: Intake, ledger: Ledger) -> CurableError:
     (old, new), *others = conflicts
+    detail = intake.detail(old, new)
     sentences = [f"Match {old.key!r} is in the league with other content ({detail})."]
     if others:
         verb = "is" if len(others) == 1 else "are"
         sentences.append(f"So {verb} {_listed(old for old, _ in others)}.")
-    correct = "To correct it, add with --replace."
-    if new.match.event and _unlike(old.match, new.match, timezone):
-        sentences += [
-            "It looks like another match. If so, give the sheet a `season` column.",
-            correct,
-        ]
+    cures = [Cure("if the sheet corrects the league", options={"replace": True})]
+    is_unlike = _unlike(old.match, new.match, ledger.timezone)
+    if new.match.event and is_unlike:
+        sentences.append("It looks like another match. If so, give the sheet a `season` column.")
+    elif new.match.event:
+        sentences.append("If it is another match, give it another id, event or season.")
+    elif len(intake.known) >= len(conflicts):  # under a new event, those would count twice
+        sentences.append("If it is another match, give it another id.")
     else:
-        if new.match.event:
-            apart = "another id, event or season"
-        elif new.match.time:
-            apart = "another id, or use --event NAME"
-        else:
-            apart = "another id, or use --event NAME or --date DATE"
-        sentences += [correct, f"If it is another match, give it {apart}."]
-    return PlacingsError(" ".join(sentences))
+        event = f"sheet {len(EarlierSheets(ledger).each) + 1}"
+        apart = Cure("if its matches are new, with an event of any name", options={"event": event})
+        cures.insert(0 if is_unlike or others else 1, apart)
+    return CurableError(" ".join(sentences), cures)

@@ -15,6 +15,7 @@ from placings.log.identity import SECTIONS, bare_id, made_up_parts, match_keys
 from placings.log.moments import Moment, to_datetime
 from placings.log.names import tidy
 from placings.log.statistics import STATISTICS
+from placings.readers.diagnostics import CurableError, Cure
 
 # A kept column that is called like one of these only repeats it.
 _ROLES = {*OF_MATCH, "match_number", *OF_TEAM, *OF_PLAYER} - {*SECTIONS, *STORED_AS}
@@ -98,9 +99,12 @@ def _results(log: MatchLog, zone: str, date: Moment | None, event: str | None) -
     matches = matches.with_columns(absent).select(*OF_MATCH)
     if date is not None:
         if log.timed:
-            raise PlacingsError(
-                "These matches have times of their own, so leave --date out; or ignore those with "
-                "--column time=."
+            raise CurableError(
+                "These matches have times of their own, and were given a date as well.",
+                [
+                    Cure("to keep their own times", options={"date": None}),
+                    Cure("to use the date instead", {"time": ()}),
+                ],
             )
         matches = matches.with_columns(
             time=pl.lit(to_datetime(date, timezone=zone), OF_MATCH["time"])
@@ -110,7 +114,13 @@ def _results(log: MatchLog, zone: str, date: Moment | None, event: str | None) -
         if not event:
             raise PlacingsError("The event is empty. Give a name, such as --event 'week 3'.")
         if not matches["event"].has_nulls():
-            raise PlacingsError("These matches have events of their own, so leave --event out.")
+            raise CurableError(
+                "These matches have events of their own, and were given another.",
+                [
+                    Cure("to keep their own events", options={"event": None}),
+                    Cure("to use the other instead", {"event": ()}),
+                ],
+            )
         matches = matches.with_columns(pl.col("event").fill_null(event))
     matches = matches.with_columns(match_keys(matches, zone), pl.int_range(pl.len()).alias(ENTRY))
     if twice := matches.filter(pl.col("key").is_duplicated())["key"].first():

@@ -4,7 +4,7 @@ import os
 import shlex
 import subprocess
 from collections.abc import Callable, Sequence
-from dataclasses import fields
+from itertools import pairwise
 from typing import Any
 
 from placings.errors import ErrorWithCommands, PlacingsError
@@ -22,10 +22,13 @@ class Refusal(ErrorWithCommands):
     def __init__(self, fault: str, offers: list[Offer], sources: list[Any], given: Options) -> None:
         self.fault = fault
         self.offers = offers[:_SHOWN]
+        super().__init__(self._told(lambda cure: self.in_python(cure, sources, given)))
+
+    def in_python(self, cure: Cure, sources: list[Any], given: Options) -> str:
+        """Return a cure as the message of the exception has it."""
         if all(isinstance(source, str) for source in sources):
-            super().__init__(self.for_command(["check", *sources, *_flags(_changed(given))]))
-        else:
-            super().__init__(self._told(lambda cure: _call(cure.applied_to(given))))
+            return _command(["check", *sources, *_flags(changed(given))], cure)
+        return call("placings.read", "source", changed(cure.applied_to(given)))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return PlacingsError, (str(self),)
@@ -41,29 +44,28 @@ class Refusal(ErrorWithCommands):
         return "\n".join(lines)
 
 
-def _changed(options: Options) -> dict[str, Any]:
+def changed(options: Options) -> dict[str, Any]:
     """Return the options that are not as by default, as `read` takes them."""
-    names = [each.name for each in fields(options) if each.name not in _OF_A_CALL_ONLY]
-    usual = Options()
-    return {
-        name: getattr(options, name)
-        for name in names
-        if getattr(options, name) != getattr(usual, name)
-    }
+    usual = vars(type(options)())
+    given = {name: value for name, value in vars(options).items() if value != usual[name]}
+    return {name: value for name, value in given.items() if name not in _OF_A_CALL_ONLY}
 
 
-def _call(options: Options) -> str:
-    arguments = [f"{name}={value!r}" for name, value in _changed(options).items()]
-    return f"placings.read({', '.join(['source', *arguments])})"
+def call(function: str, first: str, options: dict[str, Any]) -> str:
+    arguments = [f"{name}={value!r}" for name, value in options.items()]
+    return f"{function}({', '.join([first, *arguments])})"
 
 
 def _command(arguments: Sequence[str], cure: Cure) -> str:
     end = arguments.index("--") if "--" in arguments else len(arguments)
+    # How the options begin that the cure overrules, if they are written with an equals sign.
+    overruled = [f"--column={role}=" for role in cure.columns]
+    overruled += [f"--{name}=" for name, value in cure.options.items() if value is None]
     kept: list[str] = []
-    for argument in arguments[:end]:
-        if kept[-1:] == ["--column"] and argument.partition("=")[0].strip() in cure.columns:
+    for flag, argument in pairwise(["", *arguments[:end]]):
+        if "=" not in flag and f"{flag}={argument}".replace(" ", "").startswith(tuple(overruled)):
             kept.pop()
-        elif not any(argument.startswith(f"--column={role}=") for role in cure.columns):
+        elif not argument.startswith(tuple(overruled)):
             kept.append(argument)
     columns = {role: headers for role, headers in cure.columns.items() if headers is not None}
     words = ["placings", *kept, *_flags({"columns": columns, **cure.options}), *arguments[end:]]
@@ -85,9 +87,6 @@ def _flags(options: dict[str, Any]) -> list[str]:
         elif isinstance(value, bool):
             flags.append(flag if value else "--no-header")
         else:
-            flags += [
-                word
-                for each in ([value] if isinstance(value, str) else value)
-                for word in (flag, each)
-            ]
+            for each in [value] if isinstance(value, str) else value or ():
+                flags += [flag, each]
     return flags

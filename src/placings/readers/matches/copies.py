@@ -6,18 +6,20 @@ import numpy as np
 import polars as pl
 
 from placings.errors import count, quoted
-from placings.log.encoded import Mask
+from placings.log.encoded import Encoded, Mask
 from placings.log.identity import MADE_UP_ID
 from placings.readers.diagnostics import CurableError, Cure, Diagnostics
 from placings.readers.matches.grouping import Matches
-from placings.readers.matches.rematches import Games, Occasion, find_copies
+from placings.readers.matches.rematches import Copies, Games, Occasion, find_copies, look_alikes
 from placings.readers.options import Options
 from placings.readers.table import Table
 
 # The hashes of a match's rows are summed. They are cut to 40 bits first, so that the sum stays
 # within 64 for up to 16 million rows.
 _HASH_DIVISOR = 1 << 24
-_REPEAT = r"-(\d+)$"  # ends a made-up id that its file has had before
+_ID_LENGTH = 13  # of a made-up id: `g` and twelve digits
+SAME_GAMES = Cure("if they are the same games", options={"allow": ("copies",)})
+REMATCHES = Cure("if they are rematches", options={"allow": ("repeats",)})
 
 
 def drop_copies(table: Table, matches: Matches, options: Options) -> None:
@@ -27,25 +29,28 @@ def drop_copies(table: Table, matches: Matches, options: Options) -> None:
     facts = matches.facts.with_columns(number=pl.int_range(pl.len(), dtype=pl.Int32))
     if "time" not in facts:  # two files that are said to be two events may hold the same result
         facts = facts.with_columns(own_key="key")
-    shares_a_key = facts["own_key"].is_duplicated().to_numpy()
+    shares_a_key = facts["own_key"].hash().is_duplicated().to_numpy()
     if not shares_a_key.any():
         return
     is_vague = facts.select(_is_vague(facts, options.timezone or "UTC")).to_series().to_numpy()
+    is_vague = is_vague & matches.kept
     if moves:
-        is_vague = is_vague & ~np.isin(facts["number"], matches.of_row[~moves.empty()])
+        is_vague[matches.of_row[~moves.empty()]] = False
 
     others = _with_contents(facts, table, matches, shares_a_key & matches.kept & ~is_vague)
     is_first = pl.struct("own_key", pl.col("^time$"), "content").is_first_distinct()
     _refuse_shared_keys(others.filter(is_first), diagnostics)
-    copies = others.filter(~is_first)["number"].to_list()
+    is_copy = np.zeros(len(matches), bool)
+    is_copy[others.filter(~is_first)["number"]] = True
     why = "that an earlier file also holds"
     if (is_vague & shares_a_key).any():
-        games = _with_contents(facts, table, matches, is_vague & matches.kept)
-        copies += _copied_games(games, diagnostics, options)
+        games = _vague_games(facts, table, matches, is_vague)
+        if "repeats" not in options.allow:
+            _mark_copied_games(games, is_copy, diagnostics, options)
+        _number_rematches(games.filter(~is_copy[is_vague]), matches, diagnostics)
         why += "; if they are rematches, give --allow repeats"
-    matches.kept[copies] = False
-    diagnostics.left_out(facts["at"].to_numpy()[copies], "match", why)
-    _number_rematches(matches, is_vague & matches.kept, diagnostics)
+    matches.kept &= ~is_copy
+    diagnostics.left_out(facts["at"].to_numpy()[is_copy], "match", why)
 
 
 def _is_vague(facts: pl.DataFrame, zone: str) -> pl.Expr:
@@ -61,7 +66,7 @@ def _is_vague(facts: pl.DataFrame, zone: str) -> pl.Expr:
 def _with_contents(
     facts: pl.DataFrame, table: Table, matches: Matches, chosen: Mask
 ) -> pl.DataFrame:
-    """Return the chosen matches, with hashes of their `players` and their whole `content`."""
+    """Return the chosen matches, with a hash of their teams and ranks as `content`."""
     rows = np.flatnonzero(chosen[matches.of_row])
     cells = {role: table[role][rows].series() for role in table.present("player", "rank", "team")}
     lines = pl.DataFrame({**cells, "number": matches.of_row[rows]})
@@ -70,65 +75,77 @@ def _with_contents(
     if "team" in lines:
         first_player = pl.col("player").min().over("number", "team")
         leader = pl.when(pl.col("team").is_null()).then(leader).otherwise(first_player)
-    hashes = lines.select(
-        "number",
-        content=pl.struct("player", "rank", leader.alias("leader")).hash() // _HASH_DIVISOR,
-        players=pl.col("player").hash() // _HASH_DIVISOR,
+    line = pl.struct("player", "rank", leader.alias("leader")).hash() // _HASH_DIVISOR
+    hashes = lines.select("number", content=line).group_by("number").sum()
+    return facts.filter(chosen).join(hashes, on="number", maintain_order="left")
+
+
+def _vague_games(facts: pl.DataFrame, table: Table, matches: Matches, chosen: Mask) -> pl.DataFrame:
+    """Return the chosen games with their `occasion`, `content` and `players`, as in `Games`."""
+    hashes = table["player"].values.hash().to_numpy() // _HASH_DIVISOR
+    players = np.bincount(matches.of_row, hashes[table["player"].codes], len(matches))
+    games = facts.with_columns(players=players).filter(chosen)
+    keys = _without_repeats(games["own_key"])
+    return games.with_columns(
+        occasion=keys.str.head(-_ID_LENGTH), content=Encoded.of(keys.hash()).codes
     )
-    return facts.join(hashes.group_by("number").sum(), on="number").sort("number")
 
 
-def _copied_games(games: pl.DataFrame, diagnostics: Diagnostics, options: Options) -> list[int]:
-    """Return the numbers of the games that an earlier file has, or ask if that cannot be told."""
-    key = pl.col("own_key")
-    sheets = games.group_by(
-        "file",
-        occasion=key.str.replace(f"{MADE_UP_ID}$", "").replace("", None),
-        maintain_order=True,
-    ).agg("number", key.str.replace(_REPEAT, "").hash(), "players")
+def _mark_copied_games(
+    games: pl.DataFrame, is_copy: Mask, diagnostics: Diagnostics, options: Options
+) -> None:
+    """Mark the games that an earlier file has, or ask if that cannot be told."""
+    sheets: dict[int, dict[Occasion, Games]] = defaultdict(dict)
+    every = Games(*(games[name].to_numpy() for name in ("number", "content", "players")))
+    groups = games.with_row_index().group_by("file", "occasion", maintain_order=True).agg("index")
+    for file, occasion, rows in zip(*groups, strict=True):
+        sheets[file][occasion or None] = every[rows.to_numpy()]
     earlier: dict[Occasion, list[Games]] = defaultdict(list)
-    found: list[int] = []
-    for sheet in sheets.partition_by("file", include_key=False):
-        later = {occasion: Games(*lists) for occasion, *lists in sheet.iter_rows()}
-        copies, doubtful = find_copies(earlier, later, options.allow)
-        if doubtful:
-            here, there = (games.filter(number=number)["at"][0] for number in min(doubtful.items()))
-            raise CurableError(
-                f"{diagnostics.place(here)}: has the players and the result of "
-                f"{diagnostics.place(there)}. With no id or time of day, it cannot be told whether "
-                f"such games are rematches. This file has {len(doubtful):,} of them.",
-                [
-                    Cure("if they are the same games", options={"allow": ("copies",)}),
-                    Cure("if they are rematches", options={"allow": ("repeats",)}),
-                ],
-            )
-        found += copies
+    for later in sheets.values():
+        copies, is_in_doubt = find_copies(earlier, later)
+        if "copies" in options.allow:
+            copies |= look_alikes(earlier, later, copies)
+        elif is_in_doubt:
+            raise _question(games, look_alikes(earlier, later, copies), diagnostics)
+        is_copy[list(copies)] = True
         for occasion, each in later.items():
-            if new := each.without(copies):
+            if new := each[~is_copy[each.numbers]]:
                 earlier[occasion].append(new)
-    return found
 
 
-def _number_rematches(matches: Matches, games: Mask, diagnostics: Diagnostics) -> None:
+def _question(games: pl.DataFrame, doubtful: Copies, diagnostics: Diagnostics) -> CurableError:
+    here, there = (games.filter(number=number)["at"][0] for number in min(doubtful.items()))
+    return CurableError(
+        f"{diagnostics.place(here)}: has the players and the result of {diagnostics.place(there)}. "
+        "With no id or time of day, it cannot be told whether such games are rematches. "
+        f"This file has {len(doubtful):,} of them.",
+        [SAME_GAMES, REMATCHES],
+    )
+
+
+def _number_rematches(games: pl.DataFrame, matches: Matches, diagnostics: Diagnostics) -> None:
     """Give a rematch in a later file an id like that of one in the same file, such as `g3f…-2`."""
-    key, is_game = pl.col("key"), pl.lit(pl.Series(games))
-    is_rematch = is_game & ~pl.when(is_game).then(key).is_first_distinct()
-    rematches = matches.facts.filter(is_rematch)
-    if rematches.is_empty():
+    counted = ~games["key"].hash().is_first_distinct()
+    if not counted.any():
         return
     diagnostics.note(
-        f"Counted {count(len(rematches), 'rematch')} with the players and the result of a game in "
-        f"an earlier file {diagnostics.first(rematches['at'].to_numpy())}. "
+        f"Counted {count(int(counted.sum()), 'rematch')} with the players and the result of a game "
+        f"in an earlier file {diagnostics.first(games['at'].filter(counted).to_numpy())}. "
         "If they are the same games, give --allow copies."
     )
-    repeat = key.str.extract(_REPEAT).cast(pl.Int64).fill_null(1)
-    steps = matches.facts.select(
-        game=key.str.replace(_REPEAT, ""), taken=repeat * (is_game & ~is_rematch), new=is_rematch
+    games = games.filter(pl.col("content").is_in(games["content"].filter(counted).implode()))
+    repeat = games.select(pl.cum_count("number").over("content")).to_series()
+    games, suffix = games.filter(repeat > 1), "-" + repeat.filter(repeat > 1).cast(pl.String)
+    matches.facts = matches.facts.with_columns(
+        matches.facts[name].scatter(games["number"], _without_repeats(games[name]) + suffix)
+        for name in ("match", "key")
     )
-    number = steps.select((pl.max("taken") + pl.col("new").cum_sum()).over("game")).to_series()
-    ids = pl.col("match", "key")
-    renumbered = ids.str.replace(_REPEAT, "") + "-" + number.cast(pl.String)
-    matches.facts = matches.facts.with_columns(pl.when(is_rematch).then(renumbered).otherwise(ids))
+
+
+def _without_repeats(ids: pl.Series) -> pl.Series:
+    """Take any `-2` off made-up ids or their keys. Few have one, and only those are searched."""
+    repeats = (ids.str.slice(-_ID_LENGTH, 1) != "g").arg_true()
+    return ids.clone().scatter(repeats, ids[repeats].str.replace(r"-\d+$", ""))
 
 
 def _refuse_shared_keys(different: pl.DataFrame, diagnostics: Diagnostics) -> None:

@@ -71,9 +71,9 @@ def find_matches(table: Table, options: Options, events: list[str]) -> Matches:
             parts = parts.with_columns(key=match_keys(parts, zone))
         else:
             parts = parts.with_columns(key="own_key")
-        # Matches are numbered as they first appear, so the last number tells if any has two parts.
-        match_of_part = Encoded.of(parts.select("key", "file").hash_rows()).codes
-        if len(parts) and match_of_part[-1] + 1 < len(parts):
+        match_hashes = parts.select("key", "file").hash_rows()
+        if match_hashes.n_unique() < len(parts):
+            match_of_part = Encoded.of(match_hashes).codes
             parts = _merge_parts(parts.with_columns(number=match_of_part), diagnostics)
             part_of_row = match_of_part[part_of_row]
     facts = _with_checked_weights(parts, diagnostics)
@@ -86,7 +86,8 @@ def _parts(table: Table) -> tuple[pl.DataFrame, Ints, bool]:
     ids = columns["match"].distinct()
     first_rows, file, part_of_row = _runs(table, list(columns.values()))
     ids_repeat = _any_repeat(ids[first_rows])
-    if ids_repeat:  # the rows of a part may not stand together, so equal runs are joined
+    if ids_repeat and _any_repeat_in_a_file(ids[first_rows], file):
+        # The rows of a part may not stand together, so equal runs are joined.
         codes = {name: column.codes[first_rows] for name, column in columns.items()}
         part_of_run = Encoded.of(pl.DataFrame({**codes, "file": file}).hash_rows()).codes
         opens_part = np.diff(np.maximum.accumulate(part_of_run), prepend=-1) > 0
@@ -119,6 +120,10 @@ def _runs(table: Table, columns: list[Encoded]) -> tuple[Ints, Ints, Ints]:
 
 def _any_repeat(column: Encoded) -> bool:
     return len(column.used().values) < len(column.codes)
+
+
+def _any_repeat_in_a_file(column: Encoded, file: Ints) -> bool:
+    return pl.Series(column.codes + file * np.int64(len(column.values))).n_unique() < len(file)
 
 
 def _fill_blanks(parts: pl.DataFrame) -> pl.DataFrame:

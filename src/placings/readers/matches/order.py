@@ -105,7 +105,7 @@ def _rounds(labels: pl.Series) -> pl.Series:
 def shown_ids(matches: pl.DataFrame) -> pl.Series:
     """Return each id as written if it is unique, or else with its event or day, or as its key."""
     ids = matches["match"]
-    if "key" not in matches:
+    if "key" not in matches or ids.hash().n_unique() == len(ids):
         return ids
     with_scope = matches.select(pl.col("key").str.strip_prefix(section(matches))).to_series()
     ids = _lengthened(ids, with_scope)
