@@ -70,7 +70,7 @@ class EarlierSheets:
     def of(self, serial: int) -> Added:
         """The sheet that brought a match. A posted match is on its own."""
         at = bisect_right(self._firsts, serial) - 1
-        if at >= 0 and serial < self.each[at].first + self.each[at].results:
+        if at >= 0 and serial in self.each[at].serials:
             return self.each[at]
         return Added(serial, 1, 1, is_whole=True, date_was_given=False)
 

@@ -14,9 +14,9 @@ from placings.readers.matches.rematches import Copies, Games, Occasion, find_cop
 from placings.readers.options import Options
 from placings.readers.table import Table
 
-# The hashes of a match's rows are summed. They are cut to 40 bits first, so that the sum stays
-# within 64 for up to 16 million rows.
-_HASH_DIVISOR = 1 << 24
+# The hashes of a match's rows are summed. They are cut to 36 bits first, so that a float holds
+# the sum exactly, for the 100,000 players that a match may have.
+_HASH_DIVISOR = 1 << 28
 _ID_LENGTH = 13  # of a made-up id: `g` and twelve digits
 SAME_GAMES = Cure("if they are the same games", options={"allow": ("copies",)})
 REMATCHES = Cure("if they are rematches", options={"allow": ("repeats",)})
@@ -32,16 +32,11 @@ def drop_copies(table: Table, matches: Matches, options: Options) -> None:
     shares_a_key = facts["own_key"].hash().is_duplicated().to_numpy()
     if not shares_a_key.any():
         return
-    is_vague = facts.select(_is_vague(facts, options.timezone or "UTC")).to_series().to_numpy()
-    is_vague = is_vague & matches.kept
+    is_vague = _is_vague(facts, options.timezone or "UTC") & matches.kept
     if moves:
         is_vague[matches.of_row[~moves.empty()]] = False
 
-    others = _with_contents(facts, table, matches, shares_a_key & matches.kept & ~is_vague)
-    is_first = pl.struct("own_key", pl.col("^time$"), "content").is_first_distinct()
-    _refuse_shared_keys(others.filter(is_first), diagnostics)
-    is_copy = np.zeros(len(matches), bool)
-    is_copy[others.filter(~is_first)["number"]] = True
+    is_copy = _told_copies(facts, table, matches, shares_a_key & matches.kept & ~is_vague)
     why = "that an earlier file also holds"
     if (is_vague & shares_a_key).any():
         games = _vague_games(facts, table, matches, is_vague)
@@ -53,20 +48,18 @@ def drop_copies(table: Table, matches: Matches, options: Options) -> None:
     diagnostics.left_out(facts["at"].to_numpy()[is_copy], "match", why)
 
 
-def _is_vague(facts: pl.DataFrame, zone: str) -> pl.Expr:
+def _is_vague(facts: pl.DataFrame, zone: str) -> Mask:
     """Whether a rematch would look just the same: see `rematches`."""
     is_vague = pl.col("match").str.contains(f"(?:^|/){MADE_UP_ID}$")
     if "time" in facts:
         is_vague &= pl.col("time").dt.convert_time_zone(zone).dt.time() == pl.time(0)
         if "round" in facts:
             is_vague &= pl.col("round").is_null()
-    return is_vague.fill_null(False)
+    return facts.select(is_vague.fill_null(False)).to_series().to_numpy()
 
 
-def _with_contents(
-    facts: pl.DataFrame, table: Table, matches: Matches, chosen: Mask
-) -> pl.DataFrame:
-    """Return the chosen matches, with a hash of their teams and ranks as `content`."""
+def _told_copies(facts: pl.DataFrame, table: Table, matches: Matches, chosen: Mask) -> Mask:
+    """Return which of the chosen matches have the key, time, teams and ranks of an earlier one."""
     rows = np.flatnonzero(chosen[matches.of_row])
     cells = {role: table[role][rows].series() for role in table.present("player", "rank", "team")}
     lines = pl.DataFrame({**cells, "number": matches.of_row[rows]})
@@ -76,8 +69,11 @@ def _with_contents(
         first_player = pl.col("player").min().over("number", "team")
         leader = pl.when(pl.col("team").is_null()).then(leader).otherwise(first_player)
     line = pl.struct("player", "rank", leader.alias("leader")).hash() // _HASH_DIVISOR
-    hashes = lines.select("number", content=line).group_by("number").sum()
-    return facts.filter(chosen).join(hashes, on="number", maintain_order="left")
+    contents = np.bincount(lines["number"], lines.select(line).to_series(), len(matches))
+    facts = facts.with_columns(content=contents).filter(chosen)
+    is_first = pl.struct("own_key", pl.col("^time$"), "content").is_first_distinct()
+    _refuse_shared_keys(facts.filter(is_first), table.diagnostics)
+    return np.isin(np.arange(len(matches)), facts.filter(~is_first)["number"])
 
 
 def _vague_games(facts: pl.DataFrame, table: Table, matches: Matches, chosen: Mask) -> pl.DataFrame:

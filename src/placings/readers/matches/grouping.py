@@ -17,12 +17,7 @@ from placings.log.encoded import Encoded, Mask
 from placings.log.identity import SECTIONS, match_keys
 from placings.log.moments import DAY
 from placings.readers.diagnostics import Cure, Diagnostics
-from placings.readers.matches.boundaries import (
-    across_midnight,
-    one_spelling,
-    settle_sections,
-    yearly_events,
-)
+from placings.readers.matches import boundaries
 from placings.readers.options import Options
 from placings.readers.table import Table
 
@@ -55,16 +50,17 @@ def find_matches(table: Table, options: Options, events: list[str]) -> Matches:
     table.reject(table["match"].empty(), "match", lambda _: "has no match id. Fill it in.")
     labels = {name: table[name].values for name in table.present(*SECTIONS, "event")}
     parts, part_of_row, ids_repeat = _parts(table)
+    rows = boundaries.Rows(table, part_of_row, zone)
     for name, values in labels.items():
         if values.str.to_lowercase().n_unique() < values.n_unique():
-            parts = one_spelling(parts, part_of_row, table, name, zone)
+            parts = boundaries.one_spelling(parts, rows, name)
     parts = _fill_blanks(parts)
     if ids_repeat:
-        parts = settle_sections(parts, part_of_row, table, options)
-        parts = yearly_events(parts, part_of_row, table, zone)
+        parts = boundaries.settle_sections(parts, rows, options)
+        parts = boundaries.yearly_events(parts, rows)
     # In one file whose ids do not repeat, each part is a match, and keys would only cost time.
     if ids_repeat or len(diagnostics.files) > 1 or options.event_per_file:
-        dated = across_midnight(parts, part_of_row, table, zone) if ids_repeat else parts
+        dated = boundaries.across_midnight(parts, rows) if ids_repeat else parts
         parts = parts.with_columns(own_key=match_keys(dated, zone))
         if options.event_per_file:
             parts = _with_files_as_events(parts, events, diagnostics.files)
@@ -86,7 +82,7 @@ def _parts(table: Table) -> tuple[pl.DataFrame, Ints, bool]:
     ids = columns["match"].distinct()
     first_rows, file, part_of_row = _runs(table, list(columns.values()))
     ids_repeat = _any_repeat(ids[first_rows])
-    if ids_repeat and _any_repeat_in_a_file(ids[first_rows], file):
+    if ids_repeat and _repeat_in_a_file(ids.codes[first_rows], file):
         # The rows of a part may not stand together, so equal runs are joined.
         codes = {name: column.codes[first_rows] for name, column in columns.items()}
         part_of_run = Encoded.of(pl.DataFrame({**codes, "file": file}).hash_rows()).codes
@@ -122,8 +118,8 @@ def _any_repeat(column: Encoded) -> bool:
     return len(column.used().values) < len(column.codes)
 
 
-def _any_repeat_in_a_file(column: Encoded, file: Ints) -> bool:
-    return pl.Series(column.codes + file * np.int64(len(column.values))).n_unique() < len(file)
+def _repeat_in_a_file(ids: Ints, file: Ints) -> bool:
+    return pl.DataFrame([ids, file]).hash_rows().n_unique() < len(file)
 
 
 def _fill_blanks(parts: pl.DataFrame) -> pl.DataFrame:
