@@ -7,6 +7,7 @@ import polars as pl
 import pytest
 
 import placings
+from placings.cli import expanded
 from tests.readers.samples import CLEAN, winners
 
 COUNTS = {
@@ -134,3 +135,11 @@ def test_a_tournament_listed_final_first_is_played_final_last(shared):
 def test_real_tidy_logs_keep_their_order(shared, real_log, name):
     written = pl.read_csv(shared(f"data/logs/{name}.csv.gz"), infer_schema=False)["match"]
     assert real_log(name).matches["match"].equals(written.unique(maintain_order=True))
+
+
+def test_patterns_are_expanded_where_the_shell_does_not(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("b.sgf", "a[1].sgf", "c.txt"):
+        (tmp_path / name).touch()
+    arguments = ["rate", "*.sgf", "a[1].sgf", "*.pgn", "--top", "3"]
+    assert expanded(arguments) == ["rate", "a[1].sgf", "b.sgf", "a[1].sgf", "*.pgn", "--top", "3"]

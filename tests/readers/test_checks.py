@@ -118,6 +118,7 @@ def test_a_sheets_own_words(read, refusal):
         "draw",
     ]
     assert "--result cannot be 'victory'" in refusal(text, results={"V": "victory"})
+    assert "'D' is not known" in refusal(text, results={"V": "win", "N": "draw"})
     rows = "match,player,result\n1,ana,gut\n1,bo,mies\n"
     assert winners(read(rows, results={"gut": "loss", "mies": "win"})) == ["bo"]
 

@@ -8,6 +8,7 @@ import io
 import logging
 import os
 import sys
+from glob import glob
 from importlib import import_module
 from typing import Annotated
 
@@ -96,6 +97,12 @@ def run(arguments: list[str]) -> int:
     return 0
 
 
+def expanded(arguments: list[str]) -> list[str]:
+    """Put the files in place of a pattern such as `*.sgf`, as all shells do but those of Windows."""
+    found = [sorted(glob(each.replace("[", "[[]"))) for each in arguments]  # noqa: PTH207
+    return [name for each, files in zip(arguments, found, strict=True) for name in files or [each]]
+
+
 def main() -> None:
     """The `placings` program."""
     # No command multiplies large matrices, and starting BLAS threads costs time.
@@ -104,9 +111,10 @@ def main() -> None:
     gc.set_threshold(100_000)
     if isinstance(sys.stdout, io.TextIOWrapper):  # a console may lack the letters of a name
         sys.stdout.reconfigure(errors="backslashreplace")
+    arguments = expanded(sys.argv[1:]) if os.name == "nt" else sys.argv[1:]
     try:
-        with ahead_of(sys.argv[1:]):
-            code = run(sys.argv[1:])
+        with ahead_of(arguments):
+            code = run(arguments)
         sys.stdout.flush()
     except KeyboardInterrupt:
         code = 130

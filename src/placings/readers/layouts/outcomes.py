@@ -1,5 +1,6 @@
 """Tell who won from a column of results: for the first side of a game, or for each row's player."""
 
+import re
 from itertools import permutations
 
 import numpy as np
@@ -67,14 +68,10 @@ def _reject_unknown_results(table: Table, schema: Schema, unknown: Mask) -> None
         return
     cure = "Write 1-0, 0-1, 1/2-1/2, draw, or the winner's name."
     table.reject(unknown, "result", lambda cell: f"the result {cell} is not known. {cure}")
-    strange = result[unknown].used().values
-    if (
-        len(strange) == 1
-        and 1 < unknown.sum() < len(table) / 2
-        and not schema.winner_first
-        and strange[0] != "2"
-    ):
-        table.diagnostics.offer(Cure.of_results({strange[0]: "draw"}), first=True)
+    strange = result[unknown].used().values.to_list()
+    is_one_more_word = len(strange) == 1 and strange != ["2"] and 1 < unknown.sum() < len(table) / 2
+    if is_one_more_word and schema.sides and not schema.winner_first:
+        table.diagnostics.offer(Cure.of_results({strange[0]: "draw"}))
         return
     if unknown.mean() < _SLIPS:
         return
@@ -166,6 +163,8 @@ def _vocabulary(schema: Schema, cells: pl.Series) -> dict[str, float]:
             known[cell] = WIN if number == "1" else LOSS
     if "0" not in schema.sides and seen & {"0", "0.5", "0,5"}:  # points, so 2 may be those of a win
         del known["2"]
+    if schema.options.results:  # a sheet with words of its own may mean something else by D
+        known = {word: share for word, share in known.items() if not re.fullmatch("[a-z]", word)}
     return known
 
 

@@ -12,7 +12,19 @@ from placings.readers.schema.sample import NEARLY_ALL
 
 _OF_A_SIDE = [role for role in OF_A_SIDE if role != "rank"]
 _WINNING = ("winner", "w", "win", "won")
-_NOT_OPPONENTS = ("partner", "mate", "teammate", "referee", "umpire", "judge", "by", "killer")
+_NOT_OPPONENTS = (
+    "partner",
+    "mate",
+    "teammate",
+    "referee",
+    "umpire",
+    "judge",
+    "by",
+    "killer",
+    "rank",
+    "seed",
+    "country",
+)
 
 
 def find_sides(draft: Draft) -> bool:

@@ -45,7 +45,9 @@ def propose_players(draft: Draft) -> Iterator[Cure]:
         for header in draft.unexplained()
         if sample.is_full(header) and sample.kinds(header) > 1 and key(header) not in of_the_match
         if sample.holds_names(header) or says(header, "id", "team")
-        if sample.repeats(header) or draft.ranked() or says(header, "player", "name", "team")
+        if sample.repeats(header)
+        or (draft.ranked() and sample.holds_names(header))
+        or says(header, "player", "name", "team")
     ]
     found.sort(key=lambda each: (not says(each, "player", "name"), not sample.holds_names(each)))
     # Where a row has one player, no other column has players' names, unless it is the winner's.
