@@ -159,6 +159,17 @@ def test_a_marked_winner_is_first_and_scores_order_the_rest(read, text):
     assert results(read(text)) == [[(1, ["bo"]), (2, ["ana"]), (3, ["cy"])]]
 
 
+def test_each_matchs_winner_shows_which_way_its_scores_run(read):
+    rows = "1,ana,1,90\n1,bo,0,50\n1,cy,0,20\n2,ana,1,5\n2,bo,0,30\n2,cy,0,80\n"
+    in_order = [(1, ["ana"]), (2, ["bo"]), (3, ["cy"])]
+    assert results(read("match,player,won,score\n" + rows)) == [in_order, in_order]
+
+
+def test_a_forfeit_is_no_game(read):
+    log = read("winner,loser,method\nana,bo,Time forfeit\ncy,bo,no_show\nbo,ana,Walkover\n")
+    assert winners(log) == ["ana"] and said(log, "2 walkovers")
+
+
 def test_zeros_in_place_of_blanks(read):
     log = read("ana,bo,cy\n5,9,0\n7,0,3\n", columns={"entrant": ["ana", "bo", "cy"]})
     assert winners(log) == ["bo", "ana"] and said(log, "a 0 was taken")

@@ -197,6 +197,12 @@ def test_ranks_of_none_that_are_written_with_a_point(load):
     assert results(load(export(play(*seats)))) == [DUEL]
 
 
+def test_a_play_has_the_day_on_which_it_was_played(load):
+    days = {"entryDate": "2025-04-01 10:00:00", "playDate": "2025-03-10 19:00:00"}
+    log = load([days | {"scores": {"ana": 3, "bo": 5}}])
+    assert str(log.dates()[0]) == "2025-03-10"
+
+
 def test_an_id_stays_as_the_file_grows(load):
     first, second = ({"scores": {"ana": 3, "bo": score}} | DAY for score in (1, 5))
     assert ids(load([second, first, first]))[1] == ids(load([first]))[0]

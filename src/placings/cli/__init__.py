@@ -98,7 +98,7 @@ def run(arguments: list[str]) -> int:
 
 
 def expanded(arguments: list[str]) -> list[str]:
-    """Put the files in place of a pattern such as `*.sgf`, as all shells do but those of Windows."""
+    """Put the files in place of a pattern such as `*.sgf`, which shells on Windows do not."""
     found = [sorted(glob(each.replace("[", "[[]"))) for each in arguments]  # noqa: PTH207
     return [name for each, files in zip(arguments, found, strict=True) for name in files or [each]]
 

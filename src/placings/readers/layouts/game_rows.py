@@ -14,7 +14,7 @@ from placings.readers.matches.content_ids import content_ids
 from placings.readers.raw_table import SAMPLE
 from placings.readers.schema.headers import key, says
 from placings.readers.schema.schema import Schema
-from placings.readers.table import SECOND_RESULT, WHOLE_GAME, Table
+from placings.readers.table import ENDING, SECOND_RESULT, WHOLE_GAME, Table
 from placings.readers.values.names import LISTED, between_names
 from placings.readers.values.outcomes import UNPLAYED
 from placings.readers.values.text import folded, missing
@@ -22,6 +22,7 @@ from placings.readers.values.text import folded, missing
 _WALKOVER = (
     r"(?i)^(w/o|w\.o\.?|wo|walk ?over|bye|[-+] ?[-/:] ?[-+]|[01]f? ?- ?[01] ?ff?|1f-0|0f-1)$"
 )
+_FORFEIT = r"(?i)^(w/o|walk ?over|no.?show|(win.by.)?forfeit)$"
 _HALF_AGAINST_NONE = r"^((1/2|½|0?[.,]5) ?[-–:] ?0|0 ?[-–:] ?(1/2|½|0?[.,]5))$"  # an arbiter's
 _WITH_ADVANTAGE = ("home", "white", "black")
 _BYE = r"(?i)^\W*bye\W*$"
@@ -112,6 +113,9 @@ def _note_variants(table: Table, schema: Schema) -> None:
 
 
 def _leave_out_unplayed(table: Table, schema: Schema) -> None:
+    if ENDING in table:
+        ending = table.columns.pop(ENDING)
+        table.leave_out(ending.where(ending.values.str.contains(_FORFEIT)), "walkover")
     for role in table.present("result", SECOND_RESULT, "score"):
         cells = table[role].values
         if cells.dtype == pl.String:

@@ -47,9 +47,11 @@ def _rank_by_result(table: Table, matches: Matches) -> None:
             won.replace_strict({WIN: "winners", LOSS: "losers"}, default=None)
         )
         table.diagnostics.note("There is no team column, so the winners of a match are one team.")
-    lead = (pl.col("score") - pl.col("score").mean().over("match")).sign()
-    low_wins = LOW_SCORE in table or rows.select(lead.filter(pl.col("won") == WIN).sum()).item() < 0
-    score = (-pl.col("score") if low_wins else pl.col("score")).fill_null(-LAST)
+    # Games of a board-game night differ, so each match's own winner shows which way its scores run.
+    score = pl.col("score")
+    best = score.filter(pl.col("won") == WIN).mean().over("match")
+    low_wins = (best <= score.min().over("match")) | pl.lit(LOW_SCORE in table)
+    score = pl.when(low_wins).then(-score).otherwise(score).fill_null(-LAST)
     is_told = (pl.col("won") > LOSS).any().over("match") & (winners < pl.len().over("match"))
     order = pl.when(is_told).then(pl.when(pl.col("won") > LOSS).then(LAST).otherwise(score))
     _rank_by_score(table, matches, rows.select(order).to_series())

@@ -21,7 +21,7 @@ _NAMES = {
     "team": "team | teamid squadid groupid rosterid | teamname squad squadname teamnumber teamno "
     "teamnum teamslot mannschaft equipe equipo | side duo trio",
     "time": "time | datetime timestamp playedat starttime startedat matchtime date matchdate "
-    "gamedate racedate dateplayed playedon utcdate datum fecha | day when played created "
+    "gamedate racedate playdate dateplayed playedon utcdate datum fecha | day when played created "
     "createdat tourneydate tournamentdate eventdate startdate",
     "event": "event | eventid tournamentid tourneyid | eventname tournament tournamentname tourney "
     "tourneyname competition | session week",

@@ -12,7 +12,7 @@ from placings.readers.schema.draft import Draft
 from placings.readers.schema.headers import AGAIN, SIDES, beside, key, meaning, names_of, says
 from placings.readers.schema.sample import CLOCK, EVERY_CELL, NEARLY_ALL
 from placings.readers.schema.sides import names_a_side
-from placings.readers.table import SECOND_RESULT
+from placings.readers.table import ENDING, SECOND_RESULT
 from placings.readers.values.outcomes import SCORES_CELL, SHARES, lead, meanings, plain_result
 
 _TWO_SCORES = r"\S+ ?[-–:/] ?\S.*"  # under a header such as `score`
@@ -44,6 +44,7 @@ _NO_RESULT = (
     "before after change delta year season week round number no time duration length date record"
 )
 _RATINGS = (700, 3500)  # Numbers that all lie between these are taken for ratings. A judgement
+_ENDINGS = ("status", "method", "termination", "comment", "reason", "endreason")  # of a game
 _MOST_CODES = 3  # different cells in a column of results: for a win, a loss and a draw
 _MOST_PAIRS = 3  # of numbers that are proposed as scores. A judgement: later ones are seldom right
 
@@ -62,6 +63,9 @@ def find_outcome(draft: Draft) -> bool:
     schema.other_outcomes = lambda: list(_proposed_outcomes(draft))
     if draft.raw.roles:
         return True
+    endings = [each for each in draft.free_called(*_ENDINGS) if draft.sample.holds_names(each)]
+    if endings:
+        roles[ENDING] = (endings[0],)
     if schema.winner_first and not schema.winner_was_chosen:
         draft.take("result")  # which may tell of a draw
         return True

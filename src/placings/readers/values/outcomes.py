@@ -18,7 +18,8 @@ SHARE_OF = {"win": WIN, "draw": DRAW, "loss": LOSS}
 _WORDS = {
     WIN: "1 win won w victory winner true yes",
     LOSS: "0 loss lose lost l defeat loser false no",
-    DRAW: "0.5 .5 0,5 1/2 d x = draw drawn tie tied remis jigo unentschieden nul empate pareggio gelijk 引き分け 平局 무승부",
+    DRAW: "0.5 .5 0,5 1/2 d x = draw drawn tie tied remis jigo "
+    "unentschieden nul empate pareggio gelijk 引き分け 平局 무승부",
 }
 SHARES = {word: share for share, words in _WORDS.items() for word in words.split()}
 UNPLAYED = (

@@ -47,8 +47,6 @@ def settled(frame: pl.DataFrame, source: Source, unit: str) -> pl.DataFrame:
     has_players = column_of("player", names) is not None
     if has_players and HOLDER not in names:  # each record is a player's row, with her own marks
         return frame
-    if "playDate" in names and not column_of("time", names):  # beside when it was entered
-        frame = frame.rename({"playDate": "date"})
     frame = frame.with_row_index(PLAY)
     if HOLDER in names:
         play = [ROW, HOLDER, cells_of("match", frame), cells_of("round", frame)]
