@@ -38,6 +38,7 @@ def sheet(header, rows):
         "p1,p2,score\nana,bo,1/2\nbo,cy,3/0\ncy,ana,0/3\n",
         'players,winner\n"ana, bo",bo\n"bo, cy",bo\n"cy, ana",ana\n',
         "players,winner\n\"['ana', 'bo']\",bo\n\"['bo', 'cy']\",bo\n\"['cy', 'ana']\",ana\n",
+        "Our ladder\n\nana,bo,0-1\nbo,cy,1-0\ncy,ana,0-1\n",
         "ana bo 0-1\nbo cy 1-0\ncy ana 0-1\n",
         "p1,p2,result,winner\nana,bo,11-3,bo\nbo,cy,11-9,bo\ncy,ana,11-0,ana\n",
         "p1,p2,Won/Lost\nana,bo,lost\nbo,cy,won\ncy,ana,lost\n",

@@ -24,7 +24,7 @@ from placings.readers.formats.header_row import (
     SURE_HEADER,
     Likeness,
     find_header,
-    has_no_header,
+    start_without_header,
 )
 from placings.readers.options import Options
 from placings.readers.raw_table import (
@@ -65,8 +65,7 @@ def read(source: Source) -> list[RawTable]:
         first = re.sub(rb"(?m)^```\w*$", b"", first)
     if not first or first.isspace():
         raise empty(source.name)
-    top = _top_under_header(source, first) if source.options.header else None
-    top = top or _top_bare(source, first)
+    top = _top_under_header(source, first) if source.options.header else _top_bare(source, first)
     sample = {
         name: [row[index].strip() if index < len(row) else "" for row in top.rows]
         for index, name in enumerate(top.header)
@@ -86,12 +85,13 @@ def read(source: Source) -> list[RawTable]:
     return [RawTable(source.name, sample, batches, separator=top.separator)]
 
 
-def _top_under_header(source: Source, block: bytes) -> _Top | None:
-    """Read the top of a file, unless it turns out to have no header."""
+def _top_under_header(source: Source, block: bytes) -> _Top:
     text = _first_lines(source.name, block)
     separator, above = _find_dialect(text[:HEADER_WITHIN], source.options)
-    if has_no_header((_split(line, separator) for line in text), source):
-        return None
+    start = start_without_header((_split(line, separator) for line in text), above, source)
+    if start is not None:
+        top = _top_bare(source, block[len("".join(text[:start]).encode()) :])
+        return top._replace(first_row=start + 1)
     rows = csv.reader(text[above:], delimiter=separator, skipinitialspace=True)
     try:
         header = unique_names(source.name, next(rows))

@@ -11,7 +11,7 @@ import polars as pl
 from placings.errors import PlacingsError, count, did_you_mean, some
 from placings.readers import limits
 from placings.readers.diagnostics import SHOWN_HEADERS
-from placings.readers.formats.header_row import HEADER_WITHIN, find_header, has_no_header
+from placings.readers.formats.header_row import HEADER_WITHIN, find_header, start_without_header
 from placings.readers.raw_table import (
     ROW,
     RawTable,
@@ -92,13 +92,12 @@ def _with_times_of_day(cells: pl.DataFrame, book: Any, tab: str) -> pl.DataFrame
 def _under_header(cells: pl.DataFrame, worksheet: Any, label: str, source: Source) -> pl.DataFrame:
     """Return the rows of results, with the numbers that the sheet gives them."""
     top = cells.head(HEADER_WITHIN).rows()
-    if source.options.header and not has_no_header(top, source):
-        header_row, _ = find_header(top, source.options)
-        header = list(cells.row(header_row))
-        first_row = header_row + 1
+    header_row, _ = find_header(top, source.options)
+    first_row = start_without_header(top, header_row, source) if source.options.header else 0
+    if first_row is None:
+        header, first_row = list(cells.row(header_row)), header_row + 1
     else:
         header = [str(column.absolute_index + 1) for column in worksheet.selected_columns]
-        first_row = 0
     cells.columns = unique_names(label, header)
     return cells.with_row_index(ROW, 1)[first_row:]
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import islice, zip_longest
 from typing import NamedTuple
 
 from placings.readers import limits
@@ -50,24 +51,32 @@ def _likeness(row: Cells, options: Options) -> Likeness:
     return Likeness(0, width)
 
 
-def has_no_header(rows: Iterable[Cells], source: Source) -> bool:
-    """Return whether a table's first row is just like those below, and say so if it is."""
-    filled = (
-        [(cell or "").strip()[:LONGEST_HEADER] for cell in row[: limits.SEATS]]
-        for row in rows
-        if any(row)
+def start_without_header(rows: Iterable[Cells], header_row: int, source: Source) -> int | None:
+    """Return the row where results begin, if the likeliest header is just like the rows below."""
+    cleaned = (
+        [(cell or "").strip()[:LONGEST_HEADER] for cell in row[: limits.SEATS]] for row in rows
     )
-    first = next(filled, [])
-    if sum(map(is_usual, first)) >= SURE_HEADER:
-        return False
-    rest = list(filled)
-    columns = [{row[at] for row in rest if row[at:] and row[at]} for at in range(len(first))]
-    pairs = [(cell, below) for cell, below in zip(first, columns, strict=True) if cell and below]
-    if len(pairs) < 2 or not _are_like_those_below(pairs, source.options):
-        return False
-    source.diagnostics.note(f"{source.name}: has no header, so its columns are 1, 2 and so on.")
-    source.diagnostics.inferred = True
-    return True
+    top = list(islice(cleaned, header_row + 1))
+    if sum(map(is_usual, top[-1])) >= SURE_HEADER:
+        return None
+    top += cleaned
+    for start in range(header_row + 1):
+        columns = zip_longest(*top[start:])
+        pairs = [
+            (cell, set(filter(None, below))) for cell, *below in columns if cell and any(below)
+        ]
+        if len(pairs) > 1 and _are_like_those_below(pairs, source.options):
+            unused = (
+                f" The rows above row {start + 1} are not used."
+                if any(map(any, top[:start]))
+                else ""
+            )
+            source.diagnostics.note(
+                f"{source.name}: has no header, so its columns are 1, 2 and so on.{unused}"
+            )
+            source.diagnostics.inferred = True
+            return start
+    return None
 
 
 def _are_like_those_below(pairs: list[tuple[str, set[str]]], options: Options) -> bool:
