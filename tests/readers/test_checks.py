@@ -171,6 +171,12 @@ def test_a_forfeit_is_no_game(read):
     assert winners(log) == ["ana"] and said(log, "2 walkovers")
 
 
+@pytest.mark.parametrize("marks", [("isPlayed", "true", "false"), ("status", "final", "Scheduled")])
+def test_a_fixture_that_is_yet_to_come_is_no_draw(read, marks):
+    text = "home,away,home_score,away_score,{}\nana,bo,2,1,{}\nbo,cy,0,0,{}\n".format(*marks)
+    assert winners(read(text)) == ["ana"]
+
+
 def test_zeros_in_place_of_blanks(read):
     log = read("ana,bo,cy\n5,9,0\n7,0,3\n", columns={"entrant": ["ana", "bo", "cy"]})
     assert winners(log) == ["bo", "ana"] and said(log, "a 0 was taken")

@@ -26,7 +26,7 @@ LOG_ROLES = (*OF_MATCH, *OF_TEAM, *OF_PLAYER, *STATISTICS)  # the roles that a f
 # These roles carry something from one step of reading to a later one.
 ID_TIME = "time#id"  # the time as written, from which a game's id is made in any time zone
 LOW_SCORE = "low score"  # a number that gives the order, lowest first
-ENDING = "ending"  # how a game ended, which may be by forfeit
+ENDING = "ending"  # how a game ended, which may be by forfeit or not at all
 SECOND_RESULT = "second result"  # of a game, which the first is checked against
 WON = "won"  # the share of a win that a column of results gives each row's player
 WHOLE_GAME = "game"  # is filled where the row of the source held a whole match

@@ -23,6 +23,7 @@ _WALKOVER = (
     r"(?i)^(w/o|w\.o\.?|wo|walk ?over|bye|[-+] ?[-/:] ?[-+]|[01]f? ?- ?[01] ?ff?|1f-0|0f-1)$"
 )
 _FORFEIT = r"(?i)^(w/o|walk ?over|no.?show|(win.by.)?forfeit)$"
+_NOT_YET = r"(?i)^(false|scheduled|upcoming|not.?(started|played)|postponed|cancell?ed)$"
 _HALF_AGAINST_NONE = r"^((1/2|½|0?[.,]5) ?[-–:] ?0|0 ?[-–:] ?(1/2|½|0?[.,]5))$"  # an arbiter's
 _WITH_ADVANTAGE = ("home", "white", "black")
 _BYE = r"(?i)^\W*bye\W*$"
@@ -114,8 +115,14 @@ def _note_variants(table: Table, schema: Schema) -> None:
 
 def _leave_out_unplayed(table: Table, schema: Schema) -> None:
     if ENDING in table:
-        ending = table.columns.pop(ENDING)
-        table.leave_out(ending.where(ending.values.str.contains(_FORFEIT)), "walkover")
+        for pattern, thing, why in (
+            (_FORFEIT, "walkover", ""),
+            (_NOT_YET, "game", "marked as unplayed"),
+        ):
+            table.leave_out(
+                table[ENDING].where(table[ENDING].values.str.contains(pattern)), thing, why
+            )
+        del table.columns[ENDING]
     for role in table.present("result", SECOND_RESULT, "score"):
         cells = table[role].values
         if cells.dtype == pl.String:

@@ -46,9 +46,12 @@ def check_matches(table: Table, matches: Matches) -> Ints:
     """Mark the bad rows, and return each match's number of teams."""
     grouped = group_rows(matches.of_row, len(matches))
     sizes = np.diff(grouped.start)
-    if WHOLE_GAME in table:
+    has_whole_games = WHOLE_GAME in table
+    if has_whole_games:
         _check_game_ids(table, matches, sizes)
-    _check_players(table, matches, grouped.first_alike(table["player"]))
+    twice = _check_players(table, matches, grouped.first_alike(table["player"]))
+    if not has_whole_games and len(np.unique(matches.of_row[twice])) > len(matches) / 2:
+        table.diagnostics.offer(BY_ORDER)
     teams = sizes
     if "team" in table:
         first = grouped.first_alike(table["team"])  # for each row, the first of its team
@@ -77,7 +80,9 @@ def _reject(table: Table, rows: Ints, first: Ints, describe: Callable[[int, str]
     table.diagnostics.bad(table.at[rows], with_other)
 
 
-def _check_players(table: Table, matches: Matches, first: Ints) -> None:
+def _check_players(table: Table, matches: Matches, first: Ints) -> Ints:
+    """Mark as bad, and return, the rows of players who are in their match already."""
+
     def describe(row: int, there: str) -> str:
         return (
             f"{quoted(table['player'].at(row))} is in {matches.name(row)} twice (also in {there}). "
@@ -86,8 +91,7 @@ def _check_players(table: Table, matches: Matches, first: Ints) -> None:
 
     rows = np.flatnonzero(first != np.arange(len(table), dtype=np.int32))
     _reject(table, rows, first, describe)
-    if len(np.unique(matches.of_row[rows])) > len(matches) / 2:
-        table.diagnostics.offer(BY_ORDER)
+    return rows
 
 
 def _check_ranks(table: Table, matches: Matches, first: Ints) -> None:

@@ -65,7 +65,9 @@ def _find_time(draft: Draft) -> None:
             draft.roles["time"] += (clocks[0],)
         return
     # No column looks like dates. One is taken all the same, so that its cells are not ignored.
-    others = [h for h in candidates if h not in clocks and not sample.mostly(h, _DURATION)]
+    others = [
+        h for h in candidates if h not in clocks and not sample.mostly(h, f"{_DURATION}|true|false")
+    ]
     if others:
         draft.roles["time"] = (next(filter(sample.filled, others), others[0]),)
 

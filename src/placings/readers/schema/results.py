@@ -45,6 +45,7 @@ _NO_RESULT = (
 )
 _RATINGS = (700, 3500)  # Numbers that all lie between these are taken for ratings. A judgement
 _ENDINGS = ("status", "method", "termination", "comment", "reason", "endreason")  # of a game
+_PLAYED = ("played", "isplayed", "completed", "iscompleted", "finished", "isfinished")
 _MOST_CODES = 3  # different cells in a column of results: for a win, a loss and a draw
 _MOST_PAIRS = 3  # of numbers that are proposed as scores. A judgement: later ones are seldom right
 
@@ -63,7 +64,10 @@ def find_outcome(draft: Draft) -> bool:
     schema.other_outcomes = lambda: list(_proposed_outcomes(draft))
     if draft.raw.roles:
         return True
-    endings = [each for each in draft.free_called(*_ENDINGS) if draft.sample.holds_names(each)]
+    endings = [
+        each for each in draft.free_called(*_PLAYED) if draft.sample.mostly(each, "(?i)true|false")
+    ]
+    endings += [each for each in draft.free_called(*_ENDINGS) if draft.sample.holds_names(each)]
     if endings:
         roles[ENDING] = (endings[0],)
     if schema.winner_first and not schema.winner_was_chosen:

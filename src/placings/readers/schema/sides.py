@@ -240,7 +240,7 @@ def _as_sides(first: Sequence[str], second: Sequence[str], sure: bool) -> Cure:
     ):
         first, second = second, first
     columns = {"player1": tuple(first), "player2": tuple(second)}
-    if says(first[0], "winner", "won") and says(second[0], "loser", "lost"):
+    if says(first[0], "winner", "won") and not says(second[0], "winner", "won"):
         columns = {"winner": tuple(first), "loser": tuple(second)}
     one, two = (in_words([quoted(header) for header in side]) for side in (first, second))
     return Cure(f"if {one} played against {two}", columns, sure=sure)
