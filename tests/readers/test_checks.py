@@ -85,6 +85,16 @@ def test_a_players_own_date_and_a_large_id_are_no_time(read):
     assert not read("winner,loser,replay_id\nana,bo,1741910400\n").timed
 
 
+def test_days_with_no_year_and_a_winners_score_do_not_say_who_won(cli, save):
+    for cells in (["10-11", "10-11", "10-12", "10-15", "10-15", "11-2"], ["11-4", "11-9"] * 3):
+        rows = [
+            (*pair, cell, 1 + n % 2)
+            for n, (pair, cell) in enumerate(zip(PAIRS, cells, strict=False))
+        ]
+        outcome = cli("check", save(sheet("eins,zwei,drei,vier", rows)))
+        assert [command.split()[-1] for command in commands(outcome)] == ["result=vier"]
+
+
 def test_a_score_names_no_side_whatever_the_headers_are(read):
     text = "T1P1,T1P2,T2P1,T2P2,Score\na,b,c,d,1-2\na,b,c,d,2-1\na,b,c,d,1-1\n"
     assert winners(read(text)) == ["c", "a", "draw"]

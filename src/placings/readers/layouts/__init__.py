@@ -17,10 +17,11 @@ from placings.readers.layouts import (
     team_rows,
     wall_chart,
 )
-from placings.readers.schema import places, results, seats, sides, standings
+from placings.readers.schema import places, seats, standings
 from placings.readers.schema.details import find_details
 from placings.readers.schema.draft import Draft
 from placings.readers.schema.schema import Schema
+from placings.readers.schema.two_sides import guesses, results, sides
 from placings.readers.table import Table
 
 
@@ -44,7 +45,7 @@ ENTRANTS = Need("player", seats.find_entrants, seats.propose_entrants)
 ROUNDS = Need("player", wall_chart.recognise)
 OPPONENTS = Need("player", cross_table.recognise)
 SIDES = Need("player", sides.find_sides, sides.propose_sides)
-OUTCOME = Need("result", results.find_outcome, results.propose_outcomes)
+OUTCOME = Need("result", results.find_outcome, guesses.propose_outcomes)
 GAMES = Need("player", game_columns.recognise, game_columns.propose)
 MEMBERS = Need("player", standings.find_members, standings.propose_members)
 PLAYER = Need("player", standings.find_player, standings.propose_players)

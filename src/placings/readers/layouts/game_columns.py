@@ -20,8 +20,7 @@ from placings.readers.schema.games import (
     find_entrant,
     find_games,
 )
-from placings.readers.schema.headers import is_usual, says
-from placings.readers.schema.results import is_no_result
+from placings.readers.schema.headers import is_no_result, is_usual, says
 from placings.readers.schema.schema import GAME, Schema
 from placings.readers.schema.seats import is_a_name
 from placings.readers.table import LOW_SCORE, Table

@@ -67,6 +67,15 @@ OF_A_SIDE = {
     "kills": [["kills", "elims"]],
     "damage": [["damage", "dmg"]],
 }
+WINNING = ("winner", "win", "wins", "won", "victory", "result", "outcome")
+SCORING = (*WINNING, "score", "goals", "points", "sets", "games", "frames", "legs", "racks", "runs")
+# With one of these words in its header, a column is no result, whatever it holds.
+_NO_RESULT = (
+    "toss serve server serves first start starts starter started break broke breaker host by "
+    "reporter submitter mvp venue country favourite favorite pick predicted prediction expected "
+    "challenger colour color ht half halftime set elo rating mmr rank ranking seed odds age "
+    "before after change delta year season week round number no time duration length date record"
+)
 NUMERALS = ("1", "2", "a", "b")
 AGAIN = "again"  # with its column's number, the last word of a header that is written twice
 
@@ -165,6 +174,13 @@ def meaning(header: str) -> tuple[str, ...]:
 def says(header: str, *any_of: str) -> bool:
     """Return whether a header has one of these words, or a synonym."""
     return not set(any_of).isdisjoint(meaning(header))
+
+
+def is_no_result(header: str, *but: str) -> bool:
+    """Return whether a header says that its column is something else, by a word not in `but`."""
+    is_an_id = says(header, "id") and not says(header, "winner", "loser")
+    but += ("time",) if says(header, "full") else ()
+    return is_an_id or says(header, *(word for word in _NO_RESULT.split() if word not in but))
 
 
 def beside(header: str, side: str) -> list[str] | None:

@@ -8,10 +8,9 @@ from placings.errors import quoted
 from placings.readers.diagnostics import Cure
 from placings.readers.schema.direction import are_places, sum_alike, ways_to_win
 from placings.readers.schema.draft import Draft
-from placings.readers.schema.headers import key, meaning, names_of, says
-from placings.readers.schema.results import WINNING, is_a_column_of_words, is_no_result
+from placings.readers.schema.headers import WINNING, is_no_result, key, meaning, names_of, says
 from placings.readers.schema.sample import DURATION, NEARLY_ALL, RANK
-from placings.readers.values.outcomes import SHARES, meanings
+from placings.readers.values.outcomes import SHARES, are_results, meanings
 
 _PLACE_IN_WORDS = r"(?i)\d+(st|nd|rd|th)|win|won|loss|lost|draw|d[ns][fsq]"
 _FIGURE = rf"{_PLACE_IN_WORDS}|[-+]?[\d.,]{{1,12}}|{DURATION}"  # a longer number is an id
@@ -81,7 +80,7 @@ def propose_places(draft: Draft) -> Iterator[Cure]:
     match = draft.roles.get("match") or draft.roles.get("time") or ()
     varying = [header for header in draft.unexplained() if _varies(draft, header, match)]
     for header in varying:
-        if is_a_column_of_words(set(sample.decisive(header)), called_so=False):
+        if are_results(set(sample.decisive(header)), called_so=False):
             yield draft.as_role("result", header, sure=True)
             return
     figures = [header for header in varying if sample.mostly(header, _FIGURE)]

@@ -7,12 +7,20 @@ from placings.errors import quoted, some
 from placings.log.build import KEPT
 from placings.readers.diagnostics import Cure
 from placings.readers.schema.direction import are_places, sum_alike, ways_to_win
-from placings.readers.schema.doubles import side_pairs
 from placings.readers.schema.draft import Draft
-from placings.readers.schema.headers import SIDES, USUAL, key, meaning, says, words
-from placings.readers.schema.results import WINNING, is_no_result
+from placings.readers.schema.headers import (
+    SIDES,
+    USUAL,
+    WINNING,
+    is_no_result,
+    key,
+    meaning,
+    says,
+    words,
+)
 from placings.readers.schema.sample import CLOCK, DATE, RANK
-from placings.readers.schema.sides import labelled_halves, names_a_side, pools_of_players
+from placings.readers.schema.two_sides.doubles import side_pairs
+from placings.readers.schema.two_sides.sides import labelled_halves, names_a_side, pools_of_players
 
 _WORDS = "first winner|second runnerup|third|fourth|fifth|sixth|seventh|eighth|ninth|tenth"
 _ORDINALS = {

@@ -11,7 +11,7 @@ from placings.readers.matches.runs import BY_ORDER
 from placings.readers.schema.draft import Draft
 from placings.readers.schema.headers import key, names_of, says
 from placings.readers.schema.sample import NEARLY_ALL
-from placings.readers.schema.sides import pools_of_players
+from placings.readers.schema.two_sides.sides import pools_of_players
 from placings.readers.table import MAY_SHARE_CARS
 
 _YEAR = r"[12]\d{3}"

@@ -69,6 +69,14 @@ def is_result_word(cell: str) -> bool:
     return len(word) > 1 and (word in SHARES or any(meanings([word])))
 
 
+def are_results(words: set[str], called_so: bool) -> bool:
+    """Return whether cells are surely results. A bare 1 or yes may also mark something else."""
+    spelled = {word.lower() for word in words}
+    if spelled <= set(SHARES):
+        return called_so or not spelled.isdisjoint(("w", "l", "win", "won", "loss", "lost"))
+    return len(words) > 1 and bool(meanings(words))
+
+
 def meanings(words: Collection[str]) -> list[dict[str, str]]:
     """Return what `words` mean, as `--result` takes it, in each language that has them all."""
     found = []

@@ -5,10 +5,10 @@ from itertools import combinations
 
 from placings.errors import PlacingsError, in_words, quoted
 from placings.readers.diagnostics import Cure
-from placings.readers.schema.doubles import find_doubles, side_pairs
 from placings.readers.schema.draft import Draft
 from placings.readers.schema.headers import OF_A_SIDE, SIDES, beside, key, meaning, names_of, says
 from placings.readers.schema.sample import NEARLY_ALL
+from placings.readers.schema.two_sides.doubles import find_doubles, side_pairs
 
 _OF_A_SIDE = [role for role in OF_A_SIDE if role != "rank"]
 _WINNING = ("winner", "w", "win", "won")
