@@ -41,7 +41,7 @@ def read(
             player: `{"V": "win", "D": "loss", "N": "draw"}`.
         low_wins: The lowest score wins, as in golf.
         allow: What looks like a misreading, but is right in this file: `"far-dates"`,
-            `"repeats"`, `"negative-scores"` or `"contradictions"`.
+            `"repeats"`, `"copies"`, `"negative-scores"`, `"contradictions"` or `"unused"`.
         keep: Further columns to keep in `log.rows`, of numbers or text.
         dates: `"day-first"`, `"month-first"`, `"unix"` or `"excel"`, if the file does not show it.
         decimal: `"point"` or `"comma"`, likewise.

@@ -88,3 +88,18 @@ def test_a_reading_that_the_league_would_refuse_is_not_offered(capsys):
     assert run(["league", "add", "a.league", "new.csv"]) == 2
     told = capsys.readouterr().err
     assert "cannot be one player" in told and "\nplacings " not in told
+
+
+def test_two_things_may_need_allowing(capsys):
+    league_with(UNDATED, "--date 2025-01-01")
+    Path("new.csv").write_text(DATED.replace("2025", "2005"))
+    assert run(["league", "add", "a.league", "new.csv"]) == 2
+    assert "new.csv --allow repeats --allow far-dates\n" in capsys.readouterr().err
+
+
+def test_a_players_column_may_be_put_anywhere():
+    columns = "--column entrant=Ana --column entrant=Bo"
+    league = league_with("Date,Ana,Bo\n2025-03-10,10,20\n", columns)
+    Path("new.csv").write_text("Date,Al,Ana,Bo\n2025-03-10,,10,20\n2025-03-11,3,9,4\n")
+    assert run(f"league add a.league new.csv --column entrant=Al {columns}".split()) == 0
+    assert len(placings.read(league.path)) == 2

@@ -153,8 +153,12 @@ def test_a_column_for_each_player(read):
     log = read(text, columns={"entrant": ["ana", "bo", "cy"]})
     assert results(log) == [[(1, ["bo"]), (2, ["ana"])], [(1, ["ana"]), (2, ["cy"])]]
     wider = "date,ana,bo,cy,di\n2025-03-14,5,9,,\n"
-    fewer = read(wider.replace(",,", ",,1"), columns={"entrant": ["ana", "bo", "cy"]})
-    assert said(fewer, "'di' could be players too")
+    with pytest.raises(placings.PlacingsError, match="'di' could be players too"):
+        read(wider.replace(",,", ",,1"), columns={"entrant": ["ana", "bo", "cy"]})
+    assert (
+        len(read(wider.replace(",,", ",,1"), columns={"entrant": ["ana", "bo"]}, allow="unused"))
+        == 1
+    )
     assert ids(read(wider, columns={"entrant": ["ana", "bo", "cy", "di"]})) == ids(log)[:1]
 
 
@@ -199,7 +203,11 @@ def test_winners_with_no_team_are_one(read):
 
 def test_matches_by_the_order_of_the_rows(read):
     text = "player,rank\nana,1\nbo,2\ncy,1\ndi,2\nana,3\n"
-    assert [len(match) for match in results(read(text, columns={"match": None}))] == [2, 3]
+    log = read(text, columns={"match": None})
+    assert [len(match) for match in results(log)] == [2, 3]
+    # An id lasts when the sheet grows at the top, and tells who won.
+    grown = read(text.replace("rank\n", "rank\nbo,1\nana,2\n"), columns={"match": None})
+    assert ids(grown)[1:] == ids(log) and not ids(grown)[0].startswith(ids(log)[0])
 
 
 # No column that looks like a result is left unused or contradicted.

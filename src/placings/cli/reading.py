@@ -43,9 +43,7 @@ class Reader:
     low_wins: Annotated[bool, _option("--low-wins", "The lowest score wins, as in golf.")] = False
     allow: Annotated[
         list[str] | None,
-        _option(
-            "--allow", "far-dates, repeats, copies, negative-scores or contradictions.", "WHAT"
-        ),
+        _option("--allow", "What a refusal or a note doubts, such as far-dates.", "WHAT"),
     ] = None
     dates: Annotated[
         str | None, _option("--dates", "day-first, month-first, unix or excel.", "STYLE")

@@ -54,6 +54,8 @@ class Cure:
         doubtful = [each.why for each in (self, other) if not each.sure]
         why = ", and ".join(filter(None, doubtful or (self.why, other.why)))
         columns, options = {**self.columns, **other.columns}, {**self.options, **other.options}
+        if "allow" in self.options and "allow" in other.options:
+            options["allow"] = (*self.options["allow"], *other.options["allow"])
         return Cure(
             why, columns, options, self.sure and other.sure, self.last_resort or other.last_resort
         )

@@ -27,7 +27,7 @@ from placings.readers.layouts import LAYOUTS
 from placings.readers.layouts.matcher import schema_of
 from placings.readers.layouts.outcomes import mark_winners
 from placings.readers.matches.assembly import assemble
-from placings.readers.matches.runs import numbered_by_order
+from placings.readers.matches.runs import ids_by_order
 from placings.readers.options import ALLOWANCES, Options
 from placings.readers.raw_table import RawTable, from_frame
 from placings.readers.schema.draft import Draft, NoLayoutError
@@ -208,7 +208,6 @@ class Loader:
         for role, value in schema.constants.items():
             table.fill(role, value)
         LAYOUTS[schema.shape].expand(table, schema)
-        table.columns.pop(ID_TIME, None)
         if "result" in table:
             mark_winners(table, schema)
         if schema.options.low_wins and "score" in table:
@@ -218,9 +217,10 @@ class Loader:
             and schema.options.turns_off("match")
             and not self.options.event_per_file
         ):
-            table["match"] = numbered_by_order(table)
+            table["match"] = ids_by_order(table)
         elif "match" not in table:  # under --event-per-file, each file is then one match
             table["match"] = Encoded.repeat("1", pl.String, len(table))
+        table.columns.pop(ID_TIME, None)
         return table
 
     def _settle_date_style(

@@ -15,7 +15,7 @@ DATES = ("day-first", "month-first", "unix", "excel")
 DECIMALS = ("point", "comma")
 OUTCOMES = ("win", "draw", "loss")  # what `--result` may say of a word
 # Each of these ends one check.
-ALLOWANCES = ("far-dates", "repeats", "copies", "negative-scores", "contradictions")
+ALLOWANCES = ("far-dates", "repeats", "copies", "negative-scores", "contradictions", "unused")
 
 
 @dataclass(frozen=True)

@@ -24,11 +24,11 @@ def expand(table: Table, schema: Schema) -> None:
         column = table[f"player#{number}"]
         table[f"player#{number}"] = column.as_values(column.values.replace(_EMPTY_SEAT, None))
         _empty_seat_of_absent(table, schema, number)
+    is_headed_by_names = "player#1" in schema.constants
     if "match" not in table:
-        table["match"] = content_ids(table, seats)
+        table["match"] = content_ids(table, seats, in_order=not is_headed_by_names)
     table.fill(WHOLE_GAME, 1)
     seat = table.unfold()
-    is_headed_by_names = "player#1" in schema.constants
     between = None if is_headed_by_names else between_names([table["player"]], listed=seats == 1)
     if seats == 1:  # the one cell lists all the finishers
         seat = split_names(table, "player", between or LISTED, schema)

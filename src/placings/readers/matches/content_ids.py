@@ -27,9 +27,9 @@ _BITS_OF_A_DIGIT = 4
 _STEP = 1 << 14  # rows at a time. A judgement: their hashes fit in the processor's cache
 
 
-def content_ids(table: Table, seats: int = 2) -> Encoded:
+def content_ids(table: Table, seats: int = 2, in_order: bool = True) -> Encoded:
     """Return an id for each row, such as `g3fa9c1d2e4b7`, with `-2` for a repeat in its file."""
-    hashes = _game_hashes(table, seats)
+    hashes = _game_hashes(table, seats, in_order)
     ids = _as_ids(hashes)
     hashes >>= np.uint64(_BITS_OF_A_DIGIT * (_HASH_DIGITS - _DIGITS))  # only what the ids show
     occurrence = _occurrences(hashes, table)
@@ -45,7 +45,7 @@ def _steps(rows: int) -> list[slice]:
     return [slice(start, start + _STEP) for start in range(0, rows, _STEP)]
 
 
-def _game_hashes(table: Table, seats: int) -> Hashes:
+def _game_hashes(table: Table, seats: int, in_order: bool) -> Hashes:
     """Hash when and where each game was played, and then each seat's players and result in turn."""
     time = ID_TIME if ID_TIME in table else "time"
     occasion = _RowHasher(table, table.present(time, "event", "round", "moves"))
@@ -53,6 +53,9 @@ def _game_hashes(table: Table, seats: int) -> Hashes:
     hashes = np.empty(len(table), np.uint64)
     for rows in _steps(len(table)):
         bits = occasion.hashes(rows)
+        if not in_order:  # each player has a column, and a new one may be put anywhere
+            hashes[rows] = _mix(sum((_mix(side.hashes(rows)) for side in sides), bits))
+            continue
         for side in sides[:2]:
             bits = _mix(bits + side.hashes(rows))
         # An empty seat after the second changes nothing, so that a sheet may gain columns.

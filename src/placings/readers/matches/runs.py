@@ -4,15 +4,16 @@ import numpy as np
 import polars as pl
 
 from placings.kernels import Ints
-from placings.log.encoded import Encoded
+from placings.log.encoded import Encoded, Mask
 from placings.readers.diagnostics import Cure
-from placings.readers.table import Table
+from placings.readers.matches.content_ids import content_ids, row_hashes
+from placings.readers.table import ID_TIME, LOW_SCORE, WON, Table
 
 BY_ORDER = Cure("if a new match begins where a player or a place comes again", {"match": ()})
 
 
-def numbered_by_order(table: Table) -> Encoded:
-    """Return each row's match, counted from 1 on each day.
+def ids_by_order(table: Table) -> Encoded:
+    """Return the id of each row's match, which is made from its content.
 
     A match ends with its file, time or event, and before a player or a first place comes again.
     """
@@ -29,10 +30,18 @@ def numbered_by_order(table: Table) -> Encoded:
     while row < len(table):  # each match begins where the one before it ends
         opens[row] = True
         row = ends[row]
-    day = table["time"].series().dt.date() if "time" in table else 0
-    rows = pl.DataFrame({"opens": opens, "file": rows["file"]}).with_columns(day=day)
-    number = pl.col("opens").cum_sum().over("file", "day")
-    return Encoded.of(rows.select(number.cast(pl.String)).to_series())
+    return _ids(table, opens)
+
+
+def _ids(table: Table, opens: Mask) -> Encoded:
+    """Give the matches ids as if each were a game of one seat, which holds all its results."""
+    starts = np.flatnonzero(opens)
+    results = row_hashes(table, table.present("rank", "score", LOW_SCORE, WON))
+    content = np.add.reduceat(row_hashes(table, ["player"]) * (results | np.uint64(1)), starts)
+    columns = {role: table[role][starts] for role in table.present(ID_TIME, "time", "event")}
+    columns["player#1"] = Encoded(pl.Series(content), np.arange(len(starts), dtype=np.int32))
+    ids = content_ids(Table(columns, table.at[starts], table.diagnostics), seats=1)
+    return ids[np.cumsum(opens) - 1]
 
 
 def _end_of_places(table: Table) -> Ints:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from placings.errors import quoted, some
 from placings.log.build import KEPT
-from placings.readers.diagnostics import Cure
+from placings.readers.diagnostics import CurableError, Cure
 from placings.readers.schema.direction import are_places, sum_alike, ways_to_win
 from placings.readers.schema.draft import Draft
 from placings.readers.schema.headers import (
@@ -169,8 +169,14 @@ def find_entrants(draft: Draft) -> bool:
     for seat, name in enumerate(_names_in(headers), 1):
         draft.schema.constants[f"player#{seat}"] = name
     left = [each for each in _could_be_entrants(draft) if _is_like(each, headers)]
-    if left:
-        draft.guess(f"{some(list(map(quoted, left)))} could be players too, and are not used")
+    if left and "unused" not in draft.options.allow:
+        raise CurableError(
+            f"{draft.raw.name}: {some(list(map(quoted, left)))} could be players too.",
+            [
+                Cure("if they are", {"entrant": (*headers, *left)}),
+                Cure("if they are not", options={"allow": ("unused",)}),
+            ],
+        )
     return True
 
 

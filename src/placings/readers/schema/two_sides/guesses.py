@@ -50,6 +50,8 @@ def _may_tell(draft: Draft, header: str) -> bool:
     sample = draft.sample
     if sample.mostly(header, f"{SCORES_CELL}|{_TWO_NUMBERS}"):
         return not sample.mostly(header, CLOCK, EVERY_CELL)
+    if sample.holds_names(header) and sample.overlap(header, draft.schema.players()):
+        return True
     counts_rows = sample.holds_numbers(header) and not sample.repeats(header)
     return not counts_rows and (says(header, *SCORING) or could_be_scores(draft, header))
 
