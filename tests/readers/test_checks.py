@@ -8,6 +8,7 @@ import pytest
 
 import placings
 from tests.readers.samples import commands, ids, results, said, winners
+from tests.readers.test_formats import workbook
 
 NAMES = ["ana", "bo", "cy", "di", "ed"]
 # Each pair meets once, and the earlier in the alphabet wins.
@@ -261,6 +262,17 @@ def test_partners_are_not_left_out(read):
     rows = [(*order, "1-0") for order in list(permutations(NAMES, 4))[::7]]
     log = read(sheet("home,helper,away,assistant,result", rows))
     assert results(log) == [[(1, sorted(row[:2])), (2, sorted(row[2:4]))] for row in rows]
+
+
+def test_weekly_standings_beside_the_results_are_no_matches(read):
+    results = [["date", "winner", "loser"], ["2025-03-14", "ana", "bo"], ["2025-03-21", "bo", "cy"]]
+    table = [
+        [day, name, rank + 1]
+        for day in ("2025-03-14", "2025-03-21")
+        for rank, name in enumerate(NAMES)
+    ]
+    log = read(workbook(results=results, table=[["date", "who", "rank"], *table]), "club.xlsx")
+    assert winners(log) == ["ana", "bo"] and said(log, "Left out", "'table'", "--sheet")
 
 
 # No game is there twice.

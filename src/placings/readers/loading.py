@@ -1,10 +1,7 @@
 """Bring the rows of all sources into one table of players, with final types."""
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import partial
-from itertools import permutations
 from typing import Any
 
 import numpy as np
@@ -16,8 +13,6 @@ from placings.log.build import KEPT
 from placings.log.encoded import Encoded
 from placings.log.handicaps import TERMS
 from placings.log.match_log import MatchLog
-from placings.readers.advice.cures import tried
-from placings.readers.checks.sense import is_derived
 from placings.readers.columns import load, nothing_chosen
 from placings.readers.conversion import Conversion
 from placings.readers.diagnostics import CurableError, Cure, Diagnostics
@@ -26,11 +21,12 @@ from placings.readers.formats.frame import read_frame
 from placings.readers.layouts import LAYOUTS
 from placings.readers.layouts.matcher import schema_of
 from placings.readers.layouts.outcomes import mark_winners
+from placings.readers.layouts.sheets import tables_of_results
 from placings.readers.matches.assembly import assemble
 from placings.readers.matches.runs import ids_by_order
-from placings.readers.options import ALLOWANCES, Options
+from placings.readers.options import Options
 from placings.readers.raw_table import RawTable, from_frame
-from placings.readers.schema.draft import Draft, NoLayoutError
+from placings.readers.schema.draft import Draft
 from placings.readers.schema.sample import Sample
 from placings.readers.schema.schema import Schema
 from placings.readers.sources import Pipe, opened
@@ -103,46 +99,9 @@ class Loader:
         self.add_table(raw, schema)
 
     def _add_tables(self, raws: Sequence[RawTable], event: str) -> None:
-        """Take the tables of one file. Those with no layout are left out, unless all have none."""
-        refused: list[tuple[RawTable, NoLayoutError]] = []
-        understood = []
-        for raw in raws:
-            try:
-                understood.append((raw, schema_of(raw, self.options, partial(self._trial, raw))))
-            except NoLayoutError as error:
-                refused.append((raw, error))
-        for raw, schema in self._without_derived(understood):
+        for raw, schema in tables_of_results(raws, self.options, self.diagnostics, _read_sample):
             self.events.append(f"{event} {raw.tab}" if raw.tab else event)
             self.add_table(raw, schema)
-        if len(refused) == len(raws):
-            # The table with the most known headers is the likeliest to hold the results.
-            _, reason = max(refused, key=lambda pair: sum(map(self.options.knows, pair[0].header)))
-            raise reason
-        for _, reason in refused:
-            self.diagnostics.note(f"Left out {reason}")
-
-    def _trial(self, raw: RawTable, proposals: list[Cure]) -> list[Cure]:
-        """Return the proposals with which the first rows of a table pass the checks."""
-        offers = tried(proposals, self.options, partial(_read_sample, raw))
-        return [each for each in proposals if any(each is offer.begun_as for offer in offers)]
-
-    def _without_derived(
-        self, tables: list[tuple[RawTable, Schema]]
-    ) -> list[tuple[RawTable, Schema]]:
-        """Leave out a sheet of games that was made from the larger matches of another sheet."""
-        if len({schema.shape == "game" for _, schema in tables}) < 2:
-            return tables
-        logs = {}
-        for raw, schema in tables:
-            with suppress(PlacingsError):
-                options = replace(schema.options, allow=ALLOWANCES, skip_bad=True)
-                logs[raw.name] = _read_sample(raw, options, Diagnostics(quiet=True))
-        derived = {
-            one: two for one, two in permutations(logs, 2) if is_derived(logs[one], logs[two])
-        }
-        for name, source in derived.items():
-            self.diagnostics.note(f"Left out {name}: its games are just the pairs of {source}.")
-        return [(raw, schema) for raw, schema in tables if raw.name not in derived]
 
     def add_table(self, raw: RawTable, schema: Schema) -> None:
         """Load a table's cells, and put it with the other tables that are written alike."""
@@ -212,14 +171,10 @@ class Loader:
             mark_winners(table, schema)
         if schema.options.low_wins and "score" in table:
             table[LOW_SCORE] = table.columns.pop("score")
-        if (
-            "match" not in table
-            and schema.options.turns_off("match")
-            and not self.options.event_per_file
-        ):
-            table["match"] = ids_by_order(table)
-        elif "match" not in table:  # under --event-per-file, each file is then one match
+        if "match" not in table and self.options.event_per_file:  # each file is then one match
             table["match"] = Encoded.repeat("1", pl.String, len(table))
+        elif "match" not in table:
+            table["match"] = ids_by_order(table)
         table.columns.pop(ID_TIME, None)
         return table
 

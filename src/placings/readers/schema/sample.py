@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 import polars as pl
@@ -33,6 +33,7 @@ _CODE = r"(?i)d[ns][a-z]|true|false|yes|no|\d+(st|nd|rd|th)"  # which hold lette
 # a long cell from taking long.
 _TESTED_CELLS = 50
 _TESTED_CHARACTERS = 200
+_MOST_NAME_COLUMNS = 40
 _SHOWN_CELLS = 3
 _SHOWN_CHARACTERS = 20
 
@@ -47,18 +48,26 @@ _WITH_LETTERS = 0.4  # the least share of names. A judgement: some players go by
 
 
 class Sample:
+    """The same questions are asked for every layout and proposal, so answers are kept."""
+
     def __init__(self, columns: Mapping[str, list[str]]) -> None:
         self.columns = columns
-        self._cells: dict[str, list[str]] = {}
+        self.cells = cache(self._cells)
+        self.decisive = cache(self._decisive)
+        self.mostly = cache(self._mostly)
+        self.holds_names = cache(self._holds_names)
+        self.holds_dates = cache(self._holds_dates)
+        self.numbers = cache(self._numbers)
+        self.values = cache(lambda header: set(self.cells(header)))
+        self._rows_naming = cache(self._find_rows_naming)
+        self._names = cache(self._find_names)
+        self._pools = cache(self._find_pools)
 
-    def cells(self, header: str) -> list[str]:
+    def _cells(self, header: str) -> list[str]:
         """Return a column's cells without blanks and words such as `n/a`."""
-        if header not in self._cells:
-            written = self.columns[header]
-            self._cells[header] = [cell for cell in written if cell.lower() not in MISSING]
-        return self._cells[header]
+        return [cell for cell in self.columns[header] if cell.lower() not in MISSING]
 
-    def decisive(self, header: str) -> list[str]:
+    def _decisive(self, header: str) -> list[str]:
         """Return a column's cells without those that tell of a draw or of no game."""
         played = [plain_result(cell) for cell in self.cells(header) if cell.lower() not in UNPLAYED]
         # D is also a defeat in French, and the initial of a name.
@@ -77,7 +86,7 @@ class Sample:
 
     def kinds(self, header: str) -> int:
         """Return the number of different values in a column."""
-        return len(set(self.cells(header)))
+        return len(self.values(header))
 
     def repeats(self, header: str) -> bool:
         return self.kinds(header) < len(self.cells(header))
@@ -92,7 +101,7 @@ class Sample:
         rows = set(self.rows(*headers))
         return len(rows) / len({row[:-1] for row in rows}) if rows else 0.0
 
-    def numbers(self, header: str) -> list[float | None]:
+    def _numbers(self, header: str) -> list[float | None]:
         """Return each row's number, with a comma taken for a decimal mark."""
         cells = (
             re.sub("(st|nd|rd|th)$", "", cell).replace(",", ".") for cell in self.columns[header]
@@ -113,7 +122,7 @@ class Sample:
 
     # What one column holds.
 
-    def mostly(self, header: str, pattern: str, share: float = 0.5) -> bool:
+    def _mostly(self, header: str, pattern: str, share: float = 0.5) -> bool:
         """Return whether more than `share` of a column's first cells fit `pattern`."""
         cells = self.cells(header)[:_TESTED_CELLS]
         fits = re.compile(pattern).fullmatch
@@ -122,14 +131,14 @@ class Sample:
     def holds_numbers(self, header: str) -> bool:
         return self.mostly(header, NUMBER)
 
-    def holds_dates(self, header: str) -> bool:
+    def _holds_dates(self, header: str) -> bool:
         if not self.mostly(header, DATE, NEARLY_ALL) or self.mostly(header, CLOCK):
             return False
         cells = pl.Series(self.cells(header)[:_TESTED_CELLS])
         style, _ = dates.order_shown(cells)
         return dates.times(cells, style, unsaid).utc.count() > NEARLY_ALL * len(cells)
 
-    def holds_names(self, header: str) -> bool:
+    def _holds_names(self, header: str) -> bool:
         if not self.mostly(header, _NAME, _WITH_LETTERS) or self.mostly(
             header, f"{_CODE}|{DATE}|{CLOCK}"
         ):
@@ -147,8 +156,11 @@ class Sample:
 
     def pools(self, headers: Sequence[str]) -> list[list[str]]:
         """Return the groups of columns that draw on the same names, as the sides of games do."""
+        return self._pools(tuple(filter(self.holds_names, headers))[:_MOST_NAME_COLUMNS])
+
+    def _find_pools(self, headers: tuple[str, ...]) -> list[list[str]]:
         pools: list[list[str]] = []
-        for header in filter(self.holds_names, headers):
+        for header in headers:
             joined = [pool for pool in pools if self.draws_on(header, pool)]
             pools = [pool for pool in pools if pool not in joined]
             pools.append([*(member for pool in joined for member in pool), header])
@@ -157,8 +169,8 @@ class Sample:
 
     def overlap(self, header: str, others: Sequence[str]) -> bool:
         """Return whether a column and some `others` have many of their values in common."""
-        ours = set(self.cells(header))
-        theirs = {cell for other in others for cell in self.cells(other)}
+        ours = self.values(header)
+        theirs = set[str]().union(*map(self.values, others))
         return len(ours & theirs) >= max(1, _SHARED_NAMES * min(len(ours), len(theirs)))
 
     def draws_on(self, header: str, pool: Sequence[str]) -> bool:
@@ -174,10 +186,15 @@ class Sample:
 
     def named_by(self, header: str, columns: Sequence[str]) -> list[str]:
         """Return for each row whose cell repeats that of one of `columns`, which column it is."""
-        named = []
-        for row, cell in enumerate(self.columns[header]):
-            names = (cell.casefold(), re.split(r" ?[/&+,] ?| and ", cell.casefold())[0])
-            same = [each for each in columns if self.columns[each][row].casefold() in names]
-            if cell and same:
-                named.append(same[0])
-        return named
+        named = {row: each for each in reversed(columns) for row in self._rows_naming(header, each)}
+        return list(named.values())
+
+    def _find_rows_naming(self, header: str, other: str) -> list[int]:
+        """Return the rows where a cell is that of the `other` column, or a list that it opens."""
+        rows = zip(self._names(header), self._names(other), strict=True)
+        return [row for row, (ours, theirs) in enumerate(rows) if ours[0] and theirs[0] in ours]
+
+    def _find_names(self, header: str) -> list[tuple[str, str]]:
+        """Return each cell in lower case, with its first name if it is a list."""
+        cells = [cell[:_TESTED_CHARACTERS].casefold() for cell in self.columns[header]]
+        return [(cell, re.split(r" ?[/&+,] ?| and ", cell, maxsplit=1)[0]) for cell in cells]

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from placings.errors import quoted, some
 from placings.log.build import KEPT
+from placings.readers import limits
 from placings.readers.diagnostics import CurableError, Cure
 from placings.readers.schema.direction import are_places, sum_alike, ways_to_win
 from placings.readers.schema.draft import Draft
@@ -121,7 +122,8 @@ def propose_seats(draft: Draft) -> Iterator[Cure]:
         for winner in draft.candidates("result"):
             rows = draft.sample.rows(header, winner)
             if rows and all(
-                won != cell and won in re.split(_IN_A_LIST, cell) for cell, won in rows
+                won != cell and won in re.split(_IN_A_LIST, cell[: limits.FIELD])
+                for cell, won in rows
             ):
                 yield Cure("", {"finisher": (header,), "result": (winner,)}, sure=True)
     if _columns_headed_by_names(draft):  # the pool is then of their factions or cars

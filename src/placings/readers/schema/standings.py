@@ -22,6 +22,7 @@ _RACERS = ("driver", "rider")
 # A crew that shares a car has one place in a race, and an employer's drivers have one each. The
 # limit between them is a judgement: it leaves room for a few slips or a few teams of one car.
 _MOST_PLACES_OF_A_CREW = 1.2
+_MOST_COMPARED = 12  # columns that could be the player. A judgement: few tables have more
 _MOST_PROPOSED = 3  # columns for one role. A judgement: later ones are seldom right
 
 
@@ -50,6 +51,7 @@ def propose_players(draft: Draft) -> Iterator[Cure]:
         or says(header, "player", "name", "team")
     ]
     found.sort(key=lambda each: (not says(each, "player", "name"), not sample.holds_names(each)))
+    del found[_MOST_COMPARED:]
     # Where a row has one player, no other column has players' names, unless it is the winner's.
     names = [each for each in found if sample.holds_names(each)]
     found = [

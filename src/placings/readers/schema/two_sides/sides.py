@@ -11,6 +11,7 @@ from placings.readers.schema.sample import NEARLY_ALL
 from placings.readers.schema.two_sides.doubles import find_doubles, side_pairs
 
 _OF_A_SIDE = [role for role in OF_A_SIDE if role != "rank"]
+_MOST_COMPARED = 10  # columns of names, three at a time. A judgement: sides stand near the front
 _WINNING = ("winner", "w", "win", "won")
 _NOT_OPPONENTS = (
     "partner",
@@ -198,6 +199,7 @@ def _propose_sides_that_never_swap(draft: Draft) -> Iterator[Cure]:
     """Propose two columns of names that a third names in turn, or that are headed alike."""
     sample = draft.sample
     names = [each for each in _could_be_sides(draft) if sample.holds_names(each)]
+    names = names[:_MOST_COMPARED]
     for one, two in combinations(names, 2):
         same_name = len(sample.named_by(one, [two])) > len(sample.cells(one)) / 2
         thirds = [header for header in names if header not in (one, two)]
