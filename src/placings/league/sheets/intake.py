@@ -219,6 +219,7 @@ def _refusal(conflicts: Sequence[Pair], intake: Intake, ledger: Ledger) -> Curab
     elif len(intake.known) >= len(conflicts):  # under a new event, those would count twice
         sentences.append("If it is another match, give it another id.")
     else:
+        sentences.append("If only this one is another match, give it another id.")
         event = f"sheet {len(EarlierSheets(ledger).each) + 1}"
         apart = Cure("if its matches are new, with an event of any name", options={"event": event})
         cures.insert(0 if is_unlike or others else 1, apart)

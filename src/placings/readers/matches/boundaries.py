@@ -56,6 +56,8 @@ def one_spelling(parts: pl.DataFrame, rows: Rows, name: str) -> pl.DataFrame:
     respelled = parts.with_columns(pl.col(name).replace(labels[name], usual))
     spelled = respelled.with_columns(spelling=parts[name])
     won_twice = _spanning_sections(spelled, rows, "spelling")["won_twice"]
+    if name == "event" and won_twice.is_empty():  # no match is split, so they may be two events
+        return parts
     odd = (respelled[name] != parts[name]).arg_true()
     if won_twice.any() or odd.is_empty():  # case tells matches apart, as in the codes aB3 and Ab3
         return parts
