@@ -32,7 +32,7 @@ def drop_mirror_images(table: Table, schema: Schema) -> None:
     has_own_sides = schema.undated_left_out or {"white", "home"} & set(schema.sides)
     if "repeats" in schema.options.allow or has_own_sides:
         return
-    if (schema.winner_first and not schema.other_outcomes()) or not _sides_are_balanced(table):
+    if (schema.winner_first and schema.other_outcomes is None) or not _sides_are_balanced(table):
         return
     ids_repeat = "match" in table and len(table["match"].used().values) < len(table)
     occasion = row_hashes(table, table.present(*_OCCASION, *["match"] * ids_repeat))
@@ -85,11 +85,13 @@ def _is_balanced(games: pl.DataFrame, fewest: int, most: float = _MOST_IMBALANCE
 def _refuse_wins_of_both_sides(table: Table, schema: Schema, occasion: Hashes) -> None:
     """Refuse winners and losers who are only a game's two sides, with the result in a column."""
     one, two = (side_hashes(table, side, ("player",)) for side in (1, 2))
-    if _is_balanced(_games(occasion, one, two), _FEWEST_GAMES):
+    if not (schema.other_outcomes and _is_balanced(_games(occasion, one, two), _FEWEST_GAMES)):
+        return
+    if outcomes := schema.other_outcomes():
         raise CurableError(
             f"{schema.name}: has each game twice, with either player under "
             f"{quoted(schema.players()[0])}. If all these are games, give --allow repeats.",
-            [as_mere_sides(schema) + outcome for outcome in schema.other_outcomes()],
+            [as_mere_sides(schema) + outcome for outcome in outcomes],
         )
 
 

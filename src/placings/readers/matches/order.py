@@ -82,7 +82,9 @@ def _steps(matches: pl.DataFrame, timezone: str) -> dict[str, pl.Series]:
     steps = {}
     if "round" in matches:
         steps["round"] = _rounds(matches["round"])
-    written = pl.col("match_number") if "match_number" in matches else bare_id(matches, timezone)
+    written = pl.col("match_number" if "match_number" in matches else "match")
+    if "match_number" not in matches and matches["match"].str.contains("/", literal=True).any():
+        written = bare_id(matches, timezone)  # which takes long, since it writes out each date
     number = matches.select(written.str.extract(_MATCH_NUMBER).cast(pl.Int64)).to_series()
     if number.count():
         steps["number"] = number

@@ -39,8 +39,8 @@ class Schema:
     date_style: str | None = None
     name: str = field(default="", repr=False)  # of the tables that have this schema, for messages
     options: Options = field(default_factory=Options, repr=False)  # the user's, and any inferred
-    # What else could say who won a game. It is asked only if the reading fails a check.
-    other_outcomes: Callable[[], list[Cure]] = field(default=list, repr=False)
+    # What the unused columns, if any, could say of who won. It is asked only if a check fails.
+    other_outcomes: Callable[[], list[Cure]] | None = field(default=None, repr=False)
 
     @property
     def winner_was_chosen(self) -> bool:

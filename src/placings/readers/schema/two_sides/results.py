@@ -24,7 +24,8 @@ def find_outcome(draft: Draft) -> bool:
     roles, schema = draft.roles, draft.schema
     if bool(roles.get("score#1")) != bool(roles.get("score#2")):
         raise PlacingsError("--column names only one score. Give both score1= and score2=.")
-    schema.other_outcomes = partial(possible_outcomes, draft)
+    if draft.free():
+        schema.other_outcomes = partial(possible_outcomes, draft)
     if draft.raw.roles:
         return True
     _find_ending(draft)
