@@ -64,6 +64,7 @@ def test_a_result_is_known_by_its_contents(read, text):
         "Gruppe,TeamA,SaetzeA,TeamB,SaetzeB\nA,ana,1,bo,3\nB,bo,3,cy,0\n",
         "race,result_id,kart_id,position\n1,1,7,1\n1,2,8,2\n2,3,8,1\n2,4,7,2\n",
         "p1_id,p2_id,winner\n" + "1,7,1\n7,3,7\n1,3,3\n3,7,0\n" * 2,
+        "p1,p2,result\n" + "ana,bo,1\nbo,cy,2\ncy,ana,1\nana,cy,-1\n" * 2,
         "away,home,score\nana,bo,3-1\n",
         "date,course,player,score\n2025-03-14,Links,ana,70\n2025-03-14,Links,bo,74\n",
         "match,course,player,score\n1,Links,ana,70\n1,Links,bo,74\n",
@@ -192,6 +193,18 @@ def test_a_fixture_that_is_yet_to_come_is_no_draw(read, marks):
     assert winners(read(text)) == ["ana"]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1st,2nd,3rd,Dealer\nana,bo,cy,cy\nana,bo,cy,bo\n",
+        "Player 1,Score 1,Player 2,Score 2,Player 3,Score 3,Longest Road\n"
+        "ana,10,bo,8,cy,5,cy\nana,10,bo,7,cy,6,bo\n",
+    ],
+)
+def test_another_column_of_names_does_not_overrule_a_finishing_order(read, text):
+    assert results(read(text)) == [[(1, ["ana"]), (2, ["bo"]), (3, ["cy"])]] * 2
+
+
 def test_zeros_in_place_of_blanks(read):
     log = read("ana,bo,cy\n5,9,0\n7,0,3\n", columns={"entrant": ["ana", "bo", "cy"]})
     assert winners(log) == ["bo", "ana"] and said(log, "a 0 was taken")
@@ -281,6 +294,13 @@ def test_weekly_standings_beside_the_results_are_no_matches(read):
 def test_a_game_from_both_sides_counts_once_under_any_headers(read):
     rows = [row for one, two in PAIRS for row in ((one, two, "W"), (two, one, "L"))]
     assert sorted(winners(read(sheet("p1,p2,result", rows)))) == sorted(one for one, _ in PAIRS)
+
+
+def test_a_few_games_may_be_there_from_one_side_only(read):
+    rows = [row for one, two in PAIRS for row in ((one, two, "W"), (two, one, "L"))]
+    assert len(read(sheet("player,opponent,result", rows[1:-1]))) == len(PAIRS)
+    rivals = [("ana", "bo", "W")] * 5 + [("bo", "ana", "L")] * 4
+    assert len(read(sheet("player,opponent,result", rivals))) == 9
 
 
 def test_a_long_ladder_is_not_taken_for_one_with_both_sides():

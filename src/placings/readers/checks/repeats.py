@@ -18,7 +18,7 @@ _OCCASION = ("time", "season", "division", "event", "round")
 # of their own, the squares of these sum to about the number of rows. Where each game has a row
 # from both sides, they sum to 0. The limits are judgements, which allow for rows that are missing.
 _MOST_IMBALANCE = 0.1
-_MOST_IMBALANCE_BESIDE_AN_OPPONENT = 0.5
+_MOST_IMBALANCE_BESIDE_AN_OPPONENT = 0.2
 # Fewer different games than these may well balance by chance, as in return matches. Both are
 # judgements: the better player wins both of two games about 6 times in 10, and 0.6¹⁰ is 0.006.
 _FEWEST_GAMES = 10
@@ -42,13 +42,13 @@ def drop_mirror_images(table: Table, schema: Schema) -> None:
     one, two = (side_hashes(table, side, ("player", "rank")) for side in (1, 2))
     scores = side_hashes(table, 1, ("score",)), side_hashes(table, 2, ("score",))
     games = _games(occasion + scores[0] + scores[1], one, two)
-    if says(schema.players()[-1], "opponent"):
-        is_mirrored = _is_balanced(games, 1, _MOST_IMBALANCE_BESIDE_AN_OPPONENT)
+    is_told_apart = ids_repeat or len(np.unique(scores[0])) > _FEWEST_GAMES_WITH_SCORES
+    fewest = _FEWEST_GAMES_WITH_SCORES if is_told_apart else _FEWEST_GAMES
+    if says(schema.players()[-1], "opponent"):  # then an exact mirror will do at any size
+        is_exact = _is_balanced(games, 1, most=0)
+        is_mirrored = is_exact or _is_balanced(games, fewest, _MOST_IMBALANCE_BESIDE_AN_OPPONENT)
     else:
-        is_told_apart = ids_repeat or len(np.unique(scores[0])) > _FEWEST_GAMES_WITH_SCORES
-        is_mirrored = _is_balanced(
-            games, _FEWEST_GAMES_WITH_SCORES if is_told_apart else _FEWEST_GAMES
-        )
+        is_mirrored = _is_balanced(games, fewest)
     if is_mirrored:
         table.diagnostics.note(
             f"{schema.name}: each game is listed from both sides, and counts once. "
@@ -68,7 +68,7 @@ def _sides_are_balanced(table: Table) -> bool:
     leads = Counter(dict(zip(first.values, counts[0].tolist(), strict=True)))
     leads.subtract(dict(zip(second.values, counts[1].tolist(), strict=True)))
     imbalance = sum(lead**2 for lead in leads.values()) / (2 * len(table) or 1)
-    return imbalance < _MOST_IMBALANCE_BESIDE_AN_OPPONENT
+    return imbalance < 1 / 2  # which is 1 by chance, and 0 for mirror images
 
 
 def _games(occasion: Hashes, one: Hashes, two: Hashes) -> pl.DataFrame:
@@ -79,7 +79,7 @@ def _games(occasion: Hashes, one: Hashes, two: Hashes) -> pl.DataFrame:
 
 def _is_balanced(games: pl.DataFrame, fewest: int, most: float = _MOST_IMBALANCE) -> bool:
     lead = games.group_by("game").agg(lead=(2 * pl.col("swapped").cast(pl.Int64) - 1).sum())["lead"]
-    return len(lead) >= fewest and bool((lead**2).sum() < most * games.height)
+    return len(lead) >= fewest and bool((lead**2).sum() <= most * games.height)
 
 
 def _refuse_wins_of_both_sides(table: Table, schema: Schema, occasion: Hashes) -> None:

@@ -71,7 +71,7 @@ def _reject_unknown_results(table: Table, schema: Schema, unknown: Mask) -> None
     strange = result[unknown].used().values.to_list()
     is_one_more_word = len(strange) == 1 and strange != ["2"] and 1 < unknown.sum() < len(table) / 2
     if is_one_more_word and schema.sides and not schema.winner_first:
-        table.diagnostics.offer(Cure.of_results({strange[0]: "draw"}))
+        table.diagnostics.offer(Cure.of_results({**schema.options.results, strange[0]: "draw"}))
         return
     if unknown.mean() < _SLIPS:
         return
@@ -121,7 +121,7 @@ def _share_in_result(table: Table, schema: Schema, role: str) -> Floats:
         lead = outcomes.lead(cells)
         by_scores = outcomes.share_of_lead(-lead if schema.options.low_wins else lead)
         told = told.fill_null(pl.Series(by_scores))
-        if (margins < 0).any():  # the first side's lead, or 1, 0 and -1
+        if _are_leads(margins, header):
             told = pl.Series(outcomes.share_of_lead(margins))
     share = told.to_numpy()[result.codes]
 
@@ -138,6 +138,14 @@ def _share_in_result(table: Table, schema: Schema, role: str) -> Floats:
     for word, meant in _given_words(schema).items():
         share[result.where(cells == word)] = meant
     return share
+
+
+def _are_leads(numbers: pl.Series, header: str) -> bool:
+    """Return whether results are the first side's lead. Beside 1 and 2, a -1 is none."""
+    negative = numbers.filter(numbers < 0)
+    if negative.is_empty() or says(header, "winner"):
+        return False
+    return bool((negative != -1).any() or not (numbers > 1).any())
 
 
 def _is_told_backwards(header: str, sides: tuple[str, ...]) -> bool:

@@ -59,14 +59,22 @@ def find_seats(draft: Draft) -> bool:
         draft.take_seats(seats, ["player", "rank", "kills", "damage", *draft.kept])
         if len(seats) > 2 or "rank#1" in roles:  # two players with only scores are a game
             draft.take_seats(seats, ["score"])
-        winners = _winners(draft, draft.schema.players()) if len(seats) > 2 else ()
-        has_winner = any(says(header, "winner") for header in winners)
-        if not (has_winner or "rank#1" in roles or "score#1" in roles):
-            return False
-    draft.seat("player", roles.pop("finisher", ()))
-    if "result" not in roles and "player#1" in roles:
-        roles["result"] = _winners(draft, draft.schema.players())[:1]
-    return "player#1" in roles
+        _find_winner(draft, len(seats))
+        return bool(
+            (len(seats) > 2 and roles.get("result")) or "rank#1" in roles or "score#1" in roles
+        )
+    finishers = roles.pop("finisher", ())
+    draft.seat("player", finishers)
+    if "score#1" in roles:
+        _find_winner(draft, len(finishers))
+    return bool(finishers)
+
+
+def _find_winner(draft: Draft, seats: int) -> None:
+    """Take a column of winners. Under another header, a name may be the dealer's or the host's."""
+    if seats > 2 and "result" not in draft.roles:
+        naming = _winners(draft, draft.schema.players())
+        draft.roles["result"] = tuple(each for each in naming if says(each, "winner"))[:1]
 
 
 def _winners(draft: Draft, players: Sequence[str]) -> tuple[str, ...]:
@@ -132,9 +140,11 @@ def propose_seats(draft: Draft) -> Iterator[Cure]:
         if len(pool) < 3 or labelled_halves(pool):
             continue
         seats = Cure("if a row is one match", {"finisher": tuple(pool)}, sure=True)
-        if winners := _winners(draft, pool):
-            yield seats + draft.as_role("result", winners[0], says(winners[0], "winner"))
-        elif numbers := _numbers_of_seats(draft, pool):
+        winners, numbers = _winners(draft, pool), _numbers_of_seats(draft, pool)
+        is_called_so = bool(winners) and says(winners[0], "winner")
+        if is_called_so or (winners and not numbers):
+            yield seats + draft.as_role("result", winners[0], sure=is_called_so)
+        elif numbers:
             if are_places(draft.sample.by_match(numbers)):
                 yield seats + Cure("if the places are").for_columns("rank", numbers)
             for way in ways_to_win(draft, numbers):
