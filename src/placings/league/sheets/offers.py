@@ -5,14 +5,13 @@ from typing import Any
 
 from placings.errors import PlacingsError, count, in_words
 from placings.league.sheets.addition import Addition
-from placings.readers.advice.cures import Offer
+from placings.readers.advice.cures import MOST_COMBINED, Offer
 from placings.readers.advice.refusal import Refusal, call, changed
 from placings.readers.diagnostics import CurableError, Cure
 from placings.readers.options import Options
 
 Trial = Callable[[Cure], Addition]  # reads and checks the sheet with a cure, and stores nothing
 
-_MOST_COMBINED = 3  # cures at once, such as the columns, a date and --replace. A judgement
 _OWN = ("replace", "date", "event")  # the options that `League.add` has and `read` has not
 
 
@@ -39,7 +38,7 @@ def with_offers(error: CurableError | Refusal, given: Options, trial: Trial) -> 
             outcome = _outcome(trial(cure))
         except PlacingsError as further:
             obstacles.append(_fault(further))
-            for rest, told in _cures(further) if depth < _MOST_COMBINED else ():
+            for rest, told in _cures(further) if depth < MOST_COMBINED else ():
                 yield from follow(cure + rest, example or told, depth + 1)
         else:
             yield Offer(cure, cure, f"{example} {outcome}".strip(), likeness=())

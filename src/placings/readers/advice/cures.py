@@ -17,7 +17,7 @@ Read = Callable[[Options, Diagnostics], MatchLog]
 # How hard cures are looked for. These are judgements of how long a user will wait for an error.
 _PATIENCE = 15.0  # seconds of processor time, after which only a first cure is still looked for
 _MOST_TRIALS = 80
-_MOST_COMBINED = 3  # cures at once, such as the columns, the order of dates and --skip-bad
+MOST_COMBINED = 3  # cures at once, such as the columns, the order of dates and --skip-bad
 # The share of matches that may be bad under a guess. A judgement: more are the guess's own fault.
 _MOST_SPOILT = 0.2
 
@@ -78,7 +78,7 @@ class _Search:
             if makes_sense(log, diagnostics, cure):
                 self.found.append(Offer(cure, begun_as, opening(log, diagnostics), likeness(log)))
             return
-        for rest in further if depth < _MOST_COMBINED else ():
+        for rest in further if depth < MOST_COMBINED else ():
             self.follow(cure + rest, begun_as, depth + 1)
 
 

@@ -70,7 +70,7 @@ def _check_chosen_winner(
 
 def as_mere_sides(schema: Schema) -> Cure:
     """Return the options with which the winner's and the loser's columns are just two sides."""
-    first, second = (tuple(schema.players(side=side)) for side in "12")
+    first, second = schema.both_sides()
     return Cure("", {"winner": None, "loser": None, "player1": first, "player2": second}, sure=True)
 
 
@@ -101,18 +101,17 @@ def check_scores(table: Table, match_of_row: Ints, options: Options) -> None:
     same_match = np.diff(match_of_row[order]) == 0
     product = (np.diff(rank) * np.diff(score))[same_match]
     contrary, as_expected = (product > 0).sum(), (product < 0).sum()
-    matches_won = len(np.unique(match_of_row[order][rank == 1])) / ((~same_match).sum() + 1)
     if contrary > _CLEARLY_MORE * as_expected + _BY_CHANCE:
         table.diagnostics.note(
             "The score runs against the rank: those with a lower score finish ahead, while systems "
             "take a higher one for better. To ignore it, give --column score=."
         )
-    elif (
-        matches_won < 1 / 2
-        and "contradictions" not in options.allow
-        and contrary > _BY_CHANCE
-        and as_expected < _CLEARLY_MORE * contrary
-    ):
+        return
+    is_unrelated = contrary > _BY_CHANCE and as_expected < _CLEARLY_MORE * contrary
+    if not is_unrelated or "contradictions" in options.allow:
+        return
+    matches_won = len(np.unique(match_of_row[order][rank == 1])) / ((~same_match).sum() + 1)
+    if matches_won < 1 / 2:
         raise CurableError(
             f"{some(table.diagnostics.files)}: most matches have no rank 1, and the ranks do not "
             "follow the scores.",

@@ -66,9 +66,9 @@ def _keep_first_score_as_written(table: Table) -> None:
     cells = [table[role] for role in table.present("result", SECOND_RESULT, "score")]
     if not cells or not len(table):
         return
-    row = table["time"].series().arg_min() if "time" in table else 0
-    written = [str(column.at(row or 0)) for column in cells]
-    table.diagnostics.written_scores[table["match"].at(row or 0)] = written
+    row = (table["time"].series().arg_min() or 0) if "time" in table else 0
+    written = [str(column.at(row)) for column in cells]
+    table.diagnostics.written_scores[table["match"].at(row)] = written
 
 
 def _between_partners(table: Table, schema: Schema) -> str | None:

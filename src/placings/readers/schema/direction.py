@@ -40,7 +40,6 @@ def ways_to_win(draft: Draft, columns: Sequence[str], match: Sequence[str] = ())
     """
     high = Cure("if the highest number wins")
     low = Cure("if the lowest number wins", options={"low_wins": True})
-    matches = draft.sample.by_match(columns, match)
     if draft.options.low_wins or draft.sample.mostly(columns[0], DURATION):
         return [low]
     if all(says(column, "points", "goals", "kills") for column in columns):
@@ -52,6 +51,7 @@ def ways_to_win(draft: Draft, columns: Sequence[str], match: Sequence[str] = ())
         return [low, high]
     if says(columns[0], "score"):
         return [high]
+    matches = draft.sample.by_match(columns, match)
     if says(columns[0], *_OFTEN_LOW) or are_places(matches):
         return [low, high]
     # No place, time or count of strokes is 0.

@@ -171,6 +171,11 @@ def meaning(header: str) -> tuple[str, ...]:
     return (*usual.split(), f"{AGAIN}{repeat[1]}") if repeat else tuple(usual.split())
 
 
+def differences(one: str, two: str) -> list[tuple[str, str]]:
+    """Return the words in which two headers differ."""
+    return [pair for pair in zip(meaning(one), meaning(two), strict=False) if pair[0] != pair[1]]
+
+
 def says(header: str, *any_of: str) -> bool:
     """Return whether a header has one of these words, or a synonym."""
     return not set(any_of).isdisjoint(meaning(header))

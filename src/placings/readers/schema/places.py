@@ -90,12 +90,11 @@ def propose_places(draft: Draft) -> Iterator[Cure]:
         if not is_no_result(each, "rank", "ranking", "time") and not says(each, "end")
     ]
     places = [header for header in numbers if match and _are_ranks(draft, header, match)]
-    for header in places[:_MOST_PROPOSED]:
-        yield draft.as_role("rank", header)
+    if places:
+        yield from (draft.as_role("rank", header) for header in places[:_MOST_PROPOSED])
+        return
     totals = [header for header in numbers if sample.is_sum(header, figures)]
-    for header in (
-        [] if places else _likeliest_scores(draft, numbers, totals, match)[:_MOST_PROPOSED]
-    ):
+    for header in _likeliest_scores(draft, numbers, totals, match)[:_MOST_PROPOSED]:
         yield from (
             way.for_columns("score", [header]) for way in ways_to_win(draft, [header], match)
         )

@@ -52,6 +52,10 @@ class Schema:
         roles = [r for r in self.roles if r.startswith(("player", *also)) and r.endswith(side)]
         return [header for role in roles for header in self.roles[role]]
 
+    def both_sides(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        """Return the columns of the first side's players, and those of the second's."""
+        return tuple(self.players(side="1")), tuple(self.players(side="2"))
+
     @property
     def is_go(self) -> bool:
         """Whether a column holds Go's handicap or komi."""

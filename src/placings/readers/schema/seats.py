@@ -220,9 +220,9 @@ def _columns_headed_by_names(draft: Draft) -> list[str]:
     """Return columns such as `ana Place` and `BoScore`, whose labels are not those of seats."""
     headers = _could_be_entrants(draft)
     sides = {side for pair in side_pairs(headers) for side in pair}
+    fewest = 3 if pools_of_players(draft) else 2  # two such columns may be those of sides
     for word in _RESULTS:
         family = [each for each in headers if says(each, word) and not says(each, *sides)]
-        fewest = 3 if pools_of_players(draft) else 2  # two such columns may be those of sides
         if len(family) >= fewest and all(len(n) > 1 and is_a_name(n) for n in _names_in(family)):
             return family
     return []

@@ -52,7 +52,7 @@ def _of_side(ours: str, theirs: str) -> Cure:
 def _refuse_numbered_winner(draft: Draft, result: str) -> None:
     """Refuse a `winner` of 0 and 1, which may count the sides or say whether the first won."""
     players = draft.schema.players()
-    if key(result) != "winner" or set(draft.sample.cells(result)) - {"-1"} != {"0", "1"}:
+    if key(result) != "winner" or draft.sample.values(result) - {"-1"} != {"0", "1"}:
         return
     if not draft.sample.named_by(result, players):
         ways = [{"1": "win", "0": "loss"}, {"0": "win", "1": "loss"}]

@@ -36,7 +36,7 @@ _FEWEST_DAYS = 6  # rows. A judgement: fewer scores may well stand in rising ord
 def propose_outcomes(draft: Draft) -> Iterator[Cure]:
     outcomes = possible_outcomes(draft)
     yield from outcomes
-    winners, losers = (tuple(draft.schema.players(side=side)) for side in "12")
+    winners, losers = draft.schema.both_sides()
     if outcomes or says(losers[0], "opponent") or any(_may_tell(draft, h) for h in draft.free()):
         return
     # Nothing says who won but the order, and that only if players stand on both sides.
@@ -117,7 +117,7 @@ def _columns_of_words(draft: Draft) -> tuple[list[Cure], list[Cure]]:
 
 def _as_a_sides_result(draft: Draft, header: str) -> list[Cure]:
     """Propose words such as W and L as the first side's, or either's if the sides have no order."""
-    first, second = (tuple(draft.schema.players(side=side)) for side in "12")
+    first, second = draft.schema.both_sides()
     if says(header, *WINNING) or says(second[0], "away", "black", "opponent", "player", "team"):
         return [draft.as_role("result", header, sure=True)]
     return [

@@ -31,7 +31,7 @@ def pairs_of_scores(draft: Draft) -> list[Cure]:
     """Return the likeliest pairs of numbers that could be the two sides' scores."""
     numbers = [header for header in draft.unexplained() if could_be_scores(draft, header)]
     at = draft.raw.header.index
-    first, second = (at(draft.schema.players(side=side)[-1]) for side in "12")
+    first, second = (at(side[-1]) for side in draft.schema.both_sides())
     found = []
     for earlier, later in combinations(numbers, 2):
         one, two = (earlier, later) if first < second else (later, earlier)

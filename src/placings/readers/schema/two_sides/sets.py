@@ -7,6 +7,7 @@ import polars as pl
 from placings.readers.schema.draft import Draft
 from placings.readers.schema.headers import (
     SIDES,
+    differences,
     meaning,
 )
 from placings.readers.values.outcomes import (
@@ -38,12 +39,7 @@ def _is_a_set(draft: Draft, headers: list[str]) -> bool:
         return draft.sample.mostly(headers[0], _SET_SCORE)
     if len(headers) != 2 or not all(draft.sample.mostly(each, _SET_POINTS) for each in headers):
         return False
-    return _differences(*headers) in [[pair] for pair in (draft.schema.sides, *SIDES)]
-
-
-def _differences(one: str, two: str) -> list[tuple[str, ...]]:
-    """Return the words in which two headers differ."""
-    return [pair for pair in zip(meaning(one), meaning(two), strict=False) if pair[0] != pair[1]]
+    return differences(*headers) in [[pair] for pair in (draft.schema.sides, *SIDES)]
 
 
 def _decides(draft: Draft, header: str, sets: list[str]) -> bool:

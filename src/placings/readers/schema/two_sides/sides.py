@@ -6,7 +6,16 @@ from itertools import combinations
 from placings.errors import PlacingsError, in_words, quoted
 from placings.readers.diagnostics import Cure
 from placings.readers.schema.draft import Draft
-from placings.readers.schema.headers import OF_A_SIDE, SIDES, beside, key, meaning, names_of, says
+from placings.readers.schema.headers import (
+    OF_A_SIDE,
+    SIDES,
+    beside,
+    differences,
+    key,
+    meaning,
+    names_of,
+    says,
+)
 from placings.readers.schema.sample import NEARLY_ALL
 from placings.readers.schema.two_sides.doubles import find_doubles, side_pairs
 
@@ -80,10 +89,7 @@ def _words_for_sides(first: str, second: str) -> tuple[str, str]:
         for one, two in (pair, pair[::-1]):
             if beside(first, one) is not None and beside(second, two) is not None:
                 return one, two
-    differing = (
-        two for two in zip(meaning(first), meaning(second), strict=False) if len({*two}) > 1
-    )
-    return next(differing, (key(first) or "1", key(second) or "2"))
+    return next(iter(differences(first, second)), (key(first) or "1", key(second) or "2"))
 
 
 def _find_singles(draft: Draft) -> bool:
@@ -94,7 +100,7 @@ def _find_singles(draft: Draft) -> bool:
     found = {}
     for sides in side_pairs(draft.free()):
         one, two = (draft.of_side(side) for side in sides)
-        if not (one and two and _hold_alike(draft, one, two)):
+        if not (one and two and _could_be_a_side(draft, one)):
             continue
         # Under other words, such as `red` and `yellow`, there may be counts or players' figures.
         if sides in SIDES or (_holds_players(draft, one) and not draft.has_any("player")):
@@ -118,12 +124,12 @@ def _holds_players(draft: Draft, header: str) -> bool:
     return draft.sample.holds_names(header) or says(header, "id")
 
 
-def _hold_alike(draft: Draft, one: str, two: str) -> bool:
-    """Return whether two columns that are headed like sides could both hold players."""
-    if key(one) == "a" and draft.free_called("c"):  # the columns of a spreadsheet
+def _could_be_a_side(draft: Draft, header: str) -> bool:
+    """Return whether a column that is headed like a side could hold players."""
+    if key(header) == "a" and draft.free_called("c"):  # the columns of a spreadsheet
         return False
     sample = draft.sample
-    return not (sample.holds_dates(one) and not sample.holds_numbers(one))
+    return not (sample.holds_dates(header) and not sample.holds_numbers(header))
 
 
 def _leaves_players_out(draft: Draft) -> bool:
@@ -206,7 +212,7 @@ def _propose_sides_that_never_swap(draft: Draft) -> Iterator[Cure]:
         sides = _words_for_sides(one, two)
         headed_alike = sides in side_pairs([one, two]) or all(len(side) == 1 for side in sides)
         headed_alike &= beside(one, sides[0]) == beside(two, sides[1]) is not None
-        share_names = not set(sample.cells(one)).isdisjoint(sample.cells(two))
+        share_names = not sample.values(one).isdisjoint(sample.values(two))
         headers = {key(one), key(two)}
         is_named = [
             names_a_side(draft, third, (one, two))
