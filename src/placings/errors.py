@@ -2,14 +2,15 @@
 
 import logging
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from difflib import get_close_matches
 from importlib import import_module
 from types import ModuleType
 
 _QUOTED = 70  # characters of a cell in a message, which then fits on a line of a terminal
-_silent = ContextVar("silent", default=False)  # for one thread, since others may have things to say
+# For one thread, since others may have things to say.
+_collected: ContextVar[list[str] | None] = ContextVar("collected", default=None)
 
 
 class PlacingsError(ValueError):
@@ -26,18 +27,26 @@ class ErrorWithCommands(PlacingsError):
 
 def note(message: str) -> None:
     """Say what was left out, assumed or guessed. Goes to stderr unless logging is set up."""
-    if not _silent.get():
+    if (collected := _collected.get()) is None:
         logging.getLogger("placings").warning(message)
+    else:
+        collected.append(message)
 
 
 @contextmanager
-def without_notes() -> Iterator[None]:
-    """For work on parts of a log, whose notes would repeat the whole's or hold only for a part."""
-    token = _silent.set(True)
+def collected_notes() -> Iterator[list[str]]:
+    """Gather the notes in a list, for somebody who does not see the log."""
+    notes: list[str] = []
+    token = _collected.set(notes)
     try:
-        yield
+        yield notes
     finally:
-        _silent.reset(token)
+        _collected.reset(token)
+
+
+def without_notes() -> AbstractContextManager[object]:
+    """For work on parts of a log, whose notes would repeat the whole's or hold only for a part."""
+    return collected_notes()
 
 
 def count(number: int, singular: str, plural: str | None = None) -> str:

@@ -20,8 +20,9 @@ def iso_times(table: pl.DataFrame) -> pl.DataFrame:
     return table
 
 
-def write_csv(table: pl.DataFrame, file: BinaryIO) -> None:
+def write_csv(table: pl.DataFrame, file: BinaryIO, line_end: str = "\n") -> None:
     """Write `table` with an apostrophe before any text that a spreadsheet would run."""
     text = pl.selectors.string(include_categorical=True) | pl.selectors.enum()
     table = table.with_columns(text.cast(pl.String).str.replace(_FORMULA, "'$1"))
-    iso_times(table).rename(lambda name: re.sub(_FORMULA, r"'\1", name)).write_csv(file)
+    table = iso_times(table).rename(lambda name: re.sub(_FORMULA, r"'\1", name))
+    table.write_csv(file, line_terminator=line_end)

@@ -18,7 +18,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from placings.forecast.chances import expected_places, top_chances
+from placings.forecast.chances import top_chances
 from placings.forecast.pairs import Forecast, chance_ahead
 from placings.kernels import Floats, Ints, Records, inline, kernel, record
 from placings.log import MatchLog
@@ -74,30 +74,27 @@ def has_draws(log: MatchLog) -> bool:
     return bool((log.place[first] == log.place[first + 1]).any())
 
 
-def draws_in(log: MatchLog, forecast: Forecast, weighted: bool) -> Floats:
+def draws_in(
+    log: MatchLog, forecast: Forecast, weighted: bool, earlier: Records | None = None
+) -> Floats:
     """Each team's chance of a draw, with ν from earlier matches only. NaN in a larger lobby.
 
-    `weighted` says whether the matches count by their weights, if they have any.
+    `weighted` says whether the matches count by their weights, if they have any. `earlier` is the
+    tally of the matches before the log.
     """
     first = _first_of_two_sides(log)
     weight = np.ones(len(first))
     if weighted and "weight" in log.matches:
         weight[:] = log.matches["weight"].to_numpy()[log.match_of_team()[first]]
     ahead, tallies = np.empty(len(first)), np.zeros(len(first) + 1, record([], TALLY))
+    if earlier is not None:
+        for name in TALLY:
+            tallies[name][0] = earlier[name][0]
     drawn = log.place[first] == log.place[first + 1]
     _follow_results(forecast, first, drawn, weight, ahead, tallies)
     draw = np.full(len(log.place), np.nan)
     draw[first] = draw[first + 1] = draw_chance(ahead, propensity_of(tallies[:-1]))
     return draw
-
-
-def places_in(log: MatchLog, forecast: Forecast, weighted: bool, teams: Ints) -> Floats:
-    """The places that some `teams` could expect, with draws as in `draws_in`."""
-    match = log.match_of_team()[teams]
-    places = expected_places(forecast, teams, log.team_start[match], log.team_start[match + 1])
-    if not has_draws(log):
-        return places
-    return place_with_draws(places, np.nan_to_num(draws_in(log, forecast, weighted)[teams]))
 
 
 def _first_of_two_sides(log: MatchLog) -> Ints:

@@ -88,6 +88,12 @@ class Decisions:
         return {name: value for name, value in latest.items() if value is not None}
 
     @property
+    def invitation(self) -> str | None:
+        """The random text from which the link for the site's members is made, if there is one."""
+        invites = (change for change in reversed(self.changes) if change["action"] == "invite")
+        return next((str(change["random"]) for change in invites), None)
+
+    @property
     def rules(self) -> dict[str, Any]:
         """Those of `RULES` that the keeper has set."""
         return {name: self.chosen[name] for name in RULES if name in self.chosen}

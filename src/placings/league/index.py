@@ -146,6 +146,28 @@ def of_serials(database: sqlite3.Connection, serials: Iterable[int]) -> list[int
     return [entry for (entry,) in found]
 
 
+def last_serials(database: sqlite3.Connection, most: int, before: int = END[0]) -> list[int]:
+    """Those of the matches that were added last, void ones too, the latest first."""
+    query = "SELECT DISTINCT serial FROM matches WHERE serial < ? ORDER BY serial DESC LIMIT ?"
+    return [serial for (serial,) in database.execute(query, (before, most))]
+
+
+def first_position(
+    database: sqlite3.Connection, added_after: int, serials: Iterable[int]
+) -> Position:
+    """The earliest that any version has of the matches after a serial, or with `serials`."""
+    found = database.execute(
+        "SELECT time, serial FROM matches WHERE serial > ? UNION ALL "
+        "SELECT time, serial FROM matches WHERE serial IN (SELECT value FROM json_each(?))",
+        (added_after, json.dumps(list(serials))),
+    )
+    return min(found, default=END)
+
+
+def rows_that_count(database: sqlite3.Connection) -> int:
+    return int(database.execute("SELECT total(size) FROM matches WHERE counts").fetchone()[0])
+
+
 def outline(database: sqlite3.Connection, step: int, until: int) -> list[int]:
     """A few of the times that count, in order, with both ends of each pause over `step`."""
     times: list[int] = []

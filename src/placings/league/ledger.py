@@ -27,6 +27,7 @@ from placings.log.identity import match_keys
 from placings.log.league.rules import StartingRatings
 from placings.log.league.schedule import Period, Schedule
 from placings.log.moments import DAY
+from placings.log.names import is_listed
 from placings.readers.matches.order import shown_ids
 from placings.readers.values.text import as_text as cells_as_text
 
@@ -231,6 +232,17 @@ class Ledger(Decisions):
             pl.col(name).fill_null(usual) for name, usual in USUAL.items() if name in table
         )
 
+    def _not_counted(self) -> dict[str, Any]:
+        """The void and replaced versions of matches, and their players, to which links may lead."""
+        if self.counted.height == self.results.height:
+            return {}
+        versions = self.results.join(self.counted, on=ENTRY, how="anti")
+        rows = self.renamed(self.rows.join(versions, on=ENTRY, how="semi"))
+        sizes = rows.group_by(ENTRY).len("size")
+        players = rows.filter(is_listed(pl.col("player")))["player"].unique().sort()
+        matches = versions.join(sizes, on=ENTRY, maintain_order="left").select(*OF_MATCH, "size")
+        return {"void_matches": matches, "void_players": players.to_list()}
+
     def log(self) -> MatchLog:
         """The matches that count, and all that the keeper has decided about them."""
         about = {
@@ -239,6 +251,7 @@ class Ledger(Decisions):
             "published": self.published,
             "published_under": self.published_under,
             "former_names": self.former_names,
+            **self._not_counted(),
         }
         return build_log(
             self.table(),

@@ -19,6 +19,7 @@ from placings.log import limits
 _INVISIBLE = "\ufeff\u200b\u200e\u200f"  # byte-order mark, zero-width space, direction marks
 _NOT_TEXT = re.compile(r"[\0\ud800-\udfff]")  # NUL and half a surrogate pair, which no file holds
 _PSEUDONYM = re.compile(r"^\(forgotten [0-9]+\)$")
+_NUMBER_WIDTH = 20  # digits to which numbers in names are padded; any 64-bit number fits
 
 
 def tidy_column(texts: pl.Series) -> pl.Series:
@@ -69,6 +70,12 @@ def player_id(name: object) -> str:
     if not isinstance(name, str | Integral | None):
         raise PlacingsError(f"{name!r} is not a player's id. Give text or a whole number.")
     return "" if name is None else tidy(str(name), "A player's id")
+
+
+def natural_order(name: str) -> list[str]:
+    """A key by which `week2` sorts before `week10`."""
+    parts = re.split(r"(\d+)", name.lower())
+    return [part.zfill(_NUMBER_WIDTH) if part.isdigit() else part for part in parts]
 
 
 def pseudonym(number: int) -> str:

@@ -16,3 +16,9 @@ def items_of_runs(lengths: Ints, order: Ints) -> Ints:
     items = np.repeat(shift.astype(np.int32), lengths[order])
     items += np.arange(len(items), dtype=np.int32)
     return items
+
+
+def items_in(starts: Ints, runs: Ints) -> Ints:
+    """The numbers of the items of some runs, at a cost that does not follow the others."""
+    lengths = starts[runs + 1] - starts[runs]
+    return np.repeat(starts[runs] - run_starts(lengths)[:-1], lengths) + np.arange(lengths.sum())

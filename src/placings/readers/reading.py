@@ -2,7 +2,6 @@
 
 import io
 import os
-import re
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack, suppress
 from dataclasses import replace
@@ -13,6 +12,7 @@ from placings.errors import PlacingsError, count, some
 from placings.files import SQLITE
 from placings.log import MatchLog
 from placings.log.match_log import brought_by
+from placings.log.names import natural_order
 from placings.readers.advice.cures import tried
 from placings.readers.advice.refusal import Refusal
 from placings.readers.advice.summary import opening
@@ -26,7 +26,6 @@ from placings.readers.sources import Pipe, rewindable
 
 # How the names of hidden files, of Excel's lock files and of macOS's metadata begin.
 _HIDDEN = (".", "~$", "__MACOSX")
-_NUMBER_WIDTH = 20  # digits to which numbers in file names are padded; any 64-bit number fits
 
 
 def read_with(
@@ -138,7 +137,7 @@ def files_of(source: str, diagnostics: Diagnostics) -> list[str]:
         return [source]
     files = [path for path in Path(source).rglob("*") if path.is_file()]
     visible = [path for path in files if not _is_hidden(path.relative_to(source))]
-    names = sorted(map(str, visible), key=_natural_order)
+    names = sorted(map(str, visible), key=natural_order)
     known = [name for name in names if ENDING.search(name)]
     if not known:
         raise PlacingsError(
@@ -153,9 +152,3 @@ def files_of(source: str, diagnostics: Diagnostics) -> list[str]:
 
 def _is_hidden(path: Path) -> bool:
     return any(part.startswith(_HIDDEN) for part in path.parts)
-
-
-def _natural_order(name: str) -> list[str]:
-    """Return a key by which `week2` sorts before `week10`."""
-    parts = re.split(r"(\d+)", name.lower())
-    return [part.zfill(_NUMBER_WIDTH) if part.isdigit() else part for part in parts]

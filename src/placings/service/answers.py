@@ -1,8 +1,6 @@
 """Answers from the league's ratings. It is held only while what they need is copied."""
 
 import json
-import logging
-import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -11,6 +9,7 @@ import polars as pl
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
+from placings.errors import collected_notes
 from placings.log.names import player_id
 from placings.ratings.contexts import Context
 from placings.ratings.ratings import Ratings
@@ -83,21 +82,8 @@ class Answers:
 @contextmanager
 def _notes() -> Iterator[dict[str, str]]:
     """A header for this thread's notes: they are for the caller, and would flood the log."""
-    logger, said, headers = logging.getLogger("placings"), list[str](), dict[str, str]()
-    _listeners.said = said
-    logger.addFilter(_divert)
-    try:
+    headers: dict[str, str] = {}
+    with collected_notes() as said:
         yield headers
-    finally:
-        _listeners.said = None
     if said:
         headers["Placings-Notes"] = json.dumps([words[:200] for words in said[:3]])
-
-
-_listeners = threading.local()
-
-
-def _divert(record: logging.LogRecord) -> bool:
-    if (said := getattr(_listeners, "said", None)) is not None:
-        said.append(record.getMessage())
-    return said is None

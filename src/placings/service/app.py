@@ -15,6 +15,7 @@ from starlette.convertors import PathConvertor, register_url_convertor
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 from starlette.routing import Route
+from starlette.types import ASGIApp
 
 from placings.errors import PlacingsError
 from placings.service import bodies
@@ -35,7 +36,7 @@ class _Id(PathConvertor):
 register_url_convertor("id", _Id())
 
 
-def create_app(access: Access, metrics: Metrics, token: str | None) -> FastAPI:
+def create_app(access: Access, metrics: Metrics, token: str | None, site: ASGIApp) -> FastAPI:
     app = FastAPI(
         title="placings service",
         version=version("placings"),
@@ -45,7 +46,7 @@ def create_app(access: Access, metrics: Metrics, token: str | None) -> FastAPI:
         responses={code: {"model": bodies.Error} for code in ("4XX", 422, 503, 507)},
         generate_unique_id_function=lambda route: route.name,
     )
-    app.add_middleware(Gate, token=token)
+    app.add_middleware(Gate, token=token, site=site)
     app.add_middleware(Timed, metrics=metrics)
     for kind in HTTPException, RequestValidationError, ValidationError, PlacingsError, Exception:
         app.add_exception_handler(kind, _refuse)

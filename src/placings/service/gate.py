@@ -23,12 +23,15 @@ def is_loopback(host: str) -> bool:
 
 
 class Gate:
-    """Turns a request away before any of its body is read."""
+    """Turns a request away before any of its body is read. The site has rules of its own."""
 
-    def __init__(self, app: ASGIApp, token: str | None) -> None:
-        self._app, self._token = app, token
+    def __init__(self, app: ASGIApp, token: str | None, site: ASGIApp) -> None:
+        self._app, self._token, self._site = app, token, site
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["path"] in ("/", "/site") or scope["path"].startswith("/site/"):
+            await self._site(scope, receive, send)
+            return
         headers = {name.decode(): value.decode("latin-1") for name, value in scope["headers"]}
         if self._token is None:
             refused = _unless_local(headers)
@@ -45,12 +48,17 @@ def _unless_bearer(headers: Mapping[str, str], token: str) -> Response | None:
     return refusal(401, words, {"WWW-Authenticate": "Bearer"})
 
 
+def is_local(headers: Mapping[str, str]) -> bool:
+    """Whether a request to loopback was meant for it, and came through no proxy."""
+    host = re.sub(r":\d+$", "", headers.get("host", "").lower()).strip("[]")
+    is_forwarded = any(name in headers for name in ("forwarded", "x-forwarded-for", "x-real-ip"))
+    return is_loopback(host) and not is_forwarded
+
+
 def _unless_local(headers: Mapping[str, str]) -> Response | None:
     """A page of another site can reach loopback through its visitor's browser, as can a proxy."""
     host = headers.get("host", "").lower()
-    if not is_loopback(re.sub(r":\d+$", "", host).strip("[]")) or any(
-        name in headers for name in ("forwarded", "x-forwarded-for", "x-real-ip")
-    ):
+    if not is_local(headers):
         return refusal(
             403,
             "With no token this service answers only as localhost, and not through a proxy. "

@@ -5,9 +5,11 @@ import os
 import signal
 import socket
 from collections.abc import Callable
-from contextlib import closing, suppress
+from contextlib import AbstractContextManager, closing, suppress
+from typing import NamedTuple
 
 import uvicorn
+from starlette.types import ASGIApp
 
 from placings.errors import PlacingsError, note
 from placings.files import PathLike
@@ -22,8 +24,27 @@ STOP_SECONDS = 8  # for requests under way; Docker kills after 10
 _SIGNALS = signal.SIGTERM, signal.SIGINT
 
 
-def serve(path: PathLike, host: str, port: int, ready: Callable[[str], None]) -> None:
-    """Serve until a signal comes. `ready` is given the address."""
+class Hosting(NamedTuple):
+    """What the league's site needs of the service that it is part of."""
+
+    path: PathLike
+    access: Access
+    token: str | None
+    host: str  # on which it listens
+    port: int
+
+    @property
+    def address(self) -> str:
+        return f"http://{f'[{self.host}]' if ':' in self.host else self.host}:{self.port}"
+
+
+Site = Callable[[Hosting], AbstractContextManager[ASGIApp]]
+
+
+def serve(
+    path: PathLike, host: str, port: int, site: Site, ready: Callable[[Hosting], None]
+) -> None:
+    """Serve the JSON routes, and `site` under /site/, until a signal comes."""
     token = _token()
     before = {each: signal.signal(each, signal.default_int_handler) for each in _SIGNALS}
     try:
@@ -32,6 +53,7 @@ def serve(path: PathLike, host: str, port: int, ready: Callable[[str], None]) ->
             _listen(host, port, token) as listener,
             RunningLeague(path) as league,
             closing(Access(league, metrics := Metrics())) as access,
+            site(hosting := Hosting(path, access, token, *listener.getsockname()[:2])) as pages,
         ):
             try:
                 warm_up(league.system)
@@ -40,7 +62,7 @@ def serve(path: PathLike, host: str, port: int, ready: Callable[[str], None]) ->
                     f"The first requests will be slow, as no scratch league could be made: {error}"
                 )
             settings = uvicorn.Config(
-                create_app(access, metrics, token),
+                create_app(access, metrics, token, pages),
                 log_config=None,
                 access_log=False,
                 ws="none",
@@ -52,11 +74,10 @@ def serve(path: PathLike, host: str, port: int, ready: Callable[[str], None]) ->
             )
             settings.load()
             gc.freeze()  # or each full collection walks through all of numba, and requests wait
-            address, port = listener.getsockname()[:2]
             server = uvicorn.Server(settings)
             for each in _SIGNALS:
                 signal.signal(each, server.handle_exit)
-            ready(f"http://{f'[{address}]' if ':' in address else address}:{port}")
+            ready(hosting)
             server.run([listener])
     finally:
         for each, handler in before.items():

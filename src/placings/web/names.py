@@ -4,11 +4,17 @@ import base64
 import hashlib
 import re
 import unicodedata
+from functools import lru_cache
+
+import polars as pl
 
 from placings.ratings.labels import labels as labels
 from placings.ratings.labels import printable as printable
 
+_REMEMBERED = 1 << 20  # a live site asks for every player's address again after each result
 
+
+@lru_cache(_REMEMBERED)
 def slug(name: str) -> str:
     """A file name that depends on `name` alone and is safe on every file system.
 
@@ -19,3 +25,7 @@ def slug(name: str) -> str:
     words = re.findall("[a-z0-9]+", plain[:40])
     digest = base64.b32encode(hashlib.sha256(name.encode()).digest())[:12].decode().lower()
     return "-".join([*words, digest])
+
+
+def slugs(names: pl.Series) -> pl.Series:
+    return pl.Series(names.name, list(map(slug, names.to_list())), pl.String)

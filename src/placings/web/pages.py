@@ -1,5 +1,6 @@
 """Render pages that work offline, and save charts."""
 
+import hashlib
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import cache
@@ -59,6 +60,14 @@ def chart_spec(chart: Chart) -> dict[str, Any]:
 
 
 @cache
+def code_version() -> str:
+    """A digest of the code that makes pages, for the addresses of scripts and styles."""
+    root = Path(__file__).parent
+    files = sorted(path for path in root.rglob("*.*") if "__pycache__" not in path.parts)
+    return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()[:8]
+
+
+@cache
 def _templates() -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("placings.web"),
@@ -70,6 +79,7 @@ def _templates() -> jinja2.Environment:
     )
     environment.globals["vega_script"] = vega_script
     environment.globals["vega_version"] = cache(lambda: version("vl-convert-python"))
+    environment.globals["code_version"] = code_version
     environment.filters["chart_spec"] = chart_spec
     environment.filters["counted"] = count
     return environment

@@ -105,8 +105,8 @@ def _named_player(ledger: Ledger, name: str, known: Sequence[str]) -> str:
 
 
 def _names(ledger: Ledger) -> list[str]:
-    """Every name that has played or has a starting rating, or that a player was given."""
-    played = ledger.rows["player"].drop_nulls().unique()
+    """Every name that has joined, played or has a starting rating, or that a player was given."""
+    played = pl.concat([ledger.rows["player"], ledger.players["player"]]).drop_nulls().unique()
     carried_over = (player for each in ledger.initial for player in each.table["player"])
     return sorted({*played, *carried_over, *ledger.merges, *ledger.merges.values()})
 
@@ -138,6 +138,8 @@ def _described(change: Change, system: dict[str, Any]) -> tuple[str, str | None]
         case "set":
             values = ("none" if value is None else str(value) for value in change["set"].values())
             return ", ".join(change["set"]), ", ".join(values)
+        case "invite":
+            return "a new link for members", None
         case "publish":
             return change["date"], change.get("detail")
         case "initial":

@@ -12,11 +12,12 @@ from placings.engine import Model, model_of
 from placings.errors import count, quoted, some
 from placings.league.database.tables import Entry, compact_json
 from placings.league.decisions import Change
+from placings.league.entries import ENTERED
 from placings.league.forgetting.erasure import cells, erasures_of, rekeyed
 from placings.league.forgetting.mentions import is_telling
 from placings.league.forgetting.person import MERGES, Person
 from placings.league.forgetting.stored import numbered, overwrite
-from placings.league.forgetting.survey import Survey
+from placings.league.forgetting.survey import Survey, was_entered_by
 from placings.league.ledger import DISPLAY, Ledger, record_changes
 from placings.league.lists import decode_list, encode_list
 from placings.ratings.system import System
@@ -46,6 +47,8 @@ def erase(
     for number, content in numbered(database, "results", survey.numbers):
         old = json.loads(content)
         new = erasure.applied(old, person.ids, digests.get)
+        if was_entered_by(old, person):
+            new[ENTERED] = old[ENTERED] | {"by": person.pseudonym}
         if new != old:
             overwrite(database, "results", number, compact_json(new))
             query = "UPDATE matches SET id = ? WHERE serial = ? AND entry = ?"

@@ -8,6 +8,7 @@ from itertools import count
 
 from placings.engine import Model
 from placings.league.database.tables import Entry
+from placings.league.entries import ENTERED
 from placings.league.forgetting.erasure import FACTS, Cell, Erasure, Erasures, cells
 from placings.league.forgetting.mentions import Mentions, is_made_of, is_telling, with_ids_erased
 from placings.league.forgetting.person import Person
@@ -79,7 +80,7 @@ class Survey:
             self._theirs |= found | made_of_ids
         else:
             self._elsewhere |= found
-        if seats or found:
+        if seats or found or was_entered_by(entry, person):
             self.numbers.append(number)
             if entry["time"]:
                 self._latest = max(self._latest, datetime.fromisoformat(entry["time"]))
@@ -131,6 +132,10 @@ class Survey:
 
     def _is_doubtful(self, text: str) -> bool:
         return self.mentions.erased(text, "", in_their_match=True) != text
+
+
+def was_entered_by(entry: Entry, person: Person) -> bool:
+    return entry.get(ENTERED, {}).get("by") in person.ids
 
 
 def _made_of_ids(entry: Entry) -> set[Text]:

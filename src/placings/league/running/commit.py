@@ -12,11 +12,11 @@ from placings.league import index
 from placings.league.checks import latest_time
 from placings.league.database import append, entries, length
 from placings.league.database.tables import Entry, compact_json
+from placings.league.entries import ENTERED, entry_of, for_rating, match_of, new_columns
 from placings.league.forgetting.arrivals import post_without_forgotten
 from placings.league.forgetting.erasure import erasures_of
 from placings.league.ledger import DISPLAY, record_changes
 from placings.league.pauses import far_date
-from placings.league.running.entries import entry_of, for_rating, match_of, new_columns
 from placings.league.running.memory import Memory
 from placings.league.running.moves import Move
 from placings.log.differences import differences
@@ -56,8 +56,8 @@ class Commit:
         self._database, self._memory = database, memory
         self._erasures = erasures_of(memory.ledger)
 
-    def take(self, record: Any) -> Outcome:
-        """Decide on one match. If it is new, `write` will store it."""
+    def take(self, record: Any, entered: Entry | None = None) -> Outcome:
+        """Decide on one match. If it is new, `write` will store it, with who `entered` it."""
         memory, name = self._memory, None
         try:
             posted = memory.reader.read(record, self.columns)
@@ -77,6 +77,8 @@ class Commit:
             self._check_new(match, columns)
         except PlacingsError as error:
             return Outcome("refused", name, str(error))
+        if entered:
+            entry[ENTERED] = entered
         self.new[name] = Accepted(Outcome("stored", name), posted, entry, match)
         self.columns |= columns
         return self.new[name].outcome

@@ -14,10 +14,10 @@ from placings.engine.starting.lists import carried_over
 from placings.errors import PlacingsError
 from placings.league import index
 from placings.league.database import entries
+from placings.league.entries import for_rating, match_of
 from placings.league.index import END, START, Indexed
 from placings.league.ledger import Ledger
 from placings.league.running.display import Display
-from placings.league.running.entries import for_rating, match_of
 from placings.league.states import Mark, States, spacing
 from placings.log import MatchLog
 from placings.log.match import Match

@@ -21,10 +21,11 @@ from placings.league import index
 from placings.league.changes.corrections import voiding
 from placings.league.changes.tuning import announcement, due_at
 from placings.league.database import HeldFile, StorageError, transaction
+from placings.league.database.tables import Entry
+from placings.league.entries import for_rating
 from placings.league.index import START
 from placings.league.ledger import Ledger, announce_upgrade, record_changes
 from placings.league.running.commit import Accepted, Commit, Outcome
-from placings.league.running.entries import for_rating
 from placings.league.running.memory import Memory
 from placings.league.running.moves import moves, no_trace
 from placings.league.running.tuner import Tuner
@@ -115,8 +116,10 @@ class RunningLeague:
         rows = leaderboard(self._memory.snapshot_as_listed(name, context)).drop("rank").to_dicts()
         return rows[0] | self._memory.display.of(name) if rows else None
 
-    def post(self, matches: Iterable[Any]) -> list[Outcome]:
+    def post(self, matches: Iterable[Any], entered: Entry | None = None) -> list[Outcome]:
         """Store matches in one durable commit, and rate them. A bad one leaves the others be.
+
+        `entered` says who entered them at the league's site, and when.
 
         Raises:
             StorageError: The file cannot be written, and none of them was stored.
@@ -124,7 +127,7 @@ class RunningLeague:
         self.take_new_settings()
         with self._writing() as database:
             commit = Commit(database, self._memory)
-            outcomes = [commit.take(match) for match in matches]
+            outcomes = [commit.take(match, entered) for match in matches]
             if commit.new:
                 self._in_step = False  # so that after any failure, memory is loaded anew
                 past_changed = commit.write()

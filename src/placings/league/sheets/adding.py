@@ -47,8 +47,29 @@ from placings.readers.sources import rewindable
 _LISTED = 12  # unused columns that a note spells out, which fill about a line
 
 
+class Outcome(NamedTuple):
+    """What a sheet does to a league."""
+
+    log: MatchLog  # as it was read
+    addition: Addition
+    moved: pl.DataFrame  # who moves most
+    notes: list[str]
+
+
 def add_source(path: PathLike, source: Any, wishes: Wishes) -> pl.DataFrame:
     """Add a log, or what `read` takes, and return who moved most. A refusal offers commands."""
+    outcome = _take(path, source, wishes, keep=True)
+    for line in outcome.notes:
+        note(line)
+    return outcome.moved
+
+
+def preview(path: PathLike, source: Any, wishes: Wishes) -> Outcome:
+    """Do all that `add_source` does, and roll it back."""
+    return _take(path, source, wishes, keep=False)
+
+
+def _take(path: PathLike, source: Any, wishes: Wishes, keep: bool) -> Outcome:
     if not isinstance(source, MatchLog):
         wishes = _for_league(path, wishes)
     with ExitStack() as stack:
@@ -65,12 +86,9 @@ def add_source(path: PathLike, source: Any, wishes: Wishes) -> pl.DataFrame:
         try:
             log = source if isinstance(source, MatchLog) else _read(sheets, wishes)
             with _blaming(source):
-                moved, notes = _add_sheet(path, log, wishes)
+                return _add_sheet(path, log, wishes, keep)
         except (CurableError, Refusal) as error:
             raise with_offers(error, wishes, trial) from None
-    for line in notes:
-        note(line)
-    return moved
 
 
 def _is_pipe(source: Any) -> bool:
@@ -134,18 +152,19 @@ def _try(path: PathLike, log: MatchLog, wishes: Wishes) -> Addition:
     return addition
 
 
-def _add_sheet(path: PathLike, log: MatchLog, wishes: Wishes) -> tuple[pl.DataFrame, list[str]]:
-    """Returns who moved most, and the notes."""
-
-    def add(choice: Choice | None) -> tuple[pl.DataFrame, list[str]]:
+def _add_sheet(path: PathLike, log: MatchLog, wishes: Wishes, keep: bool) -> Outcome:
+    def add(choice: Choice | None) -> Outcome:
         with editing(path) as database:
             addition = addition_of(database, path, log, wishes)
+            moved, notes = NOBODY, addition.notes
             if addition.sheet.results.height:
-                return _store_and_rate(database, addition, choice)
-            if not addition.after.display().equals(addition.before.display()):
+                moved, notes = _store_and_rate(database, addition, choice)
+            elif not addition.after.display().equals(addition.before.display()):
                 store(database, addition)
-                addition.notes.append("Names and countries were brought up to date.")
-            return NOBODY, addition.notes
+                notes.append("Names and countries were brought up to date.")
+            if not keep:
+                database.rollback()
+            return Outcome(log, addition, moved, notes)
 
     try:
         return add(None)

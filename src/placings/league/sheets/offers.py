@@ -35,7 +35,7 @@ def with_offers(error: CurableError | Refusal, given: Options, trial: Trial) -> 
 
     def follow(cure: Cure, example: str, depth: int) -> Iterator[Offer]:
         try:
-            outcome = _outcome(trial(cure))
+            outcome = effect_of(trial(cure))
         except PlacingsError as further:
             obstacles.append(_fault(further))
             for rest, told in _cures(further) if depth < MOST_COMBINED else ():
@@ -62,7 +62,8 @@ def _cures(error: PlacingsError) -> Sequence[tuple[Cure, str]]:
     return [(cure, "") for cure in error.cures] if isinstance(error, CurableError) else []
 
 
-def _outcome(addition: Addition) -> str:
+def effect_of(addition: Addition) -> str:
+    """Such as `That adds 3 matches.`"""
     replaced = sum(change["action"] == "replace" for change in addition.changes)
     numbers = {"adds": addition.sheet.results.height - replaced, "replaces": replaced}
     done = [f"{verb} {count(number, 'match')}" for verb, number in numbers.items() if number]

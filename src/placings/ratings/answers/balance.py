@@ -26,6 +26,21 @@ def balance(
     snapshot: Snapshot, players: Sequence[str], teams: int, parties: Teams, seed: int
 ) -> pl.DataFrame:
     """`team players win`, and `draw` where two sides can draw."""
+    rosters = even_teams(snapshot, players, teams, parties, seed)
+    forecast = forecast_match(snapshot, rosters)
+    return pl.DataFrame(
+        {
+            "team": np.arange(1, teams + 1),
+            "players": [as_row(roster) for roster in rosters],
+            **wins_and_draws(forecast, snapshot.state.draw_propensity),
+        }
+    )
+
+
+def even_teams(
+    snapshot: Snapshot, players: Sequence[str], teams: int, parties: Teams = (), seed: int = 0
+) -> list[list[str]]:
+    """The ids of each team's players."""
     checks.seed(seed)
     given = ids_in(players)
     if not isinstance(teams, Integral) or not 2 <= teams <= len(given) <= MOST_TEAMS:
@@ -41,14 +56,7 @@ def balance(
     rosters: dict[int, list[str]] = {}
     for name in ids.values():
         rosters.setdefault(side[name], []).append(name)
-    forecast = forecast_match(snapshot, list(rosters.values()))
-    return pl.DataFrame(
-        {
-            "team": np.arange(1, teams + 1),
-            "players": [as_row(roster) for roster in rosters.values()],
-            **wins_and_draws(forecast, snapshot.state.draw_propensity),
-        }
-    )
+    return list(rosters.values())
 
 
 def _fairest_sides(

@@ -6,7 +6,8 @@ from numpy.typing import NDArray
 
 from placings.engine.engine import forecast_in
 from placings.engine.replay import Trace
-from placings.forecast.draws import draws_in, has_draws, places_in
+from placings.forecast.chances import expected_places
+from placings.forecast.draws import draws_in, has_draws, place_with_draws
 from placings.kernels import Ints
 from placings.log import MatchLog
 from placings.ratings.answers.history import after_each_match
@@ -105,9 +106,13 @@ def _expectations(snapshot: Snapshot, trace: Trace, wanted: Ints | None) -> pl.D
         forecast, weighted = forecast_in(trace, model), "weight" in model.system.uses
         if wanted is None:
             wanted = np.flatnonzero(lobby <= _LARGEST_FORECAST)
-        expected[wanted] = places_in(log, forecast, weighted, wanted)
-        if has_draws(log):
-            draw = draws_in(log, forecast, weighted)
+        match = log.match_of_team()[wanted]
+        expected[wanted] = expected_places(
+            forecast, wanted, log.team_start[match], log.team_start[match + 1]
+        )
+        if has_draws(log) or snapshot.start.draw_propensity:
+            draw = draws_in(log, forecast, weighted, snapshot.start.now)
+            expected = place_with_draws(expected, np.nan_to_num(draw))
             draw[draw == 0] = np.nan  # as in `predict`, there is no chance of one before the first
     # One of two sides expects the place 1 × win + 1.5 × draw + 2 × loss.
     win = np.where(lobby == 2, 2 - expected - np.nan_to_num(draw) / 2, np.nan)

@@ -1,26 +1,36 @@
 """The styles and scripts that all pages share."""
 
 import re
+from functools import cache, partial
 from typing import Any
 
 import altair as alt
 
 from placings.web.history_chart import history_layers
 from placings.web.pages import COLOURS, chart_spec, render, vega_script
-from placings.web.site.context import ASSETS, SiteContext
+from placings.web.site.context import SiteContext, once_for_each_site
+from placings.web.site.files import Data, File, Files
+from placings.web.site.search import PLAIN
 
+ASSETS = ("site.css", "pages.css", "site.js", "list.js", "chart.js", "compare.js")
 _PADDING = re.compile(r"^ *//.*\n|^\s+", re.MULTILINE)  # lines of comment, and indents
 
 
-def write_assets(site: SiteContext) -> None:
-    site.write("assets/vega.js", vega_script())
-    site.write("assets/version.txt", site.version)
+def asset_files(site: SiteContext, wanted: str | None) -> Files:
+    yield File("assets/version.txt", lambda: site.version)
+    yield File("assets/vega.js", vega_script)
     for name in ASSETS:
-        site.write(f"assets/{name}", _PADDING.sub("", render(f"site/assets/{name}")))
-    site.script("chart", _chart(site))
+        yield File(f"assets/{name}", partial(asset, f"site/assets/{name}"))
+    yield File("data/chart.js", lambda: Data.of(chart_of(site.studied)))
 
 
-def _chart(site: SiteContext) -> dict[str, Any]:
+@cache
+def asset(template: str) -> str:
+    return _PADDING.sub("", render(template, plain_letters=PLAIN))
+
+
+@once_for_each_site
+def chart_of(site: SiteContext) -> dict[str, Any]:
     """The history chart without its data. chart.js sets `names`, and `focus` to pick out a line."""
     colour = alt.Color("line:N", legend=None).scale(domain=list(range(len(COLOURS))))
     band = "datum.line == focus ? 0.25 : focus < 0 && length(names) < 5 ? 0.14 : 0"

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from placings import checks
-from placings.engine.settings import unlearned
 from placings.errors import PlacingsError, count, note, without_notes
 from placings.files import PathLike
 from placings.log import MatchLog
@@ -20,20 +19,13 @@ from placings.ratings.ratings import Ratings, snapshot_of
 from placings.ratings.system import System
 from placings.systems.registry import system_for
 from placings.tournament.format import Format, as_format
-from placings.tournament.stage import blaming
-from placings.tournament.tables.seasons import season_tables
-from placings.web.site.addresses import checked_url, write_sitemap
-from placings.web.site.assets import write_assets
+from placings.web.site.addresses import checked_url, sitemaps
+from placings.web.site.contents import all_files
 from placings.web.site.context import SiteContext
-from placings.web.site.folder import publishing
-from placings.web.site.lists import RatingList, context_lists, rating_lists
-from placings.web.site.official import official_lists, preferring_official, with_change
-from placings.web.site.pages.about import write_about
-from placings.web.site.pages.compare import write_compare
-from placings.web.site.pages.events import write_events
-from placings.web.site.pages.lists import write_lists
-from placings.web.site.pages.players import write_players
-from placings.web.site.pages.seasons import write_seasons
+from placings.web.site.files import encoded
+from placings.web.site.folder import Write, publishing
+from placings.web.site.making import site_of, stored_points
+from placings.web.site.pages.seasons import seasons_of
 
 _MANY = 50_000  # players
 
@@ -80,44 +72,33 @@ def build_site(
     )
     if title is None:
         title = log.about.get("title") or _last_title(out)
-    format = _stored_format(stored) if points is None else as_format(points)
+    format = stored_points(stored) if points is None else as_format(points)
     address, given = None if url is None else checked_url(url), system_for(log, system)
     _note_log(log, format)
     with publishing(out) as write:
         fitted = snapshot_of(given.fit(log, initial=initial, as_of=as_of))
         ratings: Ratings = Ratings(replace(fitted, rules=rules))
-        seasons = season_tables(format, ratings.log) if format else []
         with without_notes():
-            lists = _lists(ratings, as_league=initial is None and given == system_for(log))
-            site = SiteContext(title, format, ratings, *lists, context_lists(ratings), write)
-            write_about(site, given, started=initial is not None)
-            write_assets(site)
-            write_lists(site, fitted=bool(unlearned(given)))
-            write_compare(site)
-            standings, tables = write_seasons(site, seasons)
-            pages = site.people.height + site.matches["event"].n_unique()
-            with progress("Writing pages", pages) as advance:
-                write_players(site, standings, advance)
-                write_events(site, tables, advance)
-            if address:
-                write_sitemap(site, address)
+            site = site_of(ratings, given, title, format, started=initial is not None)
+        seasons_of(site)  # for its notes
+        with without_notes():
+            pages = _write_files(site, write)
+        for name, content in sitemaps(pages, address) if address else ():
+            write(name, content)
     _note_idle_rules(site)
     return Path(out) / "index.html"
 
 
-def _lists(
-    ratings: Ratings, as_league: bool
-) -> tuple[RatingList, list[RatingList], list[RatingList]]:
-    """Today's list, the year-end lists and the official ones.
-
-    Only ratings that were made `as_league` makes its own can be set against an official list.
-    """
-    current, year_ends = rating_lists(ratings)
-    is_backdated = snapshot_of(ratings).as_of is not None
-    official = official_lists(ratings.log, until=current.date if is_backdated else None)
-    if official and as_league and official[-1].published_under == ratings.system.key:
-        current = with_change(current, official[-1], ratings.log.about["former_names"])
-    return current, preferring_official(year_ends, official), official
+def _write_files(site: SiteContext, write: Write) -> list[str]:
+    """Returns the paths that belong in a sitemap."""
+    pages = []
+    with progress("Writing pages", site.people.height + site.events.table.height) as advance:
+        for file in all_files(site):
+            write(file.path, encoded(site, file.path, file.make()))
+            if file.in_sitemap and file.path.endswith(".html"):
+                pages.append(file.path)
+                advance(file.path.startswith(("players/", "events/")))
+    return pages
 
 
 def _given_rules(**rules: float | None) -> dict[str, float]:
@@ -134,11 +115,6 @@ def _last_title(out: PathLike) -> str:
         if found := re.search(r'<a class="brand"[^>]*>([^<]*)</a>', front):
             return html.unescape(found[1])
     return "Ratings"
-
-
-def _stored_format(stored: dict[str, Any]) -> Format | None:
-    with blaming("The league's points, which --points changes"):
-        return as_format(stored["points"]) if stored.get("points") else None
 
 
 def _note_log(log: MatchLog, format: Format | None) -> None:

@@ -1,55 +1,86 @@
-"""What every page of one build shares."""
+"""What every page of a site shares."""
 
 import hashlib
-import json
 from collections import namedtuple
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby
 from operator import attrgetter
-from typing import Any
+from typing import Any, Generic, TypeVar
 
+import numpy as np
 import polars as pl
 from markupsafe import Markup
 
 from placings.engine import Model
+from placings.kernels import Ints
 from placings.log import MatchLog
 from placings.log.league.rules import Tiers
-from placings.log.moments import DAY
 from placings.log.names import is_listed
-from placings.ratings.answers.peaks import counted_history, spans_years, standard_of
+from placings.log.runs import items_in
+from placings.ratings.answers.peaks import spans_years
 from placings.ratings.answers.ranking import USUAL_MATCHES, Rules, rules_of
 from placings.ratings.changes import reasons
 from placings.ratings.changes.story import FORGOTTEN
 from placings.ratings.ratings import Ratings, snapshot_of
 from placings.ratings.snapshot import Snapshot
+from placings.ratings.system import System
 from placings.tournament.format import Format
-from placings.web.names import labels, printable, slug
-from placings.web.pages import render
-from placings.web.site.events import match_events
-from placings.web.site.folder import Write
-from placings.web.site.formatting import NumberFormat
-from placings.web.site.lists import RatingList
-from placings.web.site.results import player_results, team_results
+from placings.web.names import labels, printable, slugs
+from placings.web.pages import code_version
+from placings.web.site.events import Events, described, events_of, match_sizes
+from placings.web.site.formatting import NumberFormat, escaped
+from placings.web.site.lists import Past, RatingList, context_lists, todays_list
+from placings.web.site.official import preferring_official, with_change
+from placings.web.site.results import Results, player_numbers
 
-ASSETS = ("site.css", "pages.css", "site.js", "list.js", "chart.js", "compare.js")
+Part = TypeVar("Part")
 
 
 @dataclass(frozen=True, eq=False)
 class SiteContext:
-    """The ratings, lists and results behind one build of the site. Templates know it as `site`."""
+    """The ratings, lists and results behind a site. Templates know it as `site`.
+
+    A live site makes one after every result. So what follows from the fields takes a few quick
+    passes over the log at most, and text is made only for the rows that a page shows.
+    """
 
     title: str
     points: Format | None
+    given: System  # before it learned from the log
+    started: bool  # whether from starting ratings other than a league's
     ratings: Ratings
-    current: RatingList
-    year_ends: list[RatingList]
+    results: Results
+    past: Past
     official: list[RatingList]  # the earliest first
-    contexts: dict[tuple[str, str], RatingList]
-    write: Write
-    pages: list[str] = field(default_factory=list)  # those written so far
+    follows_official: bool  # whether today's ratings can be set against the last of those
+    edition: str | None = None  # what tells a live site's states apart
+    serials: Ints | None = None  # on a live site, each match's number in its league
+    # A large live site takes what needs a long study of the log from a slightly earlier state.
+    earlier_study: "SiteContext | None" = None
+    parts: dict[object, Any] = field(default_factory=dict, init=False)  # see `once_for_each_site`
     usual_matches = USUAL_MATCHES
+
+    @property
+    def studied(self) -> "SiteContext":
+        """The site to ask for season tables, the backtest, and the standard of peaks."""
+        return self.earlier_study or self
+
+    @cached_property
+    def current(self) -> RatingList:
+        current = todays_list(self.ratings, self.past)
+        if self.follows_official:
+            return with_change(current, self.official[-1], self.former_names)
+        return current
+
+    @cached_property
+    def year_ends(self) -> list[RatingList]:
+        return preferring_official(self.past.year_ends, self.official)
+
+    @cached_property
+    def contexts(self) -> dict[tuple[str, str], RatingList]:
+        return context_lists(self.ratings)
 
     @cached_property
     def log(self) -> MatchLog:
@@ -104,68 +135,73 @@ class SiteContext:
         players = self.snapshot.state.players.drop_nulls("player")
         listed = is_listed(pl.col("player"))
         players = players.with_columns(pl.when(listed).then(pl.exclude("player")))
-        slugs = pl.Series([slug(player) for player in players["player"]], dtype=pl.String)
         country = printable(pl.col("country")) if "country" in players else pl.lit(None, pl.String)
-        own = pl.when(pl.col("player") != labels(players)).then("player")
+        label = labels(players)
+        own = pl.when(pl.col("player") != label).then("player")
         merged = pl.col("player").replace_strict(former, default=None, return_dtype=pl.String)
         return players.select(
             "player",
-            labels(players),
-            slug=pl.when(listed).then(slugs).otherwise(pl.lit("")),
+            label,
+            slug=pl.when(listed).then(slugs(players["player"])).otherwise(pl.lit("")),
             country=country.fill_null(""),
             alias=pl.concat_str(own, merged, separator=" ", ignore_nulls=True),
             listed=listed,
         ).with_row_index("number")
 
     @cached_property
-    def links(self) -> list[Markup]:
+    def links(self) -> "Links":
         """By number, a link to each player from a page one folder down."""
-        link = Markup('<a href="../players/{}.html">{}</a>')
-        nameless = Markup('<i class="quiet">{}</i>')
-        named = [
-            link.format(page, label) if page else nameless.format(FORGOTTEN)
-            for page, label in self.people.select("slug", "label").iter_rows()
-        ]
-        return [*named, nameless.format("anonymous"), nameless.format("bot")]
+        link = pl.format('<a href="../players/{}.html">{}</a>', "slug", escaped(pl.col("label")))
+        forgotten, *others = (f'<i class="quiet">{n}</i>' for n in (FORGOTTEN, "anonymous", "bot"))
+        named = self.people.select(pl.when("listed").then(link).otherwise(pl.lit(forgotten)))
+        return Links(pl.concat([named.to_series(), pl.Series(others)], rechunk=True))
 
     @cached_property
-    def matches(self) -> pl.DataFrame:
-        return match_events(self.log)
+    def number(self) -> Ints:
+        """For each row of the log, its player's number in `links`."""
+        return player_numbers(self.snapshot)
 
     @cached_property
-    def teams(self) -> pl.DataFrame:
-        return team_results(self.log)
+    def match_sizes(self) -> Ints:
+        return match_sizes(self.log)
 
     @cached_property
-    def _exact(self) -> pl.DataFrame:
-        return player_results(self.ratings, self.teams)
+    def events(self) -> Events:
+        return events_of(self.log.matches, self.match_sizes, self.log.timezone, self.two_sided)
 
     @cached_property
     def numbers(self) -> NumberFormat:
-        return NumberFormat.to_suit(self._exact)
+        study = self.earlier_study
+        return study.numbers if study else NumberFormat.to_suit(self.results.rows)
 
     @cached_property
-    def results(self) -> pl.DataFrame:
-        """`player_results`, with each `change` as it is printed."""
-        return self._exact.with_columns(change=self.numbers.step("previous", "running"))
+    def _match_start(self) -> Ints:
+        return np.asarray(self.log.row_start[self.log.team_start])
 
-    @cached_property
-    def peaks(self) -> pl.DataFrame:
-        """`number rating deviation time`, highest first. A lucky start is no peak."""
-        pool = self.snapshot.state.pool
-        carried_over = pl.Series((self.snapshot.matches - pool["matches"])[: self.people.height])
-        with_page = self.people.filter("listed")["number"]
-        held = self.results.select("number", "rating", "deviation", "time")
-        held = held.filter(pl.col("number").is_in(with_page.implode()))
-        played = held.select(pl.int_range(1, pl.len() + 1).over("number")).to_series()
-        figures = held["rating"], held["deviation"], played + carried_over[held["number"]]
-        held = held.filter(~self.rules.provisional(*(each.to_numpy() for each in figures)))
-        if self.drifts:  # within one year there is nothing to shift, and no history to go through
-            days = held["time"].dt.epoch("us") / DAY if self.log.timed else held["time"] - 1
-            shift = standard_of(counted_history(self.snapshot), self.log).shift(days.to_numpy())
-            held = held.with_columns(pl.col("rating") + pl.Series(shift))
-        best = held.sort("rating", descending=True, maintain_order=True)
-        return best.unique("number", keep="first", maintain_order=True)
+    def matches(self, numbers: Ints) -> pl.DataFrame:
+        """What `described` says of some matches."""
+        return described(self.log, self.events, numbers)
+
+    def rows_of_matches(self, numbers: Ints) -> Ints:
+        return items_in(self._match_start, numbers)
+
+    def rows_of_players(self, players: range) -> Ints:
+        return np.flatnonzero((self.number >= players.start) & (self.number < players.stop))
+
+    def results_in(self, rows: Ints) -> pl.DataFrame:
+        """Some of `results.rows` with their `number`, and with each `change` as it is printed."""
+        return self.results.rows[rows].with_columns(
+            number=self.number[rows], change=self.numbers.step("previous", "running")
+        )
+
+    def moves_of(self, players: range) -> pl.DataFrame:
+        """Some players' rows of `results.between`, with their `number`."""
+        return self.numbered(self.results.between, players)
+
+    def numbered(self, table: pl.DataFrame, players: range) -> pl.DataFrame:
+        """The rows of `table` whose `player` is among `players`, with their `number`."""
+        people = self.people["player", "number"][players.start : players.stop]
+        return table.join(people, on="player", maintain_order="left")
 
     @cached_property
     def statistics(self) -> list[str]:
@@ -209,22 +245,47 @@ class SiteContext:
     @cached_property
     def version(self) -> str:
         """A digest of what the site is made from, by which a browser tells old files from new."""
-        log, made = self.log, [render(f"site/assets/{name}") for name in ASSETS]
-        tables = (log.matches, log.teams, log.rows, self.people, self.current.table, self.results)
+        if self.edition:
+            return self.edition
+        log = self.log
+        tables = log.matches, log.teams, log.rows, self.people, self.current.table
         official = [listed.table for listed in self.official]
-        made += [str(table.hash_rows().sum()) for table in (*tables, *official) if table.width]
-        made += map(str, (self.title, self.rules, self.points, self.ratings.system, log.timezone))
-        return hashlib.sha256("".join(made).encode(errors="replace")).hexdigest()[:8]
+        made: list[object] = [
+            self.title,
+            self.rules,
+            self.points,
+            self.ratings.system,
+            log.timezone,
+        ]
+        for table in (*tables, self.results.rows, pl.DataFrame(self.number), *official):
+            made.append(table.with_row_index(" ").hash_rows().sum() if table.width else 0)
+        return hashlib.sha256(repr([*made, code_version()]).encode()).hexdigest()[:12]
 
-    def page(self, path: str, template: str, **values: Any) -> None:
-        root = "../" * path.count("/")
-        self.write(path, render(f"site/{template}", site=self, root=root, path=path, **values))
-        self.pages.append(path)
 
-    def script(self, name: str, value: Any) -> None:
-        """Write data for `load` in site.js. It is a script because a page on disk cannot fetch."""
-        text = json.dumps(value, separators=(",", ":"))
-        self.write(f"data/{name}.js", f'loaded("{name}",{text})\n')
+class Links:
+    """HTML by player's number, for a template or for a whole column."""
+
+    def __init__(self, html: pl.Series) -> None:
+        self.html = html
+
+    def __getitem__(self, number: int) -> Markup:
+        return Markup(self.html.item(number))
+
+
+class once_for_each_site(Generic[Part]):
+    """As `cached_property`, for a part of a site that another module makes."""
+
+    def __init__(self, make: Callable[[SiteContext], Part]) -> None:
+        self._make = make
+
+    def __call__(self, site: SiteContext) -> Part:
+        if not self.is_made(site):
+            site.parts[self] = self._make(site)
+        part: Part = site.parts[self]
+        return part
+
+    def is_made(self, site: SiteContext) -> bool:
+        return self in site.parts
 
 
 def records(table: pl.DataFrame) -> Iterator[Any]:
@@ -233,11 +294,11 @@ def records(table: pl.DataFrame) -> Iterator[Any]:
     return map(row._make, table.iter_rows())
 
 
-def grouped(table: pl.DataFrame, key: str, size: int) -> Iterator[list[Any]]:
-    """For each value of `key` from 0 up to `size`, its rows in their order."""
+def grouped(table: pl.DataFrame, key: str, values: range) -> Iterator[list[Any]]:
+    """For each of `values`, which are all that `key` has, its rows in their order."""
     groups = groupby(records(table.sort(key, maintain_order=True)), attrgetter(key))
     found, rows = next(groups, (None, None))
-    for value in range(size):
+    for value in values:
         if value == found and rows:
             yield list(rows)
             found, rows = next(groups, (None, None))

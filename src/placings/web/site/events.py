@@ -1,79 +1,151 @@
 """Which event each match belongs to, and the addresses of both."""
 
+from typing import NamedTuple
+
 import numpy as np
 import polars as pl
 
+from placings.kernels import Ints
 from placings.log import MatchLog
-from placings.log.identity import SECTIONS, bare_id, match_keys, section
-from placings.web.names import printable, slug
+from placings.log.identity import SECTIONS, bare_id, local_date, match_keys
+from placings.log.identity import section as section_path
+from placings.log.runs import run_starts
+from placings.web.names import printable, slugs
 from placings.web.site.formatting import local
 
 _ROWS = 3_000  # results on one page; a larger event goes on in parts
 _BREAK = 60  # days; after a shorter one, an event goes on into the new year
-_MADE_UP_ID = r"^g[0-9a-f]{12}"  # as readers make for games that have none
+_MADE_UP_ID = r"^[eg][0-9a-f]{12}"  # as readers and the site's form make for games that have none
+_NAMES = (*SECTIONS, "event")
 
 
-def match_events(log: MatchLog) -> pl.DataFrame:
-    """For each match: `id round date clock anchor`, and the `event` (a number) of its page.
+class Events(NamedTuple):
+    """The pages over which matches are spread. Each is called an event."""
 
-    The page has a `slug`, a `name` and `section` that make up its `title`, and `named` if the name
-    is more than a date. `former` is the slug that the name alone gives. Matches with no event are
-    gathered by day, or by month if they have only two sides.
+    of_match: Ints
+    # For each event in the order of their first matches: `event slug name section title`; `named`,
+    # if the name is more than a date; its `first` and `last` match, and its `matches` and `rows`.
+    table: pl.DataFrame
+    by_name: Ints  # for each match, a number that those share whose event has the same name
+    names: pl.Series  # by that number
+
+
+def events_of(matches: pl.DataFrame, sizes: Ints, zone: str, two_sided: bool) -> Events:
+    """`matches` are as in a log, and `sizes` are their numbers of rows.
+
+    Matches with no event are gathered by day, or by month if they have only two sides.
     """
-    two_sided, zone = log.largest[0] <= 2, log.timezone
-    absent = (name for name in (*SECTIONS, "event", "round") if name not in log.matches)
-    matches = log.matches.with_row_index("step", 1).with_columns(
-        size=np.diff(log.row_start[log.team_start]),
-        day=log.dates(),
-        id=bare_id(log.matches, zone),
-        key=match_keys(log.matches, zone),
-        path=section(log.matches),
-        **{name: pl.lit(None, pl.String) for name in absent},
+    stretches, stretch = _stretches(matches, zone, two_sided)
+    stretches = _with_pages(stretches)
+    page = _numbered(stretches["page"])[stretch]
+    part = _parts(page, sizes)
+    event = _numbered(pl.Series(page.astype(np.int64) * (part.max(initial=0) + 1) + part))
+    table = (
+        pl.DataFrame({"event": event, "size": sizes})
+        .with_row_index("match")
+        .group_by("event")
+        .agg(
+            first=pl.col("match").min(),
+            last=pl.col("match").max(),
+            matches=pl.len(),
+            rows=pl.col("size").sum(),
+        )
+        .sort("event")
     )
-    if log.timed:
-        period = pl.col("day").dt.strftime("%B %Y" if two_sided else "%-d %B %Y")
-        date, clock = pl.col("day").cast(pl.String), local("time", zone).dt.strftime("%R")
+    first = table["first"].to_numpy()
+    about = stretches[stretch[first]].rename({"event": "given"})
+    table = table.with_columns(*about, id=matches[first].select(bare_id(matches, zone)).to_series())
+    ending = pl.lit(_endings(part[first]))
+    # A race that has its day to itself is better known by its own id.
+    alone = pl.col("given").is_null() & (pl.col("matches") == 1)
+    alone &= pl.col("id").str.contains(r"\p{L}{3}") & ~pl.col("id").str.contains(_MADE_UP_ID)
+    alone &= "time" in matches and not two_sided
+    name = printable(pl.when(alone).then("id").otherwise(pl.col("title") + ending))
+    table = table.select(
+        *("event", "first", "last", "matches", "rows"),
+        slug=slugs(table.select(pl.col("page") + ending).to_series()),
+        name=name,
+        section=section_title(),
+        title=pl.concat_str(name, section_title(), separator=" · ", ignore_nulls=True),
+        named=alone | pl.col("given").is_not_null(),
+    )
+    names = stretches["name"]
+    return Events(event, table, _numbered(names)[stretch], names.unique(maintain_order=True))
+
+
+def match_sizes(log: MatchLog) -> Ints:
+    return np.diff(log.row_start[log.team_start])
+
+
+def described(log: MatchLog, events: Events, numbers: Ints) -> pl.DataFrame:
+    """For some matches: `match id round date anchor`, and their `event slug name title named`."""
+    matches, zone = log.matches[numbers], log.timezone
+    year = local_date(zone).dt.year() if log.timed else pl.lit(None)
+    keys = matches.select(
+        pl.concat_str(pl.lit(match_keys(matches, zone)), year, separator=" ", ignore_nulls=True)
+    )
+    round = pl.col("round") if "round" in matches else pl.lit(None, pl.String)
+    return matches.select(
+        *events.table["event", "slug", "name", "title", "named"][events.of_match[numbers]],
+        match=pl.Series(numbers, dtype=pl.Int32),
+        id=printable(bare_id(matches, zone).str.replace(_MADE_UP_ID + ".*", "")),
+        round=printable(round).fill_null(""),
+        date=dates(log, numbers),
+        clock=local("time", zone).dt.strftime("%R") if log.timed else pl.lit("00:00"),
+        anchor="g" + slugs(keys.to_series()).str.tail(8),
+    )
+
+
+def dates(log: MatchLog, numbers: Ints) -> pl.Series:
+    """Those of some matches, as text. Without times, they are the matches' numbers."""
+    if not log.timed:
+        return "#" + pl.Series(numbers + 1).cast(pl.String)
+    return log.matches[numbers].select(local_date(log.timezone).cast(pl.String)).to_series()
+
+
+def former_addresses(events: Events, sizes: Ints) -> pl.DataFrame:
+    """`former slug title`: the address that an event's name alone gives, and where it leads."""
+    parts = pl.DataFrame({"name": events.by_name, "part": _parts(events.by_name, sizes)})
+    first = parts.with_columns(event=events.of_match).unique(["name", "part"], keep="first")
+    former = events.names[first["name"]] + _endings(first["part"].to_numpy())
+    return events.table["slug", "title"][first["event"]].select(slugs(former).alias("former"), "*")
+
+
+def _stretches(matches: pl.DataFrame, zone: str, two_sided: bool) -> tuple[pl.DataFrame, Ints]:
+    """A row for each run of matches with one event and day, and the row of each match.
+
+    Names are worked out for those few, since a live site does this after every result.
+    """
+    block = 100 if two_sided else 10  # matches, where there are no days
+    timed = "time" in matches
+    when = local_date(zone) if timed else pl.int_range(pl.len()) // block * block
+    keys = matches.select(*(name for name in _NAMES if name in matches), when=when)
+    starts = keys.select(pl.any_horizontal(pl.all().ne_missing(pl.all().shift()))).to_series()
+    when = pl.col("when")
+    if timed:
+        period = when.dt.strftime("%B %Y" if two_sided else "%-d %B %Y")
     else:
-        block = 100 if two_sided else 10
-        first = (pl.col("step") - 1) // block * block
-        period = pl.format("Matches {} to {}", first + 1, first + block)
-        date, clock = pl.format("#{}", "step"), pl.lit("00:00")
-    name, year, page = pl.col("name"), pl.col("year"), pl.col("page")
-    matches = _with_years(matches.with_columns(name=pl.coalesce("event", period)))
+        period = pl.format("Matches {} to {}", when + 1, when + block)
+    absent = {name: pl.lit(None, pl.String) for name in _NAMES if name not in keys}
+    stretches = keys.filter(starts).with_columns(path=section_path(keys), **absent)
+    stretches = stretches.with_columns(
+        name=pl.coalesce("event", period), day=when if timed else pl.lit(None, pl.Date)
+    )
+    return stretches, np.cumsum(starts.to_numpy()) - 1
+
+
+def _with_pages(stretches: pl.DataFrame) -> pl.DataFrame:
+    """With the `page` from which an address is made, and the `title` that readers see."""
+    name, year = pl.col("name"), pl.col("year")
     # The first to bear a name keeps its address when the name comes back.
     later = pl.when(year > year.min().over("path", "name")).then(pl.format("\n{}", year))
     recurs = (year.n_unique().over("path", "name") > 1) & ~name.str.contains(year.cast(pl.String))
-    matches = matches.with_columns(
+    return _with_years(stretches).with_columns(
         page=pl.concat_str("path", name, later, ignore_nulls=True),
-        former=name + _part("name"),
-        name=pl.concat_str(
+        title=pl.concat_str(
             _worded("event", name), pl.when(recurs).then(year), separator=" ", ignore_nulls=True
         ),
-    ).with_columns(page=page + _part("page"), name=name + _part("page"))
-    # A race that has its day to itself is better known by its own id.
-    alone = pl.col("event").is_null() & page.is_unique() & (log.timed and not two_sided)
-    alone &= pl.col("id").str.contains(r"\p{L}{3}") & ~pl.col("id").str.contains(_MADE_UP_ID)
-    name, pages = (
-        pl.when(alone).then("id").otherwise(name),
-        matches["page"].unique(maintain_order=True),
     )
-    keys = matches.select(
-        pl.concat_str("key", pl.col("day").dt.year(), separator=" ", ignore_nulls=True)
-    ).to_series()
-    return matches.select(
-        id=printable(pl.col("id").str.replace(_MADE_UP_ID + ".*", "")),
-        round=printable(pl.col("round")).fill_null(""),
-        date=date,
-        clock=pl.when((clock != "00:00").any().over("day")).then(clock),
-        anchor=pl.Series([f"g{slug(key)[-8:]}" for key in keys]),
-        event=page.replace_strict(pages, range(len(pages)), return_dtype=pl.Int32),
-        slug=_slugs(matches["page"]),
-        former=_slugs(matches["former"]),
-        name=printable(name),
-        section=section_title(),
-        title=pl.concat_str(printable(name), section_title(), separator=" · ", ignore_nulls=True),
-        named=alone | pl.col("event").is_not_null(),
-    ).with_row_index("match")
 
 
 def section_title() -> pl.Expr:
@@ -100,10 +172,26 @@ def _with_years(matches: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _part(event: str) -> pl.Expr:
-    part = ((pl.col("size").cum_sum() - pl.col("size")) // _ROWS).rank("dense").over(event)
-    return pl.when(part > 1).then(pl.format(", part {}", part)).otherwise(pl.lit(""))
+def _numbered(values: pl.Series) -> Ints:
+    """For each value a number from 0, which rises with its first appearance."""
+    _, first, distinct = np.unique(values.rank("dense").to_numpy(), True, True)
+    return np.asarray(np.argsort(np.argsort(first)).astype(np.int32)[distinct])
 
 
-def _slugs(names: pl.Series) -> pl.Series:
-    return names.replace_strict({name: slug(name) for name in names.unique()})
+def _parts(page: Ints, sizes: Ints) -> Ints:
+    """For each match, the part of its page that it is on, from 1."""
+    order = np.argsort(page, kind="stable")
+    lengths = np.bincount(page)
+    first = np.repeat(run_starts(lengths)[:-1], lengths)  # of each match's page, in that order
+    rows_before = run_starts(sizes[order])[:-1]
+    fills = (rows_before - rows_before[first]) // _ROWS
+    steps = np.cumsum(np.diff(fills, prepend=0) > 0)  # one match may fill several parts
+    part = np.empty(len(page), np.int32)
+    part[order] = steps - steps[first] + 1
+    return part
+
+
+def _endings(parts: Ints) -> pl.Series:
+    part = pl.lit(pl.Series(parts))
+    ending = pl.when(part > 1).then(pl.format(", part {}", part)).otherwise(pl.lit(""))
+    return pl.select(ending).to_series()

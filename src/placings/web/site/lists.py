@@ -4,12 +4,14 @@ import datetime as dt
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 import numpy as np
 import polars as pl
 
 from placings.engine.offsets import labels_of
+from placings.log.identity import local_date
 from placings.log.moments import from_day, local_days, to_datetime, to_day
 from placings.progress import progress
 from placings.ratings.answers.leaderboard import leaderboard
@@ -44,30 +46,33 @@ def recent_matches(ratings: Ratings) -> int:
     """How many of the last matches count as recent. Without times, a tenth."""
     log = ratings.log
     if not log.timed:
-        return max(1, len(log) // 10)
+        return min(max(1, len(log) // 10), len(log))
     days = local_days(np.append(log.day, snapshot_of(ratings).today), log.timezone)
     return int((days[:-1] > days[-1] - RECENT_DAYS).sum())
 
 
-def rating_lists(ratings: Ratings) -> tuple[RatingList, list[RatingList]]:
-    """The current list, and one for each finished year in which somebody was ranked.
+class Past(NamedTuple):
+    """The lists that stood before today's."""
 
-    A past list is rated afresh from the matches up to its date. Reading it off the history would
-    be quicker, but a whole-history rating knows how the player did afterwards.
+    year_ends: list[RatingList]  # for each finished year in which somebody was ranked
+    years: dict[int, int]  # each finished year, by the number of matches up to its end
+    lately: Snapshot  # before the recent matches
+    table: pl.DataFrame  # the list then
+
+
+def past_lists(ratings: Ratings) -> Past:
+    """A past list is rated afresh from the matches up to its date.
+
+    Reading it off the history would be quicker, but a whole-history rating knows how the player did
+    afterwards.
     """
     log, now = ratings.log, snapshot_of(ratings)
-    zone, years = log.timezone, log.dates().dt.year().drop_nulls()
-    ends = {
-        year: to_day(to_datetime(dt.date(year, 12, 31), False, zone)) for year in years.unique()
-    }
-    year_of = {int((years <= year).sum()): year for year, end in ends.items() if end <= now.today}
-    lately = len(log) - recent_matches(ratings)
-
-    past = now.at(now.start)
+    years, recent_from = _finished_years(now), len(log) - recent_matches(ratings)
+    past = lately = now.at(now.start)
     year_ends, last_year, done = [], leaderboard(past), 0
     with progress("Making the year-end lists", len(log)) as advance:
-        for cut in sorted({*year_of, lately}):
-            part, year = log.between(done, cut), year_of.get(cut)
+        for cut in sorted({*years, recent_from} - {0}):
+            part, year = log.between(done, cut), years.get(cut)
             if year and log.resets:
                 part = replace(part, resets=log.until(dt.date(year, 12, 31)).resets)
             past = past.advanced(part)
@@ -75,15 +80,53 @@ def rating_lists(ratings: Ratings) -> tuple[RatingList, list[RatingList]]:
                 past = replace(past, logs=(past.log,))
             advance(cut - done)
             done = cut
-            if cut == lately:
-                earlier = leaderboard(past)
+            if cut == recent_from:
+                lately = past.at(past.state)
             if year:
-                listed = _listed(past, ends[year], last_year)
+                listed = _listed(past, _last_day_of(year, log.timezone), last_year)
                 if listed.ranked.height:
                     playing = listed.table.filter(pl.col("status") != INACTIVE)
                     year_ends.append(replace(listed, table=playing, year=year))
                 last_year = listed.table
-    return _listed(now, now.today, earlier), year_ends
+    return Past(year_ends, years, lately, leaderboard(lately))
+
+
+def past_lists_after(earlier: Past, ratings: Ratings, kept: int) -> Past:
+    """Those of an online system, from those of a log that had the same first `kept` matches."""
+    log, done = ratings.log, earlier.lately.state.matches
+    years, recent_from = _finished_years(snapshot_of(ratings)), len(log) - recent_matches(ratings)
+    if years != earlier.years or max([done, *years]) > kept or recent_from < done:
+        return past_lists(ratings)
+    if recent_from == done:
+        return earlier
+    lately = earlier.lately.at(earlier.lately.advanced(log.between(done, recent_from)).state)
+    return earlier._replace(lately=lately, table=leaderboard(lately))
+
+
+def todays_list(ratings: Ratings, past: Past) -> RatingList:
+    now = snapshot_of(ratings)
+    return _listed(now, now.today, past.table)
+
+
+def _finished_years(now: Snapshot) -> dict[int, int]:
+    log = now.log
+    if not log.timed:
+        return {}
+    first, last = log.matches[[0, -1]].select(local_date(log.timezone).dt.year()).to_series()
+    years: dict[int, int] = {}
+    for year in range(first, last + 1):
+        if _last_day_of(year, log.timezone) <= now.today:
+            cut = int(np.searchsorted(log.day, _start_of(year + 1, log.timezone)))
+            years.setdefault(cut, year)  # a year with no match has no list
+    return years
+
+
+def _start_of(year: int, zone: str) -> float:
+    return to_day(to_datetime(dt.date(year, 1, 1), timezone=zone))
+
+
+def _last_day_of(year: int, zone: str) -> float:
+    return to_day(to_datetime(dt.date(year, 12, 31), timezone=zone))
 
 
 def context_lists(ratings: Ratings) -> dict[tuple[str, str], RatingList]:
@@ -91,10 +134,12 @@ def context_lists(ratings: Ratings) -> dict[tuple[str, str], RatingList]:
     log, now, lists = ratings.log, snapshot_of(ratings), {}
     for column in (each for each in now.model.offset_columns if each.kind == "context"):
         rows = pl.DataFrame(
-            {"value": labels_of(log, column).series(), "player": log.players["player"][log.player]}
+            {"value": labels_of(log, column).series(), "player": log.player}
         ).with_columns(last_played=log.matches["time"][log.match_of_row()] if log.timed else None)
-        played = rows.drop_nulls(["value", "player"]).group_by("value", "player")
-        parts = played.agg(pl.col("last_played").max(), matches=pl.len()).partition_by("value")
+        groups = rows.drop_nulls("value").group_by("value", "player")
+        played = groups.agg(pl.col("last_played").max(), matches=pl.len())
+        played = played.with_columns(log.players["player"][played["player"]])
+        parts = played.drop_nulls("player").partition_by("value")
         for own in sorted(parts, key=lambda own: (-own["matches"].sum(), own["value"][0])):
             value = own["value"][0]
             # Tiers are for the whole list alone.
@@ -115,6 +160,13 @@ def leaders(lists: list[RatingList], most: int, former_names: Mapping[str, str])
     return [player for player, _ in points.most_common(most)]
 
 
+def date_of(snapshot: Snapshot, day: float) -> dt.date | None:
+    """In the log's time zone; None if its matches have no times."""
+    if not snapshot.state.timed:
+        return None
+    return from_day(day).astimezone(ZoneInfo(snapshot.timezone)).date()
+
+
 def _listed(snapshot: Snapshot, day: float, earlier: pl.DataFrame) -> RatingList:
     """The list on `day`, with the changes of those who have played since the table `earlier`."""
     timed = snapshot.state.timed
@@ -126,5 +178,5 @@ def _listed(snapshot: Snapshot, day: float, earlier: pl.DataFrame) -> RatingList
         change=pl.when(played).then(rating - pl.col("was")),
         new=played & pl.col("was").is_null() & rating.is_not_null(),
     )
-    date = from_day(day).astimezone(ZoneInfo(snapshot.timezone)).date() if timed else None
+    date = date_of(snapshot, day)
     return RatingList(table.drop("was", "had"), rules_of(snapshot), date)

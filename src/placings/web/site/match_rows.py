@@ -12,16 +12,15 @@ import polars as pl
 from markupsafe import escape
 
 from placings.engine.columns import required
-from placings.ratings.changes.between import moves_between, worth_a_row
+from placings.kernels import Ints
+from placings.log.runs import items_in
+from placings.ratings.changes.between import worth_a_row
 from placings.ratings.changes.figures import percent
 from placings.ratings.changes.reasons import Reasons
 from placings.ratings.changes.sides import other_team, sides
 from placings.web.site import formatting
 from placings.web.site.context import SiteContext
 from placings.web.site.formatting import coloured, escaped
-from placings.web.site.results import numbered
-
-_BATCH = 500  # players whose rows are held as text at once
 
 
 class Column(NamedTuple):
@@ -32,48 +31,41 @@ class Column(NamedTuple):
 
 
 class MatchRows:
-    """The columns that suit a site, and every player's rows."""
+    """The columns that suit a site, and any player's rows."""
 
     def __init__(self, site: SiteContext) -> None:
         log, self._site = site.log, site
-        self._sides, self._reasons = sides(log), Reasons(site.snapshot)
-        self._forecast = site.results["expected"].count() > 0
+        self._sides, self.reasons = sides(log), Reasons(site.snapshot)
+        self._forecast = site.results.rows["expected"].count() > 0
         self.expected = self._forecast and not site.two_sided
         self.sides = "side" in self._sides and "komi" not in self._sides
-        self._members = site.results.group_by("team", maintain_order=True).agg("row")["row"]
-        self._links = pl.Series(map(str, site.links), dtype=pl.String)
-        scores = site.two_sided and site.teams["score"].count() > 0
+        scores = site.two_sided and site.results.rows["score"].count() > 0
         statistics = [name for name in site.statistics if name != "score" or not scores]
         names = [*site.columns("context"), *site.columns("group"), *statistics]
         self._details = {name: required(log, name) for name in names}
         self.columns = list(self._columns())
 
-    def by_player(self) -> Iterator[tuple[list[str], pl.Series]]:
-        """For each player by number, their rows as HTML and the date of each, the latest first."""
-        site, between = self._site, self._between()
-        number, size = site.results["number"].to_numpy(), site.people.height
-        order = np.argsort(number, kind="stable")
-        ordered = number[order]
-        for first in range(0, size, _BATCH):
-            last = min(first + _BATCH, size)
-            start, stop = np.searchsorted(ordered, [first, last])
-            own = between.filter(pl.col("number").is_between(first, last - 1))
-            rows = pl.concat([own, self._matches(site.results[order[start:stop]])])
-            rows = rows.reverse().sort("number", -pl.col("match"), maintain_order=True)
-            html, starts = rows["html"].to_list(), np.arange(first, last + 1)
-            for begin, end in pairwise(np.searchsorted(rows["number"], starts).tolist()):
-                yield html[begin:end], rows["date"][begin:end]
+    def by_player(
+        self, players: range, results: pl.DataFrame
+    ) -> Iterator[tuple[list[str], pl.Series]]:
+        """For each of `players`, their rows as HTML and the date of each, the latest first."""
+        own = results.sort("number", maintain_order=True)
+        rows = pl.concat([self._between(players), self._matches(own)], how="vertical_relaxed")
+        rows = rows.reverse().sort("number", -pl.col("match"), maintain_order=True)
+        html, starts = rows["html"].to_list(), np.arange(players.start, players.stop + 1)
+        for begin, end in pairwise(np.searchsorted(rows["number"], starts).tolist()):
+            yield html[begin:end], rows["date"][begin:end]
 
     def _columns(self) -> Iterator[Column]:
         site, figures = self._site, self._site.numbers
         link = pl.format('<a href="../events/{}.html#{}">{}</a>', "slug", "anchor", "date")
         yield Column("Date" if site.timed else "Match", link, "text date")
-        if site.matches["named"].any():
+        if site.events.table["named"].any():
             title = escaped(pl.when("named").then("title"))
             same = (title == title.shift(-1)) & (pl.col("number") == pl.col("number").shift(-1))
             again = pl.when(same).then(pl.format('<span class="same">{}</span>', title))
             yield Column("Event", again.otherwise(title), "text extra")
-        if (site.matches["round"] != "").any():
+        if "round" in site.log.matches and site.log.matches["round"].count():
             yield Column("Round", escaped(pl.col("round")), "text extra", "round")
         if "side" in self._sides:
             yield Column("Side", pl.col("side"), "text extra")
@@ -120,25 +112,28 @@ class MatchRows:
         team, more = results["team"].to_numpy(), dict[str, pl.Expr | pl.Series]()
         if site.two_sided:
             other = other_team(log, match, team)
-            theirs = site.results["score", "rating"][log.row_start[other]]
+            theirs = site.results.rows["score", "rating"][log.row_start[other]]
             more |= {"against": theirs["score"], "their_rating": theirs["rating"]}
-            more["others"] = self._names(self._members[other], results["row"])
+            more["others"] = self._names(other, results["row"])
         if not site.solo:
-            more["mates"] = self._names(self._members[team], results["row"])
+            more["mates"] = self._names(team, results["row"])
         more |= {side.name: side[team] for side in self._sides}
         for index, column in enumerate(self._details.values()):
             more[f"detail {index}"] = formatting.cell(column[results["row"]])
-        about = site.matches["date", "title", "named", "slug", "anchor", "round"][match]
+        distinct, each = np.unique(match, return_inverse=True)
+        about = site.matches(distinct)["date", "title", "named", "slug", "anchor", "round"][each]
         cells = [_cell(column) for column in self.columns]
-        more["why"] = self._reasons.of(results, site.numbers.change_decimals)
+        more["why"] = self.reasons.of(results, site.numbers.change_decimals)
         why = self._reason(escaped(pl.col("why"))).fill_null("")
         html = pl.concat_str(pl.lit("<tr>"), *cells, pl.lit("</tr>"), why)
         return results.with_columns(*about, **more).select("number", "match", "date", html=html)
 
-    def _names(self, rows: pl.Series, own: pl.Series) -> pl.Series:
-        """For each list of rows of the log, links to their players, but for the `own` row's."""
-        seats = pl.DataFrame({"seat": rows, "own": own}).explode("seat")
-        links = self._links[self._site.results["number"][seats["seat"]]]
+    def _names(self, teams: Ints, own: pl.Series) -> pl.Series:
+        """For each of `teams`, links to its players, but for the one in the `own` row."""
+        site, row_start = self._site, self._site.log.row_start
+        rows, sizes = items_in(row_start, teams), row_start[teams + 1] - row_start[teams]
+        seats = pl.DataFrame({"seat": rows, "own": own.to_numpy().repeat(sizes)})
+        links = site.links.html[site.number[rows]]
         names = pl.col("link").filter(pl.col("seat") != pl.col("own")).str.join(", ")
         return (
             seats.with_columns(link=links).group_by("own", maintain_order=True).agg(names)["link"]
@@ -147,10 +142,9 @@ class MatchRows:
     def _reason(self, text: pl.Expr) -> pl.Expr:
         return pl.format(f'<tr class="why"><td colspan="{len(self.columns)}">{{}}</td></tr>', text)
 
-    def _between(self) -> pl.DataFrame:
+    def _between(self, players: range) -> pl.DataFrame:
         site = self._site
-        moves = moves_between(site.snapshot, site.results)
-        moves = numbered(site.snapshot, worth_a_row(moves, site.numbers.change_decimals))
+        moves = worth_a_row(site.moves_of(players), site.numbers.change_decimals)
         date = formatting.when("time", site.log).alias("date")
         row = pl.format(
             '<tr class="reset"><td class="text date">{}</td><td class="text against" colspan="{}">'

@@ -7,15 +7,16 @@ from itertools import pairwise
 
 import polars as pl
 
-from placings.log import MatchLog
 from placings.log.names import is_listed
-from placings.web.site.lists import RatingList
+from placings.ratings.snapshot import Snapshot
+from placings.web.site.lists import RatingList, date_of
 
 _ROUNDING = 1e-6  # points. A rename changes the order of sums, and so a rating's last digits
 
 
-def official_lists(log: MatchLog, until: date | None) -> list[RatingList]:
+def official_lists(snapshot: Snapshot) -> list[RatingList]:
     """Those up to the site's date, the earliest first, each with its change from the one before."""
+    log, until = snapshot.log, None if snapshot.as_of is None else date_of(snapshot, snapshot.today)
     todays_system = (log.system or "").partition(":")[0]
     lists = [
         RatingList(

@@ -1,38 +1,70 @@
-"""The results of `ratings/changes/`, by the number that each player has on the site."""
+"""Every row's result and change, as `ratings/changes/` gives them, and whose row it is."""
+
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from placings.engine.offsets import bot_rows
 from placings.kernels import Ints
-from placings.ratings.changes.reasons import surprising as surprising
-from placings.ratings.changes.results import row_results
-from placings.ratings.changes.results import team_results as team_results
-from placings.ratings.ratings import Ratings, snapshot_of
+from placings.ratings.changes.between import moves_between
+from placings.ratings.changes.results import row_results, team_results
 from placings.ratings.snapshot import Snapshot
 
+# A live site adds its new rows to a second piece of the table, so that the first is not copied for
+# every result. A judgement: the pieces are joined once the second is this part of the first.
+_NEW_SHARE = 0.1
 
-def player_results(ratings: Ratings, teams: pl.DataFrame) -> pl.DataFrame:
-    """`row_results` with `number`, the player's row in the ratings.
+
+class Results(NamedTuple):
+    """What happened in a log. None of it changes when an online system rates later matches."""
+
+    rows: pl.DataFrame  # `row_results`, and `played`: the player's matches, this one included
+    between: pl.DataFrame  # `moves_between`
+
+
+def results_of(snapshot: Snapshot) -> Results:
+    rows = row_results(snapshot, team_results(snapshot.log), snapshot.trace())
+    number = player_numbers(snapshot)
+    later = pl.DataFrame({"number": number}).select(
+        pl.int_range(pl.len(), dtype=pl.Int32).reverse().over("number")
+    )
+    # The anonymous and bots have no count, and so none is kept for them.
+    in_all = np.append(snapshot.matches[: snapshot.state.players["player"].count()], [0, 0])
+    played = in_all[number] - later.to_series().to_numpy()
+    rows = rows.with_columns(played=played.astype(np.int32))
+    return Results(rows, moves_between(snapshot, rows))
+
+
+def results_after(earlier: Results, whole: Snapshot, latest: Snapshot) -> Results:
+    """Those of `whole`, whose last matches are those of `latest`. `earlier` has all the others."""
+    kept = len(whole.log) - len(latest.log)
+    teams = int(whole.log.team_start[kept])
+    old = earlier.rows[: int(whole.log.row_start[teams])]
+    if not len(latest.log):
+        return earlier._replace(rows=old)
+    new = results_of(latest).rows.with_columns(
+        pl.col("match") + kept, pl.col("team") + teams, pl.col("row") + old.height
+    )
+    if not old["score"].count():  # the log's scores are not those of whole sides
+        new = new.with_columns(score=None)
+    settled = old["row"].chunk_lengths()[0]
+    new = pl.concat([old[settled:], new.cast(old.schema)], rechunk=True)
+    joined = pl.concat([old[:settled], new], rechunk=new.height > _NEW_SHARE * settled)
+    return earlier._replace(rows=joined)
+
+
+def player_numbers(snapshot: Snapshot) -> Ints:
+    """For each row of the log, its player's row in the ratings.
 
     The next two numbers are the anonymous and bots.
     """
-    snapshot = snapshot_of(ratings)
-    return row_results(snapshot, teams, snapshot.trace()).with_columns(number=_numbers(snapshot))
-
-
-def numbered(snapshot: Snapshot, table: pl.DataFrame) -> pl.DataFrame:
-    """The rows of `table` whose `player` has a page, with their `number`."""
-    named = snapshot.state.players.select("player").drop_nulls().with_row_index("number")
-    return table.join(named, on="player", maintain_order="left")
-
-
-def _numbers(snapshot: Snapshot) -> Ints:
     log, named = snapshot.log, snapshot.state.players["player"].drop_nulls()
     ids = log.players["player"]
-    number = np.where(ids.is_null(), len(named), named.search_sorted(ids.fill_null("")))[log.player]
+    numbers = np.where(ids.is_null(), len(named), named.search_sorted(ids.fill_null("")))
+    number = numbers.astype(np.int32)[log.player]
     number[bot_rows(log, snapshot.model.offset_columns)] = len(named) + 1
-    return number.astype(np.uint32)
+    return number
 
 
 def record() -> dict[str, pl.Expr]:

@@ -2,29 +2,46 @@
 
 import io
 from dataclasses import replace
+from functools import partial
+from pathlib import PurePosixPath
 from typing import Any
 
 import polars as pl
 
 from placings.engine.offsets import labels_of
+from placings.engine.settings import unlearned
 from placings.log.moments import DAY
 from placings.ratings.answers.ranking import ACTIVE, PROVISIONAL, ranked
 from placings.spreadsheet import write_csv
 from placings.web.names import labels, printable, slug
 from placings.web.pages import COLOURS
-from placings.web.site.context import SiteContext, records
+from placings.web.site.context import SiteContext, once_for_each_site, records
+from placings.web.site.files import Data, File, Files, Page
 from placings.web.site.formatting import NumberFormat, coloured, when
 from placings.web.site.lists import RECENT_DAYS, RatingList, leaders, recent_matches
+from placings.web.site.peaks import peaks_of
+from placings.web.site.search import people_called
 
 _FIRST = 100  # rows in the page itself; the others load when a reader searches, sorts or asks
 _MEMBERS = 4  # named beside a group
+_END = "\0"  # of a row of CSV that is to be cut out, since no name can hold it
 
 
 def shown(site: SiteContext, listed: RatingList) -> pl.DataFrame:
-    """A list as the text that list.js shows, with `rated` and `moved` as HTML for templates."""
-    table, change, numbers = listed.table, pl.lit(""), site.numbers
-    if listed.published_under not in (None, site.ratings.system.key):  # so on another scale
-        numbers = NumberFormat.to_suit(table.select("rating", change=0.0))
+    """A list as text, with `rated` and `moved` as HTML for templates."""
+    rated = listed.table.select(rated=_numbers_for(site, listed).rated())
+    return _as_text(site, listed).with_columns(*rated, moved=coloured(pl.col("change")))
+
+
+def _numbers_for(site: SiteContext, listed: RatingList) -> NumberFormat:
+    if listed.published_under in (None, site.ratings.system.key):
+        return site.numbers
+    return NumberFormat.to_suit(listed.table.select("rating", change=0.0))  # on another scale
+
+
+def _as_text(site: SiteContext, listed: RatingList) -> pl.DataFrame:
+    """What list.js shows of a list."""
+    table, change, numbers = listed.table, pl.lit(""), _numbers_for(site, listed)
     if "change" in table:
         change = pl.when("new").then(pl.lit("new")).otherwise(numbers.change(small=False))
     tiers = []
@@ -45,8 +62,6 @@ def shown(site: SiteContext, listed: RatingList) -> pl.DataFrame:
         "status",
         *tiers,
         "alias",
-        rated=numbers.rated(),
-        moved=coloured(change),
     )
 
 
@@ -83,52 +98,108 @@ def context_path(column: str, value: str) -> str:
     return f"lists/{slug(f'{column}={value}')}.html"
 
 
-def write_lists(site: SiteContext, fitted: bool) -> None:
-    """`fitted` says whether the system learned its settings from the whole log."""
-    common = {
-        "contexts": [(context_path(*key), *key) for key in site.contexts],
-        "recent": recent_span(site),
-        "fitted": fitted,
-    }
-
-    def write(path: str, kind: str, listed: RatingList, **values: Any) -> None:
-        stem = "current" if kind == "current" else path.removesuffix(".html").split("/")[-1]
-        table, data = shown(site, listed), f"list-{stem}"
-        text = table.drop("rated", "moved")
-        site.script(data, {"columns": text.columns, "rows": text.rows()})
-        download = "ratings.csv" if kind == "current" else path.replace(".html", ".csv")
-        stored = listed.table.drop("new", strict=False)
-        write_csv(
-            stored.rename({"last_played": "time"} if kind == "peaks" else {}), file := io.BytesIO()
-        )
-        site.write(download, file.getvalue())
-        values |= {"kind": kind, "listed": listed, "data": data, "download": download}
-        values["countries"] = [name for name in table["country"].unique().sort() if name]
-        site.page(path, "list.html", rows=list(records(table.head(_FIRST))), **values, **common)
-
-    write("index.html", "current", site.current)
+def list_files(site: SiteContext, wanted: str | None) -> Files:
+    yield from _files_of(site, "index.html", "current", site.current)
     for listed in site.year_ends:
-        write(f"years/{listed.year}.html", "official" if listed.official else "year", listed)
+        kind = "official" if listed.official else "year"
+        yield from _files_of(site, f"years/{listed.year}.html", kind, listed)
     for listed in site.official:
-        write(f"published/{listed.date}.html", "official", listed)
-    if site.official:
-        podiums = _podiums(site, site.official[::-1])
-        site.page("published/index.html", "published.html", podiums=podiums, **common)
+        path = f"published/{listed.date}.html"
+        yield from _files_of(site, path, "official", listed)
     for key, listed in site.contexts.items():
-        write(context_path(*key), "context", listed, context=key)
-    write("peaks.html", "peaks", _peaks(site))
+        path = context_path(*key)
+        yield from _files_of(site, path, "context", listed, context=key)
+    if peaks_of(site).height:
+        yield from _files_of(site, "peaks.html", "peaks", _peaks(site))
+    if site.official:
+        yield File("published/index.html", partial(_archive, site))
     if site.columns("group"):
-        site.page("groups.html", "groups.html", lists=_groups(site), **common)
-    _write_history(site)
+        yield File("groups.html", lambda: _page(site, "groups.html", lists=_groups(site)))
+    yield File("history.html", partial(_history, site))
 
 
+def search_page(site: SiteContext, query: str) -> Page:
+    """The front page with those whom a search finds, for a browser that runs no scripts."""
+    found = site.current.table.join(
+        people_called(site.people, query), "player", "semi", maintain_order="left"
+    )
+    rows = list(records(shown(site, replace(site.current, table=found.head(_FIRST)))))
+    page = _list_page(site, "index.html", "current", site.current)
+    return page._replace(values=page.values | {"rows": rows, "query": query})
+
+
+def _files_of(site: SiteContext, path: str, kind: str, listed: RatingList, **values: Any) -> Files:
+    """A list's page, the data that list.js searches, and the download as a file and by row."""
+    data, download = _data_name(path), _download_path(path)
+    yield File(path, partial(_list_page, site, path, kind, listed, **values))
+    yield File(f"data/{data}.js", lambda: _list_data(site, listed))
+    yield File(download, lambda: _csv(site, kind, listed))
+    yield File(
+        f"data/{data}-csv.js", lambda: Data.of(_csv(site, kind, listed, _END).decode().split(_END))
+    )
+
+
+def _data_name(path: str) -> str:
+    return "list-" + ("current" if path == "index.html" else PurePosixPath(path).stem)
+
+
+def _download_path(path: str) -> str:
+    return "ratings.csv" if path == "index.html" else path.replace(".html", ".csv")
+
+
+def _page(site: SiteContext, template: str, **values: Any) -> Page:
+    """With what the links between lists need."""
+    contexts = [(context_path(*key), *key) for key in site.contexts]
+    common = {"contexts": contexts, "has_peaks": peaks_of(site).height > 0}
+    return Page(f"site/{template}", common | values)
+
+
+def _list_page(site: SiteContext, path: str, kind: str, listed: RatingList, **values: Any) -> Page:
+    countries = listed.table.get_column("country", default=pl.Series([], dtype=pl.String))
+    countries = pl.select(printable(pl.lit(countries.unique().drop_nulls()))).to_series()
+    return _page(
+        site,
+        "list.html",
+        kind=kind,
+        listed=listed,
+        rows=list(records(shown(site, replace(listed, table=listed.table.head(_FIRST))))),
+        data=_data_name(path),
+        download=_download_path(path),
+        countries=countries.unique().sort().to_list(),
+        recent=recent_span(site),
+        fitted=bool(unlearned(site.given)),  # whether the settings come from the whole log
+        **values,
+    )
+
+
+def _list_data(site: SiteContext, listed: RatingList) -> Data:
+    """A list of values for each column. Polars writes that many times as fast as rows."""
+    return Data(_as_text(site, listed).select(pl.all().implode()).write_ndjson().rstrip())
+
+
+def _csv(site: SiteContext, kind: str, listed: RatingList, line_end: str = "\n") -> bytes:
+    """With the decimals that the page shows."""
+    table, decimals = listed.table.drop("new", strict=False), _numbers_for(site, listed).decimals
+    rounded = pl.col(pl.Float64).round(decimals)
+    table = table.with_columns(rounded if decimals else rounded.cast(pl.Int64, strict=False))
+    table = table.rename({"last_played": "time"} if kind == "peaks" else {})
+    write_csv(table, file := io.BytesIO(), line_end)
+    return file.getvalue()
+
+
+def _archive(site: SiteContext) -> Page:
+    return _page(site, "published.html", podiums=_podiums(site, site.official[::-1]))
+
+
+@once_for_each_site
 def _peaks(site: SiteContext) -> RatingList:
     """The peaks as a list, in which `last_played` is the time of the peak."""
     status = pl.col("status").replace(PROVISIONAL, ACTIVE)  # no peak is provisional
     now = site.current.table.select("player", "matches", pl.col("^(name|country)$"), status)
-    table = site.peaks.select(
-        rank=pl.col("rating").rank("min", descending=True),
-        player=site.people["player"][site.peaks["number"]],
+    peaks = peaks_of(site)
+    table = peaks.select(
+        "rank",
+        player=site.people["player"][peaks["number"]],
         rating="rating",
         deviation="deviation",
         last_played="time",
@@ -139,11 +210,11 @@ def _peaks(site: SiteContext) -> RatingList:
 def _groups(site: SiteContext) -> dict[str, list[Any]]:
     """For each column of groups, its list, with the players who were in each last."""
     ratings, lists = site.ratings.groups(), {}
-    people = list(records(site.people))
     with_page = site.people.filter("listed")["number"].implode()
     for column in (each for each in site.model.offset_columns if each.kind == "group"):
         members = pl.col("number").filter(pl.col("number").is_in(with_page))
-        played = site.results.group_by(group=pl.lit(labels_of(site.log, column).series())).agg(
+        results = site.results.rows["match", "time"].with_columns(number=site.number)
+        played = results.group_by(group=pl.lit(labels_of(site.log, column).series())).agg(
             matches=pl.col("match").n_unique(),
             last_played=pl.col("time").max(),
             members=members.reverse().unique(maintain_order=True).head(_MEMBERS),
@@ -156,7 +227,9 @@ def _groups(site: SiteContext) -> dict[str, list[Any]]:
             site.numbers.change("rating", small=False).alias("rating"),
             site.numbers.rating("deviation"),
         )
-        lists[column.name] = [(row, [people[n] for n in row.members]) for row in records(table)]
+        lists[column.name] = [
+            (row, list(records(site.people[row.members]))) for row in records(table)
+        ]
     return lists
 
 
@@ -173,11 +246,11 @@ def _podiums(site: SiteContext, lists: list[RatingList]) -> list[tuple[RatingLis
     return [(listed, list(records(top))) for listed, top in zip(lists, tops, strict=True)]
 
 
-def _write_history(site: SiteContext) -> None:
+def _history(site: SiteContext) -> Page:
     lists = [site.current, *reversed(site.year_ends)]
     top = leaders(lists, len(COLOURS), site.former_names)
     top = top or site.current.table["player"].head(len(COLOURS)).to_list()
     lines = pl.DataFrame({"player": top}, {"player": pl.String})
     lines = lines.join(site.current.table, on="player", maintain_order="left")
     drawn = list(records(shown(site, RatingList(lines))))
-    site.page("history.html", "history.html", lines=drawn, podiums=_podiums(site, lists))
+    return _page(site, "history.html", lines=drawn, podiums=_podiums(site, lists))

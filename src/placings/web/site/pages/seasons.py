@@ -1,23 +1,24 @@
 """Each division's table of a season, and that table after each week."""
 
-from functools import cache
+from functools import cache, partial
 from typing import Any, NamedTuple
 
+import numpy as np
 import polars as pl
 from markupsafe import Markup
 
+from placings.log.names import natural_order
 from placings.ratings.rosters import as_row
 from placings.tournament.format import stages_of
-from placings.tournament.tables.seasons import SeasonTable, Week
+from placings.tournament.tables.seasons import SeasonTable, Week, season_tables
 from placings.web.names import printable, slug
-from placings.web.site.context import SiteContext, records
+from placings.web.site.context import SiteContext, once_for_each_site, records
 from placings.web.site.events import section_title
+from placings.web.site.files import File, Files, Page
 
 _ROSTER = 6  # players named beside a team
 _COLUMNS = 10  # weeks whose points fit beside the table
-_PLAYERS: dict[str, Any] = {"number": pl.UInt32} | dict.fromkeys(
-    ("slug", "title", "team", "points"), pl.String
-)
+_PLAYERS: dict[str, Any] = dict.fromkeys(("player", "slug", "title", "team", "points"), pl.String)
 _PLAYERS |= dict.fromkeys(("rank", "teams"), pl.Int64)
 
 
@@ -26,13 +27,22 @@ class _Link(NamedTuple):
     title: str
 
 
-def write_seasons(
-    site: SiteContext, seasons: list[SeasonTable]
-) -> tuple[pl.DataFrame, dict[int, str]]:
-    """Returns each player's line in each table, and by event the slug of the table after it."""
-    number = dict(site.people.select("player", "number").iter_rows())
+class Seasons(NamedTuple):
+    files: list[File]
+    lines: pl.DataFrame  # a row for each table that a `player` is in, the latest first
+    after_event: dict[str, str]  # by the slug of an event, that of the table after it
+
+
+def season_files(site: SiteContext, wanted: str | None) -> Files:
+    yield from seasons_of(site.studied).files
+
+
+@once_for_each_site
+def seasons_of(site: SiteContext) -> Seasons:
+    seasons = season_tables(site.points, site.log) if site.points and len(site.log) else []
+    number = dict(site.people.select("player", "number").iter_rows()) if seasons else {}
     links = [_link(season) for season in seasons]
-    lines, after = [], dict[int, str]()
+    files, lines, after = list[File](), [], dict[str, str]()
     for season, link in zip(seasons, links, strict=True):
         teams = {name: _team(site, name, own, number) for name, own in season.players.items()}
         pairs = list(zip(seasons, links, strict=True))
@@ -52,28 +62,34 @@ def write_seasons(
             "penalties": "penalty" in season.table,
         }
         for index, (week, about) in enumerate(zip(season.weeks, weeks, strict=True)):
-            values = {"rows": _rows(week.table), "index": index, "by_week": []}
-            site.page(f"seasons/{about['slug']}.html", "season.html", **values, **common)
-            after |= dict.fromkeys(site.matches["event"][week.matches], about["slug"])
+            values = {"index": index, "by_week": [], **common}
+            files.append(File(f"seasons/{about['slug']}.html", partial(_page, week.table, values)))
+            events = site.events.table["slug"][np.unique(site.events.of_match[week.matches])]
+            after |= dict.fromkeys(events, about["slug"])
         latest = season.weeks[-1].table.select("team", "event_points", "moved")
         table = season.table.join(latest, "team", "left", maintain_order="left")
         by_week = [
             dict(week.table.select("team", _number("event_points")).iter_rows())
             for week in (season.weeks if 1 < len(weeks) <= _COLUMNS else [])
         ]
-        values = {"rows": (rows := _rows(table)), "index": None, "by_week": by_week}
-        site.page(f"seasons/{link.slug}.html", "season.html", **values, **common)
-        if (
-            link == min(divisions, key=lambda each: each.title)
-            and season.season == seasons[-1].season
-        ):
-            site.page("seasons/index.html", "season.html", **values, **common)
+        make = partial(_page, table, {"index": None, "by_week": by_week, **common})
+        files.append(File(f"seasons/{link.slug}.html", make))
+        if link == min(divisions, key=_natural_order) and season.season == seasons[-1].season:
+            files.append(File("seasons/index.html", make))
         lines += [
-            (number[player], *link, teams[row.team][0], row.points, row.rank, len(rows))
-            for row in rows
+            (player, *link, teams[row.team][0], row.points, row.rank, table.height)
+            for row in _rows(table)
             for player in season.players[row.team]
         ]
-    return pl.DataFrame(lines, _PLAYERS, orient="row").reverse(), after
+    return Seasons(files, pl.DataFrame(lines, _PLAYERS, orient="row").reverse(), after)
+
+
+def _page(table: pl.DataFrame, values: dict[str, Any]) -> Page:
+    return Page("site/season.html", {"rows": _rows(table), **values})
+
+
+def _natural_order(link: _Link) -> list[str]:
+    return natural_order(link.title)
 
 
 @cache
@@ -96,11 +112,11 @@ def _named(
     own = [seasons[links.index(link)] for link in chosen]
     titles = [_title(s.season, None) if by == "season" else _title(None, s.division) for s in own]
     named = [_Link(link.slug, title) for link, title in zip(chosen, titles, strict=True)]
-    return named if by == "season" else sorted(named, key=lambda link: link.title)
+    return named if by == "season" else sorted(named, key=_natural_order)
 
 
 def _week(site: SiteContext, season: _Link, week: Week) -> dict[str, Any]:
-    event = site.matches.row(week.matches[0], named=True)
+    event = site.events.table.row(int(site.events.of_match[week.matches[0]]), named=True)
     name = event["name"] if event["named"] or not week.date else str(week.date)
     best = week.table.filter(pl.col("event_points") == pl.col("event_points").max())
     return {

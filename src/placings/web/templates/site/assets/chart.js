@@ -10,7 +10,7 @@ let embedded;
 async function drawNow() {
   const items = [...legend.children];
   const [chart, ...histories] = await Promise.all(
-    ["chart", ...items.map((item) => item.dataset.slug)].map(load));
+    ["chart", ...items.map((item) => `player-${item.dataset.slug}`)].map(load));
   const spec = structuredClone(chart);
   const parameter = (name) => spec.params.find((candidate) => candidate.name === name);
   const resting = items.length === 1 ? 0 : -1;
@@ -31,7 +31,8 @@ async function drawNow() {
     plot.textContent = items.length ? "There is no rating to draw yet." : "";
     return;
   }
-  const { view } = embedded = await vegaEmbed(plot, spec, { renderer: "svg", actions: false });
+  // With `ast`, Vega interprets its expressions, so the page's policy can forbid eval.
+  const { view } = embedded = await vegaEmbed(plot, spec, { renderer: "svg", actions: false, ast: true });
   // A finger never hovers, so a tap shows the value.
   view.addEventListener("click", (event, item) => view.tooltip()(view, event, item, item?.tooltip));
 }

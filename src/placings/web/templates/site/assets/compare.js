@@ -7,22 +7,33 @@ const MOST = 10;  // there are no more colours
 const picker = document.querySelector("#picker");
 const offers = document.querySelector("#offers");
 
-loadPlayers("list-current").then((players) => {
+// The players whom the address names. One who has been merged since is found under their new name.
+async function playersAsked(players) {
   const bySlug = new Map(players.map((player) => [player.slug, player]));
-  const asked = new URLSearchParams(location.search).get("p");
-  let chosen = asked ? [...new Set(asked.split(","))].flatMap((slug) => bySlug.get(slug) ?? [])
-    : players.slice(0, 3);
+  const slugs = new URLSearchParams(location.search).get("p")?.split(",").filter(Boolean) ?? [];
+  const moves = new Map(slugs.every((slug) => bySlug.has(slug)) ? [] : await load("moved"));
+  const found = slugs.map((slug) => bySlug.get(slug) ?? bySlug.get(moves.get(slug)));
+  if (found.includes(undefined)) {
+    picker.before(element("p", { className: "verdict" }, "A player in this link is no longer in the list."));
+  }
+  return [...new Set(found.filter(Boolean))];
+}
 
+async function start() {
+  const players = await loadPlayers("list-current");
+  let chosen;
+
+  // Until the reader picks somebody, the chart shows the top three.
   function choose(next) {
     chosen = next.slice(0, MOST);
-    legend.replaceChildren(...chosen.map((player) => {
+    remember({ p: chosen.map((player) => player.slug).join(",") });
+    legend.replaceChildren(...(chosen.length ? chosen : players.slice(0, 3)).map((player) => {
       const onclick = () => choose(chosen.filter((other) => other !== player));
       const remove = element("button", { onclick, ariaLabel: `Remove ${player.label}` }, "×");
-      const item = element("li", {}, playerLink(player), ...marks(player), remove);
+      const item = element("li", {}, playerLink(player), ...marks(player), chosen.length ? remove : "");
       item.dataset.slug = player.slug;
       return item;
     }));
-    remember({ p: chosen.map((player) => player.slug).join(",") });
     offer();
     draw();
     (chosen.length === 2 ? legend : legend.parentElement).after(versus);
@@ -48,5 +59,7 @@ loadPlayers("list-current").then((players) => {
     event.preventDefault();
     offers.querySelector("button")?.click();
   };
-  choose(chosen);
-}, () => { offers.textContent = "The list of players did not load."; });
+  choose(await playersAsked(players));
+}
+
+start().catch(() => { offers.textContent = "The list of players did not load."; });

@@ -14,6 +14,7 @@ const collator = new Intl.Collator(undefined, { numeric: true });
 const isText = (key) => ["label", "country", "last_played"].includes(key);
 const number = (text) => parseFloat(String(text).replace("−", "-"));
 let sort = asked.get("sort") ?? "";  // a column, after "-" if the largest come first
+let selection;  // the players whom the filters leave, in their order
 let limit = Math.max(PAGE, parseInt(asked.get("rows")) || 0);
 
 const shows = {
@@ -76,6 +77,8 @@ function ofCountry(players, country) {
 }
 
 async function update() {
+  const { q, show, country } = Object.fromEntries(new FormData(filters));
+  remember({ q, show, country, sort, rows: limit > PAGE && limit });  // first, as loading may reload
   let players;
   try {
     players = await loadPlayers(table.dataset.source);
@@ -83,7 +86,6 @@ async function update() {
     found.textContent = "The full list did not load. Try again.";
     return;
   }
-  const { q, show, country } = Object.fromEntries(new FormData(filters));
   const key = sort.replace("-", "") || "rank";
   players = search(country ? ofCountry(players, country) : players, q).filter(shows[show ?? ""]);
   h1.textContent = country ? `${title}: ${country}` : title;
@@ -99,7 +101,18 @@ async function update() {
     .map((size) => size.toLocaleString("en"));
   found.textContent = players.length ? `Showing ${shown} of ${total}` : "No player matches.";
   more.hidden = players.length <= limit;
-  remember({ q, show, country, sort, rows: limit > PAGE && limit });
+  table.hidden = !players.length;
+  selection = q || show || country || sort ? players : undefined;
+}
+
+// The link leads to the whole list. Of a part, or of another order, the file is put together here.
+async function downloadSelection(event) {
+  if (!selection) return;
+  event.preventDefault();
+  const [header, ...lines] = await load(`${table.dataset.source}-csv`);
+  const text = [header, ...selection.map(({ row }) => lines[row]), ""].join("\n");
+  const href = URL.createObjectURL(new Blob([text], { type: "text/csv" }));
+  element("a", { href, download: event.target.pathname.split("/").pop() }).click();
 }
 
 for (const heading of headings.filter((cell) => cell.querySelector("button"))) {
@@ -114,6 +127,7 @@ filters.oninput = () => {
   limit = PAGE;
   update();
 };
+document.querySelector("#download").onclick = downloadSelection;
 filters.onsubmit = (event) => event.preventDefault();
 more.onclick = () => {
   limit *= 3;

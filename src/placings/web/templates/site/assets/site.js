@@ -2,28 +2,57 @@
 "use strict";
 
 const root = new URL("..", document.currentScript.src);
-const version = new URL(document.currentScript.src).searchParams.get("v");
+const { version, live, movedTo } = document.documentElement.dataset;
+const navigation = performance.getEntriesByType("navigation")[0]?.type;
+const isHosted = location.protocol.startsWith("http");
 const requests = new Map();
 const arrivals = new Map();
 
 // The value in data/NAME.js, which hands it to `loaded`. A page on disk cannot use fetch.
+// A file of another build is never used: the page is loaded anew instead.
 function load(name) {
   if (!requests.has(name)) {
     requests.set(name, new Promise((resolve, reject) => {
-      arrivals.set(name, resolve);
       const script = element("script", { src: new URL(`data/${name}.js?v=${version}`, root) });
-      script.onerror = () => {
+      const fail = () => {
         requests.delete(name);
         reject(new Error(`${script.src} did not load`));
       };
+      arrivals.set(name, async (build, value) => {
+        if (build === version) return resolve(value);
+        // The browser must not keep that file under this build's address.
+        if (isHosted) await fetch(script.src, { cache: "reload" }).catch(() => "offline");
+        if (!reloadFor(build)) fail();
+      });
+      script.onerror = async () => (await reloadIfOld()) || fail();
       document.head.append(script);
     }));
   }
   return requests.get(name);
 }
 
-function loaded(name, value) {
-  arrivals.get(name)(value);
+function loaded(name, build, value) {
+  arrivals.get(name)(build, value);
+}
+
+// Says whether the page reloads. If that has just been tried, the host itself has an old page.
+function reloadFor(build) {
+  if (build === version) return false;
+  if (navigation === "reload" && sessionStorage.getItem("reloaded for") === build) return false;
+  sessionStorage.setItem("reloaded for", build);
+  location.reload();
+  return true;
+}
+
+// A browser may show a page from its cache without asking the host, long after a rebuild.
+async function reloadIfOld() {
+  if (!isHosted) return false;
+  try {
+    const answer = await fetch(new URL("assets/version.txt", root), { cache: "no-store" });
+    return answer.ok && reloadFor(await answer.text());
+  } catch {
+    return false;  // offline, so the page stays
+  }
 }
 
 function element(tag, properties, ...children) {
@@ -42,7 +71,7 @@ function marks(player) {
 }
 
 // Letters that Unicode does not write as a plain one with an accent.
-const PLAIN = { ø: "o", ł: "l", đ: "d", ð: "d", ħ: "h", ı: "i", ŧ: "t", ə: "e", ß: "ss", æ: "ae", œ: "oe", þ: "th" };
+const PLAIN = {{ plain_letters | tojson }};
 
 // Without case, accents or apostrophes, so that "soren" finds Søren and "O’Brien" O'Brien.
 function folded(text) {
@@ -52,8 +81,10 @@ function folded(text) {
 
 async function loadPlayers(name) {
   const list = await load(name);
-  return list.players ??= list.rows.map((row) => {
-    const player = Object.fromEntries(list.columns.map((column, index) => [column, row[index]]));
+  const columns = Object.keys(list);
+  return list.players ??= list.slug.map((_, row) => {
+    const player = { row };
+    for (const column of columns) player[column] = list[column][row];
     player.words = ` ${folded(`${player.label} ${player.alias}`)} `;
     return player;
   });
@@ -88,17 +119,6 @@ function carryCountry() {
   }
 }
 
-// A browser may show a page from its cache without asking the host, long after a rebuild.
-async function reloadIfOld() {
-  if (!location.protocol.startsWith("http")) return;
-  const answer = await fetch(new URL("assets/version.txt", root), { cache: "no-store" });
-  const latest = answer.ok ? await answer.text() : version;
-  // Once only, in case the host itself still serves the old page.
-  if (latest === version || sessionStorage.getItem(location.pathname) === latest) return;
-  sessionStorage.setItem(location.pathname, latest);
-  location.reload();
-}
-
 // A match that is no longer on the page that a link names is looked up.
 async function findMatch() {
   const anchor = location.hash.slice(1);
@@ -108,6 +128,13 @@ async function findMatch() {
   else document.querySelector("h1").after(element("p", { className: "verdict" }, "The match in this link no longer counts."));
 }
 
+// A live page is fresh unless the reader has gone back to it. A form stays as they left it.
+async function begin({ persisted }) {
+  const mayBeOld = !live || (live === "page" && (persisted || navigation === "back_forward"));
+  if (mayBeOld && await reloadIfOld()) return;
+  if (movedTo) location.replace(movedTo + location.hash);
+  else if (!persisted) findMatch();
+}
+
 carryCountry();
-findMatch();
-addEventListener("pageshow", () => reloadIfOld().catch(() => "offline, so the page stays"));
+addEventListener("pageshow", begin);

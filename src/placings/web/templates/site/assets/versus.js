@@ -1,4 +1,4 @@
-// The head to head of the first two players in the chart.
+// The head to head of the two players who were picked last.
 
 const versus = document.querySelector("#versus");
 const LATEST = 6;
@@ -38,7 +38,7 @@ function percent(share) {
 
 // Where two sides can draw, it is by Davidson's model, as in forecast/draws.py.
 function chanceFact(a, b, ahead) {
-  const terms = ("solo" in versus.dataset ? "" : ", if each plays alone") + (a.inactive || b.inactive ? ", by their last ratings" : "");
+  const terms = "solo" in versus.dataset ? "" : ", if each plays alone";
   if (!("drawPropensity" in versus.dataset)) {
     return fact("Chance today", percent(ahead), `that ${a.label} ${"twoSided" in versus.dataset ? "wins" : "finishes ahead"}${terms}`);
   }
@@ -64,9 +64,10 @@ async function meetingRow({ match, together, won, places: [own, other] }, a, b) 
 }
 
 async function headToHead(players, limit) {
-  const [a, b] = players;
+  const [a, b] = players.slice(-2);
+  if (!a) return [];
   if (!b) return [element("p", { className: "quiet" }, "Add a second player for their head to head.")];
-  const [own, other] = await Promise.all([load(a.slug), load(b.slug)]);
+  const [own, other] = await Promise.all([a, b].map(({ slug }) => load(`player-${slug}`)));
   const met = meetings(own.matches, other.matches);
   const together = met.filter((each) => each.together);
   const [ahead, level, behind] = [-1, 0, 1].map((sign) =>
@@ -84,6 +85,8 @@ async function headToHead(players, limit) {
   return [
     element("h2", {}, playerLink(a), " and ", playerLink(b), element("small", {}, "head to head")),
     element("dl", { className: "facts" }, ...facts),
+    ...[a, b].filter(({ status }) => status === "inactive").map(({ label }) =>
+      element("p", { className: "quiet small" }, `${label} no longer plays, so no chance is given for today.`)),
     element("table", {}, element("tbody", {}, ...rows)),
     element("p", { hidden: met.length <= limit }, element("button", { id: "more", onclick }, `Show all ${met.length}`)),
   ];

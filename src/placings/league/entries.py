@@ -11,6 +11,8 @@ from placings.log.cells import are_numbers, numbers
 from placings.log.identity import key_of
 from placings.log.match import FACTS, Match, for_each_member, match_of_rows
 
+ENTERED = "entered"  # a key of an entry from the site's form: `by` whom, and `at` what time
+
 
 def entry_of(match: Match, model: Model, timezone: str) -> Entry:
     """With no `serial` yet, and without names and countries, which are no part of a result."""

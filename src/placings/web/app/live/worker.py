@@ -1,0 +1,50 @@
+"""The site's process: `python -m` this with a league's path. It ends when its input does."""
+
+import os
+import pickle
+import sys
+import traceback
+from contextlib import suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from placings.errors import PlacingsError, without_notes
+from placings.league.league import League
+from placings.web.app.live.follower import Follower
+from placings.web.app.live.preparing import warm_up
+from placings.web.app.live.process import Question
+
+_NICENESS = 5  # where cores are short, posts come before pages
+# Seconds. A page makes hundreds of calls of Polars, and after each waits this long for a busy
+# follower. Python's own 5 ms would add up to a second.
+_TURN = 0.0002
+
+
+def answer(follower: Follower, questions: BinaryIO, answers: BinaryIO) -> None:
+    while True:
+        question: Question = pickle.load(questions)
+        reply: tuple[object, Exception | None]
+        try:
+            edition = follower.edition(question.fresh, question.version)
+            reply = question.view(edition, *question.arguments), None
+        except PlacingsError as error:
+            reply = None, PlacingsError(str(error))
+        except Exception:
+            reply = None, RuntimeError(f"In the site's process:\n{traceback.format_exc()}")
+        pickle.dump(reply, answers)
+        answers.flush()
+
+
+def main(path: Path) -> None:
+    answers, sys.stdout = sys.stdout.buffer, sys.stderr
+    sys.setswitchinterval(_TURN)
+    if sys.platform != "win32":
+        os.nice(_NICENESS)
+    with without_notes(), suppress(EOFError, BrokenPipeError, KeyboardInterrupt):
+        with suppress(OSError, PlacingsError):  # the first pages are slow, then
+            warm_up(League(path).system)
+        answer(Follower(path), sys.stdin.buffer, answers)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

@@ -1,0 +1,185 @@
+"""Entering a result, and the keeper's correction of one."""
+
+import asyncio
+import hashlib
+import json
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from starlette.exceptions import HTTPException
+from starlette.responses import Response
+
+from placings.errors import PlacingsError
+from placings.league import index
+from placings.league.changes.replacing import replace_result
+from placings.league.database import transaction
+from placings.league.ledger import Ledger
+from placings.league.running import Outcome
+from placings.league.stored_results import StoredResult, stored_results
+from placings.log.handicaps import HANDICAP, KOMI
+from placings.log.match import match_between
+from placings.web.app.result_checks import record_of
+from placings.web.app.result_form import ResultForm, blank_form, filled_form, form_of, seated_in
+from placings.web.app.routes.results import told_of
+from placings.web.app.typed_names import Doubt, Objections, check_names, with_answer
+from placings.web.app.views.game import Game, game_of
+from placings.web.app.views.results import changes_in, team_scores
+from placings.web.app.views.roster import labels_by_id
+from placings.web.app.visit import Visit
+from placings.web.app.wording import for_a_page
+
+# Judgements: among so many last results, and this long ago, another player may have entered a game.
+_LOOKED_AT, _LATELY = 30, timedelta(minutes=20)
+_AGAIN = "This form had been sent before, and its result is stored once."
+
+
+async def enter(visit: Visit) -> Response:
+    game = await visit.club.site.ask(game_of)
+    form, is_sent = await _form(visit)
+    form = form or blank_form(game, visit.request.query_params.get("kind"))
+    if not visit.is_post:  # an address may have filled in the names
+        form.typed = blank_form(game, None).typed | form.typed
+    objections, status = Objections(), 422 if is_sent else 200
+    if is_sent:
+        record = await _record(visit, form, game, objections, {})
+        if reason := visit.check_pace():
+            objections.errors["form"], status = reason, 429
+        if not objections and (response := await _store(visit, form, game, record, objections)):
+            return response
+    return await visit.page("enter.html", status, form=form, game=game, **vars(objections))
+
+
+async def correct(visit: Visit) -> Response:
+    club, told = visit.club, await told_of(visit)
+    game, serial = await club.site.ask(game_of), told.stored.serial
+    stored, objections = form_of(told, game), Objections()
+    for column, values in game.choices.items():  # which may be too old to be among them
+        values += {stored.typed[f"choice-{column}"]} - {"", *values}
+    form, is_sent = await _form(visit) if visit.is_post else (None, False)
+    form = form or stored
+    if is_sent:
+        is_same_time = form.typed.get("played") == stored.typed["played"]
+        checked = replace(form, typed=form.typed | {"played": ""}) if is_same_time else form
+        record = await _record(visit, checked, game, objections, seated_in(told))
+        asked = ["score"] * bool(team_scores(told.stored.match))
+        asked += [] if form.is_order else ["home"] * bool(game.advantage) + [HANDICAP, KOMI]
+        if not objections:
+            try:
+                is_new, _ = await club.change(
+                    lambda _: replace_result(club.path, serial, record, asked)
+                )
+            except PlacingsError as error:
+                objections.errors["form"] = for_a_page(str(error), club.path)
+            else:
+                said = "The result is corrected." if is_new else "Nothing was changed."
+                return visit.redirect(f"results/{serial}", [said])
+    status = 422 if is_sent else 200
+    return await visit.page(
+        "enter.html", status, form=form, game=game, told=told, **vars(objections)
+    )
+
+
+async def _form(visit: Visit) -> tuple[ResultForm | None, bool]:
+    """The form that came, and whether it is to be stored. Without scripts, its buttons edit it."""
+    fields = await visit.fields()
+    typed = with_answer({name: str(value).strip() for name, value in fields.items()})
+    form = filled_form(typed, [str(each) for each in fields.getlist("sure")])
+    if form is None:
+        if visit.is_post:
+            raise HTTPException(400, "That is not the form for a result. Open it again.")
+        return None, False
+    if "pick" in typed:
+        form.pick(typed["pick"])
+    elif typed.get("add") == "side" and form.is_order:
+        form.add_side()
+    elif typed.get("add") == "seats":
+        form.add_seats()
+    else:
+        return form, visit.is_post
+    return form, False
+
+
+async def _record(
+    visit: Visit,
+    form: ResultForm,
+    game: Game,
+    objections: Objections,
+    seated: dict[str, str | None],
+) -> dict[str, Any]:
+    """`seated` has the ids of names that need no check, as they are in the match already."""
+    typed = form.names()
+    others = {field: name for field, name in typed.items() if name not in seated}
+    people = await check_names(visit.club.site, others, form.sure, objections)
+    players = {field: seated[name] for field, name in typed.items() if name in seated}
+    players |= {field: person.player or person.label for field, person in people.items()}
+    return record_of(form, players, game, objections)
+
+
+async def _store(
+    visit: Visit, form: ResultForm, game: Game, record: dict[str, Any], objections: Objections
+) -> Response | None:
+    """A double tap or a retry makes the same id again. A rematch has a form of its own."""
+    club, visitor = visit.club, visit.visitor
+    content = json.dumps([form.token, record], sort_keys=True)
+    match_id = "e" + hashlib.sha256(content.encode()).hexdigest()[:12]
+    record = record | {"match": match_id} | ({} if "time" in record else {"season": game.season})
+
+    async with club.writing:
+        serial, recent = await asyncio.to_thread(_look_up, visit, match_id)
+        if serial:
+            return visit.redirect(f"results/{serial}", [_AGAIN])
+        twin = _twin(record, recent, visitor.player)
+        if twin and (answer := f"rematch of {twin.serial}") not in form.sure:
+            objections.doubts["form"] = await _is_it_a_rematch(visit, twin, answer)
+            return None
+        entered = {"by": visitor.player, "at": f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}"}
+
+        def post() -> Outcome:
+            with club.hosting.access.league() as league:
+                return league.post([record], entered)[0]
+
+        outcome = await club.hosting.access.ask(post)
+        if outcome.reason:
+            is_of_time = "time" in record and outcome.reason.startswith(("The date", "time"))
+            objections.errors["played" if is_of_time else "form"] = for_a_page(
+                outcome.reason, club.path
+            )
+            return None
+        club.entries.count(visitor.player)
+        serial, _ = await asyncio.to_thread(_look_up, visit, str(outcome.match))
+    await club.site.ask(changes_in, serial, fresh=True)  # so that their next page has it
+    return visit.redirect(f"results/{serial}", ["Saved."])
+
+
+def _look_up(visit: Visit, match_id: str) -> tuple[int | None, list[StoredResult]]:
+    """The serial of the match with this id, if there is one; and the last results."""
+    with transaction(visit.club.path) as database:
+        serials = index.last_serials(database, _LOOKED_AT)
+        recent = stored_results(database, Ledger.head(database), serials)
+        return next(iter(index.with_id(database, match_id)), None), recent
+
+
+def _twin(
+    record: dict[str, Any], recent: list[StoredResult], by: str | None
+) -> StoredResult | None:
+    """The same result, as somebody else has just entered it. Both sides of a game may do so."""
+    teams = record["teams"]
+    result = match_between(
+        [team["players"] for team in teams], [team["rank"] for team in teams]
+    ).result()
+    since = datetime.now(UTC) - _LATELY
+    for each in recent:
+        is_anothers = each.entered_at and each.entered_at > since and each.entered_by != by
+        if is_anothers and not each.is_void and each.match.result() == result:
+            return each
+    return None
+
+
+async def _is_it_a_rematch(visit: Visit, twin: StoredResult, answer: str) -> Doubt:
+    by = twin.entered_by
+    who = (await visit.club.site.ask(labels_by_id, [by]))[by] if by else "The keeper"
+    question = (
+        f"{who} has just entered this same result. If it is that game, there is nothing to do."
+    )
+    return Doubt(question, answer, "It is a rematch: save it too")

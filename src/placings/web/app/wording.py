@@ -1,0 +1,23 @@
+"""The library's messages, for somebody who has no terminal."""
+
+import re
+
+from placings.files import PathLike
+
+_SENTENCE = re.compile(r"(?<=[.?])(?= [A-Z`'-])")
+_OF_A_TERMINAL = re.compile(r"`(placings|league) |(?<![\w'-])--[a-z]{2}")
+
+
+def for_a_page(message: str, league: PathLike) -> str:
+    """Without the league's path, and without the sentences that name a command or an option."""
+    message = message.replace(f"{league} is unchanged. ", "").replace(f"{league}: ", "")
+    lines = []
+    for line in message.replace(str(league), "the league").splitlines():
+        first, *others = _SENTENCE.split(line)
+        lines.append(first + "".join(each for each in others if not _OF_A_TERMINAL.search(each)))
+    return "\n".join(lines)
+
+
+def notes_for_a_page(notes: list[str], league: PathLike) -> list[str]:
+    worded = (for_a_page(note, league) for note in dict.fromkeys(notes))
+    return [note for note in worded if not _OF_A_TERMINAL.search(note)]
