@@ -1,7 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
-BENCHMARKS = worlds self_tuning online whr draws arena tournament reading site commands matchmaking league service
+BENCHMARKS = worlds self_tuning online whr draws arena tournament reading site commands matchmaking league service live_site
 
 .PHONY: demo test quick lowest lint wheel benchmarks constraints
 

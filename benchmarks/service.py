@@ -62,7 +62,12 @@ class Server:
         self.start_seconds = time.perf_counter() - start
 
     def load(
-        self, posts: int, clients: int, late: float = 0, real_clock: bool = False
+        self,
+        posts: int,
+        clients: int,
+        late: float = 0,
+        real_clock: bool = False,
+        players: int = PLAYERS,
     ) -> list[float]:
         """Matches a second, and the median and 99th percentile of latency in milliseconds.
 
@@ -71,7 +76,7 @@ class Server:
         lobbies = [
             json.dumps([{"rank": r, "players": duo} for r, duo in enumerate(seated.tolist(), 1)])
             for seated in (
-                chance.choice(PLAYERS, (50, 2), replace=False).astype(str) for _ in range(posts)
+                chance.choice(players, (50, 2), replace=False).astype(str) for _ in range(posts)
             )
         ]
         delays, latencies = chance.uniform(2, 5, posts) * (chance.random(posts) < late), []

@@ -78,7 +78,7 @@ def interface():
     for route in create_app(8000, bool).routes:
         if not route.path.endswith((".js", ".css")):
             yield f"{' '.join(sorted(route.methods))} {route.path}"
-    for path, methods in service.create_app(None, Metrics(), None).openapi()["paths"].items():
+    for path, methods in service.create_app(None, Metrics(), None, None).openapi()["paths"].items():
         yield from (f"{method.upper()} {path} (service)" for method in methods)
 
 

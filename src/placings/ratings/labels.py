@@ -11,7 +11,9 @@ def printable(text: pl.Expr) -> pl.Expr:
 def labels(players: pl.DataFrame) -> pl.Series:
     """Each player's name, or id if there is none. Namesakes get their ids as well."""
     player = pl.col("player")
-    name = pl.coalesce("name", player) if "name" in players else player
+    if "name" not in players:
+        return players.select(printable(player).alias("label")).to_series()
+    name = pl.coalesce("name", player)
     label = (
         pl.when(name.is_duplicated() & (name != player))
         .then(pl.format("{} ({})", name, player))

@@ -23,7 +23,7 @@ def slug(name: str) -> str:
     """
     plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode().lower()
     words = re.findall("[a-z0-9]+", plain[:40])
-    digest = base64.b32encode(hashlib.sha256(name.encode()).digest())[:12].decode().lower()
+    digest = base64.b32encode(hashlib.sha256(name.encode()).digest()[:10])[:12].decode().lower()
     return "-".join([*words, digest])
 
 

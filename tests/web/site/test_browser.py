@@ -97,11 +97,15 @@ def test_top_players_and_picked_players_are_drawn(site, page):
     expect(lines).to_have_count(3)
     page.get_by_label("Add a player").fill("<script")
     page.keyboard.press("Enter")
-    expect(lines).to_have_count(4)
-    page.locator(".legend button").first.click()
+    expect(lines).to_have_count(1)  # the top three were only an example
+    for player in "p001", "p299":
+        page.get_by_label("Add a player").fill(player)
+        page.keyboard.press("Enter")
+    expect(page.locator("#versus h2")).to_contain_text("p001 and 李昌鎬")
+    page.locator(".legend button").last.click()
     page.reload()
-    expect(lines).to_have_count(3)
-    expect(page.locator(".legend a").last).to_have_text(NAMES["p298"])
+    expect(lines).to_have_count(2)
+    expect(page.locator(".legend a").first).to_have_text(NAMES["p298"])
     assert page.problems == []
 
 
@@ -283,7 +287,7 @@ def test_head_to_head_gives_a_win_a_draw_and_a_loss(tmp_path, page, system):
 
 
 def test_a_link_finds_a_match_that_has_moved_to_another_part(season, tmp_path, page, monkeypatch):
-    monkeypatch.setattr("placings.web.site.events._ROWS", 180)  # 30 of these matches
+    monkeypatch.setattr("placings.web.site.tables.events._ROWS", 180)  # 30 of these matches
     rows = season(matches=32).with_columns(event=pl.lit("Open"))
     placings.build_site(placings.read(rows), tmp_path, system="elo")
     page.goto(second := (tmp_path / f"events/{slug('Open, part 2')}.html").as_uri())

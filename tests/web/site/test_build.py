@@ -33,7 +33,7 @@ def test_every_system_gives_a_whole_site(season, tmp_path, name):
 def test_logs_of_any_shape_need_no_times(season, tmp_path, system, teams, size):
     rows = season(matches=25, teams=teams, size=size).drop("time")
     pages = build(rows.with_columns(pl.col("player").replace("p003", None)), tmp_path, system)
-    assert "matches have no dates" in pages["history.html"].text
+    assert "Year-end" not in pages["history.html"].text
     assert sum(name.startswith("players/") for name in pages) == 11
     assert any("anonymous" in page.text for page in pages.values())
 
@@ -129,13 +129,14 @@ def test_the_command_agrees_with_rate_and_repeats_itself(season, tmp_path, cli):
     assert built[0] == built[1]
     assert "Our league" in Page(tmp_path / "site/index.html").text
     rated = cli("rate", *options, "--format", "csv").csv()
-    assert pl.read_csv(tmp_path / "site/ratings.csv").select(rated.columns).equals(rated)
+    as_shown = rated.with_columns(pl.col("rating", "deviation").round().cast(int))
+    assert pl.read_csv(tmp_path / "site/ratings.csv").select(rated.columns).equals(as_shown)
     assert cli("site", log, "--out", tmp_path).code == 2
 
 
 def test_one_match_makes_a_site_and_a_note(season, tmp_path, caplog):
     pages = build(season(matches=1), tmp_path, "elo", min_matches=2, max_deviation=50)
-    assert "too few" in pages["about.html"].text
+    assert "How well" not in pages["about.html"].text
     assert "Nobody is ranked yet" in caplog.text
     assert "elo has no deviations" in caplog.text
 

@@ -85,7 +85,7 @@ def test_a_soft_reset_is_a_row_of_its_own_and_tiers_are_shown(season, tmp_path):
     pages, table = checked_pages(tmp_path), placings.Glicko().fit(log).table()
     before = placings.Glicko().fit(replace(log, resets=()).until("2021-12-31")).table()
     mean, ended = before["rating"].mean(), pl.read_csv(tmp_path / "years/2021.csv")
-    assert ended["rating"].to_list() == pytest.approx(before["rating"].to_list())
+    assert ended["rating"].to_list() == before["rating"].round().to_list()
     for player, rating in before["player", "rating"].rows():
         own = matches_of(pages, player)
         (reset,) = (row for row in own if "Soft reset: Winter <b>" in row)
@@ -104,7 +104,7 @@ def test_peaks_are_those_of_the_library(season, tmp_path, system):
     expected = placings.systems.registry.parse_system(system).fit(placings.read(rows)).peaks()
     peaks = pl.read_csv(tmp_path / "peaks.csv", try_parse_dates=True)
     assert peaks["player", "time"].equals(expected["player", "time"])
-    assert peaks["rating"].to_list() == pytest.approx(expected["rating"].to_list())
+    assert peaks["rating"].to_list() == expected["rating"].round().to_list()
     for name in ("peaks.html", "about.html", f"players/{slug('p000')}.html"):
         assert "today’s scale" in pages[name].text
 
@@ -142,7 +142,7 @@ def test_contexts_groups_and_statistics_are_shown_and_bots_are_in_no_list(season
     assert any("bot" in page.text.split() for name, page in pages.items() if "events/" in name)
     listed = pl.read_csv(tmp_path / f"lists/{slug('mode=<i>duel')}.csv")
     expected = ratings.table(context="<i>duel").join(listed, "player", maintain_order="left")
-    assert expected["rating"].to_list() == pytest.approx(listed["rating"].to_list())
+    assert expected["rating"].round().to_list() == listed["rating"].to_list()
     played = rows.filter(mode="<i>duel", bot=0)["player"].value_counts()
     assert dict(listed["player", "matches"].rows()) == dict(played.rows())
     groups = [number(row[2]) for row in pages["groups.html"].table(5)]

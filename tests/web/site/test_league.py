@@ -91,7 +91,7 @@ def test_a_name_that_comes_back_is_a_new_event(tmp_path):
     names = ["Summer Cup"] * 4 + ["Winter Cup"] * 2
     pages = build(duels(*((day, "ana", "bo") for day in days), event=names), tmp_path)
     listed = {
-        year: [(row[1], row[3]) for row in pages[f"events/{year}.html"].table(5)]
+        year: [(row[1], row[2]) for row in pages[f"events/{year}.html"].table(4)]
         for year in (2021, 2022, 2023)
     }
     assert listed == {
@@ -115,7 +115,9 @@ def test_days_years_and_clocks_are_those_of_the_logs_zone(tmp_path, system):
     assert "18:30" in evening and "23:30" in evening and "America/Chicago" in evening
     assert pl.read_csv(tmp_path / "years/2024.csv")["matches"].to_list() == [3, 3, 3]
     assert "../years/2024.csv" in pages["years/2024.html"].addresses
-    drawn = re.search(r"\[(19909[\d,]+)\]", (tmp_path / f"data/{slug('ana')}.js").read_text())
+    drawn = re.search(
+        r"\[(19909[\d,]+)\]", (tmp_path / f"data/player-{slug('ana')}.js").read_text()
+    )
     assert {*drawn[1].split(",")} == {"19909", "20088", "20089"}  # those days, since 1970
 
 

@@ -6,7 +6,12 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import placings
-from placings.web.site.lists import rating_lists
+from placings.web.site.tables.lists import past_lists, todays_list
+
+
+def rating_lists(ratings):
+    past = past_lists(ratings)
+    return todays_list(ratings, past), past.year_ends
 
 
 def ruled(log, **rules):

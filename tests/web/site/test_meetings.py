@@ -5,8 +5,8 @@ import polars as pl
 import pytest
 
 import placings
-from placings.web.site.meetings import most_met
-from placings.web.site.results import player_results, team_results
+from placings.web.site.making import site_of
+from placings.web.site.tables.meetings import most_met
 
 
 def meetings(rows, together):
@@ -27,9 +27,9 @@ def meetings(rows, together):
 def test_agrees_with_counting_every_pair(season, together):
     rows = season(players=20, teams=3, size=3).with_columns(pl.col("player").replace("p007", None))
     ratings = placings.Elo().fit(log := placings.read(rows))
-    names, teams = log.players["player"].drop_nulls(), team_results(log)
-    number = player_results(ratings, teams)["number"].to_numpy()
-    found = most_met(log, teams, number, len(names), together=together)
+    names, site = log.players["player"].drop_nulls(), site_of(ratings, placings.Elo(), "", None)
+    results = site.results_in(site.rows_of_players(range(len(names))))
+    found = most_met(log, site.number, len(names), results, together=together)
     expected = meetings(rows, together)
     for index, name in enumerate(names):
         own = found.filter(number=index)

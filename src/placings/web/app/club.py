@@ -12,10 +12,10 @@ from placings.league.league import League
 from placings.service.server import Hosting
 from placings.web.app import limits
 from placings.web.app.door import Door
+from placings.web.app.forms.wording import notes_for_a_page
 from placings.web.app.limits import MinuteLimit
 from placings.web.app.live.process import SiteProcess
 from placings.web.app.uploads import Uploads
-from placings.web.app.wording import notes_for_a_page
 
 _MOST_MESSAGES = 100  # that wait for their page
 Answer = TypeVar("Answer")

@@ -29,11 +29,11 @@ from placings.ratings.system import System
 from placings.tournament.format import Format
 from placings.web.names import labels, printable, slugs
 from placings.web.pages import code_version
-from placings.web.site.events import Events, described, events_of, match_sizes
 from placings.web.site.formatting import NumberFormat, escaped
-from placings.web.site.lists import Past, RatingList, context_lists, todays_list
-from placings.web.site.official import preferring_official, with_change
-from placings.web.site.results import Results, player_numbers
+from placings.web.site.tables.events import Events, described, events_of, match_sizes
+from placings.web.site.tables.lists import Past, RatingList, context_lists, todays_list
+from placings.web.site.tables.official import preferring_official, with_change
+from placings.web.site.tables.results import Results, player_numbers
 
 Part = TypeVar("Part")
 
@@ -142,11 +142,20 @@ class SiteContext:
         return players.select(
             "player",
             label,
-            slug=pl.when(listed).then(slugs(players["player"])).otherwise(pl.lit("")),
+            slug=pl.when(listed).then(self._slugs(players["player"])).otherwise(pl.lit("")),
             country=country.fill_null(""),
             alias=pl.concat_str(own, merged, separator=" ", ignore_nulls=True),
             listed=listed,
         ).with_row_index("number")
+
+    def _slugs(self, ids: pl.Series) -> pl.Series:
+        """Each takes a call of Python, which a join with the earlier ones spares."""
+        if self.earlier_study is None:
+            return slugs(ids)
+        earlier = self.earlier_study.people["player", "slug"]
+        known = ids.to_frame().join(earlier, "player", "left", maintain_order="left")["slug"]
+        new = known.is_null().arg_true()
+        return known.scatter(new, slugs(ids[new]))
 
     @cached_property
     def links(self) -> "Links":

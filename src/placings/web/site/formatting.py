@@ -65,7 +65,7 @@ def local(column: str, timezone: str) -> pl.Expr:
 def when(column: str, log: MatchLog) -> pl.Expr:
     """A time as its local date; without times, as the number of the match."""
     if log.timed:
-        return local(column, log.timezone).dt.strftime("%F").fill_null("")
+        return local(column, log.timezone).dt.date().cast(pl.String).fill_null("")
     return ("#" + pl.col(column).cast(pl.String)).fill_null("").alias(column)
 
 

@@ -11,9 +11,9 @@ from placings.systems.registry import system_for
 from placings.tournament.format import Format, as_format
 from placings.tournament.stage import blaming
 from placings.web.site.context import SiteContext
-from placings.web.site.lists import past_lists, past_lists_after
-from placings.web.site.official import official_lists
-from placings.web.site.results import results_after, results_of
+from placings.web.site.tables.lists import past_lists, past_lists_after
+from placings.web.site.tables.official import official_lists
+from placings.web.site.tables.results import results_after, results_of
 
 
 def site_of(

@@ -27,7 +27,7 @@ from placings.web.site.making import site_after, site_of, stored_points
 
 # These are judgements, in rows of results.
 SMALL = 20_000  # up to which a whole edition takes about as long as an added one
-MOST_ROWS = 20_000_000  # which take some 10 GB of memory
+MOST_ROWS = 10_000_000  # so that a mistake does not fill the memory of a studio's server
 _CHECKPOINTS = 16  # from which a late or voided result is rated again
 _OF_RESULTS = ("add", "void", "undo void", "replace", "invite")  # changes that leave the rest be
 

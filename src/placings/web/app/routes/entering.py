@@ -19,15 +19,21 @@ from placings.league.running import Outcome
 from placings.league.stored_results import StoredResult, stored_results
 from placings.log.handicaps import HANDICAP, KOMI
 from placings.log.match import match_between
-from placings.web.app.result_checks import record_of
-from placings.web.app.result_form import ResultForm, blank_form, filled_form, form_of, seated_in
+from placings.web.app.forms.result_checks import record_of
+from placings.web.app.forms.result_form import (
+    ResultForm,
+    blank_form,
+    filled_form,
+    form_of,
+    seated_in,
+)
+from placings.web.app.forms.typed_names import Doubt, Objections, check_names, with_answer
+from placings.web.app.forms.wording import for_a_page
 from placings.web.app.routes.results import told_of
-from placings.web.app.typed_names import Doubt, Objections, check_names, with_answer
 from placings.web.app.views.game import Game, game_of
 from placings.web.app.views.results import changes_in, team_scores
 from placings.web.app.views.roster import labels_by_id
 from placings.web.app.visit import Visit
-from placings.web.app.wording import for_a_page
 
 # Judgements: among so many last results, and this long ago, another player may have entered a game.
 _LOOKED_AT, _LATELY = 30, timedelta(minutes=20)

@@ -8,7 +8,7 @@ from placings.league.changes.members import add_player, renew_invitation
 from placings.service.gate import is_local, is_loopback
 from placings.web.app.addresses import site_address
 from placings.web.app.door import KEEPER, MEMBER
-from placings.web.app.typed_names import Objections, check_names, with_answer
+from placings.web.app.forms.typed_names import Objections, check_names, with_answer
 from placings.web.app.views.roster import Found, recent_names
 from placings.web.app.visit import Visit, plain_page
 
@@ -27,7 +27,7 @@ async def sign_in(visit: Visit) -> Response:
     if not club.door.is_token(token):
         club.wrong_tokens.count(address)
         return plain_page("sign_in.html", 403, errors={"token": "That is not the token."})
-    response = visit.redirect("keeper")
+    response = visit.redirect("")
     club.door.admit(response, KEEPER, visit.is_secure)
     return response
 
@@ -109,7 +109,7 @@ async def invitation(visit: Visit) -> Response:
         site = site_address(club.hosting) if is_here else f"{scheme}://{host}/site/"
         link = f"{site}join/{club.door.code}"
     response = await visit.page(
-        "invitation.html",
+        "keeper/invitation.html",
         link=link,
         code=link and Markup(segno.make_qr(link).svg_inline(omitsize=True, light="#fff")),
         is_out_of_reach=is_here and is_loopback(club.hosting.host),

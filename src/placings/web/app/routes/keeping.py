@@ -14,11 +14,11 @@ from starlette.responses import FileResponse, Response
 from placings.errors import PlacingsError
 from placings.log.moments import time_zone
 from placings.log.names import player_id
-from placings.web.app.typed_names import fault_of_new
+from placings.web.app.forms.typed_names import fault_of_new
+from placings.web.app.forms.wording import for_a_page
 from placings.web.app.views.keeping import Overview, overview
 from placings.web.app.views.roster import find
 from placings.web.app.visit import Visit
-from placings.web.app.wording import for_a_page
 
 _LONGEST_TITLE = 80
 _RULES = ("min_matches", "inactive_days")
@@ -56,10 +56,10 @@ def _form(template: str, field: str) -> Callable[[Action], Callable[[Visit], Awa
 
 
 async def home(visit: Visit) -> Response:
-    return await visit.page("keeper.html", league=await visit.club.site.ask(overview))
+    return await visit.page("keeper/home.html", league=await visit.club.site.ask(overview))
 
 
-@_form("merge.html", "new")
+@_form("keeper/merge.html", "new")
 async def merge(visit: Visit, typed: Typed, league: Overview) -> list[str]:
     if "undo" in typed:
         old, new = typed["undo"], typed.get("of", "")
@@ -79,7 +79,7 @@ async def merge(visit: Visit, typed: Typed, league: Overview) -> list[str]:
     return [f"{given_up.label} is now {kept.label}."]
 
 
-@_form("forget.html", "player")
+@_form("keeper/forget.html", "player")
 async def forget(visit: Visit, typed: Typed, league: Overview) -> list[str]:
     (person,) = await visit.club.site.ask(find, [player_id(typed.get("player", ""))])
     if not person.label:
@@ -91,7 +91,7 @@ async def forget(visit: Visit, typed: Typed, league: Overview) -> list[str]:
     return notes
 
 
-@_form("seasons.html", "date")
+@_form("keeper/seasons.html", "date")
 async def seasons(visit: Visit, typed: Typed, league: Overview) -> list[str]:
     if "undo" in typed:
         return (await visit.club.change(lambda league: league.season(typed["undo"], undo=True)))[1]
@@ -108,14 +108,14 @@ async def seasons(visit: Visit, typed: Typed, league: Overview) -> list[str]:
     return [f"{name} has started. Every rating went {pull}% of the way to the mean."]
 
 
-@_form("publish.html", "date")
+@_form("keeper/publish.html", "date")
 async def publish(visit: Visit, typed: Typed, league: Overview) -> list[str]:
     day = _date(typed, league)
     date = None if day == league.today else day
     return (await visit.club.change(lambda league: league.publish(date=date)))[1]
 
 
-@_form("settings.html", "timezone")
+@_form("keeper/settings.html", "timezone")
 async def settings(visit: Visit, typed: Typed, league: Overview) -> list[str]:
     if len(title := typed.get("title", "")) > _LONGEST_TITLE:
         raise FieldError("title", f"Give a name of up to {_LONGEST_TITLE} characters.")

@@ -22,7 +22,7 @@ _TYPES = {
     ".txt": "text/plain",
 }
 _TEMPLATES = {name: f"site/assets/{name}" for name in ASSETS}
-_TEMPLATES |= {name: f"app/{name}" for name in ("app.css", "forms.js")}
+_TEMPLATES |= {name: f"app/assets/{name}" for name in ("app.css", "forms.js")}
 _FOR_GOOD = {"Cache-Control": "max-age=31536000, immutable"}  # an asset's address has its version
 _PACKED = {"Content-Encoding": "gzip"}
 _LONGEST_QUERY = 100

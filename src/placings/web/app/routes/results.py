@@ -9,11 +9,11 @@ from placings.errors import PlacingsError
 from placings.league.index import END
 from placings.league.stored_results import StoredResult
 from placings.log.names import is_pseudonym
-from placings.web.app.result_form import address_for
+from placings.web.app.forms.result_form import address_for
+from placings.web.app.forms.wording import for_a_page
 from placings.web.app.views.results import PAGE, Told, changes_in, latest_results, one_result
 from placings.web.app.visit import Visit
 from placings.web.app.visitor import Visitor
-from placings.web.app.wording import for_a_page
 
 _TO_TAKE_BACK = timedelta(hours=1)  # a judgement: a slip is seen at once, or by the next game
 _REMATCH_SEATS = 32  # players, beyond which the same line-up does not meet again

@@ -3,12 +3,12 @@
 from starlette.responses import Response
 
 from placings.errors import count
-from placings.web.app.result_form import address_for
-from placings.web.app.typed_names import Objections, check_names, with_answer
+from placings.web.app.forms.result_form import address_for
+from placings.web.app.forms.typed_names import Objections, check_names, with_answer
+from placings.web.app.forms.wording import for_a_page
 from placings.web.app.views.roster import Found, recent_names
 from placings.web.app.views.teams import Split, fair_split
 from placings.web.app.visit import Visit
-from placings.web.app.wording import for_a_page
 
 # These are judgements.
 _MOST_PRESENT = 60

@@ -1,6 +1,7 @@
 """Upload a sheet, see what it would do, and only then add it."""
 
 import asyncio
+import re
 from typing import Any
 
 from starlette.datastructures import UploadFile
@@ -12,12 +13,13 @@ from placings.league.sheets.adding import add_source, preview
 from placings.league.sheets.wishes import Wishes
 from placings.readers.advice.refusal import Refusal
 from placings.web.app import limits
-from placings.web.app.sheet_preview import ROLES, as_told, summary, table_in
+from placings.web.app.forms.sheet_preview import ROLES, as_told, summary, table_in
+from placings.web.app.forms.wording import for_a_page, notes_for_a_page
 from placings.web.app.uploads import Upload
 from placings.web.app.visit import Visit
-from placings.web.app.wording import for_a_page, notes_for_a_page
 
 _MEGABYTES = limits.UPLOAD_BYTES >> 20
+_OF_WHAT_IS_DONE = re.compile(r"^Added \d|has fitted its settings")  # notes that a preview omits
 _GONE = "That sheet has been added, or is no longer waiting. To see it again, upload it anew."
 
 
@@ -32,7 +34,7 @@ async def upload(visit: Visit) -> Response:
             status, errors = 422, {"sheet": "Choose a file that has results in it."}
         except HTTPException as error:
             status, errors = error.status_code, {"sheet": error.detail}
-    return await visit.page("upload.html", status, errors=errors, megabytes=_MEGABYTES)
+    return await visit.page("keeper/upload.html", status, errors=errors, megabytes=_MEGABYTES)
 
 
 async def review(visit: Visit) -> Response:
@@ -53,14 +55,13 @@ async def review(visit: Visit) -> Response:
             club.uploads.remove(sheet.key)
             return visit.redirect("keeper/upload", list(map(sheet.without_folder, notes)))
         outcome, notes = await club.change(lambda _: preview(club.path, str(sheet.file), wishes))
-        # The league's notes speak of what has been done, and `read` says what would be.
-        doubts = [note for note in outcome.notes if not note.startswith(("Added", "Replaced"))]
+        doubts = [note for note in outcome.notes if not _OF_WHAT_IS_DONE.search(note)]
         notes += notes_for_a_page(doubts, club.path)
         values |= {"read": summary(outcome), "notes": list(map(sheet.without_folder, notes))}
     except PlacingsError as error:
         values |= _refusal(visit, sheet, wishes, error)
     return await visit.page(
-        "preview.html",
+        "keeper/preview.html",
         422 if values["fault"] else 200,
         sheet=sheet.file.name,
         wishes=wishes,

@@ -12,7 +12,7 @@ from placings.log.names import is_listed
 from placings.ratings.changes.story import FORGOTTEN
 from placings.web.app.live.edition import Edition
 from placings.web.names import labels
-from placings.web.site.search import folded
+from placings.web.site.tables.search import folded
 
 # These are judgements.
 OFFERED = 300  # names that a form offers. In a larger league the others are typed

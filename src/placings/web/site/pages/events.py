@@ -11,10 +11,10 @@ from placings.kernels import Ints
 from placings.ratings.changes.reasons import surprising
 from placings.web.site import formatting
 from placings.web.site.context import SiteContext, grouped, once_for_each_site, records
-from placings.web.site.events import dates, events_of, former_addresses
 from placings.web.site.files import Data, File, Files, Page, gone, moved, page
 from placings.web.site.pages.seasons import seasons_of
-from placings.web.site.results import record
+from placings.web.site.tables.events import dates, events_of, former_addresses
+from placings.web.site.tables.results import record
 
 # An index goes on in parts beyond so many events, or rows of results: it adds those up.
 _INDEX_EVENTS, _INDEX_ROWS = 500, 200_000
@@ -83,7 +83,7 @@ def _event_pages(site: SiteContext, batch: range) -> Files:
     matches = site.matches(numbers).with_columns(clock=pl.when(has_times).then("clock"))
     results = site.results_in(site.rows_of_matches(numbers))
     results = results.with_columns(event=site.events.of_match[results["match"].to_numpy()])
-    tables = matches, _performances(site, results), sides_in(site, results)
+    tables = matches, _performances(site, results), _sides(site, results)
     for event, own, players, teams in zip(
         records(_dated(site, site.events.table[batch.start : batch.stop])),
         *(grouped(table, "event", batch) for table in tables),
@@ -162,32 +162,35 @@ def _performances(site: SiteContext, results: pl.DataFrame) -> pl.DataFrame:
         )
     )
     merit = pl.col("wins") + pl.col("draws") / 2 if site.two_sided else pl.col("beaten")
-    return totals.sort(-merit, "played", "number").with_columns(
+    totals = totals.sort(-merit, "played", "number")
+    return totals.with_columns(
         formatting.fixed(pl.col("mean_place"), 1),
+        link=site.links.html[totals["number"]],
         rating=site.numbers.rated(),
         change=formatting.coloured(site.numbers.change()),
     )
 
 
-def sides_in(site: SiteContext, results: pl.DataFrame) -> pl.DataFrame:
+def _sides(site: SiteContext, results: pl.DataFrame) -> pl.DataFrame:
     """Each match's teams in finishing order, with their members' ratings and changes."""
     mark = pl.when(surprising()).then(pl.lit("*")).otherwise(pl.lit(""))
     of_rows = site.log.rows
     kills = of_rows["kills"][results["row"]].fill_nan(None) if "kills" in of_rows else None
     return (
         results.with_columns(
+            link=site.links.html[results["number"]],
             marked=surprising(),
             change=formatting.coloured(site.numbers.change() + mark),
             kills=pl.lit(kills, pl.Float64),
         )
+        .with_columns(member=pl.format('<span class="member">{} {}</span> ', "link", "change"))
         .group_by("team", maintain_order=True)
         .agg(
             pl.col("event", "match", "place", "tied", "drew", "last", "score").first(),
-            pl.col("rating", "deviation").first(),  # shown for solo players only
+            pl.col("link", "rating", "deviation", "change").first(),  # shown for solo players only
             pl.col("marked").any(),
             kills=pl.when(pl.col("kills").count() > 0).then(pl.col("kills").sum()),
-            members="number",
-            changes="change",
+            members=pl.col("member").str.join(""),
         )
         .with_columns(name=_team_names(site, results["team"].unique(maintain_order=True)))
         .sort("match", "place", maintain_order=True)

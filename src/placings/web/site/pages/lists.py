@@ -18,9 +18,9 @@ from placings.web.pages import COLOURS
 from placings.web.site.context import SiteContext, once_for_each_site, records
 from placings.web.site.files import Data, File, Files, Page
 from placings.web.site.formatting import NumberFormat, coloured, when
-from placings.web.site.lists import RECENT_DAYS, RatingList, leaders, recent_matches
 from placings.web.site.peaks import peaks_of
-from placings.web.site.search import people_called
+from placings.web.site.tables.lists import RECENT_DAYS, RatingList, leaders, recent_matches
+from placings.web.site.tables.search import people_called
 
 _FIRST = 100  # rows in the page itself; the others load when a reader searches, sorts or asks
 _MEMBERS = 4  # named beside a group

@@ -13,14 +13,14 @@ from placings.web.names import slug
 from placings.web.site import formatting
 from placings.web.site.context import SiteContext, grouped, once_for_each_site, records
 from placings.web.site.files import Data, File, Files, gone, moved, page
-from placings.web.site.lists import RatingList
 from placings.web.site.match_rows import MatchRows
-from placings.web.site.meetings import most_met
 from placings.web.site.pages.compare import head_to_head_data
 from placings.web.site.pages.lists import context_path, recent_span, shown
 from placings.web.site.pages.seasons import seasons_of
 from placings.web.site.peaks import peaks_of
-from placings.web.site.results import record
+from placings.web.site.tables.lists import RatingList
+from placings.web.site.tables.meetings import most_met
+from placings.web.site.tables.results import record
 
 _RECENT = 20
 _PAGE = 500  # matches

@@ -13,8 +13,8 @@ from placings.tournament.format import stages_of
 from placings.tournament.tables.seasons import SeasonTable, Week, season_tables
 from placings.web.names import printable, slug
 from placings.web.site.context import SiteContext, once_for_each_site, records
-from placings.web.site.events import section_title
 from placings.web.site.files import File, Files, Page
+from placings.web.site.tables.events import section_title
 
 _ROSTER = 6  # players named beside a team
 _COLUMNS = 10  # weeks whose points fit beside the table

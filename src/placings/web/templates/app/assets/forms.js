@@ -49,4 +49,9 @@ result?.addEventListener("click", (event) => {
   showNames();
 });
 result?.addEventListener("input", showNames);
+// A reason goes once its field is changed. The server says it again if it still holds.
+document.addEventListener("input", ({ target }) => {
+  document.getElementById(`${target.name}-why`)?.remove();
+  target.removeAttribute("aria-invalid");
+});
 document.querySelector("#link")?.addEventListener("focus", (event) => event.target.select());

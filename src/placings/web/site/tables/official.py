@@ -9,7 +9,7 @@ import polars as pl
 
 from placings.log.names import is_listed
 from placings.ratings.snapshot import Snapshot
-from placings.web.site.lists import RatingList, date_of
+from placings.web.site.tables.lists import RatingList, date_of
 
 _ROUNDING = 1e-6  # points. A rename changes the order of sums, and so a rating's last digits
 

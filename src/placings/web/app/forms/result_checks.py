@@ -9,8 +9,8 @@ from zoneinfo import ZoneInfo
 
 from placings.log.handicaps import HANDICAP_CURE, KOMI_CURE, MOST_KOMI, is_handicap
 from placings.log.limits import LARGEST, TEAMS
-from placings.web.app.result_form import UNEVEN, ResultForm, Side
-from placings.web.app.typed_names import Doubt, Objections
+from placings.web.app.forms.result_form import UNEVEN, ResultForm, Side
+from placings.web.app.forms.typed_names import Doubt, Objections
 from placings.web.app.views.game import Game
 
 _RANKS = {"1": (1, 2), "2": (2, 1), "draw": (1, 1)}

@@ -61,8 +61,11 @@ def player_numbers(snapshot: Snapshot) -> Ints:
     """
     log, named = snapshot.log, snapshot.state.players["player"].drop_nulls()
     ids = log.players["player"]
-    numbers = np.where(ids.is_null(), len(named), named.search_sorted(ids.fill_null("")))
-    number = numbers.astype(np.int32)[log.player]
+    if ids.equals(named):  # as in most logs
+        number = log.player.copy()
+    else:
+        numbers = np.where(ids.is_null(), len(named), named.search_sorted(ids.fill_null("")))
+        number = numbers.astype(np.int32)[log.player]
     number[bot_rows(log, snapshot.model.offset_columns)] = len(named) + 1
     return number
 

@@ -1,0 +1,1 @@
+"""What the forms hold, how they are checked, and what is said about them."""

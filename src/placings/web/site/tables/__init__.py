@@ -1,0 +1,1 @@
+"""What pages show, as tables that are worked out from a log and its ratings."""
