@@ -174,8 +174,8 @@ def main(folder: Path) -> None:
             times += more
     shares = np.divide(beside, alone)
     print(
-        f"Posts a second: {np.median(alone):.0f} alone, and {np.median(beside):.0f} beside readers. "
-        f"That is {np.median(shares):.2f} of the rate, from {min(shares):.2f} to {max(shares):.2f}. "
+        f"Posts a second: {np.median(alone):.0f} alone, {np.median(beside):.0f} beside readers. "
+        f"That is {np.median(shares):.2f} of the rate ({min(shares):.2f} to {max(shares):.2f}). "
         f"Of {len(times)} pages meanwhile, the median took {np.median(times):.0f} ms, and the 95th "
         f"percentile {np.quantile(times, 0.95):.0f} ms."
     )

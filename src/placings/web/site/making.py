@@ -11,7 +11,7 @@ from placings.systems.registry import system_for
 from placings.tournament.format import Format, as_format
 from placings.tournament.stage import blaming
 from placings.web.site.context import SiteContext
-from placings.web.site.tables.lists import past_lists, past_lists_after
+from placings.web.site.tables.lists import past_lists
 from placings.web.site.tables.official import official_lists
 from placings.web.site.tables.results import results_after, results_of
 
@@ -42,7 +42,7 @@ def site_after(earlier: SiteContext, log: MatchLog, checkpoint: State) -> SiteCo
     results = results_after(
         earlier.results, whole, replace(whole, start=checkpoint, logs=(latest,))
     )
-    past = past_lists_after(earlier.past, ratings, kept)
+    past = past_lists(ratings, earlier.past, kept)
     return replace(earlier, ratings=ratings, results=results, past=past)
 
 

@@ -1,62 +1,66 @@
 """Keep the site in step with the league's file, on a thread beside the one that makes pages."""
 
+import math
 import threading
 import time
 from collections import deque
+from contextlib import suppress
 from pathlib import Path
 
 from placings.errors import PlacingsError, without_notes
 from placings.league import index
 from placings.league.database import transaction
 from placings.web.app.live.edition import Edition, Stamp, edition_after, whole_edition
-from placings.web.app.live.preparing import is_complete, prepare, study
-from placings.web.site.context import SiteContext
+from placings.web.app.live.preparing import prepare
+from placings.web.app.live.studies import Studies
 
 # These are judgements. Times are in seconds.
 _LOADED_AT_START = 3_000_000  # rows; a larger league takes no memory until somebody reads a page
 _ATTENTION = 600  # after the last request, for which the file is watched
-_GLANCE = 0.05  # from one look at it to the next
-_STALEST = 3  # how far a large league's pages may lag behind posts, before a reader waits
+_GLANCE = 0.1  # from one look at it to the next
+_STALEST = 5  # how far a large league's pages may lag behind posts, before a reader waits
+_STREAM = 20  # results that came during one edition, from which they count as a stream
 _KEPT = 4  # editions, since a page that was just sent still asks for its data
-_REST = 5  # after a study, so many times as long goes by before the next
 
 
 class Follower:
     def __init__(self, path: Path) -> None:
-        self._path = path
+        self._path, self._studies = path, Studies()
         self._editions: deque[Edition] = deque(maxlen=_KEPT)
-        self._failure: Exception | None = None
-        self._current_at = self._tried_at = self._asked_at = -float("inf")
-        self._changed, self._wanted = threading.Condition(), threading.Event()
-        self._studied: tuple[SiteContext, SiteContext] | None = None  # a study, and its forerunner
-        self._next_study = 0.0
+        self._failure: Exception | None = None  # of the last try
+        # When the last try began, when the last that worked did, and when a reader last asked.
+        self._tried_at = self._current_at = self._asked_at = -math.inf
+        self._has_tried = threading.Condition()
+        self._is_asked, self._is_awaited = threading.Event(), threading.Event()
         threading.Thread(target=self._follow, name="placings follower", daemon=True).start()
 
     def edition(self, fresh: bool = False, version: str | None = None) -> Edition:
         """The league as it is. Unless `fresh`, a large one may lack its very latest results.
 
-        A recent edition of that `version` is preferred.
+        If a recent edition has that `version`, it is taken.
         """
         self._asked_at = asked_at = time.monotonic()
-        self._wanted.set()
+        self._is_asked.set()
         stamp = self._stamp()
-        with self._changed:
-            if self._editions and self._will_do(stamp, fresh):
-                wanted = (each for each in self._editions if each.site.version == version)
-                return next(wanted, self._editions[-1])
-            self._changed.wait_for(lambda: self._tried_at > asked_at or self._has(stamp))
-            if self._failure and not self._has(stamp):
-                raise self._failure
-            return self._editions[-1]
+        with self._has_tried:
+            if not self._will_do(stamp, fresh):
+                self._is_awaited.set()
+                self._has_tried.wait_for(lambda: self._has(stamp) or self._tried_at > asked_at)
+                if self._failure and not self._has(stamp):
+                    raise self._failure
+            asked_for = (each for each in self._editions if each.site.version == version)
+            return next(asked_for, self._editions[-1])
 
     def _has(self, stamp: Stamp) -> bool:
         return bool(self._editions) and self._editions[-1].stamp >= stamp
 
     def _will_do(self, stamp: Stamp, fresh: bool) -> bool:
+        if not self._editions or self._has(stamp):
+            return bool(self._editions)
         last = self._editions[-1]
-        if fresh or last.is_small or last.stamp.changes != stamp.changes:
-            return last.stamp == stamp
-        return last.stamp == stamp or time.monotonic() - self._current_at < _STALEST
+        # A correction, a new invitation or an erasure holds from the very next page.
+        may_lag = not (fresh or last.is_small) and last.stamp.changes == stamp.changes
+        return may_lag and time.monotonic() - self._current_at < _STALEST
 
     def _stamp(self) -> Stamp:
         with transaction(self._path) as database:
@@ -64,73 +68,42 @@ class Follower:
 
     def _follow(self) -> None:
         with without_notes():
-            if self._is_loaded_at_start():
-                self._try_to_catch_up()
+            with suppress(PlacingsError):
+                with transaction(self._path) as database:
+                    rows = index.rows_that_count(database)
+                if rows <= _LOADED_AT_START:
+                    self._try_to_catch_up()
             while True:
-                is_read = time.monotonic() - self._asked_at < _ATTENTION and not self._failure
-                self._wanted.wait(_GLANCE if is_read else None)
-                self._wanted.clear()
+                is_read = time.monotonic() - self._asked_at < _ATTENTION
+                self._is_asked.wait(_GLANCE if is_read and not self._failure else None)
+                self._is_asked.clear()
                 self._try_to_catch_up()
-
-    def _is_loaded_at_start(self) -> bool:
-        try:
-            with transaction(self._path) as database:
-                return index.rows_that_count(database) <= _LOADED_AT_START
-        except PlacingsError:
-            return False
 
     def _try_to_catch_up(self) -> None:
-        began, failure = time.monotonic(), None
+        self._is_awaited.clear()
+        began, failure, behind = time.monotonic(), None, 0
         try:
             self._catch_up()
             self._current_at = began
+            behind = self._stamp().results - self._editions[-1].stamp.results
         except Exception as error:  # which the next reader is given
             failure = error
-        with self._changed:
+        with self._has_tried:
             self._failure, self._tried_at = failure, began
-            self._changed.notify_all()
+            self._has_tried.notify_all()
+        if behind >= _STREAM:  # posts then get half of the time to themselves
+            self._is_awaited.wait(time.monotonic() - began)
 
     def _catch_up(self) -> None:
-        edition = last = self._editions[-1] if self._editions else None
-        is_whole = False
-        if last is None or last.stamp != self._stamp():
-            edition = last and edition_after(last)
-            if is_whole := edition is None:
-                edition = _with_own_study(whole_edition(self._path))
-        assert edition
-        if self._studied:
-            (done, forerunner), self._studied = self._studied, None
-            if forerunner is edition.site.studied:
-                edition = edition.with_study(done)
+        last = self._editions[-1] if self._editions else None
+        edition = last and (last if last.stamp == self._stamp() else edition_after(last))
+        is_whole = edition is None
+        edition = self._studies.with_latest(edition or whole_edition(self._path))
         if edition is not last:
             prepare(edition)
-            with self._changed:
+            with self._has_tried:
                 if is_whole:  # the earlier ones may know somebody who has been forgotten
                     self._editions.clear()
                 self._editions.append(edition)
-        self._study_if_due(edition)
-
-    def _study_if_due(self, edition: Edition) -> None:
-        site, now = edition.site, time.monotonic()
-        if (
-            site.earlier_study is None
-            or now < self._next_study
-            or now - self._asked_at > _ATTENTION
-        ):
-            return
-        if site.studied.ratings is site.ratings and is_complete(site.studied):
-            return
-
-        def work() -> None:
-            try:
-                with without_notes():
-                    self._studied = study(site), site.studied
-            finally:
-                self._next_study = time.monotonic() + max(_REST * (time.monotonic() - now), 1)
-
-        self._next_study = float("inf")
-        threading.Thread(target=work, name="placings study", daemon=True).start()
-
-
-def _with_own_study(edition: Edition) -> Edition:
-    return edition if edition.is_small else edition.with_study(edition.site)
+        if time.monotonic() - self._asked_at < _ATTENTION:
+            self._studies.start_if_due(edition.site)

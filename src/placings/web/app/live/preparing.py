@@ -1,61 +1,42 @@
 """Work out ahead of any reader what many pages share, so that none waits for it."""
 
 import tempfile
-from dataclasses import replace
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import polars as pl
 
+from placings.errors import without_notes
 from placings.league.league import League
 from placings.ratings.answers.balance import balance
 from placings.ratings.system import System
 from placings.web.app.live.edition import Edition, whole_edition
+from placings.web.app.live.studies import study_for_pages
 from placings.web.app.views.roster import roster_of
-from placings.web.site.assets import chart_of
 from placings.web.site.contents import all_files
 from placings.web.site.context import SiteContext
 from placings.web.site.files import encoded
-from placings.web.site.pages.about import accuracy_of
-from placings.web.site.pages.events import has_team_names
 from placings.web.site.pages.players import match_rows_of
-from placings.web.site.pages.seasons import seasons_of
-from placings.web.site.peaks import peaks_of, standard_of_peaks
-
-_RETEST = 1.1  # a judgement: the backtest is run again once a large league has grown so
+from placings.web.site.peaks import peaks_of
 
 
 def prepare(edition: Edition) -> None:
+    """On two threads, since a member who has entered a result is waiting."""
     site = edition.site
-    if len(site.log):
-        if site.earlier_study:
-            _study_for_pages(site.earlier_study)
-        for part in peaks_of, match_rows_of:
-            part(site)
+    if site.earlier_study:
+        study_for_pages(site.earlier_study)
+    with ThreadPoolExecutor(1) as thread:
+        of_matches = thread.submit(_prepare_matches, site)
         _ = site.current, site.contexts, site.links
-    roster_of(edition)
+        roster_of(edition)
+        of_matches.result()
 
 
-def study(site: SiteContext) -> SiteContext:
-    """A copy of a large site with all its slow parts made, the backtest too."""
-    earlier, studied = site.studied, replace(site, earlier_study=None)
-    _study_for_pages(studied)
-    tested = accuracy_of.is_made(earlier) and accuracy_of(earlier)
-    if tested and len(site.log) < _RETEST * tested.of_matches:
-        studied.parts[accuracy_of] = tested
-    accuracy_of(studied)
-    return studied
-
-
-def is_complete(studied: SiteContext) -> bool:
-    return accuracy_of.is_made(studied)
-
-
-def _study_for_pages(site: SiteContext) -> None:
-    for part in seasons_of, has_team_names, chart_of:
-        part(site)
-    _ = site.numbers
-    if site.drifts:
-        standard_of_peaks(site)
+def _prepare_matches(site: SiteContext) -> None:
+    if len(site.log):
+        with without_notes():
+            match_rows_of(site)
+            peaks_of(site)
 
 
 def warm_up(system: System) -> None:

@@ -14,7 +14,9 @@ from placings.web.app.live.follower import Follower
 from placings.web.app.live.preparing import warm_up
 from placings.web.app.live.process import Question
 
-_NICENESS = 5  # where cores are short, posts come before pages
+# Where cores are short, posts come before pages. At 5 they lost a quarter of their rate in
+# benchmarks/live_site.py, and at 19 any busy program beside the service would stall the site.
+_NICENESS = 10
 # Seconds. A page makes hundreds of calls of Polars, and after each waits this long for a busy
 # follower. Python's own 5 ms would add up to a second.
 _TURN = 0.0002

@@ -54,53 +54,65 @@ def recent_matches(ratings: Ratings) -> int:
 class Past(NamedTuple):
     """The lists that stood before today's."""
 
-    year_ends: list[RatingList]  # for each finished year in which somebody was ranked
-    years: dict[int, int]  # each finished year, by the number of matches up to its end
+    ends: dict[tuple[int, int], RatingList]  # by the matches up to a year's end, and that year
     lately: Snapshot  # before the recent matches
     table: pl.DataFrame  # the list then
 
+    @property
+    def year_ends(self) -> list[RatingList]:
+        """For each finished year in which somebody was ranked, with those who still played."""
+        playing = pl.col("status") != INACTIVE
+        return [
+            replace(listed, table=listed.table.filter(playing), year=year)
+            for (_, year), listed in sorted(self.ends.items())
+            if listed.table["rank"].count()
+        ]
 
-def past_lists(ratings: Ratings) -> Past:
-    """A past list is rated afresh from the matches up to its date.
 
-    Reading it off the history would be quicker, but a whole-history rating knows how the player did
-    afterwards.
+def past_lists(ratings: Ratings, earlier: Past | None = None, kept: int = 0) -> Past:
+    """`earlier` are those of a log with the same first `kept` matches, under an online system.
+
+    A past list is rated afresh from the matches up to its date. Reading it off the history would
+    be quicker, but a whole-history rating knows how the player did afterwards.
     """
     log, now = ratings.log, snapshot_of(ratings)
     years, recent_from = _finished_years(now), len(log) - recent_matches(ratings)
-    past = lately = now.at(now.start)
-    year_ends, last_year, done = [], leaderboard(past), 0
+    known = earlier.ends if earlier else {}
+    ends = {end: known[end] for end in years.items() if end in known and end[0] <= kept}
+    cuts = sorted({recent_from, *(cut for cut, year in years.items() if (cut, year) not in ends)})
+    start = past = lately = now.at(now.start)
+    if earlier and earlier.lately.state.matches <= min(kept, cuts[0]):
+        past = earlier.lately
+    done = past.state.matches - start.state.matches
     with progress("Making the year-end lists", len(log)) as advance:
-        for cut in sorted({*years, recent_from} - {0}):
-            part, year = log.between(done, cut), years.get(cut)
-            if year and log.resets:
-                part = replace(part, resets=log.until(dt.date(year, 12, 31)).resets)
-            past = past.advanced(part)
-            if not now.model.online:  # which would join all the years afresh for each
-                past = replace(past, logs=(past.log,))
+        for cut in cuts:
+            year = years.get(cut)
+            if cut > done:
+                past = _rated_on(past, now, done, cut, year)
             advance(cut - done)
             done = cut
             if cut == recent_from:
-                lately = past.at(past.state)
-            if year:
-                listed = _listed(past, _last_day_of(year, log.timezone), last_year)
-                if listed.ranked.height:
-                    playing = listed.table.filter(pl.col("status") != INACTIVE)
-                    year_ends.append(replace(listed, table=playing, year=year))
-                last_year = listed.table
-    return Past(year_ends, years, lately, leaderboard(lately))
+                lately = past
+            if year and (cut, year) not in ends:
+                before = max((end for end in ends if end[0] < cut), default=None)
+                last_year = ends[before].table if before else leaderboard(start)
+                ends[cut, year] = _listed(past, _last_day_of(year, log.timezone), last_year)
+    if earlier and lately is earlier.lately:
+        return earlier._replace(ends=ends)
+    return Past(ends, lately.at(lately.state), leaderboard(lately))
 
 
-def past_lists_after(earlier: Past, ratings: Ratings, kept: int) -> Past:
-    """Those of an online system, from those of a log that had the same first `kept` matches."""
-    log, done = ratings.log, earlier.lately.state.matches
-    years, recent_from = _finished_years(snapshot_of(ratings)), len(log) - recent_matches(ratings)
-    if years != earlier.years or max([done, *years]) > kept or recent_from < done:
-        return past_lists(ratings)
-    if recent_from == done:
-        return earlier
-    lately = earlier.lately.at(earlier.lately.advanced(log.between(done, recent_from)).state)
-    return earlier._replace(lately=lately, table=leaderboard(lately))
+def _rated_on(past: Snapshot, now: Snapshot, done: int, cut: int, year: int | None) -> Snapshot:
+    """After the matches up to `cut`, and the soft resets of any `year` that ends there."""
+    log = now.log
+    if cut == len(log) and now.model.online and not log.resets:
+        return now
+    part = log.between(done, cut)
+    if year and log.resets:
+        part = replace(part, resets=log.until(dt.date(year, 12, 31)).resets)
+    past = past.advanced(part)
+    # A whole-history system would otherwise join all the years afresh for each.
+    return past if now.model.online else replace(past, logs=(past.log,))
 
 
 def todays_list(ratings: Ratings, past: Past) -> RatingList:
