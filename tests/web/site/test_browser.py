@@ -1,4 +1,5 @@
 import os
+import time
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
@@ -311,3 +312,86 @@ def test_a_revised_chart_still_shows_each_of_a_nights_matches(tmp_path, page):
     across, heights = zip(*corners[::2], strict=True)
     assert min(np.diff(across)) > 100
     assert np.sign(np.diff(heights)).tolist() == [1, -1, 1, -1, 1]  # down the page is a loss
+
+
+def rebuild(source, folder, **options):
+    log = placings.read(source) if isinstance(source, os.PathLike) else source
+    for path in folder.rglob("*"):
+        os.utime(path, (1e9, 1e9))
+    placings.build_site(log, folder / "site", system="elo", **options)
+    later = time.time() + len(log) + len(log.about.get("former_names", ()))
+    for path in (folder / "site").rglob("*"):
+        os.utime(path, (later, later))  # the host tells files apart by the second
+
+
+def test_every_cached_address_of_a_page_is_reloaded(tmp_path, host, page):
+    for names in ["ana", "dan"], ["ana", "dan", "jan"]:
+        rebuild(duels(*((name, "bo") for name in names)), tmp_path)
+        for query in "an", "a", "n":
+            page.goto(f"{host.url}site/index.html?q={query}")
+            expect(page.locator("#list tbody a")).to_have_count(len(names))
+
+
+@pytest.mark.parametrize("hosted", [True, False])
+def test_an_open_tab_never_mixes_two_builds(tmp_path, host, page, hosted):
+    rebuild(duels(("ana", "bo"), ("ana", "bo"), ("cy", "di")), tmp_path)
+    site = f"{host.url}site" if hosted else (tmp_path / "site").as_uri()
+    page.goto(f"{site}/compare.html?p={slug('ana')}")
+    expect(page.locator(".plot .mark-line path")).to_have_count(1)
+    rebuild(duels(("cy", "di"), ("bo", "ana"), ("ana", "bo"), ("ana", "bo")), tmp_path)
+    page.get_by_role("button", name="+ bo").click()
+    expect(page.locator("#versus dt + dd").first).to_have_text("2–1")
+
+
+def test_old_links_lead_on_or_say_what_happened(tmp_path, host, page):
+    league = placings.League.init(tmp_path / "a.league", "elo")
+    games = [("ana", "bo"), ("Bob", "cy"), ("di", "ana")]
+    league.add(duels(*games, event=pl.format("Night {}", "match")))
+    league.merge("Bob", "bo")
+    league.void("2")
+    rebuild(league.path, tmp_path)
+    site = f"{host.url}site"
+    for folder in "players", "matches":
+        page.goto(f"{site}/{folder}/{slug('Bob')}.html", wait_until="commit")
+        expect(page.locator("h1")).to_have_text("bo")
+    for gone in f"events/{slug('Night 2')}.html", f"players/{slug('di')}.html":
+        page.goto(f"{site}/{gone}")
+        expect(page.locator("main")).to_contain_text("voided")
+    page.goto(f"{site}/compare.html?p={slug('Bob')},{slug('di')},{slug('cy')}")
+    expect(page.locator("#versus h2")).to_contain_text("bo and cy")
+    expect(page.locator(".verdict")).to_contain_text("no longer in the list")
+
+    league.merge("Bob", "bo", undo=True)
+    league.void("2", undo=True)
+    rebuild(league.path, tmp_path)
+    page.goto(f"{site}/players/{slug('Bob')}.html", wait_until="commit")
+    expect(page.locator("h1")).to_contain_text("Bob")
+
+
+def test_those_who_no_longer_play_have_no_chance_today(tmp_path, page):
+    dates = pl.when(pl.col("match") == 0).then(pl.lit("2022-03-01")).otherwise("time")
+    placings.build_site(duels(("old", "bo"), ("ana", "bo"), time=dates), tmp_path, system="elo")
+    page.goto(f"{(tmp_path / 'compare.html').as_uri()}?p={slug('old')},{slug('bo')}")
+    expect(page.locator("#versus")).to_contain_text("old no longer plays")
+    expect(page.locator("#versus dt")).to_have_text(["Against"])
+    expect(page.locator("figcaption")).to_contain_text("players of its own day")
+
+
+def test_a_download_is_what_is_on_the_screen(site, page):
+    page.goto((site / "index.html").as_uri())
+    page.get_by_label("Country").select_option("FI")
+    page.get_by_role("button", name="Player").click()
+    expect(page.locator("#list tbody a")).to_have_text([f"p00{number}" for number in range(5)])
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download this list").click()
+    saved = pl.read_csv(download.value.path(), infer_schema=False)
+    assert saved["player"].to_list() == [f"p00{number}" for number in range(5)]
+    shown = page.locator("#list tbody td:has(small:text('±'))").all_text_contents()
+    assert [f"{rating} ±{doubt}" for rating, doubt in saved["rating", "deviation"].rows()] == shown
+
+
+def test_a_phone_shows_a_seasons_games_and_wins(site, page):
+    page.set_viewport_size({"width": 340, "height": 700})
+    page.goto((site / "seasons/index.html").as_uri())
+    for name in "Games", "Wins", "Points":
+        expect(page.get_by_role("columnheader", name=name, exact=True)).to_be_in_viewport()

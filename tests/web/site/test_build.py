@@ -115,7 +115,7 @@ def test_starting_ratings_give_pages_to_players_with_no_match(season, tmp_path):
     initial = pl.DataFrame({"player": ["absent", "p001"], "rating": [2000.0, 1700.0]})
     pages = build(season(matches=12), tmp_path, initial=initial)
     assert "Rating 2000" in pages[f"players/{slug('absent')}.html"].text
-    assert "starting ratings" in pages["about.html"].text
+    assert "a starting rating from elsewhere" in pages["about.html"].text
 
 
 def test_the_command_agrees_with_rate_and_repeats_itself(season, tmp_path, cli):
@@ -147,3 +147,24 @@ def test_a_match_heading_gives_its_id_only_if_that_says_more(tmp_path):
     placings.build_site(log, tmp_path, system="elo")
     text = Page(tmp_path / f"events/{slug('cup')}.html").text
     assert "Match 1 #1 Place" in text and "Match 2 final · #2 Place" in text
+
+
+def test_parts_with_nothing_to_say_are_left_out(season, tmp_path):
+    pages = build(season(players=6, matches=12, teams=2, size=1), tmp_path, min_matches=10)
+    assert "peaks.html" not in pages
+    for words in "Peak", "give or take", "Year-end", "Most points":
+        assert [name for name, page in pages.items() if words in page.text] == []
+
+
+def test_divisions_are_in_their_natural_order(season, tmp_path):
+    division = pl.col("match").replace_strict({"m0": "10", "m1": "2", "m2": "9"})
+    pages = build(season(matches=3).with_columns(division=division), tmp_path, points="algs")
+    assert "Division 2Division 9Division 10" in pages["seasons/index.html"].text
+    assert pages["seasons/index.html"].text.startswith("Season 2021, Division 2")
+
+
+def test_a_long_index_of_events_goes_on_in_parts(season, tmp_path, monkeypatch):
+    monkeypatch.setattr("placings.web.site.pages.events._INDEX_EVENTS", 20)
+    pages = build(season(matches=30), tmp_path)
+    sizes = [len(pages[f"events/{name}.html"].table(5)) for name in ("2021", "2021-2", "index")]
+    assert sizes == [20, 10, 10]

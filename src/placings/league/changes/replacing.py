@@ -93,7 +93,7 @@ def _content(match: Match) -> object:
     """All of a match but its teams' names, and the columns in which it has nothing."""
     usual = {name: {None, USUAL.get(name)} for name in match.columns}
     filled = {name: each for name, each in match.columns.items() if set(each) - usual[name]}
-    return match._replace(columns=filled | {"team": ()})
+    return match.result(), match._replace(ranks=(), columns=filled | {"team": ()})
 
 
 def _check_time(database: sqlite3.Connection, match: Match) -> None:

@@ -1,6 +1,7 @@
 """From a filled-in form to a match as the service takes it, or to the reasons beside its fields."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
 from itertools import combinations
@@ -14,6 +15,9 @@ from placings.web.app.forms.typed_names import Doubt, Objections
 from placings.web.app.views.game import Game
 
 _RANKS = {"1": (1, 2), "2": (2, 1), "draw": (1, 1)}
+_HIGH_WINS, _LOW_WINS = {1}, {-1}  # see `_ways_of_scores`
+_YES = "Yes, that is right"
+_LONGEST_ANSWER = 200
 _CLOCKS_DIFFER = timedelta(minutes=10)  # a judgement of how far ahead a phone's may be
 Sides = dict[int, Side]  # those that are used, by their number in the form
 
@@ -24,11 +28,13 @@ def record_of(
     """`players` has an id for each name's field. The record is sound only without `objections`."""
     sides = _used_sides(form, objections)
     ranks, scores = _ranks(form, sides, objections), _scores(sides, objections)
+    ways = set() if objections.errors else _ways_of_scores(ranks, scores)
+    score_column = game.low_score_column if ways == _LOW_WINS else "score"
     teams: list[dict[str, Any]] = [
         {
             "rank": ranks.get(number),
             "players": [players[name] for name in _fields(number, side) if name in players],
-            "score": scores.get(number),
+            score_column: scores.get(number),
         }
         for number, side in sides.items()
     ]
@@ -39,7 +45,14 @@ def record_of(
         if game.advantage and form.typed.get("home") and len(teams) == 2:
             teams[0]["home"], teams[1]["home"] = 1, 0
     if not objections.errors:
-        _question_slips(form, teams, game, objections)
+        _question_sizes(form, teams, objections)
+        usual = (
+            [_HIGH_WINS, _LOW_WINS]
+            if form.is_order
+            else [_LOW_WINS if game.low_wins else _HIGH_WINS]
+        )
+        if ways and ways not in usual:
+            _question_scores(form, f"scores {ranks} {scores}"[:_LONGEST_ANSWER], objections)
     return record
 
 
@@ -62,13 +75,15 @@ def _ranks(form: ResultForm, sides: Sides, objections: Objections) -> dict[int, 
         if form.typed.get("winner") not in _RANKS:
             objections.errors["winner"] = "Say who won, or that it was a draw."
         return dict(enumerate(_RANKS.get(form.typed.get("winner", ""), ())))
-    ranks = {}
+    places = {}
     for number, side in sides.items():
         if (place := _number(side.place)) is None or not 1 <= place <= TEAMS:
             objections.errors[f"place-{number}"] = "Give a place from 1. Equal places are a tie."
         else:
-            ranks[number] = place
-    return ranks
+            places[number] = place
+    # An empty row leaves no gap.
+    in_order = sorted(places.values())
+    return {number: 1 + bisect_left(in_order, place) for number, place in places.items()}
 
 
 def _scores(sides: Sides, objections: Objections) -> dict[int, float]:
@@ -119,27 +134,21 @@ def _time(form: ResultForm, game: Game, objections: Objections) -> dict[str, str
     return {"time": time.isoformat()}
 
 
-def _question_slips(
-    form: ResultForm, teams: list[dict[str, Any]], game: Game, objections: Objections
-) -> None:
-    below = "order" if form.is_order else "winner"
+def _question_sizes(form: ResultForm, teams: list[dict[str, Any]], objections: Objections) -> None:
     if len({len(team["players"]) for team in teams}) > 1 and UNEVEN not in form.sure:
-        objections.doubts["sides"] = Doubt(
-            "The sides differ in size.", UNEVEN, "Yes, that is right"
-        )
-    if teams[0]["score"] is None:
-        return
-    # +1 for each pair in which the higher score placed better, and −1 for the lower.
-    ways = {
-        _sign(a["score"] - b["score"]) * _sign(b["rank"] - a["rank"])
-        for a, b in combinations(teams, 2)
-        if a["score"] != b["score"]
-    }
-    usual = [{1}, {-1}] if form.is_order else [{-1 if game.low_wins else 1}]
-    answer = f"scores {[(team['rank'], team['score']) for team in teams]}"[:200]
-    if ways and ways not in usual and answer not in form.sure:
-        question = "The scores do not seem to fit the result."
-        objections.doubts[below] = Doubt(question, answer, "Yes, that is right")
+        objections.doubts["sides"] = Doubt("The sides differ in size.", UNEVEN, _YES)
+
+
+def _question_scores(form: ResultForm, answer: str, objections: Objections) -> None:
+    if answer not in form.sure:
+        doubt = Doubt("The scores do not seem to fit the result.", answer, _YES)
+        objections.doubts["order" if form.is_order else "winner"] = doubt
+
+
+def _ways_of_scores(ranks: dict[int, float], scores: dict[int, float]) -> set[int]:
+    """Of the sides whose scores differ: 1 if a higher one is ahead, −1 if a lower, 0 for a tie."""
+    pairs = ((a, b) for a, b in combinations(scores, 2) if scores[a] != scores[b])
+    return {_sign(scores[a] - scores[b]) * _sign(ranks[b] - ranks[a]) for a, b in pairs}
 
 
 def _sign(number: float) -> int:

@@ -20,7 +20,7 @@ MINUTE = "%Y-%m-%dT%H:%M"  # as a browser's field for a time has it
 SINGLES, DOUBLES, ORDER = "singles", "doubles", "order"
 UNEVEN = "uneven"  # the answer that sides do differ in size
 _SEAT = re.compile(r"name-(\d{1,3})-(\d{1,3})")
-_FIRST_PLACES = 4, 8  # the least and the most that a new finishing order has room for
+_FIRST_PLACES = 4, 8  # a new finishing order has at least 4 rows, and more for up to 8 players
 
 
 @dataclass
@@ -79,7 +79,7 @@ def blank_form(game: Game, kind: str | None) -> ResultForm:
     like_the_last = game.size if is_order == (game.sides > 2) else 1
     size = {SINGLES: 1, DOUBLES: 2}.get(kind or "", min(like_the_last, limits.SEATS // 8))
     least, most = _FIRST_PLACES
-    places = min(max(game.sides, least), most) if is_order else 2
+    places = max(min(game.sides, most // size), least) if is_order else 2
     form = ResultForm([Side([""] * size, str(place + 1)) for place in range(places)], is_order)
     form.typed = {f"choice-{column}": values[0] for column, values in game.choices.items()}
     form.typed["home"] = "on" if game.advantage in ("white", "black") else ""
@@ -137,7 +137,7 @@ def form_of(told: Told, game: Game) -> ResultForm:
         "home": "on" if has_advantage(first) else "",
         "played": match.time.astimezone(ZoneInfo(game.timezone)).strftime(MINUTE),
     }
-    return ResultForm(sides, is_order, typed)
+    return ResultForm(sides, is_order, typed, sure=[UNEVEN] * (len(set(match.sizes)) > 1))
 
 
 def seated_in(told: Told) -> dict[str, str | None]:

@@ -30,7 +30,7 @@ from placings.web.app.forms.result_form import (
 from placings.web.app.forms.typed_names import Doubt, Objections, check_names, with_answer
 from placings.web.app.forms.wording import for_a_page
 from placings.web.app.routes.results import told_of
-from placings.web.app.views.game import Game, game_of
+from placings.web.app.views.game import LOW_SCORE, Game, game_of, season_at
 from placings.web.app.views.results import changes_in, team_scores
 from placings.web.app.views.roster import labels_by_id
 from placings.web.app.visit import Visit
@@ -51,7 +51,7 @@ async def enter(visit: Visit) -> Response:
         record = await _record(visit, form, game, objections, {})
         if reason := visit.check_pace():
             objections.errors["form"], status = reason, 429
-        if not objections and (response := await _store(visit, form, game, record, objections)):
+        if not objections and (response := await _store(visit, form, record, objections)):
             return response
     return await visit.page("enter.html", status, form=form, game=game, **vars(objections))
 
@@ -68,7 +68,7 @@ async def correct(visit: Visit) -> Response:
         is_same_time = form.typed.get("played") == stored.typed["played"]
         checked = replace(form, typed=form.typed | {"played": ""}) if is_same_time else form
         record = await _record(visit, checked, game, objections, seated_in(told))
-        asked = ["score"] * bool(team_scores(told.stored.match))
+        asked = ["score", LOW_SCORE] * bool(team_scores(told.stored.match))
         asked += [] if form.is_order else ["home"] * bool(game.advantage) + [HANDICAP, KOMI]
         if not objections:
             try:
@@ -123,13 +123,14 @@ async def _record(
 
 
 async def _store(
-    visit: Visit, form: ResultForm, game: Game, record: dict[str, Any], objections: Objections
+    visit: Visit, form: ResultForm, record: dict[str, Any], objections: Objections
 ) -> Response | None:
     """A double tap or a retry makes the same id again. A rematch has a form of its own."""
     club, visitor = visit.club, visit.visitor
     content = json.dumps([form.token, record], sort_keys=True)
     match_id = "e" + hashlib.sha256(content.encode()).hexdigest()[:12]
-    record = record | {"match": match_id} | ({} if "time" in record else {"season": game.season})
+    time = datetime.fromisoformat(record["time"]) if "time" in record else datetime.now(UTC)
+    record = record | {"match": match_id, "season": await club.site.ask(season_at, time)}
 
     async with club.writing:
         serial, recent = await asyncio.to_thread(_look_up, visit, match_id)

@@ -1,15 +1,20 @@
 """What kind of game a league plays, as far as the form for a result goes."""
 
+from datetime import datetime
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
+from placings.log.moments import to_day
 from placings.readers.values.text import as_text
 from placings.web.app.live.edition import Edition
 from placings.web.app.views.roster import recent_names
 from placings.web.site.context import SiteContext
 
+# royale takes a high `score` for good play, unless it is told to learn that column's sign. So the
+# scores of golf or darts go into a column of their own, which it does not rate.
+LOW_SCORE = "low_score"
 _MOST_CHOICES = 50  # values of a column that a form offers
 _SCORED = 200  # last rows, from which it is told whether low scores win
 
@@ -20,9 +25,9 @@ class Game(NamedTuple):
     duels_only: bool  # whether its system rates nothing else
     has_terms: bool  # Go's handicap and komi
     advantage: str | None  # what the side that has one is called: home, white or black
-    low_wins: bool
+    low_wins: bool  # in its last matches with scores
+    low_score_column: str  # for scores of which the lowest won
     choices: dict[str, list[str]]  # for the division and each context: its values, the last first
-    season: str | None  # of a match that is played now
     timezone: str
     names: list[str]  # the most recent first
 
@@ -39,17 +44,19 @@ def game_of(edition: Edition) -> Game:
         has_terms=has_terms,
         advantage=log.advantage if has_advantage else None,
         low_wins=_low_wins(site),
+        low_score_column="score" if "score" in site.model.extra_columns else LOW_SCORE,
         choices=_choices(site),
-        season=_season(site),
         timezone=edition.ledger.timezone,
         names=recent_names(edition),
     )
 
 
 def _low_wins(site: SiteContext) -> bool:
-    rows = site.results.rows["match", "won", "score"].tail(_SCORED).drop_nulls()
+    rows = site.results.rows["match", "won", "score"].tail(_SCORED)
+    if LOW_SCORE in site.log.rows and site.log.rows[LOW_SCORE].dtype.is_numeric():
+        rows = rows.with_columns(pl.col("score").fill_null(site.log.rows[LOW_SCORE].tail(_SCORED)))
     lead = (pl.col("score") - pl.col("score").mean().over("match")).filter("won")
-    return bool(rows.select(lead.sign().sum()).item() < 0)
+    return bool(rows.drop_nulls().select(lead.sign().sum()).item() < 0)
 
 
 def _choices(site: SiteContext) -> dict[str, list[str]]:
@@ -69,10 +76,12 @@ def _choices(site: SiteContext) -> dict[str, list[str]]:
     }
 
 
-def _season(site: SiteContext) -> str | None:
-    """The one that the keeper started last, unless sheets have named another since."""
-    log = site.log
-    named = log.matches["season"][-1] if "season" in log.matches and len(log) else None
-    if log.resets and (named is None or log.resets[-1].day > log.day[-1]):
-        return log.resets[-1].name
+def season_at(edition: Edition, time: datetime) -> str | None:
+    """The one that the keeper had started last, unless sheets had named another since."""
+    log, day = edition.site.log, to_day(time)
+    before = int(np.searchsorted(log.day, day, "right"))
+    named = log.matches["season"][before - 1] if before and "season" in log.matches else None
+    started = [reset for reset in log.resets if reset.day <= day]
+    if started and (named is None or started[-1].day > log.day[before - 1]):
+        return started[-1].name
     return named

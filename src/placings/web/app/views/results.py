@@ -13,6 +13,7 @@ from placings.league.database import transaction
 from placings.league.stored_results import StoredResult, stored_results
 from placings.log.match import Match
 from placings.web.app.live.edition import Edition
+from placings.web.app.views.game import LOW_SCORE
 from placings.web.app.views.roster import labels_by_id
 from placings.web.site import formatting
 from placings.web.site.pages.players import match_rows_of
@@ -113,7 +114,8 @@ def sentence(match: Match, labels: dict[str, str]) -> tuple[str, str]:
 
 def team_scores(match: Match) -> list[str] | None:
     """Each team's, if all have one that all their members share."""
-    scores = match.columns.get("score") or [None] * len(match.players)
+    columns = [match.columns[name] for name in ("score", LOW_SCORE) if name in match.columns]
+    scores = next((each for each in columns if each[0] is not None), [None] * len(match.players))
     shared = [{scores[row] for row in team} for team in match.teams()]
     if any(len(each) > 1 or None in each for each in shared):
         return None

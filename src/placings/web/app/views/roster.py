@@ -33,12 +33,12 @@ class Found(NamedTuple):
 def roster_of(edition: Edition) -> pl.DataFrame:
     """`player label seen`: those with a rating, and those who have only joined.
 
-    `seen` rises with the time of a player's last match, and is null before the first.
+    `seen` is the number of a player's last match, and is null before the first.
     """
     site = edition.site
     if roster_of not in site.parts:
         seen = np.full(site.people.height + 2, -1)
-        seen[site.number] = np.arange(len(site.number))  # of several, the last one stays
+        seen[site.number] = site.log.match_of_row()  # of several, the last one stays
         rated = site.people.with_columns(seen=pl.Series(seen[:-2]).replace(-1, None))
         rated = rated.filter("listed").select("player", "label", "seen")
         joined = edition.ledger.renamed(edition.ledger.players.select("player"))
