@@ -14,6 +14,7 @@ import random
 import re
 import secrets
 import shutil
+import sys
 import tempfile
 import threading
 import time
@@ -139,6 +140,17 @@ def posts_beside_readers(server: Server) -> tuple[float, list[float]]:
     return speed, times
 
 
+def megabytes_of_site(server: Server) -> str:
+    """The peak memory of the site's process, which Linux tells."""
+    if sys.platform != "linux":
+        return "unknown"
+    (child,) = (
+        Path(f"/proc/{server.process.pid}/task/{server.process.pid}/children").read_text().split()
+    )
+    kilobytes = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{child}/status").read_text())[1]
+    return f"{int(kilobytes) / 1e3:,.0f}"
+
+
 def make_league(path: Path, shape: tuple[int, int, int]) -> None:
     rows = made_up_log(*shape, PLAYERS).table()
     rows = rows.with_columns(pl.col("time") + (datetime.now(UTC) - rows["time"].max()))
@@ -154,7 +166,8 @@ def main(folder: Path) -> None:
         with running(*service, path) as server:
             first = Reader(server).ask("/site/")[1] / 1e3 + server.start_seconds
             columns.append(time_pages(server))
-        print(f"{name}: the first page comes {first:.0f} s after the start.", flush=True)
+            memory = megabytes_of_site(server)
+        print(f"{name}: first page {first:.0f} s after the start; {memory} MB at most.", flush=True)
     cells = [
         [f"{np.median(of[row]):.0f} ({max(of[row]):.0f})" for of in columns] for row in columns[0]
     ]

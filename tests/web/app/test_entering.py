@@ -1,3 +1,4 @@
+import json
 import re
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
@@ -6,6 +7,8 @@ import polars as pl
 import pytest
 
 import placings
+from placings.league.database import entries, transaction
+from placings.league.forgetting.stored import overwrite
 from placings.league.running import RunningLeague
 from tests.service.process import Service
 from tests.web.app.people import invitation, keeper_of, member_of, reason, seats, stored, words
@@ -179,3 +182,17 @@ def test_a_low_score_that_wins_is_not_rated_as_poor_play(serve, path):
         placings.read(league.export()["match", "time", "player", "rank"])
     )
     assert league.ratings().table().equals(without_scores.table())
+
+
+def test_an_old_form_sent_again_much_later_is_asked_about(serve, path):
+    keeper = keeper_of(service := serve(path))
+    form = keeper.form("Ana", "Bo")
+    keeper.post("enter", form)
+    with transaction(path, write=True) as database:  # as if ten minutes had passed
+        entry = json.loads(entries(database, "results")[0])
+        entry["entered"]["at"] = (datetime.now(UTC) - timedelta(minutes=10)).isoformat()
+        overwrite(database, "results", 1, json.dumps(entry))
+    asked = keeper.post("enter", form)
+    assert "was saved with this same result" in reason(asked, "form") and len(stored(service)) == 1
+    keeper.post("enter", form | {"token": re.search(r'name="token" value="(\w+)"', asked.text)[1]})
+    assert len(stored(service)) == 2

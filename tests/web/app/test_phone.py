@@ -134,10 +134,6 @@ def test_a_warm_cache_and_a_restart(serve, path, phone):
     service = serve(path, port=service.port)
     tap(ana, "button", "Save result")
     expect(ana.locator("h1 + p")).to_contain_text("entered by Ana")
-    ana.go_back()
-    for role, name in ("radio", "Cy"), ("button", "Save result"):
-        tap(ana, role, name)
-    expect(ana.get_by_role("status")).to_contain_text("stored once")
     assert len(stored(service)) == 4
 
 
@@ -147,6 +143,7 @@ def test_the_keepers_pages_fit_a_phone(serve, path, phone, season, tmp_path):
     tap(page, "link", "Keeper’s sign-in")
     page.get_by_label("Token").fill(TOKEN)
     tap(page, "button", "Sign in")
+    expect(page.locator("h1")).to_have_text("No results yet")
     pages = ["", "results", "teams", "enter", "enter?kind=order", "new-player", "keeper"]
     pages += [
         f"keeper/{name}"

@@ -42,12 +42,12 @@ def page(path: str, template: str, **values: Any) -> File:
 
 def moved(path: str, to: str, name: str) -> File:
     """An old address, which leads on to one that is given from the same folder."""
-    return page(path, "moved.html", to=to, name=name)._replace(in_sitemap=False)
+    return page(path, "former/moved.html", to=to, name=name)._replace(in_sitemap=False)
 
 
 def gone(path: str, what: str) -> File:
     """An old address, which says what became of its page."""
-    return page(path, "gone.html", what=what)._replace(in_sitemap=False)
+    return page(path, "former/gone.html", what=what)._replace(in_sitemap=False)
 
 
 def encoded(site: SiteContext, path: str, content: Content, visitor: Any = None) -> bytes:

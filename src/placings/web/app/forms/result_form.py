@@ -23,6 +23,10 @@ _SEAT = re.compile(r"name-(\d{1,3})-(\d{1,3})")
 _FIRST_PLACES = 4, 8  # a new finishing order has at least 4 rows, and more for up to 8 players
 
 
+def new_token() -> str:
+    return secrets.token_hex(8)
+
+
 @dataclass
 class Side:
     names: list[str]
@@ -38,7 +42,7 @@ class ResultForm:
     typed: dict[str, str] = field(default_factory=dict)
     sure: list[str] = field(default_factory=list)  # the doubts that have been answered
     # New each time that the form is opened. By it, a form that is sent twice is known.
-    token: str = field(default_factory=lambda: secrets.token_hex(8))
+    token: str = field(default_factory=new_token)
 
     @property
     def kind(self) -> str | None:

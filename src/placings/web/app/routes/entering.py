@@ -25,6 +25,7 @@ from placings.web.app.forms.result_form import (
     blank_form,
     filled_form,
     form_of,
+    new_token,
     seated_in,
 )
 from placings.web.app.forms.typed_names import Doubt, Objections, check_names, with_answer
@@ -37,7 +38,10 @@ from placings.web.app.visit import Visit
 
 # Judgements: among so many last results, and this long ago, another player may have entered a game.
 _LOOKED_AT, _LATELY = 30, timedelta(minutes=20)
+_RETRY = timedelta(seconds=90)  # within which the same form again is no new game
 _AGAIN = "This form had been sent before, and its result is stored once."
+_IF_THAT_GAME = "If it is that game, there is nothing to do."
+_IS_REMATCH = "It is a rematch: save it too"
 
 
 async def enter(visit: Visit) -> Response:
@@ -133,9 +137,9 @@ async def _store(
     record = record | {"match": match_id, "season": await club.site.ask(season_at, time)}
 
     async with club.writing:
-        serial, recent = await asyncio.to_thread(_look_up, visit, match_id)
-        if serial:
-            return visit.redirect(f"results/{serial}", [_AGAIN])
+        saved, recent = await asyncio.to_thread(_look_up, visit, match_id)
+        if saved:
+            return _sent_again(visit, form, saved, objections)
         twin = _twin(record, recent, visitor.player)
         if twin and (answer := f"rematch of {twin.serial}") not in form.sure:
             objections.doubts["form"] = await _is_it_a_rematch(visit, twin, answer)
@@ -154,17 +158,31 @@ async def _store(
             )
             return None
         club.entries.count(visitor.player)
-        serial, _ = await asyncio.to_thread(_look_up, visit, str(outcome.match))
-    await club.site.ask(changes_in, serial, fresh=True)  # so that their next page has it
-    return visit.redirect(f"results/{serial}", ["Saved."])
+        saved, _ = await asyncio.to_thread(_look_up, visit, str(outcome.match))
+    assert saved
+    await club.site.ask(changes_in, saved.serial, fresh=True)  # so that their next page has it
+    return visit.redirect(f"results/{saved.serial}", ["Saved."])
 
 
-def _look_up(visit: Visit, match_id: str) -> tuple[int | None, list[StoredResult]]:
-    """The serial of the match with this id, if there is one; and the last results."""
+def _sent_again(
+    visit: Visit, form: ResultForm, saved: StoredResult, objections: Objections
+) -> Response | None:
+    """Long after the first time, a member may have gone back to the old form for a new game."""
+    if saved.entered_at and datetime.now(UTC) - saved.entered_at < _RETRY:
+        return visit.redirect(f"results/{saved.serial}", [_AGAIN])
+    form.token = new_token()
+    question = f"This form was saved with this same result before. {_IF_THAT_GAME}"
+    objections.doubts["form"] = Doubt(question, f"rematch of {saved.serial}", _IS_REMATCH)
+    return None
+
+
+def _look_up(visit: Visit, match_id: str) -> tuple[StoredResult | None, list[StoredResult]]:
+    """The result with this id, if there is one; and the last results."""
     with transaction(visit.club.path) as database:
-        serials = index.last_serials(database, _LOOKED_AT)
-        recent = stored_results(database, Ledger.head(database), serials)
-        return next(iter(index.with_id(database, match_id)), None), recent
+        league = Ledger.head(database)
+        saved = stored_results(database, league, index.with_id(database, match_id)[:1])
+        recent = stored_results(database, league, index.last_serials(database, _LOOKED_AT))
+    return next(iter(saved), None), recent
 
 
 def _twin(
@@ -186,7 +204,4 @@ def _twin(
 async def _is_it_a_rematch(visit: Visit, twin: StoredResult, answer: str) -> Doubt:
     by = twin.entered_by
     who = (await visit.club.site.ask(labels_by_id, [by]))[by] if by else "The keeper"
-    question = (
-        f"{who} has just entered this same result. If it is that game, there is nothing to do."
-    )
-    return Doubt(question, answer, "It is a rematch: save it too")
+    return Doubt(f"{who} has just entered this same result. {_IF_THAT_GAME}", answer, _IS_REMATCH)

@@ -89,7 +89,7 @@ async def _named(visit: Visit, template: str, may_be_known: bool) -> Found | Res
             objections.errors["name"], status = reason, 429
         if person and not objections:
             if not person.player:
-                club.entries.count(visit.visitor.player or person.label)
+                club.entries.count(visit.visitor.player or ("joining", person.label))
                 await club.change(lambda league: add_player(league.path, person.label))
             return person
     names = await club.site.ask(recent_names)

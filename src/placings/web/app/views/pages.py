@@ -26,7 +26,7 @@ def site_file(
     """What `placings site` would write at `path`; None if nothing."""
     if (content := _content(edition, path, query)) is None:
         return None
-    if isinstance(content, Page) and content.template == "site/moved.html":
+    if isinstance(content, Page) and content.template == "site/former/moved.html":
         return Served(moved_to=content.values["to"])
     body = encoded(edition.site, path, content, visitor)
     if pack and len(body) > _WORTH_PACKING:
