@@ -20,10 +20,11 @@ from placings.readers.matches.names import alike_but_for_case
 _BETWEEN_PARTNERS = " [&+/] "
 
 
-def check_matches(ledger: Ledger) -> None:
+def check_matches(ledger: Ledger, is_served: bool = False) -> None:
     """Refuse a mix of matches with and without times, and a player who is in a match twice."""
     matches = ledger.counted.sort(ENTRY)
-    _check_times(matches, bool(ledger.resets), ledger.timezone)
+    needed = "seasons start at one" if ledger.resets else "site needs one" if is_served else ""
+    _check_times(matches, needed, ledger.timezone)
     if shared := matches.filter(pl.struct("key", "match").is_duplicated())["key"].first():
         raise PlacingsError(
             f"In {ledger.timezone}, two matches would both be {shared!r}. "
@@ -33,14 +34,17 @@ def check_matches(ledger: Ledger) -> None:
         _check_merges(ledger, matches)
 
 
-def _check_times(matches: pl.DataFrame, needed: bool, timezone: str) -> None:
-    """`matches` are in the order of adding, so the last is the one to blame."""
+def _check_times(matches: pl.DataFrame, needed: str, timezone: str) -> None:
+    """`matches` are in the order of adding, so the last is the one to blame.
+
+    `needed` says why the league cannot do without times, if it cannot.
+    """
     untimed = matches["time"].null_count()
     if not untimed or (untimed == matches.height and not needed):
         return
     last = matches["key"][-1]
     if needed or matches["time"][-1] is None:
-        why = "seasons start at one" if needed else "matches have"
+        why = needed or "matches have"
         today = str(datetime.now(ZoneInfo(timezone)).date())
         raise CurableError(
             f"Match {last!r} has no time, and the league's {why}. "

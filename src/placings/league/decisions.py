@@ -129,6 +129,11 @@ class Decisions:
         return {serial for serial, action in last.items() if action == "void"}
 
     @cached_property
+    def replaced(self) -> set[int]:
+        """The serial numbers of the matches that have been corrected."""
+        return {change["serial"] for change in self.changes if change["action"] == "replace"}
+
+    @cached_property
     def merges(self) -> dict[str, str]:
         """Each name that has been given up, and the one that it was merged into."""
         merges = {}

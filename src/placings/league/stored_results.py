@@ -50,7 +50,7 @@ def _stored(league: Decisions, versions: list[Entry]) -> StoredResult:
         key=key_of(match, league.timezone),
         match=match,
         is_void=serial in league.void,
-        is_corrected=len(versions) > 1,
+        is_corrected=serial in league.replaced,
         entered_at=datetime.fromisoformat(entered["at"]) if entered else None,
         entered_by=entered.get("by") and league.name_of(entered["by"]),
     )

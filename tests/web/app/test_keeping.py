@@ -163,3 +163,40 @@ def test_an_upload_is_shown_before_it_is_stored(serve, path):
 def test_messages_lose_their_commands():
     message = "a.league is unchanged. It has no list. Use `placings league add a.league`. Or not."
     assert for_a_page(message, "a.league") == "It has no list. Or not."
+
+
+def test_a_new_time_zone_after_a_correction_moves_no_result(path):
+    league = placings.League(path)
+    sheet = pl.DataFrame({"date": ["2026-01-05", "2026-02-06", "2026-03-07"], "match": [1, 2, 3]})
+    games = sheet.with_columns(winner=pl.Series([*"ace"]), loser=pl.Series([*"bdf"]))
+    league.add(games)
+    league.add(games.head(1).rename({"winner": "loser", "loser": "winner"}), replace=True)
+    league.set(timezone="America/Chicago")
+    winners = league.export().filter(rank=1).select("match", pl.col("time").dt.month(), "player")
+    assert winners.rows() == [("1", 1, "b"), ("2", 2, "c"), ("3", 3, "e")]
+
+
+def test_a_clubs_first_sheet_has_no_dates_and_names_beside_ids(serve, path):
+    placings.League(path).set(rules={"points": "a file that has moved.toml"})
+    keeper = keeper_of(service := serve(path))
+    assert "no season tables" in words(keeper.get("keeper"))
+    sheet = "match,player,name,rank\n1,101,Kim Lee,1\n1,102,Kim Lee,2\n1,103,Pat Doe,3\n"
+    refused = keeper.post("keeper/upload", files={"sheet": ("a.csv", sheet.encode())})
+    assert "has no time" in words(refused) and "played today" in words(refused)
+    assert keeper.post(str(refused.url), {"reading": "0"}).status_code == 422
+    assert stored(service) == []
+    keeper.post(str(refused.url), {"reading": "1"})
+
+    asked = keeper.post("enter", keeper.form("Kim Lee", "Pat Doe"))
+    assert asked.status_code == 422 and "Kim Lee (102)" in words(asked)
+    keeper.post("keeper/merge", {"old": "Pat Doe", "new": "Pat Roe"})
+    assert "Pat Roe beat Kim Lee (101)" in words(keeper.enter("Pat Roe", "101"))
+    assert stored(service)[1] == {"103": 1, "101": 2}
+
+    keeper.post("keeper/settings", {"points": "algs"})
+    assert "Pat Roe" in words(keeper.get("seasons/"))
+    official = re.search(r"published/[\d-]+\.html", keeper.post("keeper/publish").text)[0]
+    for serial in 1, 2:
+        keeper.post(f"results/{serial}/void")
+    assert "No results yet" in words(keeper.get("events/"))
+    assert "Pat Roe" in words(keeper.get(official))

@@ -169,7 +169,7 @@ def test_the_keepers_pages_fit_a_phone(serve, path, phone, season, tmp_path):
     tap(page, "link", "Correct it")
     expect(page.locator("h1")).to_have_text("Correct this result")
     fits(page)
-    page.get_by_label("Place").first.fill("9")
+    page.get_by_label("Place", exact=True).first.fill("9")
     tap(page, "button", "Save the correction")
     expect(page.get_by_role("status")).to_have_text("The result is corrected.")
     assert placings.League(path).corrections().filter(action="replace").height == 1

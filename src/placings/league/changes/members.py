@@ -1,6 +1,7 @@
-"""What a league keeps for its site's members: their invitation, and players yet to play."""
+"""What a league keeps for its site's members: their invitation, and their names."""
 
 import secrets
+from datetime import UTC, datetime
 
 from placings.files import PathLike
 from placings.league.database import append
@@ -21,6 +22,16 @@ def renew_invitation(path: PathLike) -> str:
 
 def add_player(path: PathLike, player: str) -> None:
     """Store the id of somebody who has no match yet, so that others can pick it."""
+    _store_details(path, {"player": player})
+
+
+def show_as(path: PathLike, player: str, name: str) -> None:
+    """Give a player the name that a sheet with a column `name` would, if it were played now."""
+    time = f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%S.%fZ}"
+    _store_details(path, {"player": player, "name": name, "time": time})
+
+
+def _store_details(path: PathLike, details: dict[str, str]) -> None:
     with editing(path) as database:
-        append(database, "players", [compact_json({"player": player})])
+        append(database, "players", [compact_json(details)])
         record_changes(database, [{"action": "add", "results": 0, "columns": {}}])

@@ -81,7 +81,7 @@ def addition_of(
         changes[0]["advantage"] = log.advantage
     after = before.after(changes, **sheet._asdict())
     if sheet.results.height:
-        check_matches(after)
+        check_matches(after, wishes.is_served)
         check_fit(system, log)
         check_partners(before, sheet)
         if "far-dates" not in wishes.allow:

@@ -77,9 +77,9 @@ def with_free_ids(sheet: Sheet, ledger: Ledger) -> Sheet:
 
 
 def result_entries(sheet: Sheet) -> list[str]:
-    """The JSON of each match."""
+    """The JSON of each match, in the order of their entries' numbers."""
     lists = sheet.rows.group_by(ENTRY).agg(pl.all()).sort(ENTRY).drop(ENTRY)
-    results = sheet.results.select("serial", "key", *OF_MATCH)
+    results = sheet.results.sort(ENTRY).select("serial", "key", *OF_MATCH)
     return _encode(results.with_columns(lists.to_struct("rows")))
 
 

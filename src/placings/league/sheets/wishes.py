@@ -13,3 +13,4 @@ class Wishes(Options):
     replace: bool = False
     date: Moment | None = None
     event: str | None = None
+    is_served: bool = False  # whether the league must have times, as its own site tells it

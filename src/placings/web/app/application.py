@@ -77,9 +77,8 @@ def live_site(hosting: Hosting, public: bool) -> Iterator[ASGIApp]:
             for path, methods, who, handler in ROUTES
         ]
         refusals = dict.fromkeys((HTTPException, Exception), _refuse)
-        yield Shield(
-            Starlette(routes=routes, exception_handlers=refusals), hosting.token is not None
-        )
+        application = Starlette(routes=routes, exception_handlers=refusals)
+        yield Shield(application, has_token=hosting.token is not None)
 
 
 async def _to_the_list(request: Request) -> Response:
@@ -88,21 +87,10 @@ async def _to_the_list(request: Request) -> Response:
 
 def _guarded(club: Club, who: Who, handler: Handler) -> Callable[[Request], Awaitable[Response]]:
     async def endpoint(request: Request) -> Response:
-        visitor = Visitor(
-            is_keeper=club.hosting.token is None
-            or club.door.read(request.cookies, KEEPER) is not None,
-            signs_in=club.hosting.token is not None,
-        )
+        visitor = _by_cookies(club, request)
         try:
-            if (cookie := club.door.read(request.cookies, MEMBER)) is not None:
-                visitor = visitor._replace(is_member=True)
-                if who is not Who.ANYBODY and cookie.get("player"):
-                    found = await club.site.ask(member, cookie["player"])
-                    visitor = (
-                        visitor._replace(player=found.player, label=found.label)
-                        if found
-                        else visitor
-                    )
+            if who is not Who.ANYBODY:
+                visitor = await _with_name(club, visitor)
             visit = Visit(request, club, visitor)
             return _turn_away(visit, who) or await handler(visit)
         except UnavailableError as error:
@@ -110,6 +98,25 @@ def _guarded(club: Club, who: Who, handler: Handler) -> Callable[[Request], Awai
             raise HTTPException(503, f"The site cannot be shown just now. {reason}") from error
 
     return endpoint
+
+
+def _by_cookies(club: Club, request: Request) -> Visitor:
+    has_token, as_member = club.hosting.token is not None, club.door.read(request.cookies, MEMBER)
+    return Visitor(
+        is_keeper=not has_token or club.door.read(request.cookies, KEEPER) is not None,
+        is_member=as_member is not None,
+        player=(as_member or {}).get("player"),
+        signs_in=has_token,
+    )
+
+
+async def _with_name(club: Club, visitor: Visitor) -> Visitor:
+    """A member may have been renamed or forgotten since they got their cookie."""
+    if visitor.player is None:
+        return visitor
+    if (found := await club.site.ask(member, visitor.player)) is None:
+        return visitor._replace(player=None)
+    return visitor._replace(player=found.player, label=found.label)
 
 
 def _turn_away(visit: Visit, who: Who) -> Response | None:

@@ -19,7 +19,7 @@ class Upload:
     key: str
     file: Path
     # Each way to read it that a page has shown or offered. A form names one by its number.
-    readings: list[Wishes] = field(default_factory=lambda: [Wishes()])
+    readings: list[Wishes] = field(default_factory=lambda: [Wishes(is_served=True)])
 
     def number_of(self, wishes: Wishes) -> int:
         if wishes not in self.readings:

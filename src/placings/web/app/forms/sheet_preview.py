@@ -92,6 +92,7 @@ def as_told(table: Table, typed: Mapping[str, str]) -> Wishes:
         if (role := typed.get(f"column-{number}", "")) in _KNOWN_ROLES:
             columns[role] = (*columns.get(role, ()), heading)
     return Wishes(
+        is_served=True,
         columns=columns,
         low_wins=bool(typed.get("low_wins")),
         header=not typed.get("no_header"),

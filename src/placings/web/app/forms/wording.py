@@ -14,6 +14,8 @@ def for_a_page(message: str, league: PathLike) -> str:
     lines = []
     for line in message.replace(str(league), "the league").splitlines():
         first, *others = _SENTENCE.split(line)
+        if first.startswith("--column"):  # which the form for a sheet's columns stands for
+            first, others = first.replace("--column", "The choice of columns", 1), []
         lines.append(first + "".join(each for each in others if not _OF_A_TERMINAL.search(each)))
     return "\n".join(lines)
 

@@ -71,8 +71,14 @@ def whole_edition(path: Path) -> Edition:
     with transaction(path) as database:
         _check_size(index.rows_that_count(database))
         stamp, ledger = Stamp.of(database), Ledger.read(database)
+    if ledger.counted["time"].has_nulls():
+        raise PlacingsError(f"{path}: its matches have no times, and a live site needs them.")
+    try:
+        points = stored_points(ledger.rules)
+    except PlacingsError:  # their file may have moved. The keeper's page says so
+        points = None
     system, title = system_of(ledger, path), ledger.chosen.get("title") or path.stem
-    site = site_of(system.fit(ledger.log()), system, title, stored_points(ledger.rules))
+    site = site_of(system.fit(ledger.log()), system, title, points)
     site = replace(site, edition=_version(ledger, stamp), serials=_serials(ledger))
     head = replace(ledger, results=ledger.results.clear(), rows=ledger.rows.clear(), lists={})
     return Edition(path, stamp, head, site, (site.snapshot.state,))
@@ -80,34 +86,13 @@ def whole_edition(path: Path) -> Edition:
 
 def edition_after(last: Edition) -> Edition | None:
     """The next one, if the league is large and only some results have changed. Otherwise None."""
-    if last.is_small:
+    if last.is_small or (news := _news_since(last)) is None:
         return None
-    with transaction(last.path) as database:
-        stamp, ledger = Stamp.of(database), Ledger.head(database)
-        changes = ledger.changes[last.stamp.changes :]
-        if not all(map(_is_of_results, changes)) or ledger.columns != last.ledger.columns:
-            return None
-        corrected = [change["serial"] for change in changes if "serial" in change]
-        first = index.first_position(database, last.stamp.results, corrected)
-        kept = _matches_before(last, first)
-        if not _can_go_on(last, kept, first):
-            return None
-        same_players = stamp.players == last.stamp.players
-        ledger = (
-            replace(ledger, players=last.ledger.players)
-            if same_players
-            else Ledger.read(database, [])
-        )
-        position = int(last.site.log.microseconds[kept - 1]), int(last.serials[kept - 1])
-        following = index.following(database, position, END, MOST_ROWS)
-        latest = ledger.holding(database, [match.entry for match in following])
-
-    old = last.site.log
-    log = join_logs(
-        [old.between(0, kept), with_bots_anonymous(latest.log(), last.site.model.offset_columns)]
-    )
+    stamp, ledger, kept, latest = news
+    tail = with_bots_anonymous(latest.log(), last.site.model.offset_columns)
+    log = join_logs([last.site.log.between(0, kept), tail])
     _check_size(len(log.player))
-    if not same_players and not _has_todays_names(log, ledger):
+    if stamp.players != last.stamp.players and not _has_todays_names(log, ledger):
         return None
     checkpoints = [state for state in last.checkpoints if state.matches <= kept]
     checkpoints = checkpoints or [_rated_up_to(last.site, kept)]
@@ -119,10 +104,41 @@ def edition_after(last: Edition) -> Edition | None:
     )
     if site.snapshot.state is not checkpoints[-1]:
         checkpoints.append(site.snapshot.state)
-    return Edition(last.path, stamp, ledger, site, tuple(checkpoints[-_CHECKPOINTS:]))
+    recent = tuple(checkpoints[-_CHECKPOINTS:])
+    return replace(last, stamp=stamp, ledger=ledger, site=site, checkpoints=recent)
+
+
+class _News(NamedTuple):
+    stamp: Stamp
+    ledger: Ledger  # with no results
+    kept: int  # how many of the last edition's first matches stand
+    latest: Ledger  # with the results after those
+
+
+def _news_since(last: Edition) -> _News | None:
+    """None if the first matches may now be rated or shown otherwise."""
+    with transaction(last.path) as database:
+        stamp, ledger = Stamp.of(database), Ledger.head(database)
+        changes = ledger.changes[last.stamp.changes :]
+        if not all(map(_is_of_results, changes)) or ledger.columns != last.ledger.columns:
+            return None
+        corrected = [change["serial"] for change in changes if "serial" in change]
+        first = index.first_position(database, last.stamp.results, corrected)
+        kept = _matches_before(last, first)
+        if not _can_go_on(last, kept, first):
+            return None
+        if stamp.players == last.stamp.players:
+            ledger = replace(ledger, players=last.ledger.players)
+        else:
+            ledger = Ledger.read(database, [])
+        position = int(last.site.log.microseconds[kept - 1]), int(last.serials[kept - 1])
+        following = index.following(database, position, END, MOST_ROWS)
+        latest = ledger.holding(database, [match.entry for match in following])
+    return _News(stamp, ledger, kept, latest)
 
 
 def _is_of_results(change: Change) -> bool:
+    """A sheet may also bring a time zone, or say that its sides are White and Black."""
     return change["action"] in _OF_RESULTS and {"period_ends", "advantage"}.isdisjoint(change)
 
 

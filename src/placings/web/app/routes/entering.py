@@ -32,11 +32,11 @@ from placings.web.app.forms.typed_names import Doubt, Objections, check_names, w
 from placings.web.app.forms.wording import for_a_page
 from placings.web.app.routes.results import told_of
 from placings.web.app.views.game import LOW_SCORE, Game, game_of, season_at
-from placings.web.app.views.results import changes_in, team_scores
+from placings.web.app.views.results import Told, changes_in, team_scores
 from placings.web.app.views.roster import labels_by_id
 from placings.web.app.visit import Visit
 
-# Judgements: among so many last results, and this long ago, another player may have entered a game.
+# Judgements: among so many last results, and this near in time, a game may be another's entry.
 _LOOKED_AT, _LATELY = 30, timedelta(minutes=20)
 _RETRY = timedelta(seconds=90)  # within which the same form again is no new game
 _AGAIN = "This form had been sent before, and its result is stored once."
@@ -61,33 +61,44 @@ async def enter(visit: Visit) -> Response:
 
 
 async def correct(visit: Visit) -> Response:
-    club, told = visit.club, await told_of(visit)
-    game, serial = await club.site.ask(game_of), told.stored.serial
+    told, game = await told_of(visit), await visit.club.site.ask(game_of)
     stored, objections = form_of(told, game), Objections()
-    for column, values in game.choices.items():  # which may be too old to be among them
-        values += {stored.typed[f"choice-{column}"]} - {"", *values}
+    for column, values in game.choices.items():
+        if (own := stored.typed[f"choice-{column}"]) and own not in values:  # it is an old one
+            values.append(own)
     form, is_sent = await _form(visit) if visit.is_post else (None, False)
     form = form or stored
     if is_sent:
+        # The field has no seconds, so a time that was left alone must not be stored again.
         is_same_time = form.typed.get("played") == stored.typed["played"]
         checked = replace(form, typed=form.typed | {"played": ""}) if is_same_time else form
         record = await _record(visit, checked, game, objections, seated_in(told))
-        asked = ["score", LOW_SCORE] * bool(team_scores(told.stored.match))
-        asked += [] if form.is_order else ["home"] * bool(game.advantage) + [HANDICAP, KOMI]
         if not objections:
             try:
-                is_new, _ = await club.change(
-                    lambda _: replace_result(club.path, serial, record, asked)
-                )
+                return await _replace(visit, told, record, _columns_shown(told, form, game))
             except PlacingsError as error:
-                objections.errors["form"] = for_a_page(str(error), club.path)
-            else:
-                said = "The result is corrected." if is_new else "Nothing was changed."
-                return visit.redirect(f"results/{serial}", [said])
+                objections.errors["form"] = for_a_page(str(error), visit.club.path)
     status = 422 if is_sent else 200
     return await visit.page(
         "enter.html", status, form=form, game=game, told=told, **vars(objections)
     )
+
+
+def _columns_shown(told: Told, form: ResultForm, game: Game) -> list[str]:
+    """Those of a stored result that are cleared if their fields are."""
+    columns = ["score", LOW_SCORE] if team_scores(told.stored.match) else []
+    if not form.is_order:
+        columns += ["home"] if game.advantage else [HANDICAP, KOMI]
+    return columns
+
+
+async def _replace(visit: Visit, told: Told, record: dict[str, Any], shown: list[str]) -> Response:
+    serial = told.stored.serial
+    differs, _ = await visit.club.change(
+        lambda league: replace_result(league.path, serial, record, shown)
+    )
+    said = "The result is corrected." if differs else "Nothing was changed."
+    return visit.redirect(f"results/{serial}", [said])
 
 
 async def _form(visit: Visit) -> tuple[ResultForm | None, bool]:
@@ -140,7 +151,7 @@ async def _store(
         saved, recent = await asyncio.to_thread(_look_up, visit, match_id)
         if saved:
             return _sent_again(visit, form, saved, objections)
-        twin = _twin(record, recent, visitor.player)
+        twin = _twin(record, time, recent, visitor.player)
         if twin and (answer := f"rematch of {twin.serial}") not in form.sure:
             objections.doubts["form"] = await _is_it_a_rematch(visit, twin, answer)
             return None
@@ -186,17 +197,15 @@ def _look_up(visit: Visit, match_id: str) -> tuple[StoredResult | None, list[Sto
 
 
 def _twin(
-    record: dict[str, Any], recent: list[StoredResult], by: str | None
+    record: dict[str, Any], time: datetime, recent: list[StoredResult], by: str | None
 ) -> StoredResult | None:
-    """The same result, as somebody else has just entered it. Both sides of a game may do so."""
-    teams = record["teams"]
-    result = match_between(
-        [team["players"] for team in teams], [team["rank"] for team in teams]
-    ).result()
-    since = datetime.now(UTC) - _LATELY
+    """The same game, as somebody else has entered it. Both of its sides may do so."""
+    rosters, ranks = ([team[key] for team in record["teams"]] for key in ("players", "rank"))
+    result = match_between(rosters, ranks).result()
     for each in recent:
-        is_anothers = each.entered_at and each.entered_at > since and each.entered_by != by
-        if is_anothers and not each.is_void and each.match.result() == result:
+        is_anothers = each.entered_at is not None and each.entered_by != by
+        is_then = each.match.time is not None and abs(each.match.time - time) < _LATELY
+        if is_anothers and is_then and not each.is_void and each.match.result() == result:
             return each
     return None
 

@@ -12,6 +12,7 @@ from starlette.exceptions import HTTPException
 from starlette.responses import FileResponse, Response
 
 from placings.errors import PlacingsError
+from placings.league.changes.members import show_as
 from placings.log.moments import time_zone
 from placings.log.names import player_id
 from placings.web.app.forms.typed_names import fault_of_new
@@ -70,6 +71,10 @@ async def merge(visit: Visit, typed: Typed, league: Overview) -> list[str]:
         raise FieldError("old", _unknown(given_up.label, given_up.near))
     if kept.player is None and (fault := fault_of_new(kept.label)):
         raise FieldError("new", fault)
+    if kept.player is None and given_up.label != given_up.player:  # sheets know them by an id
+        player = given_up.player
+        await visit.club.change(lambda league: show_as(league.path, player, kept.label))
+        return [f"{given_up.label} is now shown as {kept.label}."]
     ids = given_up.player, kept.player or kept.label
     if ids[0] == ids[1]:
         raise FieldError("new", "Both are one player. To bring back a former name, undo it below.")
@@ -120,6 +125,9 @@ async def settings(visit: Visit, typed: Typed, league: Overview) -> list[str]:
     if len(title := typed.get("title", "")) > _LONGEST_TITLE:
         raise FieldError("title", f"Give a name of up to {_LONGEST_TITLE} characters.")
     rules: dict[str, Any] = {name: _whole(typed, name, most=100_000) for name in _RULES}
+    if typed.get("points", "") not in ("", *league.points):
+        raise FieldError("points", "Choose one of the list.")
+    rules["points"] = typed.get("points") or None
     zone = time_zone(typed.get("timezone") or "UTC")
     changed = None if zone == league.chosen.get("timezone", "UTC") else zone
     _, notes = await visit.club.change(

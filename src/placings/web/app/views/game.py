@@ -60,20 +60,13 @@ def _low_wins(site: SiteContext) -> bool:
 
 
 def _choices(site: SiteContext) -> dict[str, list[str]]:
-    columns = [
-        table[name]
-        for name in ("division", *site.columns("context"))
-        for table in (site.log.matches, site.log.rows)
-        if name in table
-    ]
-    latest = {
-        column.name: column.drop_nulls().reverse().unique(maintain_order=True) for column in columns
-    }
-    return {
-        name: as_text(values.head(_MOST_CHOICES)).to_list()
-        for name, values in latest.items()
-        if len(values)
-    }
+    choices = {}
+    for name in "division", *site.columns("context"):
+        for table in site.log.matches, site.log.rows:
+            if name in table and table[name].count():
+                values = table[name].drop_nulls().reverse().unique(maintain_order=True)
+                choices[name] = as_text(values.head(_MOST_CHOICES)).to_list()
+    return choices
 
 
 def season_at(edition: Edition, time: datetime) -> str | None:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo, available_timezones
 
 from placings.league.changes.corrections import record
+from placings.tournament.format import Format
 from placings.web.app.live.edition import Edition
 from placings.web.app.views.roster import recent_names
 
@@ -21,6 +22,8 @@ class Overview(NamedTuple):
     record: list[dict[str, Any]]
     names: list[str]
     zones: list[str]
+    points: list[str]  # those that the keeper can choose for season tables
+    lacks_points: bool
 
 
 def overview(edition: Edition) -> Overview:
@@ -35,6 +38,8 @@ def overview(edition: Edition) -> Overview:
         record=[line | {"time": line["time"].astimezone(zone)} for line in lines.to_dicts()],
         names=recent_names(edition),
         zones=_zones(),
+        points=sorted({*Format.presets(), league.rules.get("points", "")} - {""}),
+        lacks_points="points" in league.rules and edition.site.points is None,
     )
 
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from placings.web.app.live.edition import Edition
 from placings.web.app.visitor import Visitor
 from placings.web.site.contents import file_at
-from placings.web.site.context import records
+from placings.web.site.context import SiteContext, records
 from placings.web.site.files import Content, Page, encoded
 from placings.web.site.pages.lists import search_page, shown
 
@@ -42,14 +42,15 @@ def form_page(
 
 def _content(edition: Edition, path: str, query: str) -> Content | None:
     site = edition.site
-    if not len(site.log) and path != "assets/version.txt":
-        if not path.endswith(".html") or "/" in path:
-            return None
-        starters = shown(site, site.current).head(_STARTERS) if site.people.height else None
-        return Page(
-            "app/welcome.html", {"starters": [] if starters is None else list(records(starters))}
-        )
+    if not len(site.log) and not path.startswith(("assets/", "published/", "data/list-")):
+        return _welcome(site) if path.endswith(".html") else None
     if path == "index.html" and query.strip():
         return search_page(site, query)
     file = file_at(site, path)
     return file and file.make()
+
+
+def _welcome(site: SiteContext) -> Page:
+    """Every page of a league with no results."""
+    starters = records(shown(site, site.current).head(_STARTERS)) if site.people.height else ()
+    return Page("app/welcome.html", {"starters": list(starters)})

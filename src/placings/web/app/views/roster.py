@@ -12,6 +12,7 @@ from placings.log.names import is_listed
 from placings.ratings.changes.story import FORGOTTEN
 from placings.web.app.live.edition import Edition
 from placings.web.names import labels
+from placings.web.site.context import SiteContext
 from placings.web.site.tables.search import folded
 
 # These are judgements.
@@ -35,28 +36,28 @@ def roster_of(edition: Edition) -> pl.DataFrame:
 
     `seen` is the number of a player's last match, and is null before the first.
     """
-    site = edition.site
-    if roster_of not in site.parts:
-        seen = np.full(site.people.height + 2, -1)
-        seen[site.number] = site.log.match_of_row()  # of several, the last one stays
-        rated = site.people.with_columns(seen=pl.Series(seen[:-2]).replace(-1, None))
-        rated = rated.filter("listed").select("player", "label", "seen")
-        joined = edition.ledger.renamed(edition.ledger.players.select("player"))
-        joined = joined.join(rated, "player", "anti", maintain_order="left").reverse()
-        joined = joined.filter(is_listed(pl.col("player"))).unique(maintain_order=True)
-        site.parts[roster_of] = pl.concat(
-            [joined.with_columns(labels(joined)), rated], how="diagonal"
-        )
-    roster: pl.DataFrame = site.parts[roster_of]
+    if roster_of not in edition.site.parts:
+        rated = _rated(edition.site)
+        joined = edition.ledger.renamed(edition.ledger.players.select("player")).unique()
+        joined = joined.filter(is_listed(pl.col("player"))).join(rated, "player", "anti")
+        everybody = [joined.with_columns(labels(joined)), rated]
+        edition.site.parts[roster_of] = pl.concat(everybody, how="diagonal")
+    roster: pl.DataFrame = edition.site.parts[roster_of]
     return roster
+
+
+def _rated(site: SiteContext) -> pl.DataFrame:
+    seen = np.full(len(site.links.html), -1)
+    seen[site.number] = site.log.match_of_row()  # of several, the last one stays
+    people = site.people.with_columns(seen=pl.Series(seen[: site.people.height]).replace(-1, None))
+    return people.filter("listed").select("player", "label", "seen")
 
 
 def recent_names(edition: Edition) -> list[str]:
     """The labels of those who played last, and then of those who have yet to."""
     recent = roster_of(edition).top_k(OFFERED, by="seen")
-    return recent.sort("seen", "label", descending=[True, False], nulls_last=True)[
-        "label"
-    ].to_list()
+    recent = recent.sort("seen", "label", descending=[True, False], nulls_last=True)
+    return recent["label"].to_list()
 
 
 def member(edition: Edition, player: str) -> Found | None:
@@ -70,9 +71,8 @@ def labels_by_id(edition: Edition, players: Iterable[str]) -> dict[str, str]:
     ids = pl.DataFrame({"player": list(set(players))}, {"player": pl.String})
     known = roster_of(edition).filter(pl.col("player").is_in(ids["player"].implode()))
     others = pl.when(is_listed(pl.col("player"))).then(labels(ids)).otherwise(pl.lit(FORGOTTEN))
-    return dict(ids.with_columns(label=others).rows() + known["player", "label"].rows()) | {
-        "": "anonymous"
-    }
+    fallbacks = dict(ids.with_columns(label=others).rows())
+    return fallbacks | dict(known["player", "label"].rows()) | {"": "anonymous"}
 
 
 def find(edition: Edition, names: Sequence[str]) -> list[Found]:
@@ -100,7 +100,8 @@ def _near(known: pl.DataFrame, name: str) -> tuple[str, ...]:
         known = known.filter(alike).sort(plain != wanted).head(_MOST_COMPARED)
     label_of, words = dict(known["plain", "label"].rows()), set(wanted.split())
     # `player 12` is no slip for `player 13`.
-    fits = [each for each in label_of if _digits(each) == _digits(wanted) or not _digits(each)]
+    digits = _digits(wanted)
+    fits = [each for each in label_of if not digits or _digits(each) in ([], digits)]
     near = get_close_matches(wanted, fits, _MOST_NEAR, _NEAR)
     near += [each for each in fits if words < set(each.split()) or {each} < words]
     return tuple(label_of[each] for each in dict.fromkeys(near))[:_MOST_NEAR]

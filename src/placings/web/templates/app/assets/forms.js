@@ -49,8 +49,6 @@ result?.addEventListener("click", (event) => {
   showNames();
 });
 result?.addEventListener("input", showNames);
-// Going back, the browser fills the fields in again just after this event.
-if (result) addEventListener("pageshow", () => setTimeout(showNames));
 // A reason goes once its field is changed. The server says it again if it still holds.
 document.addEventListener("input", ({ target }) => {
   document.getElementById(`${target.name}-why`)?.remove();
