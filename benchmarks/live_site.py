@@ -180,7 +180,7 @@ def main(folder: Path) -> None:
     ):
         time_pages(read)  # by the end of which both have loaded
         alone, beside, times = [], [], []
-        for _ in range(ROUNDS):
+        for _ in range(2 * ROUNDS):  # since the disk's speed varies
             alone.append(unread.load(POSTS, 8, real_clock=True, players=PLAYERS)[0])
             speed, more = posts_beside_readers(read)
             beside.append(speed)

@@ -30,6 +30,7 @@ class Follower:
         self._failure: Exception | None = None  # of the last try
         # When the last try began, when the last that worked did, and when a reader last asked.
         self._tried_at = self._current_at = self._asked_at = -math.inf
+        self._is_streaming = False
         self._has_tried = threading.Condition()
         self._is_asked, self._is_awaited = threading.Event(), threading.Event()
         threading.Thread(target=self._follow, name="placings follower", daemon=True).start()
@@ -50,6 +51,11 @@ class Follower:
                     raise self._failure
             asked_for = (each for each in self._editions if each.site.version == version)
             return next(asked_for, self._editions[-1])
+
+    def give_way(self, seconds: float) -> None:
+        """While results stream in, rest for as long as a page took. So posts keep their rate."""
+        if self._is_streaming:
+            time.sleep(min(seconds, _GLANCE))
 
     def _has(self, stamp: Stamp) -> bool:
         return bool(self._editions) and self._editions[-1].stamp >= stamp
@@ -91,7 +97,8 @@ class Follower:
         with self._has_tried:
             self._failure, self._tried_at = failure, began
             self._has_tried.notify_all()
-        if behind >= _STREAM:  # posts then get half of the time to themselves
+        self._is_streaming = behind >= _STREAM
+        if self._is_streaming:  # as in `give_way`
             self._is_awaited.wait(time.monotonic() - began)
 
     def _catch_up(self) -> None:

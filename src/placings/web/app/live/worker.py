@@ -1,8 +1,10 @@
 """The site's process: `python -m` this with a league's path. It ends when its input does."""
 
+import gc
 import os
 import pickle
 import sys
+import time
 import traceback
 from contextlib import suppress
 from pathlib import Path
@@ -25,6 +27,7 @@ _TURN = 0.0002
 def answer(follower: Follower, questions: BinaryIO, answers: BinaryIO) -> None:
     while True:
         question: Question = pickle.load(questions)
+        began = time.monotonic()
         reply: tuple[object, Exception | None]
         try:
             edition = follower.edition(question.fresh, question.version)
@@ -35,6 +38,7 @@ def answer(follower: Follower, questions: BinaryIO, answers: BinaryIO) -> None:
             reply = None, RuntimeError(f"In the site's process:\n{traceback.format_exc()}")
         pickle.dump(reply, answers)
         answers.flush()
+        follower.give_way(time.monotonic() - began)
 
 
 def main(path: Path) -> None:
@@ -45,6 +49,7 @@ def main(path: Path) -> None:
     with without_notes(), suppress(EOFError, BrokenPipeError, KeyboardInterrupt):
         with suppress(OSError, PlacingsError):  # the first pages are slow, then
             warm_up(League(path).system)
+        gc.freeze()  # or each full collection walks through all of numba, and a page waits
         answer(Follower(path), sys.stdin.buffer, answers)
 
 
