@@ -2,9 +2,14 @@ import re
 import time
 
 import pytest
+from starlette.responses import Response
 
+import placings
+from placings.league.changes.members import renew_invitation
+from placings.league.ledger import read_head
 from placings.web.app import limits
 from placings.web.app.application import ROUTES
+from placings.web.app.door import KEEPER, MEMBER, Door
 from placings.web.app.limits import MinuteLimit
 from tests.service.matches import TOKEN
 from tests.web.app.people import Person, invitation, keeper_of, member_of, reason, seats, stored
@@ -159,3 +164,21 @@ def test_with_no_token_whoever_is_there_is_the_keeper(serve, path):
         assert there.get(headers=elsewhere).status_code == 403
     forged = there.post("results/1/void", headers={"Sec-Fetch-Site": "cross-site"})
     assert forged.status_code == 403
+
+
+def test_a_new_token_or_another_league_has_other_keys(path, tmp_path):
+    other = placings.League.init(tmp_path / "other.league").path
+    for league in path, other:
+        renew_invitation(league)
+    door, response = Door("first", read_head(path)), Response()
+    for role in KEEPER, MEMBER:
+        door.admit(response, role, secure=False)
+    cookies = dict(line.split(";")[0].split("=") for line in response.headers.getlist("set-cookie"))
+    for token, league, opens in (
+        ("first", path, True),
+        ("new", path, False),
+        ("first", other, False),
+    ):
+        tried = Door(token, read_head(league))
+        assert tried.is_code(door.code) == opens
+        assert [tried.read(cookies, role) is not None for role in (KEEPER, MEMBER)] == [opens] * 2

@@ -1,8 +1,12 @@
 """A large league's site is added to, and must equal one that is made whole."""
 
+import os
 import random
 import re
+import signal
+import sys
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 import pytest
 
@@ -137,3 +141,14 @@ def test_a_league_past_the_limit_is_refused(season, tmp_path, monkeypatch):
     monkeypatch.setattr(editions, "MOST_ROWS", 10)
     with pytest.raises(placings.PlacingsError, match="18 rows of results"):
         Follower(path).edition()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the site's process is found through /proc")
+def test_the_sites_process_is_started_again(serve, path):
+    service = serve(path, token=None)
+    there, pid = Person(service), service.process.pid
+    there.enter("Ana", "Bo")
+    os.kill(int(Path(f"/proc/{pid}/task/{pid}/children").read_text()), signal.SIGKILL)
+    assert service.http.get("/players/Ana").status_code == 200
+    there.get()  # which may meet the process as it ends
+    assert "Ana" in there.get().text
