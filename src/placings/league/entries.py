@@ -6,12 +6,19 @@ from typing import Any
 
 from placings.engine import Model
 from placings.league.database.tables import Entry
-from placings.league.ledger import DISPLAY, PENALTY
+from placings.league.ledger import DISPLAY, PENALTY, Ledger
 from placings.log.cells import are_numbers, numbers
 from placings.log.identity import key_of
 from placings.log.match import FACTS, Match, for_each_member, match_of_rows
+from placings.readers.posted import PostedReader
 
 ENTERED = "entered"  # a key of an entry from the site's form: `by` whom, and `at` what time
+
+
+def posted_reader(league: Ledger, model: Model) -> PostedReader:
+    """One that knows the league's time zone and columns, and those that its system names."""
+    labels = [column.name for column in model.offset_columns]
+    return PostedReader(league.timezone, {*league.columns}, model.extra_columns, labels)
 
 
 def entry_of(match: Match, model: Model, timezone: str) -> Entry:

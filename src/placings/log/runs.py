@@ -12,13 +12,13 @@ def run_starts(lengths: Ints) -> Ints:
 
 def items_of_runs(lengths: Ints, order: Ints) -> Ints:
     """The numbers of all the items, with the runs taken in `order`."""
-    shift = run_starts(lengths)[order] - run_starts(lengths[order])[:-1]
-    items = np.repeat(shift.astype(np.int32), lengths[order])
-    items += np.arange(len(items), dtype=np.int32)
-    return items
+    return items_in(run_starts(lengths), order)
 
 
 def items_in(starts: Ints, runs: Ints) -> Ints:
     """The numbers of the items of some runs, at a cost that does not follow the others."""
-    lengths = starts[runs + 1] - starts[runs]
-    return np.repeat(starts[runs] - run_starts(lengths)[:-1], lengths) + np.arange(lengths.sum())
+    first = starts[runs]
+    lengths = starts[runs + 1] - first
+    items = np.repeat((first - run_starts(lengths)[:-1]).astype(np.int32), lengths)
+    items += np.arange(len(items), dtype=np.int32)
+    return items

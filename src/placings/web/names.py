@@ -11,7 +11,7 @@ import polars as pl
 from placings.ratings.labels import labels as labels
 from placings.ratings.labels import printable as printable
 
-_REMEMBERED = 1 << 20  # a live site asks for every player's address again after each result
+_REMEMBERED = 1 << 20  # a match's anchor is asked for again with each batch of its players
 
 
 @lru_cache(_REMEMBERED)

@@ -12,7 +12,7 @@ from placings.league.checks import check_fit, check_matches, latest_time
 from placings.league.database import append
 from placings.league.database.tables import Entry, compact_json
 from placings.league.editing import editing
-from placings.league.entries import ENTERED, entry_of, match_of, new_columns
+from placings.league.entries import ENTERED, entry_of, match_of, new_columns, posted_reader
 from placings.league.ledger import USUAL, Ledger, record_changes
 from placings.league.pauses import far_date
 from placings.league.settings import system_of
@@ -21,7 +21,6 @@ from placings.log.differences import differences
 from placings.log.identity import key_of
 from placings.log.match import Match
 from placings.log.moments import microseconds
-from placings.readers.posted import PostedReader
 
 _LISTED = 4  # differences that the record spells out
 
@@ -61,8 +60,7 @@ def replace_result(path: PathLike, serial: int, record: Entry, asked: Collection
 
 
 def _entry(league: Ledger, model: Model, old: Entry, record: Entry) -> Entry:
-    labels = [column.name for column in model.offset_columns]
-    reader = PostedReader(league.timezone, {*league.columns}, model.extra_columns, labels)
+    reader = posted_reader(league, model)
     match = reader.read({"match": old["match"], "time": old["time"]} | record, league.columns)
     return entry_of(match, model, league.timezone)
 

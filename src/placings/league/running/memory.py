@@ -14,7 +14,7 @@ from placings.engine.starting.lists import carried_over
 from placings.errors import PlacingsError
 from placings.league import index
 from placings.league.database import entries
-from placings.league.entries import for_rating, match_of
+from placings.league.entries import for_rating, match_of, posted_reader
 from placings.league.index import END, START, Indexed
 from placings.league.ledger import Ledger
 from placings.league.running.display import Display
@@ -25,7 +25,6 @@ from placings.log.moments import DAY
 from placings.ratings.answers.ranking import default_threshold
 from placings.ratings.contexts import Context
 from placings.ratings.snapshot import Snapshot
-from placings.readers.posted import PostedReader
 
 # These are judgements. At 83 lobbies of 100 a second, which is ten million people playing, WINDOW
 # is a minute of results and RECENT is two or three seconds.
@@ -53,8 +52,7 @@ class Memory:
         self.former_names, self.columns = ledger.former_names, ledger.columns
         self.ledger = ledger  # as it was loaded, and with no results
         self.display = Display(ledger)
-        labels = [column.name for column in self.model.offset_columns]
-        self.reader = PostedReader(self.timezone, {*self.columns}, self.model.extra_columns, labels)
+        self.reader = posted_reader(ledger, self.model)
         self.traces: dict[int, Trace] = {}
         self._database, self._traced = database, traced
         # By context: the default matches for a rank, and the count of rows from which it is stale.

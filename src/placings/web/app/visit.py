@@ -46,7 +46,7 @@ class Visit:
 
     async def text(self) -> dict[str, str]:
         """As `fields`, with one trimmed value for each."""
-        return {name: str(value).strip() for name, value in (await self.fields()).items()}
+        return trimmed(await self.fields())
 
     @asynccontextmanager
     async def body(self, most_bytes: int, files: int) -> AsyncIterator[FormData]:
@@ -94,6 +94,10 @@ class Visit:
         if self.visitor.is_keeper or self.club.entries.allows(self.visitor.player):
             return None
         return "That is too many entries in a minute. Wait a moment, and send this again."
+
+
+def trimmed(fields: FormData) -> dict[str, str]:
+    return {name: str(value).strip() for name, value in fields.items()}
 
 
 def plain_page(template: str, status: int, **values: Any) -> Response:

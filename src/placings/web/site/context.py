@@ -30,7 +30,7 @@ from placings.tournament.format import Format
 from placings.web.names import labels, printable, slugs
 from placings.web.pages import code_version
 from placings.web.site.formatting import NumberFormat, escaped
-from placings.web.site.tables.events import Events, described, events_of, match_sizes
+from placings.web.site.tables.events import Events, described, events_of
 from placings.web.site.tables.lists import Past, RatingList, context_lists, todays_list
 from placings.web.site.tables.official import preferring_official, with_change
 from placings.web.site.tables.results import Results, player_numbers
@@ -172,7 +172,7 @@ class SiteContext:
 
     @cached_property
     def match_sizes(self) -> Ints:
-        return match_sizes(self.log)
+        return np.diff(self._match_start)
 
     @cached_property
     def events(self) -> Events:
@@ -301,6 +301,14 @@ def records(table: pl.DataFrame) -> Iterator[Any]:
     """The rows as named tuples, which templates read much faster than dictionaries."""
     row: Any = namedtuple("row", table.columns)  # type: ignore[misc]
     return map(row._make, table.iter_rows())
+
+
+def batches(slugs: pl.Series, wanted: str | None, size: int) -> list[range]:
+    """The numbers of all the pages with `slugs`, so many at a time; or of the `wanted` alone."""
+    if wanted is not None:
+        return [range(number, number + 1) for number in (slugs == wanted).arg_true()]
+    every = range(len(slugs))
+    return [every[first : first + size] for first in every[::size]]
 
 
 def grouped(table: pl.DataFrame, key: str, values: range) -> Iterator[list[Any]]:

@@ -6,11 +6,12 @@ from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
 from itertools import combinations
 from typing import Any
-from zoneinfo import ZoneInfo
 
+from placings.errors import PlacingsError
 from placings.log.handicaps import HANDICAP_CURE, KOMI_CURE, MOST_KOMI, is_handicap
 from placings.log.limits import LARGEST, TEAMS
-from placings.web.app.forms.result_form import UNEVEN, ResultForm, Side
+from placings.log.moments import to_datetime
+from placings.web.app.forms.result_form import UNEVEN, ResultForm, Side, name_field
 from placings.web.app.forms.typed_names import Doubt, Objections
 from placings.web.app.views.game import Game
 
@@ -57,7 +58,7 @@ def record_of(
 
 
 def _fields(number: int, side: Side) -> list[str]:
-    return [f"name-{number}-{seat}" for seat in range(len(side.names))]
+    return [name_field(number, seat) for seat in range(len(side.names))]
 
 
 def _used_sides(form: ResultForm, objections: Objections) -> Sides:
@@ -66,7 +67,7 @@ def _used_sides(form: ResultForm, objections: Objections) -> Sides:
     empty = [number for number in range(len(form.sides)) if number not in used]
     needed = empty[: max(2 - len(used), 0)] + [n for n in empty if form.sides[n].score]
     for number in needed:
-        objections.errors[f"name-{number}-0"] = "Pick or type a name."
+        objections.errors[name_field(number, 0)] = "Pick or type a name."
     return used
 
 
@@ -124,9 +125,8 @@ def _time(form: ResultForm, game: Game, objections: Objections) -> dict[str, str
     if not (text := form.typed.get("played")):
         return {}
     try:
-        time = datetime.fromisoformat(text)
-        time = time.replace(tzinfo=time.tzinfo or ZoneInfo(game.timezone)).astimezone(UTC)
-    except (ValueError, OverflowError):
+        time = to_datetime(text, timezone=game.timezone)
+    except PlacingsError:
         objections.errors["played"] = "Give a date and a time, such as 2026-03-02 19:30."
         return {}
     if time > datetime.now(UTC) + _CLOCKS_DIFFER:

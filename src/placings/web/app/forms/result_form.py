@@ -23,6 +23,11 @@ _SEAT = re.compile(r"name-(\d{1,3})-(\d{1,3})")
 _FIRST_PLACES = 4, 8  # a new finishing order has at least 4 rows, and more for up to 8 players
 
 
+def name_field(side: int, seat: int) -> str:
+    """The name of the field for a player, which `_SEAT` reads."""
+    return f"name-{side}-{seat}"
+
+
 def new_token() -> str:
     return secrets.token_hex(8)
 
@@ -54,7 +59,7 @@ class ResultForm:
         """The field of each name, with where it stands."""
         for number, side in enumerate(self.sides):
             for seat in range(len(side.names)):
-                yield f"name-{number}-{seat}", side, seat
+                yield name_field(number, seat), side, seat
 
     def names(self) -> dict[str, str]:
         """By field, those that are filled in."""
@@ -158,7 +163,7 @@ def _as_typed(told: Told, player: str) -> str:
 def address_for(teams: Sequence[Sequence[str]]) -> str:
     """The form with these teams filled in, from the top of the site."""
     names = [
-        (f"name-{number}-{seat}", name)
+        (name_field(number, seat), name)
         for number, team in enumerate(teams)
         for seat, name in enumerate(team)
     ]

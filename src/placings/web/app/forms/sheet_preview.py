@@ -120,7 +120,6 @@ def summary(outcome: Outcome) -> dict[str, Any]:
     return {
         "size": f"{count(len(log), 'match')} of {count(log.players['player'].count(), 'player')}",
         "effect": effect_of(outcome.addition),
-        "changes_nothing": not outcome.addition.sheet.results.height,
         "matches": [(*sentence(each, label_of), when(each.time, log.timezone)) for each in matches],
         "more_matches": len(log) - len(first),
         "movers": movers.to_dicts(),

@@ -34,7 +34,7 @@ from placings.web.app.routes.results import told_of
 from placings.web.app.views.game import LOW_SCORE, Game, game_of, season_at
 from placings.web.app.views.results import Told, changes_in, team_scores
 from placings.web.app.views.roster import labels_by_id
-from placings.web.app.visit import Visit
+from placings.web.app.visit import Visit, trimmed
 
 # Judgements: among so many last results, and this near in time, a game may be another's entry.
 _LOOKED_AT, _LATELY = 30, timedelta(minutes=20)
@@ -104,7 +104,7 @@ async def _replace(visit: Visit, told: Told, record: dict[str, Any], shown: list
 async def _form(visit: Visit) -> tuple[ResultForm | None, bool]:
     """The form that came, and whether it is to be stored. Without scripts, its buttons edit it."""
     fields = await visit.fields()
-    typed = with_answer({name: str(value).strip() for name, value in fields.items()})
+    typed = with_answer(trimmed(fields))
     form = filled_form(typed, [str(each) for each in fields.getlist("sure")])
     if form is None:
         if visit.is_post:
@@ -133,7 +133,7 @@ async def _record(
     others = {field: name for field, name in typed.items() if name not in seated}
     people = await check_names(visit.club.site, others, form.sure, objections)
     players = {field: seated[name] for field, name in typed.items() if name in seated}
-    players |= {field: person.player or person.label for field, person in people.items()}
+    players |= {field: person.id for field, person in people.items()}
     return record_of(form, players, game, objections)
 
 
@@ -148,9 +148,9 @@ async def _store(
     record = record | {"match": match_id, "season": await club.site.ask(season_at, time)}
 
     async with club.writing:
-        saved, recent = await asyncio.to_thread(_look_up, visit, match_id)
-        if saved:
+        if saved := await asyncio.to_thread(_with_id, visit, match_id):
             return _sent_again(visit, form, saved, objections)
+        recent = await asyncio.to_thread(_recent, visit)
         twin = _twin(record, time, recent, visitor.player)
         if twin and (answer := f"rematch of {twin.serial}") not in form.sure:
             objections.doubts["form"] = await _is_it_a_rematch(visit, twin, answer)
@@ -169,7 +169,7 @@ async def _store(
             )
             return None
         club.entries.count(visitor.player)
-        saved, _ = await asyncio.to_thread(_look_up, visit, str(outcome.match))
+        saved = await asyncio.to_thread(_with_id, visit, str(outcome.match))
     assert saved
     await club.site.ask(changes_in, saved.serial, fresh=True)  # so that their next page has it
     return visit.redirect(f"results/{saved.serial}", ["Saved."])
@@ -187,13 +187,18 @@ def _sent_again(
     return None
 
 
-def _look_up(visit: Visit, match_id: str) -> tuple[StoredResult | None, list[StoredResult]]:
-    """The result with this id, if there is one; and the last results."""
+def _with_id(visit: Visit, match_id: str) -> StoredResult | None:
     with transaction(visit.club.path) as database:
-        league = Ledger.head(database)
-        saved = stored_results(database, league, index.with_id(database, match_id)[:1])
-        recent = stored_results(database, league, index.last_serials(database, _LOOKED_AT))
-    return next(iter(saved), None), recent
+        if not (entries := index.with_id(database, match_id)):
+            return None
+        # The number of a match's first entry is its serial.
+        return stored_results(database, Ledger.head(database), entries[:1])[0]
+
+
+def _recent(visit: Visit) -> list[StoredResult]:
+    with transaction(visit.club.path) as database:
+        serials = index.last_serials(database, _LOOKED_AT)
+        return stored_results(database, Ledger.head(database), serials)
 
 
 def _twin(

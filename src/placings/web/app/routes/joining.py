@@ -61,7 +61,7 @@ async def pick_name(visit: Visit) -> Response:
     if isinstance(person, Response):
         return person
     response = visit.redirect("")
-    visit.club.door.admit(response, MEMBER, visit.is_secure, player=person.player or person.label)
+    visit.club.door.admit(response, MEMBER, visit.is_secure, player=person.id)
     return response
 
 

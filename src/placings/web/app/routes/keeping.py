@@ -75,7 +75,7 @@ async def merge(visit: Visit, typed: Typed, league: Overview) -> list[str]:
         player = given_up.player
         await visit.club.change(lambda league: show_as(league.path, player, kept.label))
         return [f"{given_up.label} is now shown as {kept.label}."]
-    ids = given_up.player, kept.player or kept.label
+    ids = given_up.player, kept.id
     if ids[0] == ids[1]:
         raise FieldError("new", "Both are one player. To bring back a former name, undo it below.")
     await visit.club.change(lambda league: league.merge(*ids))
@@ -91,7 +91,7 @@ async def forget(visit: Visit, typed: Typed, league: Overview) -> list[str]:
         raise FieldError("player", "Pick or type a name.")
     if not typed.get("for_good"):
         raise FieldError("for_good", "Tick this to go on.")
-    _, notes = await visit.club.change(lambda league: league.forget(person.player or person.label))
+    _, notes = await visit.club.change(lambda league: league.forget(person.id))
     visit.club.uploads.clear()
     return notes
 

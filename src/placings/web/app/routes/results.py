@@ -11,7 +11,14 @@ from placings.league.stored_results import StoredResult
 from placings.log.names import is_pseudonym
 from placings.web.app.forms.result_form import address_for
 from placings.web.app.forms.wording import for_a_page
-from placings.web.app.views.results import PAGE, Told, changes_in, latest_results, one_result
+from placings.web.app.views.results import (
+    PAGE,
+    Told,
+    changes_in,
+    finishing_order,
+    latest_results,
+    one_result,
+)
 from placings.web.app.visit import Visit
 from placings.web.app.visitor import Visitor
 
@@ -96,5 +103,5 @@ def _rematch(told: Told) -> str | None:
     match = told.stored.match
     if len(match.players) > _REMATCH_SEATS or any(not n or is_pseudonym(n) for n in match.players):
         return None
-    order = sorted(zip(match.ranks, match.teams(), strict=True), key=lambda pair: pair[0])
-    return address_for([[told.labels[match.players[row]] for row in team] for _, team in order])
+    teams = (team for _, team in finishing_order(match))
+    return address_for([[told.labels[match.players[row]] for row in team] for team in teams])

@@ -8,7 +8,7 @@ from placings.web.app.forms.typed_names import Objections, check_names, with_ans
 from placings.web.app.forms.wording import for_a_page
 from placings.web.app.views.roster import Found, recent_names
 from placings.web.app.views.teams import Split, fair_split
-from placings.web.app.visit import Visit
+from placings.web.app.visit import Visit, trimmed
 
 # These are judgements.
 _MOST_PRESENT = 60
@@ -17,7 +17,7 @@ _OFFERED = 40  # names with a box to tick. Others are typed
 
 async def fair_teams(visit: Visit) -> Response:
     site, fields = visit.club.site, await visit.fields()
-    typed, objections, split = with_answer(await visit.text()), Objections(), None
+    typed, objections, split = with_answer(trimmed(fields)), Objections(), None
     ticked = list(dict.fromkeys(map(str, fields.getlist("here"))))
     sure = [str(each) for each in fields.getlist("sure")]
     if typed.get("name") in ticked:

@@ -43,8 +43,8 @@ async def review(visit: Visit) -> Response:
         return visit.redirect("keeper/upload", [_GONE])
     readings = {str(number): each for number, each in enumerate(sheet.readings)}
     wishes = readings.get(typed.get("reading", ""), sheet.readings[0])
-    table = await asyncio.to_thread(table_in, sheet.file, wishes)
     if visit.is_post and "told" in typed:
+        table = await asyncio.to_thread(table_in, sheet.file, wishes)
         number = sheet.number_of(as_told(table, typed))
         return visit.redirect(f"keeper/upload/{sheet.key}?reading={number}")
 
@@ -66,7 +66,7 @@ async def review(visit: Visit) -> Response:
         sheet=sheet.file.name,
         wishes=wishes,
         reading=sheet.number_of(wishes),
-        table=table,
+        table=await asyncio.to_thread(table_in, sheet.file, wishes),
         roles=ROLES,
         **values,
     )

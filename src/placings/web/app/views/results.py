@@ -100,7 +100,7 @@ def sentence(match: Match, labels: dict[str, str]) -> tuple[str, str]:
         names = [labels[match.players[row]] for row in team]
         return in_words(names) if len(names) <= _NAMED else some(names, _NAMED)
 
-    order = sorted(zip(match.ranks, match.teams(), strict=True), key=lambda pair: pair[0])
+    order = finishing_order(match)
     (best, first), (next_best, second) = order[:2]
     if len(order) > 2:
         verb = "tied for first with" if best == next_best else "won ahead of"
@@ -110,6 +110,11 @@ def sentence(match: Match, labels: dict[str, str]) -> tuple[str, str]:
         by_team = dict(zip(match.teams(), scores, strict=True))
         rest += f", {by_team[first]}–{by_team[second]}"
     return side(first), rest
+
+
+def finishing_order(match: Match) -> list[tuple[float, range]]:
+    """Each team's rank and rows, the best first."""
+    return sorted(zip(match.ranks, match.teams(), strict=True), key=lambda pair: pair[0])
 
 
 def team_scores(match: Match) -> list[str] | None:

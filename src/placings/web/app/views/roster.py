@@ -30,6 +30,11 @@ class Found(NamedTuple):
     label: str
     near: tuple[str, ...] = ()  # for a new one, the labels that it may be a slip for
 
+    @property
+    def id(self) -> str:
+        """Their own, or the one that a new player gets."""
+        return self.player or self.label
+
 
 def roster_of(edition: Edition) -> pl.DataFrame:
     """`player label seen`: those with a rating, and those who have only joined.

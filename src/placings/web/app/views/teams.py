@@ -22,7 +22,7 @@ class Split(NamedTuple):
 def fair_split(edition: Edition, present: list[Found], teams: int) -> Split | str:
     """Or else the reason why there is none."""
     snapshot = edition.site.snapshot
-    labels = {found.player or found.label: found.label for found in present}
+    labels = {found.id: found.label for found in present}
     try:
         rosters = even_teams(snapshot, list(labels), teams)
         chances = wins_and_draws(forecast_match(snapshot, rosters), snapshot.state.draw_propensity)

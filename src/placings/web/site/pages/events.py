@@ -10,7 +10,7 @@ import polars as pl
 from placings.kernels import Ints
 from placings.ratings.changes.reasons import surprising
 from placings.web.site import formatting
-from placings.web.site.context import SiteContext, grouped, once_for_each_site, records
+from placings.web.site.context import SiteContext, batches, grouped, once_for_each_site, records
 from placings.web.site.files import Data, File, Files, Page, gone, moved, page
 from placings.web.site.pages.seasons import seasons_of
 from placings.web.site.tables.events import dates, events_of, former_addresses
@@ -31,14 +31,8 @@ def event_files(site: SiteContext, wanted: str | None) -> Files:
     if volumes:
         yield File("events/index.html", partial(_index, site, next(iter(volumes))))
 
-    events = site.events.table
-    if wanted:
-        found = ("events/" + events["slug"] + ".html" == wanted).arg_true()
-        batches = [range(event, event + 1) for event in found]
-    else:
-        every = range(events.height)
-        batches = [every[first : first + _BATCH] for first in every[::_BATCH]]
-    for batch in batches:
+    slug = wanted and wanted.removeprefix("events/").removesuffix(".html")
+    for batch in batches(site.events.table["slug"], slug, _BATCH):
         yield from _event_pages(site, batch)
     yield from _old_addresses(site)
 

@@ -123,9 +123,7 @@ def search_page(site: SiteContext, query: str) -> Page:
     found = site.current.table.join(
         people_called(site.people, query), "player", "semi", maintain_order="left"
     )
-    rows = list(records(shown(site, replace(site.current, table=found.head(_FIRST)))))
-    page = _list_page(site, "index.html", "current", site.current)
-    return page._replace(values=page.values | {"rows": rows, "query": query})
+    return _list_page(site, "index.html", "current", site.current, found, query=query)
 
 
 def _files_of(site: SiteContext, path: str, kind: str, listed: RatingList, **values: Any) -> Files:
@@ -154,7 +152,16 @@ def _page(site: SiteContext, template: str, **values: Any) -> Page:
     return Page(f"site/{template}", common | values)
 
 
-def _list_page(site: SiteContext, path: str, kind: str, listed: RatingList, **values: Any) -> Page:
+def _list_page(
+    site: SiteContext,
+    path: str,
+    kind: str,
+    listed: RatingList,
+    found: pl.DataFrame | None = None,
+    **values: Any,
+) -> Page:
+    """It shows the first rows of the list, or of those that a search has `found`."""
+    first = (listed.table if found is None else found).head(_FIRST)
     countries = listed.table.get_column("country", default=pl.Series([], dtype=pl.String))
     countries = pl.select(printable(pl.lit(countries.unique().drop_nulls()))).to_series()
     return _page(
@@ -162,7 +169,7 @@ def _list_page(site: SiteContext, path: str, kind: str, listed: RatingList, **va
         "list.html",
         kind=kind,
         listed=listed,
-        rows=list(records(shown(site, replace(listed, table=listed.table.head(_FIRST))))),
+        rows=list(records(shown(site, replace(listed, table=first)))),
         data=_data_name(path),
         download=_download_path(path),
         countries=countries.unique().sort().to_list(),

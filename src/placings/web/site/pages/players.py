@@ -11,7 +11,7 @@ import polars as pl
 from placings.web.history_chart import chart_points
 from placings.web.names import slug
 from placings.web.site import formatting
-from placings.web.site.context import SiteContext, grouped, once_for_each_site, records
+from placings.web.site.context import SiteContext, batches, grouped, once_for_each_site, records
 from placings.web.site.files import Data, File, Files, gone, moved, page
 from placings.web.site.match_rows import MatchRows
 from placings.web.site.pages.compare import head_to_head_data
@@ -30,13 +30,7 @@ match_rows_of = once_for_each_site(MatchRows)
 
 
 def player_files(site: SiteContext, wanted: str | None) -> Files:
-    if wanted:
-        found = (site.people["slug"] == _slug_in(wanted)).arg_true()
-        batches = [range(number, number + 1) for number in found]
-    else:
-        every = range(site.people.height)
-        batches = [every[first : first + _BATCH] for first in every[::_BATCH]]
-    for players in batches:
+    for players in batches(site.people["slug"], wanted and _slug_in(wanted), _BATCH):
         results = site.results_in(site.rows_of_players(players))
         if not wanted or wanted.startswith("data/"):
             yield from _data_files(site, players, results)

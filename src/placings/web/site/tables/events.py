@@ -73,12 +73,8 @@ def events_of(matches: pl.DataFrame, sizes: Ints, zone: str, two_sided: bool) ->
     return Events(event, table, _numbered(names)[stretch], names.unique(maintain_order=True))
 
 
-def match_sizes(log: MatchLog) -> Ints:
-    return np.diff(log.row_start[log.team_start])
-
-
 def described(log: MatchLog, events: Events, numbers: Ints) -> pl.DataFrame:
-    """For some matches: `match id round date anchor`, and their `event slug name title named`."""
+    """For some matches: `match id round date clock anchor`, and `event slug title named`."""
     matches, zone = log.matches[numbers], log.timezone
     year = local_date(zone).dt.year() if log.timed else pl.lit(None)
     keys = matches.select(
@@ -86,7 +82,7 @@ def described(log: MatchLog, events: Events, numbers: Ints) -> pl.DataFrame:
     )
     round = pl.col("round") if "round" in matches else pl.lit(None, pl.String)
     return matches.select(
-        *events.table["event", "slug", "name", "title", "named"][events.of_match[numbers]],
+        *events.table["event", "slug", "title", "named"][events.of_match[numbers]],
         match=pl.Series(numbers, dtype=pl.Int32),
         id=printable(bare_id(matches, zone).str.replace(_MADE_UP_ID + ".*", "")),
         round=printable(round).fill_null(""),
