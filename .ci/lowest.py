@@ -7,7 +7,8 @@ from pathlib import Path
 root = Path(__file__).parents[1]
 project = tomllib.loads((root / "pyproject.toml").read_text())["project"]
 extras = project["optional-dependencies"]
-for requirement in (*project["dependencies"], *extras["serve"], *extras["cluster"]):
+needed = (*project["dependencies"], *extras["serve"], *extras["postgres"], *extras["cluster"])
+for requirement in needed:
     if not requirement.startswith("typing-extensions"):  # of which others need a later one
         print(re.sub(r"\[.*\]", "", requirement).replace(">=", "==", 1))
 tools = {requirement.partition(">=")[0] for requirement in extras["test"]}
