@@ -1,4 +1,5 @@
 import io
+import itertools
 import json
 import os
 import shutil
@@ -12,6 +13,8 @@ from hypothesis import settings
 
 import placings
 from placings import cli as command_line
+from placings.addresses import address_of
+from tests.postgres import Server, as_typed, available
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
@@ -22,7 +25,7 @@ settings.load_profile("seeded")
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if {"browser", "shared"} & set(item.fixturenames):
+        if {"browser", "shared", "postgres"} & set(item.fixturenames):
             item.add_marker(pytest.mark.slow)
     # The browser's driver keeps an event loop running, which other tests must not meet.
     items.sort(key=lambda item: "browser" in item.fixturenames)
@@ -51,6 +54,33 @@ def real_log(shared):
     return cache(lambda name: placings.read(shared(f"data/logs/{name}.csv.gz")))
 
 
+@pytest.fixture(scope="session")
+def postgres():
+    """One real PostgreSQL server for all the tests of a process."""
+    if not available():
+        if os.environ.get("PLACINGS_NEED_POSTGRES"):
+            pytest.fail("no PostgreSQL is installed")
+        pytest.skip("no PostgreSQL is installed, so leagues are tested only in files")
+    with Server() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def new_url(postgres):
+    """Gives a new place for a league each time: a schema, which is made sooner than a database."""
+    numbers = itertools.count(1)
+    return lambda: f"{postgres.url()}?options=-csearch_path%3Dleague_{next(numbers)}"
+
+
+@pytest.fixture(params=["sqlite", pytest.param("postgres", marks=pytest.mark.slow)])
+def address(request, tmp_path):
+    """Gives the address for a league of some name. A test that uses it runs on both stores."""
+    if request.param == "sqlite":
+        return lambda name: tmp_path / name
+    new_url = request.getfixturevalue("new_url")
+    return cache(lambda name: address_of(new_url()))
+
+
 @dataclass
 class Outcome:
     code: int
@@ -72,7 +102,7 @@ def cli(capfd):
 
     def run(*arguments):
         capfd.readouterr()
-        code = command_line.run([str(argument) for argument in arguments])
+        code = command_line.run([as_typed(argument) for argument in arguments])
         return Outcome(code, *capfd.readouterr())
 
     return run

@@ -22,6 +22,11 @@ def available():
     return _programs() is not None
 
 
+def as_typed(argument):
+    """An argument of a command. A league's URL keeps its password, which `str` would leave out."""
+    return getattr(argument, "whole", None) or str(argument)
+
+
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return listener.getsockname()[1]
@@ -131,3 +136,24 @@ class Server:
         if done.returncode:
             log = self.log.read_text()[-2000:] if self.log.exists() else ""
             raise RuntimeError(f"{program} failed:\n{done.stdout}{done.stderr}{log}")
+
+
+def run(url, *statements):
+    """As an administrator would, apart from placings. Returns the rows of the last, if any."""
+    import psycopg
+
+    with psycopg.connect(as_typed(url), autocommit=True) as connection:
+        for statement in statements:
+            cursor = connection.execute(statement)
+        return cursor.fetchall() if cursor.description else None
+
+
+def table_files(url):
+    """The name and the bytes of the file of each table and index in the URL's schema."""
+    ours = "SELECT * FROM pg_class WHERE relnamespace = current_schema()::regnamespace"
+    return run(
+        url,
+        "CHECKPOINT",
+        f"SELECT each::regclass::text, pg_read_binary_file(pg_relation_filepath(each)) "
+        f"FROM ({ours}) AS ours, unnest(ARRAY[oid, reltoastrelid]) AS each WHERE each <> 0",
+    )

@@ -8,6 +8,8 @@ from difflib import get_close_matches
 from importlib import import_module
 from types import ModuleType
 
+from placings.addresses import without_passwords
+
 _QUOTED = 70  # characters of a cell in a message, which then fits on a line of a terminal
 # For one thread, since others may have things to say.
 _collected: ContextVar[list[str] | None] = ContextVar("collected", default=None)
@@ -15,6 +17,9 @@ _collected: ContextVar[list[str] | None] = ContextVar("collected", default=None)
 
 class PlacingsError(ValueError):
     """Bad input or a bad setting. The message says what was found, where, and what to do."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(without_passwords(message))
 
 
 class ErrorWithCommands(PlacingsError):

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from placings.files import PathLike
+from placings.addresses import Address
 from placings.log import MatchLog
 from placings.readers.diagnostics import Diagnostics
 from placings.readers.options import Options
@@ -33,7 +33,7 @@ def read(
 
     Args:
         source: A file, a folder, `"-"` for standard input, a Polars or pandas frame, a log,
-            or a list of these.
+            a league's file or `postgresql://` URL, or a list of these.
         where: Keep only rows with these values: `{"party_size": 2, "mode": ["duo", "trio"]}`.
         columns: Headers by role, where the usual names do not do: `{"rank": "Finish"}`.
             None leaves a role unfilled.
@@ -62,7 +62,7 @@ def read(
     return read_with(source, options, Diagnostics(), read_league)
 
 
-def read_league(path: PathLike) -> MatchLog:
+def read_league(path: Address) -> MatchLog:
     """The log in a league file. The league's code is loaded only for one."""
     from placings.league import ledger
 

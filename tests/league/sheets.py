@@ -1,12 +1,15 @@
 """Small made-up sheets for the tests of leagues and ratings files."""
 
 from contextlib import contextmanager, nullcontext
+from pathlib import Path
 
 import numpy as np
 import polars as pl
 import pytest
 
 from placings import PlacingsError
+from placings.league.database import transaction
+from placings.league.database.schema import SCHEMA
 
 
 def duels(*games, **columns):
@@ -43,10 +46,18 @@ def pieces(table, labels):
     return [table.filter(pl.col("match").replace_strict(label) == n) for n in sorted(set(labels))]
 
 
+def stored_bytes(path):
+    """A league's file, or every row of its database."""
+    if isinstance(path, Path):
+        return path.read_bytes()
+    with transaction(path) as database:
+        return repr([sorted(database.run(f"SELECT * FROM {table}")) for table in SCHEMA]).encode()
+
+
 @contextmanager
 def unchanged(league, refusal=None):
-    """Not a byte of the league's file changes; with `refusal`, an error says that."""
-    before = league.path.read_bytes()
+    """Not a byte of the league changes; with `refusal`, an error says that."""
+    before = stored_bytes(league.path)
     with pytest.raises(PlacingsError, match=refusal) if refusal else nullcontext():
         yield
-    assert league.path.read_bytes() == before
+    assert stored_bytes(league.path) == before

@@ -14,7 +14,8 @@ from polars.testing import assert_frame_equal
 
 from placings import League, PlacingsError
 from placings.league.copies import restoring
-from placings.league.database import VERSION, HeldFile, transaction
+from placings.league.database import VERSION, transaction
+from placings.league.database.sqlite.held import HeldFile
 from tests.league.sheets import duels, pieces, season
 
 TESTS = Path(__file__).parents[1]
@@ -30,6 +31,11 @@ os._exit(1)
 """
 READING = "import sqlite3, sys; sqlite3.connect(sys.argv[1], 0).execute('SELECT * FROM changes')"
 FILLING = "CREATE TABLE filler AS SELECT randomblob(100000) FROM results; DROP TABLE filler"
+
+
+@pytest.fixture
+def league(file_league):
+    return file_league
 
 
 @pytest.fixture

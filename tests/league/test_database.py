@@ -9,20 +9,19 @@ from pathlib import PureWindowsPath
 import pytest
 
 from placings import League, PlacingsError
-from placings.league.database import (
-    DamageError,
-    HeldFile,
-    StorageError,
-    append,
-    connection,
-    length,
-    scrub,
-    transaction,
-)
-from placings.league.database.errors import explaining, log_size
+from placings.league.database import DamageError, StorageError, append, length, transaction
+from placings.league.database.sqlite import connection
+from placings.league.database.sqlite.errors import explaining, log_size
+from placings.league.database.sqlite.held import HeldFile
+from placings.league.database.sqlite.scrubbing import scrub
 
 SECRET = "Zebedee Quill"
 LARGE = "1" * 500_000  # an entry, of which nine make a checkpoint due
+
+
+@pytest.fixture
+def league(file_league):
+    return file_league
 
 
 def files_with_secret(league):
@@ -53,7 +52,7 @@ def test_scrub_leaves_nothing_of_what_was_deleted(league):
 
 @pytest.mark.slow
 def test_scrub_empties_the_log_of_a_held_file_once_its_readers_have_gone(league, monkeypatch):
-    monkeypatch.setattr(connection, "PATIENCE", 0.1)
+    monkeypatch.setattr("placings.league.database.store.PATIENCE", 0.1)
     with closing(HeldFile(league.path)) as held:
         with held.transaction(write=True) as database:
             write_and_delete_secret(database)

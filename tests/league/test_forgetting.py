@@ -10,8 +10,9 @@ from polars.testing import assert_frame_equal
 
 import placings
 from placings import League, PlacingsError
+from placings.addresses import DatabaseUrl
 from placings.league import states
-from placings.league.database import StorageError, transaction
+from placings.league.database import StorageError, store_at, transaction
 from placings.league.editing import editing
 from placings.league.forgetting import arrivals
 from placings.league.forgetting.mentions import Mentions
@@ -19,6 +20,7 @@ from placings.league.ledger import record_changes
 from placings.league.lists import encode_list, read_list, store_list
 from placings.league.running import RunningLeague
 from tests.league.sheets import duels, pieces, season, unchanged
+from tests.postgres import table_files
 
 GONE = "(forgotten 1)"
 DAY = "2025-01-06"
@@ -26,15 +28,24 @@ TESTS = Path(__file__).parents[1]
 NAMES = ("zorblax", "quuxie", "Zörb Láxington", "zorb-laxington", "Zed Formerly", "Wakanda")
 
 
-def traces(folder, *names):
+def files_of(place):
+    """The name and the bytes of each file in a folder, beside a league, or under its tables."""
+    if isinstance(place, League) and isinstance(place.path, DatabaseUrl):
+        return table_files(place.path.whole)
+    folder = place.path.parent if isinstance(place, League) else place
+    files = (path for path in folder.rglob("*") if path.is_file())
+    return [(str(path.relative_to(folder)), path.read_bytes()) for path in files]
+
+
+def traces(place, *names):
     """Those of `names` that are in the bytes or the name of any file, however they are written."""
     found = set()
-    for path in (path for path in folder.rglob("*") if path.is_file()):
-        content = (str(path.relative_to(folder)).encode() + path.read_bytes()).lower()
+    for file, content in files_of(place):
+        content = (file.encode() + content).lower()
         for name in names:
             spellings = name.encode(), json.dumps(name)[1:-1].encode()
             if any(spelling.lower() in content for spelling in spellings):
-                found.add((path.name, name))
+                found.add((file, name))
     return found
 
 
@@ -92,10 +103,10 @@ def club(league, sheets, monkeypatch):
     return league
 
 
-def test_no_byte_is_left_and_nobody_moves(club, tmp_path):
-    assert {name for _, name in traces(tmp_path, *NAMES)} == set(NAMES)
+def test_no_byte_is_left_and_nobody_moves(club):
+    assert {name for _, name in traces(club, *NAMES)} == set(NAMES)
     forget_and_compare(club, "zorblax")
-    assert not traces(tmp_path, *NAMES)
+    assert not traces(club, *NAMES)
     export = club.export()
     stand_ins = GONE, "(forgotten 1.2)", "(forgotten 1.3)"  # three ids, which stay three
     assert set(export["match"]) == {"2", *(f"{each}-vs-bo" for each in stand_ins)}
@@ -111,9 +122,9 @@ def test_no_byte_is_left_and_nobody_moves(club, tmp_path):
 
 
 @pytest.mark.parametrize("asked", ["quuxie", "Zed Formerly", "Zörb Láxington"])
-def test_any_id_or_name_will_do(club, tmp_path, asked):
+def test_any_id_or_name_will_do(club, asked):
     club.forget(asked)
-    assert not traces(tmp_path, *NAMES)
+    assert not traces(club, *NAMES)
 
 
 @pytest.mark.parametrize("replace", [False, True])
@@ -124,20 +135,20 @@ def test_old_sheets_again_change_nothing(club, sheets, replace):
             club.add(sheet, replace=replace)
 
 
-def test_an_old_sheet_can_still_correct(club, sheets, tmp_path):
+def test_an_old_sheet_can_still_correct(club, sheets):
     club.forget("zorblax")
     club.add(sheets[1], replace=True)
     assert club.export().filter(player=GONE)["rank"].to_list().count(1) == 2
-    assert not traces(tmp_path, *NAMES)
+    assert not traces(club, *NAMES)
 
 
-def test_two_people_of_one_match(club, sheets, tmp_path):
+def test_two_people_of_one_match(club, sheets):
     club.merge("bo", "bobbington")
     export = club.export()
     club.forget("zorblax")
     between = club.export()
     club.forget("bobbington")
-    assert not traces(tmp_path, *NAMES, "bobbington", "-vs-bo")
+    assert not traces(club, *NAMES, "bobbington", "-vs-bo")
     with unchanged(club):
         for sheet in (*sheets, export, between, club.export()):
             club.add(sheet)
@@ -220,12 +231,12 @@ def test_a_short_number_is_erased_only_as_a_player(league):
     ]
 
 
-def test_a_long_number_goes_from_their_matches(league, tmp_path):
+def test_a_long_number_goes_from_their_matches(league):
     games = ("1", DAY, "8675309", "bo"), ("2", DAY, "cy", "bo")
     sheet = placings.read(duels(*games, licence=[8675309, 5, 6, 5]), keep=["licence"])
     league.add(sheet)
     league.forget("8675309")
-    assert not traces(tmp_path, "8675309")
+    assert not traces(league, "8675309")
     with unchanged(league):
         league.add(sheet, replace=True)
 
@@ -254,7 +265,7 @@ def test_what_counts_as_a_mention(name, text, expected):
     assert Mentions([name], []).erased(text, "X", in_their_match=True) == expected
 
 
-def test_merges_that_were_taken_back(league, tmp_path, caplog):
+def test_merges_that_were_taken_back(league, caplog):
     league.add(duels(("1", DAY, "quuxie", "bo"), ("2", DAY, "cy", "bo")))
     for old, new, undo in [
         ("quuxie", "Zed Formerly", False),
@@ -267,7 +278,7 @@ def test_merges_that_were_taken_back(league, tmp_path, caplog):
     ]:
         league.merge(old, new, undo=undo)
     forget_and_compare(league, "zorblax")
-    assert not traces(tmp_path, *NAMES)
+    assert not traces(league, *NAMES)
     assert set(league.export()["player"]) == {GONE, "bob", "cy"}
     assert "A merge with 'cy' was taken back" in caplog.text
 
@@ -282,7 +293,7 @@ def test_two_of_their_ids_in_a_void_match_cannot_count(league):
 
 
 @pytest.mark.parametrize("dated", [True, False])
-def test_games_with_no_ids(league, tmp_path, dated):
+def test_games_with_no_ids(league, dated):
     def games(*pairs):
         table = pl.DataFrame(pairs, ["winner", "loser"], orient="row")
         return table.with_columns(date=pl.lit(DAY)) if dated else table
@@ -292,7 +303,7 @@ def test_games_with_no_ids(league, tmp_path, dated):
     hashes = league.export().filter(player="quuxie")["match"]
     league.merge("quuxie", "zorblax")
     league.forget("zorblax")
-    assert not traces(tmp_path, *NAMES, *hashes)
+    assert not traces(league, *NAMES, *hashes)
     with unchanged(league):
         league.add(sheet)
         league.add(sheet, replace=True)
@@ -309,7 +320,7 @@ def test_pgn_again(league, tmp_path):
 
 
 @pytest.mark.parametrize("few", [1, 1000])
-def test_a_growing_sheet(league, tmp_path, caplog, monkeypatch, few):
+def test_a_growing_sheet(league, caplog, monkeypatch, few):
     """A late result goes to the pseudonym. From the erasure on, the id is a newcomer's."""
     monkeypatch.setattr(arrivals, "_FEW", few)
     games = [("1", DAY, "zorblax", "bo")]
@@ -320,7 +331,7 @@ def test_a_growing_sheet(league, tmp_path, caplog, monkeypatch, few):
     sheet = duels(*games, name=["Zörb Láxington", "Bo", "Zörb Láxington", "Cy"])
     league.add(sheet)
     assert "A forgotten player is in 1 match of those stored" in caplog.text
-    assert not traces(tmp_path, *NAMES)
+    assert not traces(league, *NAMES)
     with unchanged(league):
         league.add(sheet)
 
@@ -349,7 +360,7 @@ def test_an_export_goes_into_the_same_league_or_a_new_one(club, tmp_path):
     assert set(new.export()["player"]) == {GONE, "(forgotten 2)", "bo"}
 
 
-def test_lists_keep_the_row(league, tmp_path):
+def test_lists_keep_the_row(league):
     """Also of somebody who never played."""
     league.add(duels(("1", DAY, "ana", "bo")))
     table = pl.DataFrame(
@@ -366,7 +377,7 @@ def test_lists_keep_the_row(league, tmp_path):
         change = {"action": "publish", "date": DAY, "list": store_list(database, content)}
         record_changes(database, [change])
     league.forget("Zörb Láxington")
-    assert not traces(tmp_path, *NAMES)
+    assert not traces(league, *NAMES)
     with transaction(league.path) as database:
         for number in 1, 2:
             rows = read_list(database, number).rows()
@@ -416,23 +427,23 @@ def test_forgetting_again_never_takes_a_namesake(league, caplog):
 
 
 @pytest.mark.parametrize("asked", ["zorblax", "Zörb Láxington"])
-def test_running_it_again_finishes_the_job(club, tmp_path, monkeypatch, asked):
-    def fail(path):
+def test_running_it_again_finishes_the_job(club, monkeypatch, asked):
+    def fail(_):
         raise StorageError("the disk is full")
 
     with RunningLeague(club.path):  # whose log keeps the pages as they were
         club.set(title="zorblax")
         with monkeypatch.context() as patch:
-            patch.setattr("placings.league.forgetting.forget.scrub", fail)
+            patch.setattr(type(store_at(club.path)), "scrub", fail)
             with pytest.raises(PlacingsError, match="Run the same command again"):
                 club.forget(asked)
-        assert traces(tmp_path, *NAMES)
+        assert traces(club, *NAMES)
         club.forget(asked)
-        assert not traces(tmp_path, *NAMES)
+        assert not traces(club, *NAMES)
     assert club.corrections()["action"].to_list().count("forget") == 1
 
 
-def test_a_running_league_drops_the_person_and_takes_posts(league, tmp_path):
+def test_a_running_league_drops_the_person_and_takes_posts(league):
     named = {"player": "zorblax", "name": "Zörb Láxington", "country": "Wakanda"}
     posts = [
         post("1", named, "bo", time=DAY),
@@ -450,7 +461,7 @@ def test_a_running_league_drops_the_person_and_takes_posts(league, tmp_path):
         outcomes = running.post([*posts, late, post("5", "bo", "cy")])
         assert [outcome.status for outcome in outcomes] == ["repeat"] * 3 + ["stored"] * 2
         assert "zorblax" not in repr(outcomes)
-        assert not traces(tmp_path, *NAMES)
+        assert not traces(league, *NAMES)
 
         back = post("6", "zorblax", "bo")
         assert [outcome.status for outcome in running.post([back, back])] == ["stored", "repeat"]

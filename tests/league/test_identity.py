@@ -17,8 +17,8 @@ BEFORE_ROLES = dict.fromkeys(["season", "division", "penalty"])  # as the first 
 
 
 @pytest.fixture
-def club(tmp_path):
-    return placings.League.init(tmp_path / "club", "elo")
+def club(address):
+    return placings.League.init(address("club"), "elo")
 
 
 def sheet(players="ab", time="2025-01-07", **more):

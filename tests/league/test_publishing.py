@@ -1,5 +1,6 @@
 """Official lists stay as they were published."""
 
+import re
 import shutil
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -12,7 +13,7 @@ from polars.testing import assert_frame_equal
 from placings import League, PlacingsError
 from placings.league.running import RunningLeague
 from placings.ratings.system import System
-from tests.league.sheets import duels, unchanged
+from tests.league.sheets import duels, stored_bytes, unchanged
 
 GAMES = duels(
     ("1", "2025-01-10", "ana", "bo"),
@@ -103,7 +104,7 @@ def test_starting_ratings_make_an_opening_list(tmp_path):
 )
 def test_a_bad_date_changes_nothing(club, date, words):
     club.publish(date="2025-01-31")
-    with unchanged(club, f"club.league is unchanged.*{words}"):
+    with unchanged(club, f"{re.escape(str(club.path))} is unchanged.*{words}"):
         club.publish(date=date)
 
 
@@ -133,7 +134,7 @@ def test_a_list_does_not_bring_back_one_who_was_forgotten_meanwhile(club, monkey
     while_rating(monkeypatch, lambda: club.forget("ana"))
     with pytest.raises(PlacingsError, match="Publish again"):
         club.publish()
-    assert b"ana" not in club.path.read_bytes()
+    assert b"ana" not in stored_bytes(club.path)
 
 
 def test_a_forgotten_player_leaves_a_gap(club):

@@ -9,22 +9,11 @@ from polars.testing import assert_frame_equal
 
 import placings
 from placings import League, PlacingsError
-from placings.engine.rater import timeline
-from placings.league import states
-from placings.league.running import RunningLeague, memory
+from placings.league.running import RunningLeague
 from tests.league.sheets import duels, season, unchanged
 
 NOON = datetime(2025, 3, 1, 12, tzinfo=UTC)
 STUDIO = "royale:context=mode,group=club,stats=deaths,played=minutes,quit=left,bots=bot"
-
-
-@pytest.fixture
-def cramped(monkeypatch):
-    """Limits so low that a few dozen matches pass them all."""
-    monkeypatch.setattr(states, "SPACING", 60)
-    monkeypatch.setattr(timeline, "BLOCK", 24)
-    for name, value in {"WINDOW": 100, "RECENT": 20}.items():
-        monkeypatch.setattr(memory, name, value)
 
 
 def duel(match, winner="ana", loser="bo", minute=0, **more):
@@ -79,8 +68,8 @@ def statuses(outcomes):
     "system",
     ["royale", STUDIO, "royale:group=country", "trueskill", "elo", "glicko2", "rif-elo"],
 )
-def test_it_serves_the_replay_of_its_file_at_every_moment(system, tmp_path, cramped):
-    league = League.init(tmp_path / "a.league", system, timezone="Asia/Tokyo")
+def test_it_serves_the_replay_of_its_file_at_every_moment(system, address, cramped):
+    league = League.init(address("a.league"), system, timezone="Asia/Tokyo")
     shape = {"teams": 2, "size": 1} if league.system.duels_only else {}
     matches = list(lobbies(70, **shape))
     running = RunningLeague(league.path)
@@ -157,7 +146,8 @@ def test_the_id_alone_names_a_match(league):
         turned = duel("b") | {"teams": duel("b")["teams"][::-1], "weight": 1}
         again = running.post([duel("a", minute=None), turned, duel("b", minute=None)])
         assert statuses(again) == ["repeat"] * 3
-        assert [player["change"] for player in again[0].players] == [0, 0]
+        assert again[0].players == outcomes[1].players == outcomes[0].players
+        assert again[1].players[::-1] == again[2].players == outcomes[2].players
         others = [
             duel("b", minute=5000),
             duel("b", "bo", "ana"),
@@ -175,7 +165,13 @@ def test_a_match_from_a_sheet_is_known_and_a_void_one_stays_void(league):
     league.add(duels(("a", NOON, "ana", "bo"), ("b", NOON, "ana", "bo")))
     with RunningLeague(league.path) as running:
         assert [running.void(name) for name in "aax"] == [True, True, False]
-        assert statuses(running.post([duel("a"), duel("b")])) == ["repeat"] * 2
+        again = running.post([duel("a"), duel("b")])
+        assert statuses(again) == ["repeat"] * 2
+        assert [(move["rating"], move["change"]) for move in again[1].players] == [
+            (1516, 0),
+            (1484, 0),
+        ]
+        assert "no change" in again[1].notes[0]
         assert running.player("ana")["matches"] == 1
 
 
@@ -234,7 +230,7 @@ def test_columns_mean_what_they_mean_in_a_sheet(tmp_path):
     assert league.add(pl.DataFrame(sheet)).is_empty()
 
 
-def test_it_notices_what_others_do_to_the_file(league):
+def test_it_notices_what_others_do_to_the_league(league, tmp_path):
     with RunningLeague(league.path) as running:
         running.post([duel("a"), duel("b", "Ana", "cy", 1)])
         seen = [running.refresh()]
@@ -252,7 +248,7 @@ def test_it_notices_what_others_do_to_the_file(league):
         assert seen == sorted(set(seen))
         assert running.player("Ana") == running.player("ana") and running.player("x") is None
         assert "former name" in running.post([duel("d", "Ana", "ana")])[0].reason
-    assert [path.name for path in league.path.parent.iterdir()] == [league.path.name]
+    assert {path.name for path in tmp_path.iterdir()} <= {"club.league"}
 
 
 def test_it_refuses_a_league_that_it_cannot_serve(tmp_path, league):
@@ -264,7 +260,8 @@ def test_it_refuses_a_league_that_it_cannot_serve(tmp_path, league):
         RunningLeague(league.path)
 
 
-def test_it_stops_if_its_file_is_taken_away(league):
+def test_it_stops_if_its_file_is_taken_away(file_league):
+    league = file_league
     with RunningLeague(league.path) as running:
         league.path.rename(league.path.with_name("moved"))
         with pytest.raises(PlacingsError, match="moved or replaced"):

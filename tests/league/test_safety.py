@@ -12,7 +12,7 @@ from polars.testing import assert_frame_equal
 
 import placings
 from placings import League, PlacingsError
-from placings.league.database import VERSION, connection
+from placings.league.database import VERSION
 from tests.league.sheets import pieces, season, unchanged
 
 pytestmark = pytest.mark.slow
@@ -48,6 +48,11 @@ resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
 main()
 """
+
+
+@pytest.fixture
+def league(file_league):
+    return file_league
 
 
 def start(league, sheet, script=None):
@@ -140,7 +145,7 @@ def test_threads_may_share_a_league(league):
 
 
 def test_a_writer_that_waits_in_vain_is_told_why(league, monkeypatch):
-    monkeypatch.setattr(connection, "PATIENCE", 0.1)
+    monkeypatch.setattr("placings.league.database.store.PATIENCE", 0.1)
     with (
         unchanged(league, "another program has it locked"),
         closing(sqlite3.connect(league.path)) as other,

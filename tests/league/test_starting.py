@@ -29,8 +29,8 @@ def rating_of(ratings, player):
 
 
 @pytest.mark.parametrize("system", ["royale", "hindsight", "elo", "glicko", "whr:offset=1900"])
-def test_a_league_gives_what_a_fit_from_the_same_ratings_gives(system, tmp_path):
-    league = League.init(tmp_path / "a.league", system, initial=LAST_YEAR)
+def test_a_league_gives_what_a_fit_from_the_same_ratings_gives(system, address):
+    league = League.init(address("a.league"), system, initial=LAST_YEAR)
     moved = league.add(table := season(30))
     expected = placings.systems.registry.parse_system(system).fit(
         placings.read(table), initial=LAST_YEAR
@@ -67,9 +67,9 @@ def test_carried_matches_count_and_steady_a_rating(tmp_path):
 
 
 @pytest.mark.parametrize("spacing", [100_000, 60])
-def test_later_arrivals_move_nobody_until_they_play(tmp_path, monkeypatch, caplog, spacing):
+def test_later_arrivals_move_nobody_until_they_play(address, monkeypatch, caplog, spacing):
     monkeypatch.setattr(states, "SPACING", spacing)
-    league = League.init(tmp_path / "a.league", initial=LAST_YEAR)
+    league = League.init(address("a.league"), initial=LAST_YEAR)
     for sheet in sheets(15, 15):
         league.add(sheet)
     league.season("Two", date="2025-01-02")
@@ -89,8 +89,8 @@ def test_later_arrivals_move_nobody_until_they_play(tmp_path, monkeypatch, caplo
         assert_frame_equal(listed(running.ratings()), listed(league.ratings()))
 
 
-def test_a_later_arrival_is_in_no_earlier_list(tmp_path):
-    league = League.init(tmp_path / "a.league")
+def test_a_later_arrival_is_in_no_earlier_list(address):
+    league = League.init(address("a.league"))
     league.add(duels(("1", "2024-06-01", "ana", "bo"), ("2", "2025-06-01", "ana", "bo")))
     league.add(duels(("3", "2025-06-02", "ana", "bo")))
     league.set(initial=LAST_YEAR[3:])
@@ -102,9 +102,9 @@ def test_a_later_arrival_is_in_no_earlier_list(tmp_path):
             assert ratings.table()["player", "status"].row(0) == ("master", "active")
 
 
-def test_one_who_never_plays_turns_inactive(tmp_path):
+def test_one_who_never_plays_turns_inactive(address):
     retired = LAST_YEAR.with_columns(last_played=pl.Series([None, None, "2019-05-01", None]))
-    league = League.init(tmp_path / "a.league", initial=retired, rules={"min_matches": 0})
+    league = League.init(address("a.league"), initial=retired, rules={"min_matches": 0})
     league.add(duels(("1", "2024-06-01", "p0", "p1")))
     statuses = [rating_of(league.ratings(), name)["status"] for name in ("master", "p2")]
     assert statuses == ["active", "inactive"]
@@ -112,9 +112,9 @@ def test_one_who_never_plays_turns_inactive(tmp_path):
     assert rating_of(league.ratings(), "master")["status"] == "inactive"
 
 
-def test_a_merge_brings_a_misspelt_starting_rating_to_its_player(tmp_path, caplog):
+def test_a_merge_brings_a_misspelt_starting_rating_to_its_player(address, caplog):
     initial = pl.DataFrame({"player": ["Ana L.", "bo"], "rating": [1800, 1500]})
-    league = League.init(tmp_path / "a.league", "elo:k=32,d=173.7178", initial=initial)
+    league = League.init(address("a.league"), "elo:k=32,d=173.7178", initial=initial)
     league.add(duels(("1", "2025-01-06", "ana l", "bo")))
     assert "'Ana L.' (the log has 'ana l')" in caplog.text
     league.merge("Ana L.", "ana l")
@@ -132,8 +132,8 @@ def trueskill_chance(first, second):
 
 @pytest.mark.parametrize("system", ["royale", "hindsight", "glicko", "whr", "trueskill"])
 @pytest.mark.parametrize("sides", [("a", "b"), ("c", "d"), ("ab", "cd"), ("ac", "bd")])
-def test_mu_and_sigma_keep_their_win_chances(system, sides, tmp_path):
-    league = League.init(tmp_path / "a.league", system, initial=STUDIO)
+def test_mu_and_sigma_keep_their_win_chances(system, sides, address):
+    league = League.init(address("a.league"), system, initial=STUDIO)
     league.add(season(1, teams=2, size=len(sides[0])))  # between others
     found = league.ratings().predict([list(side) for side in sides])["win"][0]
     assert found == pytest.approx(trueskill_chance(*sides), abs=0.025)
@@ -176,8 +176,8 @@ def test_ratings_come_too_late_for_those_who_have_played(league):
         league.set(initial=LAST_YEAR[:2])
 
 
-def test_a_system_on_another_scale_cannot_take_over(tmp_path, caplog):
-    league = League.init(tmp_path / "a.league", initial=LAST_YEAR)
+def test_a_system_on_another_scale_cannot_take_over(address, caplog):
+    league = League.init(address("a.league"), initial=LAST_YEAR)
     league.add(table := season(5))
     with unchanged(league, "two scales"):
         league.tune("trueskill")
@@ -186,8 +186,8 @@ def test_a_system_on_another_scale_cannot_take_over(tmp_path, caplog):
     assert_frame_equal(on_trial.table(), placings.TrueSkill().fit(placings.read(table)).table())
 
 
-def test_systems_are_compared_on_equal_terms(tmp_path):
-    league = League.init(tmp_path / "a.league", "elo", initial=LAST_YEAR)
+def test_systems_are_compared_on_equal_terms(address):
+    league = League.init(address("a.league"), "elo", initial=LAST_YEAR)
     league.add(table := season(5))
 
     def loss(source, *systems):
@@ -197,8 +197,8 @@ def test_systems_are_compared_on_equal_terms(tmp_path):
     assert loss(league.path, "trueskill") == loss(table) != loss(league.path, "glicko")
 
 
-def test_an_anchor_that_arrives_later_is_held(tmp_path):
-    league = League.init(tmp_path / "a.league")
+def test_an_anchor_that_arrives_later_is_held(address):
+    league = League.init(address("a.league"))
     league.add(duels(("1", "2025-01-06", "ana", "bo")))
     league.set(initial=pl.DataFrame({"player": ["engine"], "rating": [1800], "deviation": [0]}))
     league.add(duels(("2", "2025-01-07", "ana", "engine")))

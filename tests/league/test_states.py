@@ -32,6 +32,11 @@ main()
 """
 
 
+@pytest.fixture
+def league(file_league):
+    return file_league
+
+
 @pytest.fixture(autouse=True)
 def often(monkeypatch):
     monkeypatch.setattr(states, "SPACING", 80)

@@ -11,14 +11,21 @@ def start():
 
 @pytest.fixture
 def path(tmp_path):
-    placings.League.init(tmp_path / "game.league")
-    return tmp_path / "game.league"
+    return placings.League.init(tmp_path / "game.league").path
 
 
-@pytest.fixture(scope="module")
-def service(tmp_path_factory):
+@pytest.fixture
+def either(address):
+    """A league in each of the two stores."""
+    return placings.League.init(address("game.league")).path
+
+
+@pytest.fixture(scope="module", params=["sqlite", "postgres"])
+def service(request, tmp_path_factory):
     """One for all the tests of a file, with tiers, and with modes as contexts."""
     path = tmp_path_factory.mktemp("service") / "game.league"
+    if request.param == "postgres":
+        path = request.getfixturevalue("new_url")()
     league = placings.League.init(path, "royale:context=mode")
     league.tiers({"Bronze": None, "Silver": 1400, "Gold": 1600}, placement=2)
     with Service(path) as running:

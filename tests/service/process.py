@@ -2,10 +2,13 @@ import os
 import re
 import subprocess
 import sys
+import tempfile
 from contextlib import ExitStack
+from pathlib import Path
 
 import httpx
 
+from tests.postgres import as_typed
 from tests.service.matches import TOKEN
 
 # The command line, with a line in the log for each kernel that is loaded or compiled.
@@ -24,7 +27,8 @@ class Service:
 
     def __init__(self, path, token=TOKEN, port=0, options=(), **variables):
         variables = {k: v for k, v in os.environ.items() if k != "PLACINGS_TOKEN"} | variables
-        self.path, self._log = path, path.with_suffix(".log")
+        self.path, self._folder = path, tempfile.TemporaryDirectory()
+        self._log = Path(self._folder.name, "log")
         with self._log.open("a") as log:
             self.process = subprocess.Popen(
                 [
@@ -32,7 +36,7 @@ class Service:
                     "-c",
                     PROGRAM,
                     "service",
-                    str(path),
+                    as_typed(path),
                     "--port",
                     str(port),
                     *options,
@@ -55,7 +59,7 @@ class Service:
 
     def log(self):
         """What it has said since it was ready."""
-        return self._log.read_text()[self._ready_at :]
+        return self._log.read_text()[self._ready_at :] if self._log.exists() else self._said
 
     def __enter__(self):
         return self
@@ -64,3 +68,5 @@ class Service:
         self.clients.close()
         self.process.kill()
         self.process.communicate()
+        self._said = self.log()
+        self._folder.cleanup()

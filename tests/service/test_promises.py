@@ -19,7 +19,7 @@ import polars as pl
 import pytest
 
 import placings
-from placings.league.database import scrub
+from placings.league.database.sqlite.scrubbing import scrub
 from placings.league.ledger import as_text, read_head
 from tests.service.matches import as_rows, assert_same, made_up
 

@@ -3,8 +3,10 @@ import json
 import socket
 import subprocess
 import sys
+from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
+import httpx
 import polars as pl
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
@@ -13,6 +15,7 @@ from starlette.exceptions import HTTPException
 import placings
 from placings.league.running import RunningLeague
 from placings.service.access import MOST_WAITING, Access
+from placings.service.app import create_app
 from placings.service.metrics import Metrics
 from tests.service.matches import TOKEN, assert_same, made_up
 
@@ -119,7 +122,15 @@ def test_questions_get_the_rows_of_the_library(http, service):
         ("/leaderboard?top=10001", None, 422, "top is '10001'"),
         ("/leaderboard?limit=5", None, 422, "limit is not an argument"),
         ("/docs", None, 404, "/openapi.json"),
-        ("/matches", None, 405, "no GET /matches"),
+        ("/predict", None, 405, "no GET /predict"),
+        ("/players/p1/history", None, 404, "no GET /players/p1/history. See /openapi.json"),
+        ("/players/", None, 404, "use /players?player=ID"),
+        ("/history", None, 422, "player is missing"),
+        ("/history?player=p1&top=1001", None, 422, "top is '1001'"),
+        ("/history?player=nobody", None, 404, "'nobody' has no match"),
+        ("/matches/never", None, 404, "no match 'never'"),
+        ("/ratings", {"players": [1] * 20_001}, 422, "20000"),
+        ("/ratings", {"players": ["p1", None]}, 422, "players[1] is None"),
     ],
     ids=lambda value: str(value)[:20],
 )
@@ -132,6 +143,81 @@ def test_a_bad_request_gets_an_error_and_stores_nothing(http, route, body, statu
     assert http.get("/leaderboard").json() == before
 
 
+def test_ratings_in_bulk_are_the_rows_of_each_player_in_order(http):
+    names = ["p7", "stranger", "p2", "p7", 12]
+    rows = http.post("/ratings", json={"players": names, "context": None}).json()
+    assert [row["player"] for row in rows] == list(map(str, names))
+    for row in rows[0], rows[2], rows[3]:
+        assert row == http.get(f"/players/{row['player']}").json()
+    in_duo = http.post("/ratings", json={"players": ["p7"], "context": "duo"}).json()
+    assert in_duo == [http.get("/players/p7?context=duo").json()] != rows[:1]
+    assert (rows[1]["matches"], rows[1]["status"], rows[1]["tier"]) == (0, "provisional", None)
+    first = http.post("/matches", json=duel("debut", "stranger", 12)).json()["players"][0]
+    assert rows[1]["rating"] == pytest.approx(first["rating"] - first["change"])
+    assert rows[1]["deviation"] > first["deviation"]
+    assert http.delete("/matches/debut").status_code == 200
+    assert http.post("/ratings", json={"players": []}).json() == []
+
+
+def test_a_history_comes_in_pages_and_leads_to_its_matches(http, service):
+    expected = placings.League(service.path).ratings().explain("p5").reverse()
+    pages = [http.get(f"/history?player=p5&top=4&offset={n}") for n in range(0, 40, 4)]
+    rows = pl.DataFrame([row for page in pages for row in page.json()])
+    assert {page.headers["X-Total-Count"] for page in pages} == {str(expected.height)}
+    columns = ["match", "teams", "change", "rating", "deviation"]
+    assert_same(rows[columns], expected[columns])
+    assert rows["place"].to_list() == expected["place"].to_list()
+    name = rows["match"][1]
+    match = http.get(f"/matches/{name}").json()
+    assert {"player": "p5", **rows[columns[2:]].row(1, named=True)} in match.pop("players")
+    assert match.pop("void") is False
+    assert http.post("/matches", json=match).status_code == 200
+
+
+def test_a_retry_gets_the_first_answer_and_unknown_fields_are_named(http):
+    match = duel("retried", {"player": "p1", "kils": 3, "kills": 1}, "p2")
+    first = http.post("/matches", json=match)
+    later = http.post("/matches", json=duel("later", "p2", "p1"))
+    again = http.post("/matches", json=match)
+    assert (first.status_code, again.status_code, again.json()) == (201, 200, first.json())
+    for answer in first, again:
+        (note,) = json.loads(answer.headers["Placings-Notes"])
+        assert note.endswith("nor used: kils. Did you mean 'kills'?")
+    assert "Placings-Notes" not in later.headers
+
+
+@pytest.mark.parametrize("name", [".", "..", "a/../b", "?#%"])
+def test_any_id_can_be_reached(http, name):
+    assert http.post("/matches", json=duel(name, name, "p1")).status_code == 201
+    escaped = "".join(f"%{byte:02X}" for byte in name.encode())
+    assert (
+        http.get(f"/players/{escaped}").json()
+        == http.get("/players", params={"player": name}).json()
+    )
+    assert http.get("/history", params={"player": name}).json()[0]["match"] == name
+    assert http.get("/matches", params={"match": name}).json()["players"][0]["player"] == name
+    assert http.delete("/matches", params={"match": name}).json() == {"match": name, "void": True}
+    assert http.get(f"/matches/{escaped}").json()["void"] is True
+
+
+def test_the_schema_declares_headers_and_lets_optional_fields_be_left_out(http):
+    schema = http.get("/openapi.json").json()
+    for path, method, status, header in (
+        ("/leaderboard", "get", "200", "X-Total-Count"),
+        ("/history", "get", "200", "X-Total-Count"),
+        ("/matches", "post", "201", "Placings-Notes"),
+        ("/predict", "post", "200", "Placings-Notes"),
+        ("/matches", "post", "503", "Retry-After"),
+    ):
+        assert header in schema["paths"][path][method]["responses"][status]["headers"]
+    models = schema["components"]["schemas"]
+    assert '"default":' not in json.dumps(models)
+    assert models["Matchmake"]["required"] == ["queue"]
+    teams = {"teams": ["p1", "p2"]}
+    with_nulls = dict.fromkeys(models["Predict"]["properties"]) | teams
+    assert http.post("/predict", json=with_nulls).json() == http.post("/predict", json=teams).json()
+
+
 def test_a_large_body_is_refused_before_it_is_sent(service):
     head = f"POST /matches HTTP/1.1\r\nHost: a\r\nAuthorization: Bearer {TOKEN}\r\n"
     with socket.create_connection(("127.0.0.1", service.port), 5) as line:
@@ -141,7 +227,8 @@ def test_a_large_body_is_refused_before_it_is_sent(service):
 
 def test_no_route_but_health_answers_without_the_token(http, service):
     paths = http.get("/openapi.json").json()["paths"] | {"/openapi.json": ["get"], "/x": ["get"]}
-    assert len(paths) == 11
+    routes = [(path, method) for path in paths for method in paths[path]]
+    assert len(routes) == 19
     for token in (
         None,
         "Bearer",
@@ -151,7 +238,7 @@ def test_no_route_but_health_answers_without_the_token(http, service):
         b"Bearer \xff",
     ):
         with service.client({"Authorization": token} if token else {}) as stranger:
-            for path, (method,) in paths.items():
+            for path, method in routes:
                 answer = stranger.request(method, path.format(match="m1", player="p1"))
                 assert answer.status_code == (200 if path == "/health" else 401), path
     assert http.head("/health").status_code == 200
@@ -168,6 +255,7 @@ def test_metrics_count_matches_and_name_no_player(http, service):
     http.post("/matches", json=made_up(50, mode="duo"))
     after = samples()
     assert after["placings_posted_total", "stored"] == before["placings_posted_total", "stored"] + 1
+    assert after["placings_waiting",] == 0
     assert after["placings_matches",] == len(placings.read(service.path))
     assert after["placings_request_seconds_count", "/players/{player}", "200"] >= 1
     assert after["placings_request_seconds_count", "/matches", "201"] > 40
@@ -182,11 +270,28 @@ def test_posts_share_commits_and_too_many_are_turned_away(path):
         access = Access(league, metrics := Metrics())
         *taken, last = asyncio.run(flood(access))
         access.close()
-    assert [json.loads(answer)["match"] for _, answer in taken] == [
+    assert [json.loads(answer)["match"] for _, answer, _ in taken] == [
         f"m{n}" for n in range(MOST_WAITING)
     ]
     assert isinstance(last, HTTPException) and last.status_code == 429
     assert metrics.registry.get_sample_value("placings_commits_total") <= 10
+
+
+def test_metrics_and_health_are_answered_while_the_league_is_busy_and_the_queue_full(path):
+    async def ask(access, app):
+        with access.league():
+            posts = [asyncio.create_task(access.post(b"{}")) for _ in range(MOST_WAITING)]
+            await asyncio.sleep(0)
+            transport = httpx.ASGITransport(app)
+            async with httpx.AsyncClient(transport=transport, base_url="http://localhost") as http:
+                answers = [await http.get(route) for route in ("/metrics", "/health", "/players/a")]
+        await asyncio.gather(*posts)
+        return answers
+
+    with RunningLeague(path) as league, closing(Access(league, metrics := Metrics())) as access:
+        answers = asyncio.run(ask(access, create_app(access, metrics, None, None)))
+    assert [answer.status_code for answer in answers] == [200, 200, 429]
+    assert f"placings_waiting {MOST_WAITING}.0" in answers[0].text
 
 
 def test_requests_generated_from_the_schema_never_give_a_5xx(http, service, tmp_path):
@@ -203,7 +308,7 @@ def test_requests_generated_from_the_schema_never_give_a_5xx(http, service, tmp_
         text=True,
     )
     assert run.returncode == 0, run.stdout + run.stderr
-    assert "Tested: 9" in run.stdout
+    assert "Tested: 17" in run.stdout
 
 
 def test_a_posted_draw_gives_two_sides_a_chance_of_one(start, path):

@@ -14,6 +14,7 @@ from typing import Annotated
 
 import typer
 
+from placings.addresses import shown
 from placings.cli.compiling.workers import ahead_of
 from placings.cli.guard import GuardedCommand
 from placings.cli.help import BareFlags, Group
@@ -87,7 +88,11 @@ def run(arguments: list[str]) -> int:
     try:
         _application(arguments)(arguments, prog_name="placings")
     except PlacingsError as error:
-        told = error.for_command(arguments) if isinstance(error, ErrorWithCommands) else error
+        told = (
+            error.for_command([*map(shown, arguments)])
+            if isinstance(error, ErrorWithCommands)
+            else error
+        )
         print(f"error: {told}", file=sys.stderr)
         return 2
     except SystemExit as stop:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Option
 
+from placings.addresses import address_of
 from placings.cli.options import (
     ClusterOption,
     FormatOption,
@@ -111,7 +112,7 @@ def command(
 
 
 def _name(logs: list[str]) -> str:
-    names = ["standard input" if log == "-" else Path(log).name or log for log in logs]
+    names = ["standard input" if log == "-" else address_of(log).name or log for log in logs]
     return names[0] + f" and {len(names) - 1} more" * (len(names) > 1)
 
 

@@ -4,6 +4,8 @@ from typing import Any
 
 from typer.core import TyperGroup
 
+from placings.addresses import without_passwords
+
 
 class BareFlags:
     """A mixin that shows a flag with nothing after it.
@@ -21,3 +23,12 @@ class BareFlags:
 
 class Group(BareFlags, TyperGroup):
     """`placings` itself, and a command with subcommands."""
+
+    def invoke(self, ctx: Any) -> Any:
+        """Typer's complaint about a misplaced argument quotes it, and it may hold a password."""
+        try:
+            return super().invoke(ctx)
+        except Exception as error:  # Typer does not export the class of its complaints
+            if isinstance(message := getattr(error, "message", None), str):
+                vars(error)["message"] = without_passwords(message)
+            raise

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option, Typer
 
+from placings.addresses import shown
 from placings.cli.options import FormatOption, OutOption, Style, ThreadsOption, option_groups
 from placings.cli.reading import LogArgument, Reader
 from placings.errors import PlacingsError, note
@@ -12,9 +13,10 @@ from placings.errors import PlacingsError, note
 if TYPE_CHECKING:
     from placings.league.league import League
 
-command = Typer(no_args_is_help=True, help="Keep a league's results and corrections in one file.")
+command = Typer(no_args_is_help=True, help="Keep a league's results and corrections in one place.")
 
-FileArgument = Annotated[Path, Argument(metavar="FILE", help="The league file.")]
+_LEAGUE = "The league's file, or its postgresql:// URL."
+FileArgument = Annotated[str, Argument(metavar="FILE", help=_LEAGUE)]
 UndoOption = Annotated[bool, Option("--undo", help="Take it back.")]
 ZoneOption = Annotated[
     str | None, Option(metavar="ZONE", help="Such as America/Chicago. It decides a match's day.")
@@ -58,12 +60,12 @@ def init(
     points: PointsOption = None,
     initial: InitialOption = None,
 ) -> None:
-    """Start a league in a new file. It never overwrites."""
+    """Start a league in a new file, or in a PostgreSQL database. It never overwrites."""
     from placings.league.league import League
 
     rules = _rules(min_matches, inactive_days, max_deviation, points)
     League.init(file, system, timezone=timezone, title=title, rules=rules, initial=initial)
-    note(f"Started {file}, rated by {system}. Next: placings league add {file} LOG")
+    note(f"Started {shown(file)}, rated by {system}. Next: placings league add {shown(file)} LOG")
 
 
 @command.command("set")
@@ -120,8 +122,8 @@ def add(
     moved = add_source(_open(file).path, log, wishes)
     as_text = style_of(style, out) is Style.table
     if moved.height or out or not as_text:
-        shown = moved[: _SHOWN if top is None and as_text else top]
-        show(shown, style, out, dict.fromkeys(("before", "rating", "change", "deviation"), 1))
+        listed = moved[: _SHOWN if top is None and as_text else top]
+        show(listed, style, out, dict.fromkeys(("before", "rating", "change", "deviation"), 1))
 
 
 @command.command()
@@ -134,7 +136,7 @@ def void(
     reason: Annotated[str | None, Option(metavar="TEXT", help="For the record.")] = None,
     undo: UndoOption = False,
 ) -> None:
-    """Stop counting a match. It stays in the file."""
+    """Stop counting a match. It stays in the league."""
     _open(file).void(*match, reason=reason, undo=undo)
 
 
@@ -207,13 +209,17 @@ def tiers(
             "it begins: Bronze Silver=1400 Gold=1600."
         )
     _open(file).tiers(None if undo else given, placement=placement)
-    note("The league has no tiers now." if undo else f"`placings rate {file}` shows the tiers.")
+    note(
+        "The league has no tiers now."
+        if undo
+        else f"`placings rate {shown(file)}` shows the tiers."
+    )
 
 
 @command.command()
 def backup(
-    file: Annotated[Path, Argument(metavar="LEAGUE", help="The league file.")],
-    copy: Annotated[Path, Argument(metavar="COPY", help="The file to write.")],
+    file: Annotated[str, Argument(metavar="LEAGUE", help=_LEAGUE)],
+    copy: Annotated[str, Argument(metavar="COPY", help="The file to write, or another database.")],
 ) -> None:
     """Write a checked copy of the league. That is safe at any moment, also while it is served."""
     _open(file).backup(copy)
@@ -221,8 +227,8 @@ def backup(
 
 @command.command()
 def restore(
-    copy: Annotated[Path, Argument(metavar="COPY", help="What `league backup` wrote.")],
-    file: Annotated[Path, Argument(metavar="LEAGUE", help="The league, even if damaged or gone.")],
+    copy: Annotated[str, Argument(metavar="COPY", help="What `league backup` wrote.")],
+    file: Annotated[str, Argument(metavar="LEAGUE", help="The league, even if damaged or gone.")],
 ) -> None:
     """Put a backup in the place of a league that is not in use."""
     from placings.league.league import League
@@ -232,9 +238,9 @@ def restore(
 
 @command.command()
 def rebuild(file: FileArgument) -> None:
-    """Check the whole file, and make its index and saved states anew from the results."""
+    """Check the whole league, and make its index and saved states anew from the results."""
     _open(file).rebuild()
-    note(f"{file} is sound, and its index and saved states are new.")
+    note(f"{shown(file)} is sound, and its index and saved states are new.")
 
 
 @command.command()
@@ -281,7 +287,7 @@ def _rules(*values: Any) -> dict[str, Any]:
     return {name: value for name, value in zip(RULES, values, strict=True) if value is not None}
 
 
-def _open(file: Path) -> "League":
+def _open(file: str) -> "League":
     from placings.league.league import League
 
     return League(file)

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 LogArgument = Annotated[
     list[str],
-    Argument(metavar="LOG...", help="Files, a folder, a league file, or - for standard input."),
+    Argument(metavar="LOG...", help="Files, a folder, a league, or - for standard input."),
 ]
 
 

@@ -1,7 +1,6 @@
 """`placings service`."""
 
 from functools import partial
-from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
@@ -12,7 +11,9 @@ _NEEDED = ("fastapi", "uvicorn", "prometheus_client", "python_multipart", "itsda
 
 
 def command(
-    file: Annotated[Path, Argument(metavar="FILE", help="A file from `placings league init`.")],
+    file: Annotated[
+        str, Argument(metavar="FILE", help="The league's file, or its postgresql:// URL.")
+    ],
     host: Annotated[
         str, Option(help="The address to listen on. Any but loopback needs PLACINGS_TOKEN.")
     ] = "127.0.0.1",
@@ -33,7 +34,7 @@ def command(
     from placings.web.app.application import live_site
 
     def ready(hosting: Hosting) -> None:
-        print(f"{file} is served at {hosting.address} (Ctrl-C stops it).")
+        print(f"{hosting.path} is served at {hosting.address} (Ctrl-C stops it).")
         print(f"Its site is at {site_address(hosting)}", flush=True)
 
     serve(file, host, port, partial(live_site, public=public), ready)

@@ -1,19 +1,18 @@
 """The transaction in which a keeper's command changes a league."""
 
-import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from placings.addresses import Address
 from placings.errors import PlacingsError
-from placings.files import PathLike
 from placings.league import index
-from placings.league.database import length, transaction
+from placings.league.database import Database, length, transaction
 from placings.league.states import keep_up
 from placings.readers.diagnostics import CurableError
 
 
 @contextmanager
-def editing(path: PathLike) -> Iterator[sqlite3.Connection]:
+def editing(path: Address) -> Iterator[Database]:
     """Leaves the file in this format version, with its saved states up to date.
 
     If no change is recorded, nothing is written.
@@ -30,7 +29,7 @@ def editing(path: PathLike) -> Iterator[sqlite3.Connection]:
 
 
 @contextmanager
-def left_unchanged(path: PathLike) -> Iterator[None]:
+def left_unchanged(path: Address) -> Iterator[None]:
     """Begin a refusal with the news that nothing was written."""
     try:
         yield

@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping
 from datetime import datetime
+from operator import itemgetter
 from typing import Any
 
 from placings.engine import Model
 from placings.league.database.tables import Entry
-from placings.league.ledger import DISPLAY, PENALTY, Ledger
+from placings.league.ledger import DISPLAY, PENALTY, STORED_AS, Ledger
 from placings.log.cells import are_numbers, numbers
 from placings.log.identity import key_of
 from placings.log.match import FACTS, Match, for_each_member, match_of_rows
@@ -76,3 +77,38 @@ def for_rating(match: Match, model: Model, display: Mapping[str, Mapping[str, st
         if name in columns:  # which a league may keep as text, such as yes and no
             columns[name] = numbers(name, columns[name], *bounds)
     return match._replace(columns=columns)
+
+
+def as_posted(match: Match) -> dict[str, Any]:
+    """A stored match in the shape of a post, with the teams in the order of their ranks."""
+    facts = {name: getattr(match, name) for name in FACTS[2:] if getattr(match, name) is not None}
+    of_teams = {"team": "team", "home": "home"} | {name: role for role, name in STORED_AS.items()}
+    of_players = {name: name for name in match.columns if name not in of_teams}
+
+    def values(row: int, columns: Mapping[str, str]) -> dict[str, Any]:
+        cells = (
+            (name, match.columns[column][row])
+            for column, name in columns.items()
+            if column in match.columns
+        )
+        return {name: whole_if_possible(cell) for name, cell in cells if cell is not None}
+
+    teams = [
+        {"rank": whole_if_possible(rank), **values(rows[0], of_teams)}
+        | {
+            "players": [
+                {"player": match.players[row] or None, **values(row, of_players)} for row in rows
+            ]
+        }
+        for rank, rows in sorted(zip(match.ranks, match.teams(), strict=True), key=itemgetter(0))
+    ]
+    return {"match": match.id, "time": match.time, **facts, "teams": teams}
+
+
+def whole_if_possible(value: Any) -> Any:
+    """A league stores 3 as 3.0, which a typed client would not take for a count."""
+    return (
+        int(value)
+        if isinstance(value, float) and value.is_integer() and abs(value) < 2**53
+        else value
+    )

@@ -1,21 +1,20 @@
-"""A league file, and all that its keeper can do to it."""
+"""A league, and all that its keeper can do to it."""
 
 import secrets
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 import polars as pl
 
+from placings.addresses import Address, address_of
 from placings.errors import PlacingsError, note
-from placings.files import PathLike
 from placings.league import index
 from placings.league.changes.corrections import merging, record, voiding
 from placings.league.changes.seasons import check_online, starting, taking_back, tiering
 from placings.league.changes.starting import read_for, store_initial
 from placings.league.changes.zones import change_zone
 from placings.league.checks import check_fit, check_matches
-from placings.league.database import creating, transaction
+from placings.league.database import store_at, transaction
 from placings.league.editing import editing
 from placings.league.export import tidy_table
 from placings.league.ledger import Ledger, announce_upgrade, read_head, record_changes
@@ -34,16 +33,16 @@ from placings.systems.registry import ONLINE_DEFAULT, parse_system
 
 
 class League:
-    """A file of results, with the system that rates them and a record of corrections.
+    """A store of results, with the system that rates them and a record of corrections.
 
-    Each method opens the file afresh, and changes it whole or not at all. Nothing needs closing.
+    Each method opens the league afresh, and changes it whole or not at all. Nothing needs closing.
 
     Args:
-        path: A file that `League.init` made.
+        path: A file that `League.init` made, or the `postgresql://` URL that it was given.
     """
 
-    def __init__(self, path: PathLike) -> None:
-        self.path = Path(path)
+    def __init__(self, path: Address) -> None:
+        self.path = address_of(path)
         announce_upgrade(self.path)
 
     def __repr__(self) -> str:
@@ -52,7 +51,7 @@ class League:
     @classmethod
     def init(
         cls,
-        path: PathLike,
+        path: Address,
         system: str | System = ONLINE_DEFAULT,
         *,
         timezone: str | None = None,
@@ -60,10 +59,10 @@ class League:
         rules: Mapping[str, Any] | None = None,
         initial: Any = None,
     ) -> "League":
-        """Start a league in a new file.
+        """Start a league in a new file, or in a PostgreSQL database.
 
         Args:
-            path: The file, which is never overwritten.
+            path: The file, or a `postgresql://` URL. A league is never overwritten.
             system: What rates the league. The settings that are given never change.
             timezone: As in `set`.
             title: As in `set`.
@@ -74,7 +73,7 @@ class League:
         change = {"action": "init", "system": fixed(system), "set": choices(timezone, title, rules)}
         change["id"] = secrets.token_hex(8)  # by which a backup is known to be this league's
         starting_ratings = None if initial is None else read_for(system, initial)
-        with creating(path) as database:
+        with store_at(path).creating() as database:
             record_changes(database, [change])
             index.rebuild(database)
             notes = [] if starting_ratings is None else store_initial(database, starting_ratings)
@@ -283,7 +282,7 @@ class League:
 
         return tune_anew(self.path, system, threads)
 
-    def backup(self, path: PathLike) -> None:
+    def backup(self, path: Address) -> None:
         """Write a checked copy of the league. That is safe at any moment, also while it is served.
 
         Args:
@@ -294,7 +293,7 @@ class League:
         backup(self.path, path)
 
     @classmethod
-    def restore(cls, copy: PathLike, path: PathLike) -> "League":
+    def restore(cls, copy: Address, path: Address) -> "League":
         """Put a backup in the place of a league that is not in use, and open it.
 
         Args:
@@ -307,7 +306,7 @@ class League:
         return cls(path)
 
     def rebuild(self) -> None:
-        """Check the whole file, and make its index and saved states anew from the results."""
+        """Check the whole league, and make its index and saved states anew from the results."""
         with transaction(self.path, write=True) as database:
             index.rebuild(database)
             keep_up(database)

@@ -1,7 +1,6 @@
 """What the entries of a league file add up to. docs/file-formats.md states the format."""
 
 import json
-import sqlite3
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -11,12 +10,20 @@ from typing import Any
 
 import polars as pl
 
+from placings.addresses import Address, address_of
 from placings.engine.settings import learned_by_itself
 from placings.engine.stored import stored_values
 from placings.errors import PlacingsError, note
-from placings.files import PathLike
 from placings.league import migration
-from placings.league.database import StorageError, append, entries, length, transaction
+from placings.league.database import (
+    Database,
+    StorageError,
+    UnsoundError,
+    append,
+    entries,
+    length,
+    transaction,
+)
 from placings.league.database.tables import TIME
 from placings.league.decisions import Change, Decisions
 from placings.league.lists import EncodedLists, decode_list
@@ -51,8 +58,9 @@ _OF_PLAYER = dict.fromkeys(("player", "time", *DISPLAY), pl.String)
 USUAL = {"weight": 1, "home": 0, "penalty": 0}  # what an absent value stands for
 
 
-def read_league(path: PathLike) -> MatchLog:
+def read_league(path: Address) -> MatchLog:
     """The matches that count in a league file, with the league's system as `log.system`."""
+    path = address_of(path)
     announce_upgrade(path)
     with transaction(path) as database:
         ledger = Ledger.read(database)
@@ -63,13 +71,13 @@ def read_league(path: PathLike) -> MatchLog:
     return ledger.log()
 
 
-def read_head(path: PathLike) -> "Ledger":
+def read_head(path: Address) -> "Ledger":
     """A league's ledger without its results and players."""
     with transaction(path) as database:
         return Ledger.head(database)
 
 
-def announce_upgrade(path: PathLike) -> None:
+def announce_upgrade(path: Address) -> None:
     """Say once that a corrected model has changed the list; each time, if that cannot be stored."""
     ledger = read_head(path)
     if not (upgrade := ledger.settled.get("pending")):
@@ -82,7 +90,7 @@ def announce_upgrade(path: PathLike) -> None:
     note(words + (" Then see that the tiers' thresholds still suit." if ledger.tiers else ""))
 
 
-def record_changes(database: sqlite3.Connection, changes: Sequence[Change]) -> None:
+def record_changes(database: Database, changes: Sequence[Change]) -> None:
     stamp = {"time": f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}"}
     append(database, "changes", (json.dumps(stamp | change) for change in changes))
 
@@ -98,38 +106,38 @@ class Ledger(Decisions):
     lists: Mapping[int, bytes] = field(default_factory=dict)  # those read, by number
 
     @classmethod
-    def head(cls, database: sqlite3.Connection) -> "Ledger":
+    def head(cls, database: Database) -> "Ledger":
         """The changes alone."""
         changes = [json.loads(text) for text in entries(database, "changes")]
         stored = length(database, "results")
         if not changes or stored < sum(change.get("results", 0) for change in changes):
-            raise sqlite3.DatabaseError("entries are missing")
+            raise UnsoundError("entries are missing")
         no_results, no_rows = _results([], [], changes)
         changes = migration.with_todays_model(changes)
         return cls(changes, no_results, no_rows, _decode([], _OF_PLAYER), stored)
 
     @classmethod
-    def read(cls, database: sqlite3.Connection, numbers: Sequence[int] | None = None) -> "Ledger":
+    def read(cls, database: Database, numbers: Sequence[int] | None = None) -> "Ledger":
         """With the results that have these `numbers`; or with all, from a file checked whole."""
-        if numbers is None and database.execute("PRAGMA quick_check(1)").fetchone() != (b"ok",):
-            raise sqlite3.DatabaseError("its pages do not fit together")
+        if numbers is None:
+            database.check_pages()
         head, players = cls.head(database), _decode(entries(database, "players"), _OF_PLAYER)
         ledger = replace(head, players=players).holding(database, numbers)
         return ledger.with_lists(database, "initial", "publish") if numbers is None else ledger
 
-    def with_lists(self, database: sqlite3.Connection, *actions: str) -> "Ledger":
+    def with_lists(self, database: Database, *actions: str) -> "Ledger":
         """The ledger with the lists that the changes of these kinds name."""
         numbers = [change["list"] for change in self.changes if change["action"] in actions]
         contents = entries(database, "lists", numbers) if numbers else []  # old files have none
         return replace(self, lists=dict(zip(numbers, contents, strict=True)))
 
-    def for_start(self, database: sqlite3.Connection) -> "Ledger":
+    def for_start(self, database: Database) -> "Ledger":
         """The ledger with just what `initial` needs."""
         if not self.initial_changes:
             return self
         return self.holding(database, [1] if self.length else []).with_lists(database, "initial")
 
-    def holding(self, database: sqlite3.Connection, numbers: Sequence[int] | None) -> "Ledger":
+    def holding(self, database: Database, numbers: Sequence[int] | None) -> "Ledger":
         """The ledger with those results in place of its own."""
         if numbers is not None:
             numbers = sorted(set(numbers))

@@ -5,13 +5,12 @@ the changes because they can be long, and every command reads all the changes.
 """
 
 import json
-import sqlite3
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 import polars as pl
 
-from placings.league.database import append, entries, length
+from placings.league.database import Database, append, entries, length
 from placings.league.database.tables import TIME, compact_json
 
 _TYPES: dict[str, Any] = {
@@ -38,13 +37,13 @@ class EncodedLists(Mapping[str, pl.DataFrame]):
         return len(self._contents)
 
 
-def store_list(database: sqlite3.Connection, content: str) -> int:
+def store_list(database: Database, content: str) -> int:
     """Add what `encode_list` made as an entry, and return its number."""
     append(database, "lists", [content])
     return length(database, "lists")
 
 
-def read_list(database: sqlite3.Connection, number: int) -> pl.DataFrame:
+def read_list(database: Database, number: int) -> pl.DataFrame:
     """The table that `store_list` gave this number."""
     return decode_list(*entries(database, "lists", [number]))
 

@@ -1,19 +1,17 @@
 """Tell whether a new match's date is far from the league's, without reading its matches."""
 
-import sqlite3
 from collections.abc import Sequence
 
 import numpy as np
 
 from placings.league import index
 from placings.league.checks import latest_time
+from placings.league.database import Database
 from placings.log.far_dates import UNTELLING_PAUSE, far_from
 from placings.log.moments import from_microseconds, microseconds
 
 
-def far_date(
-    database: sqlite3.Connection, times: Sequence[int], besides: Sequence[int] = ()
-) -> str | None:
+def far_date(database: Database, times: Sequence[int], besides: Sequence[int] = ()) -> str | None:
     """Say which of `times` is far from the league's and from those `besides`, if any is.
 
     A stored date in the future is a slip itself, so it is passed over.

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from typing import Any, cast
 
 from placings import checks
+from placings.addresses import Address
 from placings.engine.settings import tunable
 from placings.engine.stored import describe, restore
 from placings.errors import PlacingsError
-from placings.files import PathLike
 from placings.league.decisions import RULES
 from placings.league.ledger import Ledger, as_text
 from placings.log.limits import LARGEST
@@ -59,7 +59,7 @@ def fixed(system: System) -> dict[str, Any]:
     )
 
 
-def system_of(ledger: Ledger, path: PathLike) -> System:
+def system_of(ledger: Ledger, path: Address) -> System:
     """The league's system, or an error that names its file."""
     try:
         return cast(System, restore(ledger.settled["system"]))

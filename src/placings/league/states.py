@@ -1,7 +1,6 @@
 """Saved states: the ratings after some of a league's matches, from which a replay can go on."""
 
 import hashlib
-import sqlite3
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache
@@ -19,6 +18,7 @@ from placings.engine.state import State
 from placings.errors import note, without_notes
 from placings.kernels.cache import code_of
 from placings.league import index
+from placings.league.database import Database, insert
 from placings.league.index import END, START, Indexed, Position
 from placings.league.ledger import DISPLAY, Ledger
 from placings.log import MatchLog
@@ -47,17 +47,17 @@ class _Saved(NamedTuple):
 
     position: Position
     rows: int
-    rowid: int
+    stamp: str  # which no other has
 
 
 class States:
     """Of one league, with an online system, inside one transaction."""
 
-    def __init__(self, database: sqlite3.Connection, ledger: Ledger, engine: Engine) -> None:
+    def __init__(self, database: Database, ledger: Ledger, engine: Engine) -> None:
         self._database, self._engine = database, engine
         self._ledger = replace(ledger, lists={})  # which no stretch of a replay needs
-        self._damaged: set[int] = set()
-        rated_by = [name for name in DISPLAY if name in engine.model.extra_columns]
+        self._damaged: set[str] = set()
+        rated_by = details_rated_by(engine)
         details = ledger.display().select("player", *rated_by).write_csv() if rated_by else ""
         kind = type(engine.system)
         facts = (
@@ -72,12 +72,12 @@ class States:
     def last(self, before: Position = END) -> Mark:
         """The last sound state `before` a position, or else the one before any match."""
         for saved in reversed([each for each in self._sound() if each.position < before]):
-            query = "SELECT content FROM states WHERE rowid = ?"
-            (content,) = self._database.execute(query, (saved.rowid,)).fetchone()
+            query = "SELECT content FROM states WHERE stamp = ?"
+            content = self._database.run(query, saved.stamp)[0][0]
             if (state := state_from_bytes(content, self._engine)) is not None:
                 return Mark(saved.position, saved.rows, state)
             note("A saved state is damaged, so its ratings are replayed from the results.")
-            self._damaged.add(saved.rowid)
+            self._damaged.add(saved.stamp)
         return Mark(START, 0, start_in(self._database, self._ledger))
 
     def replay(
@@ -85,22 +85,31 @@ class States:
     ) -> Mark:
         """Go on from `mark` up to `stop`, a stretch at a time, and save states on the way."""
         saved_rows = self.saved_rows()
-        while True:
-            stretch = spacing(len(mark.state.pool))
-            matches = index.following(self._database, mark.position, stop, stretch)
-            if not matches:
-                return mark
-            mark = self._after(mark, matches, watch)
+        while later := self.next_mark(mark, stop, watch):
+            mark = later
             if save and mark.rows - saved_rows >= SPACING // _SHORTEST:
                 self.save(mark)
                 saved_rows = mark.rows
+        return mark
+
+    def next_mark(self, mark: Mark, stop: Position, watch: Watcher | None) -> Mark | None:
+        """After one stretch of the matches between `mark` and `stop`; None if there are none."""
+        stretch = spacing(len(mark.state.pool))
+        matches = index.following(self._database, mark.position, stop, stretch)
+        return self._after(mark, matches, watch) if matches else None
 
     def catch_up(self) -> None:
         """Save the states that a change has outdated, so that a reader finds one near the end."""
-        position = max((saved.position for saved in self._sound()), default=START)
-        following = index.following(self._database, position, END, SPACING // _SHORTEST)
-        if sum(match.size for match in following) >= SPACING // _SHORTEST:
+        if self.lag_by(SPACING // _SHORTEST):
             self.replay(self.last())
+
+    def lag_by(self, rows: int) -> bool:
+        """Whether that many rows, or more, follow the last saved state."""
+        following = index.following(self._database, self.last_position(), END, rows)
+        return sum(match.size for match in following) >= rows
+
+    def last_position(self) -> Position:
+        return max((saved.position for saved in self._sound()), default=START)
 
     def finished(self, mark: Mark) -> State:
         """The state of a mark at the last match, after the soft resets that came since."""
@@ -115,7 +124,7 @@ class States:
     def rates_like(self, earlier: Ledger, position: Position) -> bool:
         """Whether a state that the league had at `position`, under `earlier`, is still good."""
         other = States(self._database, earlier, self._engine)
-        return self._stamp(position) == other._stamp(position)
+        return self.stamp(position) == other.stamp(position)
 
     def saved_rows(self) -> int:
         """How many rows lie before the last saved state."""
@@ -133,14 +142,11 @@ class States:
             saved = earlier.pop()
             gap = next_kept - (earlier[-1].rows if earlier else 0)
             if gap > max(2 * (mark.rows - next_kept), spacing(len(mark.state.pool))):
-                kept.append(saved.rowid)
+                kept.append(saved.stamp)
                 next_kept = saved.rows
-        places = ", ".join("?" * len(kept))
-        self._database.execute(f"DELETE FROM states WHERE rowid NOT IN ({places})", kept)
-        self._database.execute(
-            "INSERT INTO states VALUES (?, ?, ?, ?, ?)",
-            (*mark.position, mark.rows, self._stamp(mark.position), state_to_bytes(mark.state)),
-        )
+        self._database.run("DELETE FROM states WHERE NOT (stamp IN (?))", kept)
+        row = *mark.position, mark.rows, self.stamp(mark.position), state_to_bytes(mark.state)
+        insert(self._database, "states", [row])
 
     def _after(self, mark: Mark, matches: list[Indexed], watch: Watcher | None) -> Mark:
         model = self._engine.model
@@ -160,14 +166,15 @@ class States:
 
     def _sound(self) -> list[_Saved]:
         """Those that can be used, in the order of play."""
-        found = self._database.execute("SELECT time, serial, rows, rowid, stamp FROM states")
-        return sorted(
-            _Saved((time, serial), rows, rowid)
-            for time, serial, rows, rowid, stamp in found
-            if stamp == self._stamp((time, serial)).encode() and rowid not in self._damaged
+        found = self._database.run("SELECT time, serial, rows, stamp FROM states")
+        sound = (
+            _Saved((time, serial), rows, stamp.decode())
+            for time, serial, rows, stamp in found
+            if stamp == self.stamp((time, serial)).encode()
         )
+        return sorted(saved for saved in sound if saved.stamp not in self._damaged)
 
-    def _stamp(self, position: Position) -> str:
+    def stamp(self, position: Position) -> str:
         """Of all but the results that a state depends on. One with another stamp is not used."""
         day = position[0] / DAY
         resets = [(reset.day, reset.pull) for reset in self._ledger.resets if reset.day <= day]
@@ -179,14 +186,19 @@ class States:
         return digest.hexdigest()[:_STAMP_DIGITS]
 
 
-def keep_up(database: sqlite3.Connection) -> None:
+def details_rated_by(engine: Engine) -> list[str]:
+    """Those of a player's name and country that the system reads."""
+    return [name for name in DISPLAY if name in engine.model.extra_columns]
+
+
+def keep_up(database: Database) -> None:
     """`States.catch_up`, for a league whose system has saved states."""
     ledger = Ledger.read(database, [])
     if ledger.engine and ledger.engine.model.online:
         States(database, ledger, ledger.engine).catch_up()
 
 
-def start_in(database: sqlite3.Connection, ledger: Ledger) -> State:
+def start_in(database: Database, ledger: Ledger) -> State:
     """What a league starts from. No setting that it has chosen since has a part in that."""
     assert ledger.engine
     system, lists = ledger.engine.system, ledger.for_start(database).initial

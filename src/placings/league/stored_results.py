@@ -1,13 +1,12 @@
 """Single results as a league has them, with who entered each at its site."""
 
 import json
-import sqlite3
 from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
 from placings.league import index
-from placings.league.database import entries
+from placings.league.database import Database, entries
 from placings.league.database.tables import Entry
 from placings.league.decisions import Decisions
 from placings.league.entries import ENTERED, match_of
@@ -26,14 +25,14 @@ class StoredResult(NamedTuple):
 
 
 def stored_results(
-    database: sqlite3.Connection, league: Decisions, serials: Sequence[int]
+    database: Database, league: Decisions, serials: Sequence[int]
 ) -> list[StoredResult]:
     """Those of `serials` that are matches, in that order."""
     versions = versions_of(database, serials)
     return [_stored(league, versions[serial]) for serial in serials if serial in versions]
 
 
-def versions_of(database: sqlite3.Connection, serials: Sequence[int]) -> dict[int, list[Entry]]:
+def versions_of(database: Database, serials: Sequence[int]) -> dict[int, list[Entry]]:
     """By serial, the entries of a match, the earliest first."""
     versions: dict[int, list[Entry]] = {}
     for content in entries(database, "results", sorted(index.of_serials(database, serials))):

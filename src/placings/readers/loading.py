@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from placings.addresses import DatabaseUrl
 from placings.errors import PlacingsError, count, some
 from placings.files import SQLITE
 from placings.log.build import KEPT
@@ -62,6 +63,8 @@ class Loader:
         """Take the rows of a path or a frame. A log or a league's log is handed back instead."""
         if isinstance(source, MatchLog):
             return source
+        if isinstance(source, DatabaseUrl):
+            return read_league(source)
         if not isinstance(source, str | Pipe):
             self._add_tables([read_frame(source, name, self.options.header)], name)
             return None

@@ -10,10 +10,10 @@ from functools import lru_cache
 from itertools import chain
 from typing import Any
 
-from placings.errors import PlacingsError, count, quoted
+from placings.errors import PlacingsError, count, did_you_mean, quoted
 from placings.log import limits
 from placings.log.cells import are_numbers, has_text, numbers, texts
-from placings.log.handicaps import KOMI, TERMS, with_terms
+from placings.log.handicaps import HANDICAP, KOMI, TERMS, with_terms
 from placings.log.match import (
     FACTS,
     Match,
@@ -50,6 +50,7 @@ class PostedReader:
         """`known` are the league's columns, `named` its system's, and `labels` those of offsets."""
         self._timezone, self._known, self._named, self._labels = timezone, known, named, labels
         self._roles = lru_cache(1024)(self._roles_of)  # a server sends the same keys every time
+        self._unused = lru_cache(1024)(self._unused_of)
 
     def read(self, record: Any, kinds: Mapping[str, str]) -> Match:
         """`kinds` has `text` or `number` for each column so far. A new one's values decide.
@@ -87,6 +88,18 @@ class PostedReader:
         if not match.id:
             raise PlacingsError('The match has no id. Give one, as in "match": "eu-81723".')
         return match._replace(columns={"team": team_names, **match.columns})
+
+    def note_on(self, match: Match) -> str | None:
+        """Words on the columns of a match that mean nothing to us, and may be slips of the pen."""
+        return self._unused(tuple(match.columns))
+
+    def _unused_of(self, columns: tuple[str, ...]) -> str | None:
+        meant = {*_LEVEL_OF, *STATISTICS, *self._named, *self._labels}
+        unused = [name for name in columns if name not in (*meant, HANDICAP, KOMI)]
+        if not unused:
+            return None
+        offers = "".join(dict.fromkeys(did_you_mean(name, meant) for name in unused))
+        return f"Stored, but neither known nor used: {', '.join(unused)}.{offers}"
 
     def _is_go(self, of_match: Columns, of_teams: Columns, kinds: Mapping[str, str]) -> bool:
         """Whether the match has Go's terms. With no komi, a handicap may be a golfer's or a bet's.

@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from placings.addresses import DatabaseUrl, address_of, is_database_url, shown
 from placings.errors import PlacingsError, count, some
 from placings.files import SQLITE
 from placings.log import MatchLog
@@ -57,7 +58,9 @@ def read_into(loader: Loader, source: Any, read_league: LeagueReader) -> MatchLo
     if not offers:
         raise PlacingsError(f"{fault}{fault.otherwise}")
     named = [source] if isinstance(source, str | os.PathLike) else found
-    named = [os.fsdecode(each) if isinstance(each, os.PathLike) else each for each in named]
+    named = [
+        shown(each) if isinstance(each, str | os.PathLike | DatabaseUrl) else each for each in named
+    ]
     raise Refusal(str(fault), offers, named, loader.options)
 
 
@@ -74,7 +77,9 @@ def _read(loader: Loader, sources: list[Any], read_league: LeagueReader) -> Matc
             continue
         if len(sources) == 1 and loader.hands_back_logs and not _would_change(log, options):
             return log
-        loader.add_log(log, item if isinstance(item, str) else name, apply_columns)
+        loader.add_log(
+            log, str(item) if isinstance(item, str | DatabaseUrl) else name, apply_columns
+        )
         logs.append(log)
     return _finish(loader, logs)
 
@@ -105,14 +110,16 @@ def _finish(loader: Loader, logs: list[MatchLog]) -> MatchLog:
 def _is_log(source: Any) -> bool:
     """Return whether a source is a log or a league file."""
     if not isinstance(source, str):
-        return isinstance(source, MatchLog)
+        return isinstance(source, MatchLog | DatabaseUrl)
     with suppress(OSError), Path(source).open("rb") as file:
         return file.read(len(SQLITE)) == SQLITE
     return False
 
 
 def _sources(source: Any, diagnostics: Diagnostics) -> list[Any]:
-    """Return a flat list of files' paths, pipes, frames and logs."""
+    """Return a flat list of files' paths, pipes, frames, logs and leagues' URLs."""
+    if is_database_url(source):
+        return [address_of(source)]
     if isinstance(source, str | os.PathLike):
         return files_of(os.fsdecode(source), diagnostics)
     if isinstance(source, MatchLog | Pipe) or is_frame(source):

@@ -1,11 +1,13 @@
 """Many requests, one league: posts are committed in groups, and questions answered beside them."""
 
 import asyncio
+import math
 import threading
+import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from pydantic_core import from_json, to_json
 from starlette.exceptions import HTTPException
@@ -21,54 +23,118 @@ _GROUP = 200  # matches in a commit
 _TURNS = 8  # of the event loop, in which an answered caller can post again
 _SOON = {"Retry-After": "1"}
 Answer = TypeVar("Answer")
-Receipt = tuple[str, bytes]  # what became of a match, and the JSON of the answer
+# These are judgements, in seconds.
+_GLANCE = 0.5  # that /health and /metrics wait for a look at the league
+_STUCK = 60  # after which a look that has not ended means that the league cannot be read
+
+
+class Receipt(NamedTuple):
+    """What became of a posted match."""
+
+    status: str
+    answer: bytes  # as JSON
+    notes: list[str]
 
 
 class Access:
     def __init__(self, league: RunningLeague, metrics: Metrics) -> None:
+        self.path = league.path
         self._league, self._metrics, self._lock = league, metrics, threading.Lock()
         # Apart, so that a long search for lobbies holds up neither posts nor look-ups.
         self._writer, self._lookups, self._searches = (ThreadPoolExecutor(n) for n in (1, 2, 2))
+        # And so for history, which may have to be made first; for erasures; and for `is_ready`.
+        self._histories, self._erasures, self._watcher = (ThreadPoolExecutor(1) for _ in range(3))
+        self._look: asyncio.Future[bool] | None = None
+        self._look_began, self._is_closing = 0.0, False
         self._posts: list[tuple[bytes, asyncio.Future[Receipt]]] = []
         self._writing: asyncio.Task[None] | None = None
         self._waiting = self._held = 0
         self._trouble = ""
+        self._unread_at = -math.inf  # when the league last failed to be read
         metrics.waiting.set_function(lambda: self._waiting)
         league.tuner.when_done = self._take_new_settings
 
     def close(self) -> None:
         """Wait for what is under way."""
+        self._is_closing = True
         for threads in self._writer, self._lookups, self._searches:
             threads.shutdown(cancel_futures=True)
+        for threads in self._histories, self._erasures, self._watcher:
+            threads.shutdown(cancel_futures=True)
+
+    def go_on(self) -> None:
+        """For long work to call now and then, so that it does not hold up a stop."""
+        if self._is_closing:
+            raise HTTPException(503, "The service is stopping. Ask another, or try again.", _SOON)
 
     @contextmanager
     def league(self) -> Iterator[RunningLeague]:
-        """The league as its file is now, for this thread alone."""
+        """The league as it is stored now, for this thread alone."""
         with self._lock:
             try:
                 self._league.refresh()
             except PlacingsError as error:  # no fault of the request
+                self._unread_at = time.monotonic()
                 raise self._unavailable(error) from error
-            try:
+            with self.storage():
                 yield self._league
-            except StorageError as error:
-                raise self._unavailable(error) from error
+
+    @contextmanager
+    def storage(self) -> Iterator[None]:
+        """Answer 503 or 507 if the store fails."""
+        try:
+            yield
+        except StorageError as error:
+            raise self._unavailable(error) from error
 
     async def is_ready(self) -> bool:
-        """False while the league cannot be read. It waits only if the last use of it failed."""
+        """Look at the league, and bring its metrics up to date.
 
-        def look() -> bool:
-            with suppress(HTTPException), self.league():
-                return True
-            return False
+        This takes no place among the requests that wait. While they keep the league busy, the
+        last use of it tells.
+        """
+        if self._look is None or self._look.done():
+            loop, self._look_began = asyncio.get_running_loop(), time.monotonic()
+            self._look = loop.run_in_executor(self._watcher, self._look_at_league)
+        done, _ = await asyncio.wait([self._look], timeout=_GLANCE)
+        if done:
+            return done.pop().result()
+        return not self._trouble and time.monotonic() - self._look_began < _STUCK
 
-        return not self._trouble or await self.ask(look)
+    def _look_at_league(self) -> bool:
+        with suppress(HTTPException), self.league() as league:
+            self._metrics.matches.set(league.matches)
+            self._metrics.players.set(league.players)
+            self._trouble = ""
+            return True
+        return False
 
     async def ask(self, work: Callable[[], Answer], size: int = 0) -> Answer:
-        """Run `work` on a thread. `size` is that of its body, which only a search has."""
-        threads = self._searches if size else self._lookups
+        """Run `work` on a thread. `size` is that of its body."""
+        return await self._on(self._lookups, work, size)
+
+    async def search(self, work: Callable[[], Answer], size: int) -> Answer:
+        return await self._on(self._searches, work, size)
+
+    async def look_back(self, work: Callable[[], Answer]) -> Answer:
+        return await self._on(self._histories, work)
+
+    async def erase(self, work: Callable[[], Answer]) -> Answer:
+        return await self._on(self._erasures, work)
+
+    async def _on(
+        self, threads: ThreadPoolExecutor, work: Callable[[], Answer], size: int = 0
+    ) -> Answer:
+        arrived = time.monotonic()
+
+        def unless_just_failed() -> Answer:
+            """A server that does not answer takes seconds to fail. All who waited share that."""
+            if self._unread_at > arrived and self._trouble:
+                raise HTTPException(503, self._trouble, _SOON)
+            return work()
+
         with self._place(size):
-            return await asyncio.get_running_loop().run_in_executor(threads, work)
+            return await asyncio.get_running_loop().run_in_executor(threads, unless_just_failed)
 
     async def post(self, body: bytes) -> Receipt:
         """Returns once the match is on disk. All that arrive during one commit share the next."""
@@ -90,7 +156,7 @@ class Access:
                 outcomes = [error] * len(group)
             for answer, outcome in zip(answers, outcomes, strict=True):
                 failed = isinstance(outcome, Exception)
-                self._metrics.posted.labels("failed" if failed else outcome[0]).inc()
+                self._metrics.posted.labels("failed" if failed else outcome.status).inc()
                 if not answer.done():
                     (answer.set_exception if failed else answer.set_result)(outcome)
         self._writing = None
@@ -108,8 +174,8 @@ class Access:
         parsed = list(map(_parsed, bodies))
         matches = [match for match in parsed if not isinstance(match, Outcome)]
         try:
-            with self.league() as league:
-                outcomes = iter(league.post(matches) if matches else ())
+            with self._lock:  # `post` takes in what others have written, by itself
+                outcomes = iter(self._league.post(matches) if matches else ())
         except PlacingsError as error:  # a bad match is an outcome, so this is the league's fault
             raise self._unavailable(error) from error
         self._metrics.commits.inc()
@@ -146,6 +212,6 @@ def _parsed(body: bytes) -> Any:
 
 
 def _receipt(outcome: Outcome) -> Receipt:
-    if outcome.reason:
-        return outcome.status, to_json({"error": outcome.reason})
-    return outcome.status, to_json({"match": outcome.match, "players": outcome.players})
+    answer = {"match": outcome.match, "players": outcome.players}
+    body = to_json({"error": outcome.reason} if outcome.reason else answer)
+    return Receipt(outcome.status, body, outcome.notes)

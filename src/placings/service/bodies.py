@@ -1,6 +1,6 @@
-"""What the routes take and give, with the limits on it."""
+"""What the routes take, with the limits on it."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
@@ -9,6 +9,7 @@ MOST_ROWS = 10_000  # of a page of the leaderboard
 MOST_PLAYERS = 1_000  # to predict or to balance
 MOST_QUEUED = 20_000  # players
 MOST_TOP = 100
+MOST_PLAYED = 1_000  # matches in a page of a history
 
 Id = Annotated[str, Field(min_length=1, max_length=1_000)] | int
 Context = Annotated[
@@ -19,7 +20,6 @@ Handicap = Annotated[
 ]
 Komi = Annotated[float | None, Field(description="In Go, the points that White gets.")]
 Seed = Annotated[int, Field(ge=0, lt=2**64)]
-_DRAW = "The chance of a draw. Only for two teams, in a league where two sides have drawn."
 
 
 def _example(value: dict[str, Any]) -> ConfigDict:
@@ -69,6 +69,24 @@ class Question(BaseModel, extra="forbid", strict=True, allow_inf_nan=False):
     """The arguments of a method of `Ratings`."""
 
     context: Context = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_nulls(cls, given: Any) -> Any:
+        """A generated client may send null for what its caller has left out."""
+        if not isinstance(given, dict):
+            return given
+        optional = {name for name, field in cls.model_fields.items() if not field.is_required()}
+        return {
+            name: given[name] for name in given if not (given[name] is None and name in optional)
+        }
+
+
+class Players(Question):
+    """Players whose ratings are wanted."""
+
+    model_config = _example({"players": ["ana", "bo"]})
+    players: list[Id] = Field(max_length=MOST_QUEUED)
 
 
 class Predict(Question):
@@ -122,8 +140,29 @@ class Matchmake(Question):
     seed: Seed = 0
 
 
-class InContext(BaseModel, extra="forbid", allow_inf_nan=False):
+class Nothing(BaseModel, extra="forbid", allow_inf_nan=False):
+    """A query, in which an argument that the route does not have is refused."""
+
+
+class InContext(Nothing):
     context: str | None = Field(None, max_length=1_000, description="A mode, map or surface.")
+
+
+class OnePlayer(Nothing):
+    player: str = Field(min_length=1, max_length=1_000, description="An id, or a former one.")
+
+
+class OnePlayerInContext(OnePlayer, InContext):
+    pass
+
+
+class OneMatch(Nothing):
+    match: str = Field(min_length=1, max_length=4_000, description="Where ids repeat, DAY/ID.")
+
+
+class HistoryPage(OnePlayer):
+    top: int = Field(20, ge=0, le=MOST_PLAYED)
+    offset: int = Field(0, ge=0, lt=2**31)
 
 
 class Page(InContext):
@@ -131,72 +170,6 @@ class Page(InContext):
     offset: int = Field(0, ge=0, lt=2**31)
     active_days: float | None = Field(None, ge=0, le=1e6)
     min_matches: int = Field(0, ge=0, lt=2**31)
-
-
-class Move(BaseModel):
-    """`before` is null for a newcomer."""
-
-    player: str
-    before: float | None
-    rating: float | None
-    deviation: float | None
-    change: float | None
-
-
-class Rated(BaseModel):
-    match: str
-    players: list[Move]
-
-
-class Voided(BaseModel):
-    match: str
-    void: bool
-
-
-class Player(BaseModel, extra="allow"):
-    """With `shown` and `tier` if the league has tiers, and `name` and `country` if known."""
-
-    player: str
-    rating: float | None
-    deviation: float | None
-    matches: int
-    last_played: str | None
-    status: Literal["active", "provisional", "inactive"]
-
-
-class Ranked(Player):
-    rank: int | None = Field(description="Only the active have one.")
-
-
-class Chances(BaseModel, extra="allow"):
-    """With `top_3`, or as `top` asks."""
-
-    team: str
-    win: float
-    draw: float | None = Field(None, description=_DRAW)
-    expected_rank: float
-
-
-class EvenTeam(BaseModel):
-    team: int
-    players: str
-    win: float
-    draw: float | None = Field(None, description=_DRAW)
-
-
-class Placed(BaseModel):
-    """`lobby` is null for one who waits on."""
-
-    lobby: int | None
-    team: int | None
-    ticket: str
-    player: str
-    spread: float | None
-    favourite: float | None
-
-
-class Error(BaseModel):
-    error: str
 
 
 def explain(problems: list[Any]) -> str:

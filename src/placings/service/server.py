@@ -6,13 +6,14 @@ import signal
 import socket
 from collections.abc import Callable
 from contextlib import AbstractContextManager, closing, suppress
+from pathlib import Path
 from typing import NamedTuple
 
 import uvicorn
 from starlette.types import ASGIApp
 
+from placings.addresses import Address, DatabaseUrl
 from placings.errors import PlacingsError, note
-from placings.files import PathLike
 from placings.league.running import RunningLeague
 from placings.service.access import Access
 from placings.service.app import create_app
@@ -27,7 +28,7 @@ _SIGNALS = signal.SIGTERM, signal.SIGINT
 class Hosting(NamedTuple):
     """What the league's site needs of the service that it is part of."""
 
-    path: PathLike
+    path: Path | DatabaseUrl
     access: Access
     token: str | None
     host: str  # on which it listens
@@ -42,7 +43,7 @@ Site = Callable[[Hosting], AbstractContextManager[ASGIApp]]
 
 
 def serve(
-    path: PathLike, host: str, port: int, site: Site, ready: Callable[[Hosting], None]
+    path: Address, host: str, port: int, site: Site, ready: Callable[[Hosting], None]
 ) -> None:
     """Serve the JSON routes, and `site` under /site/, until a signal comes."""
     token = _token()
@@ -53,7 +54,9 @@ def serve(
             _listen(host, port, token) as listener,
             RunningLeague(path) as league,
             closing(Access(league, metrics := Metrics())) as access,
-            site(hosting := Hosting(path, access, token, *listener.getsockname()[:2])) as pages,
+            site(
+                hosting := Hosting(league.path, access, token, *listener.getsockname()[:2])
+            ) as pages,
         ):
             try:
                 warm_up(league.system)

@@ -27,6 +27,7 @@ def warm_up(system: System | str) -> None:
                 league.tuner.start(league.matches)
                 league.tuner.wait()
             league.player("0")
+            league.profiles(["0", "stranger"]).table()
             ratings = league.ratings()
     with without_notes(), suppress(PlacingsError):  # a system may give no chances, or rate duels
         ratings.table(active_days=1)

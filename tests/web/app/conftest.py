@@ -7,9 +7,8 @@ from tests.service.process import Service
 
 
 @pytest.fixture
-def path(tmp_path):
-    placings.League.init(tmp_path / "club.league")
-    return tmp_path / "club.league"
+def path(address):
+    return placings.League.init(address("club.league")).path
 
 
 @pytest.fixture

@@ -21,7 +21,11 @@ _COMPARED = ("hindsight", "royale", "whr", "trueskill", "plackett-luce", "glicko
 def tasks_for(arguments: list[str]) -> list[str]:
     """Tasks of `tasks.py`, the longest first."""
     command, line = arguments[0] if arguments else "", " ".join(arguments)
-    if command not in _RATING or "--help" in arguments or ".league" in line:
+    if (
+        command not in _RATING
+        or "--help" in arguments
+        or re.search(r"\.league|postgres\w*://", line)
+    ):
         return []
     online = command == "tune" or re.search("--before-each-match|--annotate", line)
     usual = (

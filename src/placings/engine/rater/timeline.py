@@ -6,6 +6,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from placings.engine.model import Model
+from placings.engine.rater.rated_rows import RatedRows
 from placings.engine.rater.rater import Checkpoint, Rater
 from placings.engine.rater.seating import joined
 from placings.engine.replay import Batch, Trace
@@ -46,6 +47,7 @@ class Timeline:
         """
         self.start = start
         self.rows = 0  # of the matches that can be undone
+        self.rated = RatedRows()  # what those did to their players
         self._rater, self._period_ends = rater, list(period_ends)
         self._blocks: list[_Block] = []
         rater.now["timed"] = True
@@ -87,6 +89,7 @@ class Timeline:
                 self.rows -= _rows(block)
                 self.start, dropped = block.end, number
         del self._blocks[:dropped]
+        self.rated.keep_last(self.rows)
 
     @property
     def end(self) -> Position:
@@ -103,6 +106,7 @@ class Timeline:
     def _undo(self) -> _Block:
         block = self._blocks.pop()
         self._rater.go_back(block.checkpoint)
+        self.rated.drop_last(_rows(block))
         return block
 
     def _redo(self, undone: list[_Block], new: Sequence[_Seated]) -> list[Trace]:
@@ -115,11 +119,11 @@ class Timeline:
             self._blocks.append(
                 _Block(matches[-1].position, matches, batch, self._rater.checkpoint(batch))
             )
-            if known_batch:  # which has no new match
-                self._rater.apply(batch)
-                continue
             trace = Trace.blank(0, len(batch.columns.seat), len(batch.columns.seat))
             self._rater.apply(batch, trace)
+            self.rated.add(batch, [match.position[1] for match in matches], trace)
+            if known_batch:  # which has no new match
+                continue
             for number, match in enumerate(matches):
                 if match.position in wanted:
                     traces.append(trace.of_rows(batch.rows_of(number, number + 1)))

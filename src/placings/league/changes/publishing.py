@@ -6,8 +6,8 @@ from zoneinfo import ZoneInfo
 
 import polars as pl
 
+from placings.addresses import Address
 from placings.errors import PlacingsError, count, did_you_mean, note, some
-from placings.files import PathLike
 from placings.league.database import transaction
 from placings.league.editing import editing, left_unchanged
 from placings.league.ledger import Ledger, record_changes
@@ -22,7 +22,7 @@ from placings.ratings.snapshot import Snapshot
 _DATES_NAMED = 12  # in a message: a year of monthly lists
 
 
-def publish(path: PathLike, date: Moment | None) -> pl.DataFrame:
+def publish(path: Address, date: Moment | None) -> pl.DataFrame:
     """Store the list that `rate` gives, with `--as-of` if there is a `date`, and return it."""
     with transaction(path) as database:
         ledger = Ledger.read(database)
@@ -48,7 +48,7 @@ def publish(path: PathLike, date: Moment | None) -> pl.DataFrame:
     return table
 
 
-def published(path: PathLike, date: Moment, players: Sequence[str] = ()) -> pl.DataFrame:
+def published(path: Address, date: Moment, players: Sequence[str] = ()) -> pl.DataFrame:
     """The list of that date, less those who have been forgotten; only `players`, if any."""
     with transaction(path) as database:
         ledger = Ledger.head(database)
@@ -87,7 +87,7 @@ def _check_is_free(ledger: Ledger, day: dt.date) -> None:
         )
 
 
-def _rated(ledger: Ledger, path: PathLike, day: dt.date, dated: bool) -> Snapshot:
+def _rated(ledger: Ledger, path: Address, day: dt.date, dated: bool) -> Snapshot:
     """The ratings from the matches up to `day`. If `dated`, the time since the last one counts."""
     if ledger.counted.is_empty() and not ledger.initial:
         raise PlacingsError(

@@ -1,15 +1,14 @@
 """Correct one result, as the keeper does at the site."""
 
-import sqlite3
 from collections.abc import Collection
 from typing import Any
 
+from placings.addresses import Address
 from placings.engine import Model, model_of
 from placings.errors import PlacingsError, some
-from placings.files import PathLike
 from placings.league import index
 from placings.league.checks import check_fit, check_matches, latest_time
-from placings.league.database import append
+from placings.league.database import Database, append
 from placings.league.database.tables import Entry, compact_json
 from placings.league.editing import editing
 from placings.league.entries import ENTERED, entry_of, match_of, new_columns, posted_reader
@@ -25,7 +24,7 @@ from placings.log.moments import microseconds
 _LISTED = 4  # differences that the record spells out
 
 
-def replace_result(path: PathLike, serial: int, record: Entry, asked: Collection[str]) -> bool:
+def replace_result(path: Address, serial: int, record: Entry, asked: Collection[str]) -> bool:
     """Store a new version of a match, and say whether it differs from the last.
 
     `record` is as the service takes it, but needs no id or time. What it does not tell stays as it
@@ -94,7 +93,7 @@ def _content(match: Match) -> object:
     return match.result(), match._replace(ranks=(), columns=filled | {"team": ()})
 
 
-def _check_time(database: sqlite3.Connection, match: Match) -> None:
+def _check_time(database: Database, match: Match) -> None:
     assert match.time
     if match.time > latest_time():
         raise PlacingsError("That time is still to come. Give the one at which it was played.")

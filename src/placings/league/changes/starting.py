@@ -1,6 +1,5 @@
 """The starting ratings that a league stores."""
 
-import sqlite3
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,6 +9,7 @@ from placings.engine.starting.lists import scale_mismatch, start_of
 from placings.engine.starting.scales import needs_converting, sides
 from placings.errors import PlacingsError, count, some
 from placings.league import index
+from placings.league.database import Database
 from placings.league.decisions import Change
 from placings.league.forgetting.arrivals import ratings_without_forgotten
 from placings.league.ledger import ENTRY, Ledger, record_changes
@@ -38,7 +38,7 @@ def check_scale(system: System, lists: Sequence[StartingRatings]) -> None:
         raise PlacingsError(why)
 
 
-def store_initial(database: sqlite3.Connection, table: pl.DataFrame) -> list[str]:
+def store_initial(database: Database, table: pl.DataFrame) -> list[str]:
     """Store the ratings of those who have yet to play. Returns the notes."""
     ledger = Ledger.read(database)
     played = ledger.renamed(ledger.rows.join(ledger.counted, on=ENTRY, how="semi"))

@@ -4,7 +4,6 @@ Choosing takes seconds, so it is done on a copy of the ledger while others may w
 """
 
 import math
-import sqlite3
 from concurrent.futures import Executor
 from dataclasses import replace
 from typing import NamedTuple
@@ -18,6 +17,7 @@ from placings.engine.starting.lists import start_of
 from placings.engine.state import State
 from placings.errors import count, without_notes
 from placings.league import index
+from placings.league.database import Database
 from placings.league.decisions import Change
 from placings.league.index import END, START, Position
 from placings.league.ledger import Ledger
@@ -55,7 +55,7 @@ class Evidence(NamedTuple):
     start: State
 
 
-def evidence_in(database: sqlite3.Connection, before: Position = END) -> Evidence:
+def evidence_in(database: Database, before: Position = END) -> Evidence:
     """All of a league's matches; or if it is large, those after a saved state `before` a position.
 
     Calibration would score only the last matches of a large league anyway. The state spares

@@ -2,10 +2,10 @@
 
 import polars as pl
 
+from placings.addresses import Address
 from placings.engine import model_of
 from placings.engine.stored import restore
 from placings.errors import PlacingsError, count, note, without_notes
-from placings.files import PathLike
 from placings.league.changes.starting import check_scale
 from placings.league.changes.tuning import settling
 from placings.league.checks import check_fit
@@ -22,7 +22,7 @@ _SHOWN = 10  # players who moved, as many as `league add` prints
 _NOTICEABLE = 0.05  # points; a smaller change is printed as 0.0
 
 
-def tune_anew(path: PathLike, system: str | System | None, threads: int | None) -> System:
+def tune_anew(path: Address, system: str | System | None, threads: int | None) -> System:
     """`League.tune`."""
     from placings.evaluation.tuning import tune
 

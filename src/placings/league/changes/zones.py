@@ -1,6 +1,5 @@
 """Give a league that may have matches another time zone."""
 
-import sqlite3
 from datetime import datetime, time
 from zoneinfo import ZoneInfo
 
@@ -8,7 +7,7 @@ import polars as pl
 
 from placings.league import index
 from placings.league.checks import check_matches
-from placings.league.database import append
+from placings.league.database import Database, append
 from placings.league.decisions import Change
 from placings.league.ledger import ENTRY, Ledger, record_changes
 from placings.league.sheets.sheet import Sheet, chosen, result_entries
@@ -17,9 +16,7 @@ from placings.log.moments import from_microseconds, microseconds, to_datetime
 from placings.readers.values.zones import from_local
 
 
-def change_zone(
-    database: sqlite3.Connection, zone: str, instants: pl.Series | None = None
-) -> list[str]:
+def change_zone(database: Database, zone: str, instants: pl.Series | None = None) -> list[str]:
     """Times stay the same instants, but bare dates stay the same dates. Returns the notes.
 
     Matches that are all at midnight have bare dates, unless some are among `instants`.
@@ -44,7 +41,7 @@ def change_zone(
     ]
 
 
-def _keep_dates(database: sqlite3.Connection, ledger: Ledger, old_zone: str) -> None:
+def _keep_dates(database: Database, ledger: Ledger, old_zone: str) -> None:
     """Store all that has a time again, at the same reading of the clock in the new zone."""
     zone = ledger.timezone
     clock = ledger.latest["time"].dt.convert_time_zone(old_zone).dt.replace_time_zone("UTC")

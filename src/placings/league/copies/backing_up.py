@@ -4,36 +4,43 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from placings.errors import PlacingsError, count, note
+from placings.addresses import DatabaseUrl, shown
+from placings.errors import PlacingsError, count
 from placings.files import PathLike
 from placings.league.copies import places
+from placings.league.copies.carrying import write_file
 from placings.league.copies.history import History
+from placings.league.copies.reports import report_backup
 from placings.league.database import DamageError
-from placings.league.database.connection import address, connect, opened, patiently, within
-from placings.league.database.errors import explaining, is_disk_full, side_file
-from placings.league.database.header import APPLICATION_ID, check_header, read_header, turn
+from placings.league.database.sqlite.connection import address, connect, opened, patiently, within
+from placings.league.database.sqlite.errors import explaining, is_disk_full, side_file
+from placings.league.database.sqlite.header import APPLICATION_ID, check_header, read_header, turn
 
 _ORDER = "The league comes first: `placings league backup LEAGUE COPY`."
 
 
-def backup(league: PathLike, copy: PathLike) -> None:
+def backup(league: Path | DatabaseUrl, copy: Path) -> None:
     """The copy is written under another name, checked, and only then renamed."""
     with turn, places.writing(copy):
         places.check_names(league, copy)
-        check_header(league)
+        if isinstance(league, Path):
+            check_header(league)
         with places.draft_of(copy) as draft:
             _write_draft(league, draft, copy)
             # The draft stays locked meanwhile, or another backup would take it for abandoned.
-            with closing(connect(draft)) as database, within(database, league, write=False):
+            with closing(connect(draft)) as database, within(database, shown(league), write=False):
                 new = History.read(database)
                 old = _replaceable(league, copy, new)
-            places.put_in_place(draft, copy, like=[league, copy] if old else [league])
-    replaced = f" It replaces a backup with {old.matches:,}." if old else ""
-    note(f"{copy} is a checked copy of {league}, with {count(new.matches, 'match')}.{replaced}")
+            like: list[PathLike] = [league] if isinstance(league, Path) else []
+            places.put_in_place(draft, copy, like=[*like, copy] if old else like or [draft])
+    report_backup(league, copy, new, old)
 
 
-def _write_draft(league: PathLike, draft: Path, copy: PathLike) -> None:
+def _write_draft(league: Path | DatabaseUrl, draft: Path, copy: Path) -> None:
     """VACUUM INTO reads the league as of one moment, with its log, and leaves out free pages."""
+    if isinstance(league, DatabaseUrl):
+        write_file(league, draft, called=copy)
+        return
     with opened(league) as database, explaining(league):
         try:
             patiently(database, "VACUUM INTO ?", league, address(draft, "rw"))
@@ -43,7 +50,7 @@ def _write_draft(league: PathLike, draft: Path, copy: PathLike) -> None:
             raise
 
 
-def _replaceable(league: PathLike, copy: PathLike, new: History) -> History | None:
+def _replaceable(league: Path | DatabaseUrl, copy: PathLike, new: History) -> History | None:
     """What `copy` holds now, if anything. Refuses unless the new backup has all of that."""
 
     def refusal(reason: str, cure: str = f"Name another file. {_ORDER}") -> PlacingsError:

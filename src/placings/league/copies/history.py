@@ -1,17 +1,19 @@
-"""Check a league file whole, and tell whether another file is the same league at another time."""
+"""Check a league whole, and tell whether another is the same league at another time."""
 
 import json
-import sqlite3
 import zlib
 from array import array
 from dataclasses import dataclass
 
-from placings.league.database import TABLES, entries
+import polars as pl
+
+from placings.league.database import TABLES, Database, entries
 from placings.league.database.tables import entries_in_steps
 from placings.league.ledger import Ledger
 
 _FIRST_WITH_LISTS = 3  # the format version that brought that table
-_AT_A_TIME = 1_000  # entries; a judgement, so that a league need not fit into memory
+AT_A_TIME = 1_000  # entries; a judgement, so that a league need not fit into memory
+_OUTLINE = pl.Struct({"time": pl.String, "action": pl.String, "serial": pl.Int64})
 
 
 @dataclass(frozen=True)
@@ -25,23 +27,29 @@ class History:
     erasures: set[tuple[str, str | None]]  # the time and the pseudonym of each
 
     @classmethod
-    def read(cls, database: sqlite3.Connection) -> "History":
-        """Raises an error of SQLite unless every page and every entry is sound."""
-        if database.execute("PRAGMA integrity_check(1)").fetchone() != (b"ok",):
-            raise sqlite3.DatabaseError("its pages do not fit together")
-        (version,) = database.execute("PRAGMA user_version").fetchone()
-        tables = [table for table in TABLES if table != "lists" or version >= _FIRST_WITH_LISTS]
-        exact = {table: _checksums(database, table) for table in tables}
+    def read(cls, database: Database) -> "History":
+        """Raises an error of the store unless every page and every entry is sound."""
+        database.check_pages(thoroughly=True)
+        exact: dict[str, array[int]] = {table: array("L") for table in tables_in(database)}
+        outline: dict[str, array[int]] = {"changes": array("L"), "results": array("L")}
+        serials: set[int] = set()
+        for table, checksums in exact.items():
+            for _, contents in entries_in_steps(database, table, AT_A_TIME):
+                checksums.extend(map(zlib.crc32, contents))
+                if table in outline:
+                    texts = pl.Series(contents, dtype=pl.Binary).cast(pl.String)
+                    facts = texts.str.json_decode(_OUTLINE)
+                    outline[table].extend(
+                        map(zlib.crc32, facts.struct.json_encode().cast(pl.Binary))
+                    )
+                    serials.update(facts.struct.field("serial") if table == "results" else ())
         head = Ledger.head(database)
-        (matches,) = database.execute(
-            "SELECT count(DISTINCT json_extract(content, '$.serial')) FROM results"
-        ).fetchone()
         forgets = [change for change in head.changes if change["action"] == "forget"]
         return cls(
             exact,
-            {table: _outline(database, table) for table in ("changes", "results")},
+            outline,
             start_of(database),
-            matches - len(head.void),
+            len(serials) - len(head.void),
             {(change["time"], change.get("key")) for change in forgets},
         )
 
@@ -72,22 +80,13 @@ class History:
         return [each.outline if rewritten else each.exact for each in (self, other)]
 
 
-def start_of(database: sqlite3.Connection) -> str:
+def start_of(database: Database) -> str:
     """When the league was made. Most damage leaves that readable."""
     (first,) = entries(database, "changes", [1])
     return str(json.loads(first)["time"])
 
 
-def _checksums(database: sqlite3.Connection, table: str) -> "array[int]":
-    checksums = array("L")
-    for _, contents in entries_in_steps(database, table, _AT_A_TIME):
-        checksums.extend(map(zlib.crc32, contents))
-    return checksums
-
-
-def _outline(database: sqlite3.Connection, table: str) -> "array[int]":
-    found = database.execute(
-        f"SELECT json_extract(content, '$.time', '$.action', '$.serial') FROM {table} "
-        "ORDER BY number"
-    )
-    return array("L", (zlib.crc32(text) for (text,) in found))
+def tables_in(database: Database) -> list[str]:
+    """The tables of entries that a league of its format version has."""
+    has_lists = database.version() >= _FIRST_WITH_LISTS
+    return [table for table in TABLES if table != "lists" or has_lists]

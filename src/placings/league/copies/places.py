@@ -3,7 +3,6 @@
 import errno
 import glob
 import os
-import sqlite3
 import stat
 import sys
 import uuid
@@ -11,12 +10,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from placings.addresses import DatabaseUrl
 from placings.errors import PlacingsError
 from placings.files import PathLike
 from placings.league.database import StorageError
-from placings.league.database.connection import connect
-from placings.league.database.errors import SIDE_FILES, is_busy, side_file
-from placings.league.database.header import read_header
+from placings.league.database.sqlite.connection import connect
+from placings.league.database.sqlite.dialect import FileDatabase
+from placings.league.database.sqlite.errors import SIDE_FILES, is_busy, side_file
+from placings.league.database.sqlite.header import read_header
 
 _OWNER = stat.S_IRUSR | stat.S_IWUSR
 _GROUP = stat.S_IRGRP | stat.S_IWGRP
@@ -27,9 +28,10 @@ class InUseError(StorageError):
     """A service or a command has the file open."""
 
 
-def check_names(league: PathLike, copy: PathLike) -> None:
+def check_names(league: Path | DatabaseUrl, copy: Path | DatabaseUrl) -> None:
     """Refuse two names that cannot be those of a league and its copy."""
-    for path in league, copy:
+    files = [path for path in (league, copy) if isinstance(path, Path)]
+    for path in files:
         if Path(path).resolve().name.casefold().endswith(SIDE_FILES):
             raise PlacingsError(
                 f"{path}: a name that ends so is that of a file which SQLite keeps beside a "
@@ -40,18 +42,18 @@ def check_names(league: PathLike, copy: PathLike) -> None:
                 f"{path} is {'a folder' if Path(path).is_dir() else 'not a plain file'}. "
                 "Nothing was changed. Name the file itself."
             )
-    if Path(league).exists() and Path(copy).exists() and Path(league).samefile(copy):
+    if len(files) == 2 and all(map(Path.exists, files)) and files[0].samefile(files[1]):
         raise PlacingsError(
             f"{copy} is the league {league} itself. Nothing was changed. Name two different files."
         )
 
 
-def is_unused_backup(path: PathLike) -> bool:
+def is_unused_backup(path: PathLike | DatabaseUrl) -> bool:
     """A backup is written in one go, and a league that has had any change is not."""
-    return read_header(path).writes == 1
+    return not isinstance(path, DatabaseUrl) and read_header(path).writes == 1
 
 
-def connect_alone(path: PathLike) -> sqlite3.Connection:
+def connect_alone(path: PathLike) -> FileDatabase:
     """Nobody else can read or write the file until this connection is closed."""
     if not os.access(path, os.W_OK):  # SQLite would open it for reading, and shut nobody out
         raise PermissionError(errno.EACCES, "it is read-only")

@@ -1,44 +1,75 @@
-"""Put a checked copy in the place of a league."""
+"""Put a checked copy in the place of a league file."""
 
 import sqlite3
+import tempfile
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
 from pathlib import Path
+from typing import TypeVar
 
-from placings.errors import PlacingsError, count, note
+from placings.addresses import Address, DatabaseUrl
+from placings.errors import PlacingsError, count
 from placings.files import PathLike
 from placings.league.copies import places
+from placings.league.copies.carrying import write_file
 from placings.league.copies.history import History, start_of
-from placings.league.database import APPLICATION_ID, VERSION, DamageError, transaction
-from placings.league.database.connection import connect, end_write_ahead_log, write_nothing_new
-from placings.league.database.errors import explaining, side_file
-from placings.league.database.header import Header, check_header, read_header, turn
+from placings.league.copies.reports import report_restore
+from placings.league.database import VERSION, DamageError, Database
+from placings.league.database.sqlite.connection import (
+    connect,
+    end_write_ahead_log,
+    transaction,
+    write_nothing_new,
+)
+from placings.league.database.sqlite.errors import explaining, side_file
+from placings.league.database.sqlite.header import (
+    APPLICATION_ID,
+    Header,
+    check_header,
+    read_header,
+    turn,
+)
 
 _ORDER = "The backup comes first: `placings league restore COPY LEAGUE`."
+Opened = TypeVar("Opened", bound=Database)
 
 
-def restore(copy: PathLike, league: PathLike) -> None:
+def restore(copy: Path | DatabaseUrl, league: Path) -> None:
     """The copy is written into the league's own file, in one transaction, with all others shut
     out. So a crash leaves the old league or the new, and a program that waits gets the new one.
     A file that SQLite cannot open has no such users, and is replaced by a rename.
     """
     with turn, places.writing(league):
         places.check_names(league, copy)
-        _check_copy_header(copy)
+        check_copy(copy)
         is_backup = places.is_unused_backup(copy)
-        with _checked(copy) as (source, new):
+        with _as_file(copy, league) as file, checked(copy, transaction(file)) as (source, new):
             existed, old = Path(league).exists(), None
             try:
                 if existed:
                     old = _restore_in_place(source, new, copy, league, is_backup)
                 else:
-                    _restore_by_rename(source, league, like=copy)
+                    _restore_by_rename(source, league, like=file)
             except DamageError:
                 _restore_by_rename(source, league, like=league)
-    _report(copy, league, new, old, existed)
+    report_restore(copy, league, new, old, existed)
 
 
-def _check_copy_header(copy: PathLike) -> None:
+@contextmanager
+def _as_file(copy: Path | DatabaseUrl, league: Path) -> Iterator[Path]:
+    if isinstance(copy, Path):
+        yield copy
+    else:
+        with tempfile.TemporaryDirectory(dir=league.resolve().parent, prefix=".") as folder:
+            (file := Path(folder, league.name)).touch(0o600)
+            write_file(copy, file, called=league)
+            yield file
+
+
+def check_copy(copy: Path | DatabaseUrl) -> None:
+    """Refuse a file that is no backup, with a word on the order of the two names."""
+    if isinstance(copy, DatabaseUrl):
+        return
     if not Path(copy).exists():
         raise PlacingsError(f"{copy}: there is no such file. Check the name. {_ORDER}")
     if not read_header(copy).is_sqlite:
@@ -49,13 +80,16 @@ def _check_copy_header(copy: PathLike) -> None:
 
 
 @contextmanager
-def _checked(copy: PathLike) -> Iterator[tuple[sqlite3.Connection, History]]:
+def checked(
+    copy: Address, reading: AbstractContextManager[Opened]
+) -> Iterator[tuple[Opened, History]]:
     """The copy, which stays as it was checked for as long as it is open."""
     with ExitStack() as stack:
         try:
-            source = stack.enter_context(transaction(copy))
-            with explaining(copy):
+            with ExitStack() as opening:  # whose end turns a failure into the store's own error
+                source = opening.enter_context(reading)
                 history = History.read(source)
+                stack.push(opening.pop_all())
         except DamageError as error:
             raise PlacingsError(
                 f"{copy}: this backup is damaged ({error.reason}). Nothing was changed. "
@@ -65,7 +99,7 @@ def _checked(copy: PathLike) -> Iterator[tuple[sqlite3.Connection, History]]:
 
 
 def _restore_in_place(
-    source: sqlite3.Connection, new: History, copy: PathLike, league: PathLike, from_backup: bool
+    source: sqlite3.Connection, new: History, copy: Address, league: PathLike, from_backup: bool
 ) -> History | None:
     """Returns what the league held, if that could be read."""
     # The header is read first, since reading it later would drop the lock.
@@ -116,7 +150,7 @@ def _check_kind(league: PathLike) -> bool:
 
 
 def _read_same_league(
-    database: sqlite3.Connection, new: History, copy: PathLike, league: PathLike
+    database: Database, new: History, copy: Address, league: PathLike
 ) -> History | None:
     """What the league holds, unless it is damaged. Refuses another league than the copy's."""
     try:
@@ -137,19 +171,3 @@ def _refusal(league: PathLike, reason: str) -> PlacingsError:
         f"{league} {reason}. Nothing was changed. {_ORDER} If you do mean to replace {league}, "
         "move it away first."
     )
-
-
-def _report(
-    copy: PathLike, league: PathLike, new: History, old: History | None, existed: bool
-) -> None:
-    if old:
-        before = f"It had {count(old.matches, 'match')}"
-    else:
-        before = "It was damaged" if existed else "It was not there"
-    note(f"{league} is restored from {copy}. {before}, and now has {count(new.matches, 'match')}.")
-    cure = f"Run `placings league forget {league} PLAYER` again"
-    if old is None:
-        note(f"Anybody who was forgotten since that backup is back. {cure} for them.")
-    elif back := len(old.erasures - new.erasures):
-        who = "1 person who was" if back == 1 else f"{back:,} people who were"
-        note(f"This brings back {who} forgotten since that backup. {cure} for them.")

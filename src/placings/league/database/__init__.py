@@ -1,25 +1,27 @@
-"""The SQLite side of a league file: locks, transactions, and tables of numbered entries."""
+"""A league's store: tables of numbered entries, in an SQLite file or in PostgreSQL.
 
-from placings.league.database.connection import creating, transaction
-from placings.league.database.errors import DamageError, StorageError
-from placings.league.database.header import APPLICATION_ID, VERSION
-from placings.league.database.held import HeldFile
-from placings.league.database.scrubbing import scrub
-from placings.league.database.tables import TABLES, append, create_tables, entries, insert, length
+`store.py` is what the rest of the league may ask of it, and `sqlite/` and `postgres/` answer that.
+"""
+
+from placings.league.database.errors import DamageError, StorageError, UnsoundError
+from placings.league.database.opening import store_at, transaction
+from placings.league.database.schema import TABLES, VERSION
+from placings.league.database.stamp import Stamp
+from placings.league.database.store import Database
+from placings.league.database.tables import append, entries, insert, length
 
 __all__ = [
-    "APPLICATION_ID",
     "TABLES",
     "VERSION",
     "DamageError",
-    "HeldFile",
+    "Database",
+    "Stamp",
     "StorageError",
+    "UnsoundError",
     "append",
-    "create_tables",
-    "creating",
     "entries",
     "insert",
     "length",
-    "scrub",
+    "store_at",
     "transaction",
 ]

@@ -5,7 +5,6 @@ In a later match the id is free, and its player is a newcomer.
 """
 
 import json
-import sqlite3
 from collections.abc import Collection, Mapping
 from datetime import datetime
 
@@ -14,7 +13,7 @@ import polars as pl
 from placings.errors import PlacingsError, count, some
 from placings.jobs import run_jobs
 from placings.league import index
-from placings.league.database import entries
+from placings.league.database import Database, entries
 from placings.league.database.tables import Entry
 from placings.league.forgetting.erasure import (
     FACTS,
@@ -37,7 +36,7 @@ _FEW = 1_000
 _LISTED = 4  # players that a note spells out
 
 
-def sheet_without_forgotten(database: sqlite3.Connection, ledger: Ledger, sheet: Sheet) -> Sheet:
+def sheet_without_forgotten(database: Database, ledger: Ledger, sheet: Sheet) -> Sheet:
     """`sheet` as it would be stored had it been added before the league's erasures."""
     erasures = erasures_of(ledger)
     if not erasures.each:
@@ -71,7 +70,7 @@ def sheet_without_forgotten(database: sqlite3.Connection, ledger: Ledger, sheet:
 
 
 def post_without_forgotten(
-    database: sqlite3.Connection,
+    database: Database,
     erasures: Erasures,
     entry: Entry,
     time: datetime | None,
@@ -131,7 +130,7 @@ def notes_on_forgotten(ledger: Ledger, sheet: Sheet, newcomers: pl.Series) -> li
     return notes
 
 
-def _stored_time(database: sqlite3.Connection, match: str) -> datetime | None:
+def _stored_time(database: Database, match: str) -> datetime | None:
     """Of the first version with this id in a league that is served, whose matches have times."""
     if not (numbers := index.with_id(database, match)):
         return None
@@ -139,9 +138,7 @@ def _stored_time(database: sqlite3.Connection, match: str) -> datetime | None:
     return datetime.fromisoformat(json.loads(content)["time"])
 
 
-def _forgotten_ids(
-    database: sqlite3.Connection, erasures: Erasures, seats: pl.DataFrame
-) -> set[str]:
+def _forgotten_ids(database: Database, erasures: Erasures, seats: pl.DataFrame) -> set[str]:
     """Those among `player time` that somebody had who was forgotten."""
     seats = seats.drop_nulls("player").group_by("player").agg(pl.col("time").min())
     if seats.height > _FEW:

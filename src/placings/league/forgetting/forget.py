@@ -1,10 +1,10 @@
-"""`league forget`: rewrite the entries, and then scrub the file."""
+"""`league forget`: rewrite the entries, and then scrub the store."""
 
 import json
 
+from placings.addresses import Address
 from placings.errors import PlacingsError, note
-from placings.files import PathLike
-from placings.league.database import entries, scrub, transaction
+from placings.league.database import StorageError, entries, store_at, transaction
 from placings.league.decisions import Change
 from placings.league.editing import editing
 from placings.league.forgetting.person import Register
@@ -15,7 +15,7 @@ from placings.league.settings import system_of
 from placings.log.names import player_id
 
 
-def forget(path: PathLike, player: str) -> None:
+def forget(path: Address, player: str) -> None:
     """Rewrite the league without the person, and then clear the space that their names took."""
     name, cut_short = player_id(player), _unfinished(path)
     with editing(path) as database:
@@ -40,21 +40,28 @@ def forget(path: PathLike, player: str) -> None:
         note(line)
 
 
-def _unfinished(path: PathLike) -> dict[int, Change]:
+def has_had_id(path: Address, player: str) -> bool:
+    """Whether anybody has or had this id, even if forgotten since. No writer waits for this."""
+    with transaction(path) as database:
+        register = Register(database, Ledger.read(database, []))
+    return register.has_id(player) or register.forgotten_as(player) is not None
+
+
+def _unfinished(path: Address) -> dict[int, Change]:
     """By number, the changes that erased a person whose names may still lie in unused space."""
     with transaction(path) as database:
         changes = enumerate(map(json.loads, entries(database, "changes")), 1)
         return {number: change for number, change in changes if UNFINISHED in change}
 
 
-def _finish(path: PathLike) -> None:
+def _finish(path: Address) -> None:
     numbers = list(_unfinished(path))
     if not numbers:
         return
     try:
-        scrub(path)
+        store_at(path).scrub()
     except PlacingsError as error:
-        raise PlacingsError(
+        raise StorageError(
             f"The person is gone from the league's entries, but their name may still lie in unused "
             f"space of {path}. Run the same command again to clear that, which failed thus: {error}"
         ) from error

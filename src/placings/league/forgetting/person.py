@@ -1,12 +1,12 @@
 """Find the person whom the keeper names, and all that they were ever called."""
 
 import re
-import sqlite3
 from typing import NamedTuple
 
 import polars as pl
 
 from placings.errors import PlacingsError, did_you_mean, some
+from placings.league.database import Database
 from placings.league.forgetting.erasure import erasures_of
 from placings.league.forgetting.stored import first_times, numbered
 from placings.league.ledger import DISPLAY, Ledger
@@ -33,7 +33,7 @@ class Person(NamedTuple):
 class Register:
     """Every id, name and country in a league, whether or not it is still in use."""
 
-    def __init__(self, database: sqlite3.Connection, ledger: Ledger) -> None:
+    def __init__(self, database: Database, ledger: Ledger) -> None:
         self._ledger = ledger
         self._merged = [(c["old"], c["new"]) for c in ledger.changes if c["action"] in MERGES]
         published = ledger.published_numbers.values()
@@ -51,6 +51,9 @@ class Register:
         merged = {name for pair in self._merged for name in pair}
         self._ids = written | {name for name in merged if ledger.name_of(name) in self._players}
         self._all_ids = self._ids | merged | set(self._published["player"])
+
+    def has_id(self, name: str) -> bool:
+        return name in self._ids
 
     def forgotten_as(self, name: str) -> str | None:
         """The pseudonym, if `name` is one, or is a forgotten id that nobody has taken since."""

@@ -2,7 +2,6 @@
 
 import json
 import re
-import sqlite3
 from collections import defaultdict
 from typing import Any
 
@@ -10,6 +9,7 @@ import polars as pl
 
 from placings.engine import Model, model_of
 from placings.errors import count, quoted, some
+from placings.league.database import Database
 from placings.league.database.tables import Entry, compact_json
 from placings.league.decisions import Change
 from placings.league.entries import ENTERED
@@ -35,9 +35,7 @@ class _Trail:
         self.texts: dict[str, str] = {}  # what each value became, as a replacement's detail has it
 
 
-def erase(
-    database: sqlite3.Connection, ledger: Ledger, system: System, person: Person
-) -> list[str]:
+def erase(database: Database, ledger: Ledger, system: System, person: Person) -> list[str]:
     """Returns the notes."""
     model = model_of(system)
     survey = Survey(database, person, model)
@@ -52,7 +50,7 @@ def erase(
         if new != old:
             overwrite(database, "results", number, compact_json(new))
             query = "UPDATE matches SET id = ? WHERE serial = ? AND entry = ?"
-            database.execute(query, (new["match"], new["serial"], number))
+            database.run(query, new["match"], new["serial"], number)
             _follow(trails[old["serial"]], old, new)
     details = _rated_details(ledger, model, person)
     _rewrite_players(database, person, details)
@@ -61,7 +59,7 @@ def erase(
         old = json.loads(content)
         if (new := _rewritten_change(old, survey, trails)) != old:
             overwrite(database, "changes", number, json.dumps(new))
-    database.execute("DELETE FROM states")
+    database.make_tables(["states", "history"], anew=True)
 
     matches = count(sum(trail.is_theirs for trail in trails.values()), "match")
     change = {"action": "forget", "detail": f"a player of {matches}", UNFINISHED: True}
@@ -94,7 +92,7 @@ def _rated_details(ledger: Ledger, model: Model, person: Person) -> dict[str, st
     return details
 
 
-def _rewrite_players(database: sqlite3.Connection, person: Person, details: dict[str, str]) -> None:
+def _rewrite_players(database: Database, person: Person, details: dict[str, str]) -> None:
     blank = {"player": person.pseudonym} | dict.fromkeys(DISPLAY) | details
     for number, content in numbered(database, "players"):
         entry = json.loads(content)
@@ -102,7 +100,7 @@ def _rewrite_players(database: sqlite3.Connection, person: Person, details: dict
             overwrite(database, "players", number, compact_json(entry | blank))
 
 
-def _rewrite_lists(database: sqlite3.Connection, ledger: Ledger, survey: Survey) -> None:
+def _rewrite_lists(database: Database, ledger: Ledger, survey: Survey) -> None:
     person = survey.person
     is_theirs = pl.col("player").is_in(person.ids)
     # While two players were merged, the one may have been shown with the other's name.

@@ -1,12 +1,12 @@
 """Find the results that name a person, and decide what takes the place of each text."""
 
 import json
-import sqlite3
 from collections import defaultdict
 from datetime import UTC, datetime
 from itertools import count
 
 from placings.engine import Model
+from placings.league.database import Database
 from placings.league.database.tables import Entry
 from placings.league.entries import ENTERED
 from placings.league.forgetting.erasure import FACTS, Cell, Erasure, Erasures, cells
@@ -20,7 +20,7 @@ Text = tuple[str, str]  # a column, and a value of it
 class Survey:
     """No two texts of a column become one, so matches, teams and groups stay apart as they were."""
 
-    def __init__(self, database: sqlite3.Connection, person: Person, model: Model) -> None:
+    def __init__(self, database: Database, person: Person, model: Model) -> None:
         self.person = person
         self.mentions = Mentions(person.ids | person.names, person.others)
         self.numbers: list[int] = []  # of the entries that may have to change

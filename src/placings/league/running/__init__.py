@@ -1,7 +1,8 @@
 """A league that a server holds open.
 
-`commit.py` decides on posted matches and stores them, `memory.py` rates them, and `running.py`
-keeps the two in step with the file. `tuner.py` chooses new settings beside them.
+`commit.py` decides on posted matches and stores them, `memory.py` rates them, `answers.py` says who
+moved, and `following.py` takes in those of other services. `running.py` keeps them in step with the
+store, and `tuner.py` chooses new settings beside them.
 """
 
 from placings.league.running.commit import Outcome

@@ -1,7 +1,7 @@
-"""Decide on posted matches, and write those that are new to the league's file."""
+"""Decide on posted matches, and write those that are new to the league."""
 
 import json
-import sqlite3
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any, Literal, NamedTuple
@@ -10,12 +10,12 @@ from placings.engine.model import check_players
 from placings.errors import PlacingsError, quoted, some
 from placings.league import index
 from placings.league.checks import latest_time
-from placings.league.database import append, entries, length
+from placings.league.database import Database, append, entries
 from placings.league.database.tables import Entry, compact_json
 from placings.league.entries import ENTERED, entry_of, for_rating, match_of, new_columns
 from placings.league.forgetting.arrivals import post_without_forgotten
 from placings.league.forgetting.erasure import erasures_of
-from placings.league.ledger import DISPLAY, record_changes
+from placings.league.ledger import record_changes
 from placings.league.pauses import far_date
 from placings.league.running.memory import Memory
 from placings.league.running.moves import Move
@@ -24,6 +24,7 @@ from placings.log.far_dates import ORDINARY_PAUSE
 from placings.log.identity import same_match
 from placings.log.match import Match, named_twice
 from placings.log.moments import DAY, microseconds
+from placings.log.names import are_tidy
 from placings.readers.posted import MOST_COLUMNS
 
 
@@ -35,10 +36,11 @@ class Outcome:
     match: str | None = None
     reason: str | None = None
     players: list[Move] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
 
 
 class Accepted(NamedTuple):
-    """A match that is new, or that the league has just so."""
+    """A posted match that is sound."""
 
     outcome: Outcome
     posted: Match  # as it came, with the time of arrival if it had none
@@ -46,15 +48,28 @@ class Accepted(NamedTuple):
     stored: Match  # as the entry reads back
 
 
+class Repeat(NamedTuple):
+    """A match that the league has just so."""
+
+    again: Accepted
+    first: Entry | None  # its first version, if that is the one which it repeats
+
+
 class Commit:
     """The matches that are stored together, inside the caller's transaction."""
 
-    def __init__(self, database: sqlite3.Connection, memory: Memory) -> None:
+    def __init__(self, database: Database, memory: Memory, records: Sequence[Any]) -> None:
+        """`memory` is in step with the league. `records` are those that `take` will be given."""
         self.new: dict[str, Accepted] = {}  # by id
-        self.repeats: list[Accepted] = []
+        self.repeats: list[Repeat] = []
         self.columns = dict(memory.columns)  # the league's, and those that these matches bring
         self._database, self._memory = database, memory
         self._erasures = erasures_of(memory.ledger)
+        # By id, the entries of its versions. One query for all, since each is a trip to a server.
+        ids = [str(record.get("match")) for record in records if type(record) is dict]
+        ids = [name for name in ids if are_tidy([name])]
+        self._entries: dict[str, list[int]] = {name: [] for name in ids}
+        self._entries |= index.with_ids(database, ids)
 
     def take(self, record: Any, entered: Entry | None = None) -> Outcome:
         """Decide on one match. If it is new, `write` will store it, with who `entered` it."""
@@ -69,24 +84,24 @@ class Commit:
                 posted, entry = self._without_forgotten(posted, entry, timed)
                 name = entry["match"]
             match = match_of(entry, memory.former_names)._replace(id_is_unique=True)
+            notes = [words] if (words := memory.reader.note_on(posted)) else []
             if known := self._versions_of(match):
-                return self._again(
-                    known, Accepted(Outcome("repeat", name), posted, entry, match), timed
-                )
+                outcome = Outcome("repeat", name, notes=notes)
+                return self._again(known, Accepted(outcome, posted, entry, match), timed)
             columns = new_columns(entry, self.columns)
             self._check_new(match, columns)
         except PlacingsError as error:
             return Outcome("refused", name, str(error))
         if entered:
             entry[ENTERED] = entered
-        self.new[name] = Accepted(Outcome("stored", name), posted, entry, match)
+        self.new[name] = Accepted(Outcome("stored", name, notes=notes), posted, entry, match)
         self.columns |= columns
         return self.new[name].outcome
 
     def write(self) -> bool:
         """Returns whether earlier matches now rate otherwise, as by a player's new country."""
         database, memory = self._database, self._memory
-        first, lines = length(database, "results") + 1, []
+        first, lines = memory.stamp.results + 1, []
         for serial, (_, match, entry, _) in enumerate(self.new.values(), first):
             assert match.time and match.id
             entry["serial"] = serial  # a match's first version also has it as its entry's number
@@ -107,10 +122,7 @@ class Commit:
         if not changed:
             return False
         append(database, "players", map(compact_json, changed))
-        if set(DISPLAY).isdisjoint(memory.model.extra_columns):
-            return False
-        names = [memory.former_names.get(each["player"], each["player"]) for each in changed]
-        return bool(memory.rater.look_up(names)["matches"].any())
+        return memory.rates_past_by(changed)
 
     def _without_forgotten(self, posted: Match, entry: Entry, timed: bool) -> tuple[Match, Entry]:
         """In `posted` they are anonymous, so that they get no name, no country and no answer."""
@@ -122,22 +134,31 @@ class Commit:
         players = [player if player == stored else "" for player, stored in seats]
         return posted._replace(id=entry["match"], players=players), entry
 
-    def _versions_of(self, match: Match) -> list[Match]:
-        """Every version of the same match, in the file or in this commit."""
+    def _versions_of(self, match: Match) -> list[tuple[Match, Entry | None]]:
+        """Every version of the same match, stored or in this commit. A first one has its entry."""
         name, memory = str(match.id), self._memory
-        found = [self.new[name].stored] if name in self.new else []
-        if numbers := index.with_id(self._database, name):
+        found: list[tuple[Match, Entry | None]] = []
+        if name in self.new:
+            found.append((self.new[name].stored, self.new[name].entry))
+        if name not in self._entries:
+            self._entries[name] = index.with_id(self._database, name)
+        if numbers := self._entries[name]:
             stored = map(json.loads, entries(self._database, "results", numbers))
-            found += [match_of(entry, memory.former_names) for entry in stored]
-        return [old for old in found if same_match(old, match, memory.timezone)]
+            found += [
+                (match_of(entry, memory.former_names), entry if entry["serial"] == number else None)
+                for number, entry in zip(numbers, stored, strict=True)
+            ]
+        return [each for each in found if same_match(each[0], match, memory.timezone)]
 
-    def _again(self, versions: list[Match], again: Accepted, timed: bool) -> Outcome:
+    def _again(
+        self, versions: list[tuple[Match, Entry | None]], again: Accepted, timed: bool
+    ) -> Outcome:
         """A repeat tells nothing that some version does not. One with no time may have any."""
-        for old in versions:
+        for old, first in versions:
             match = again.stored if timed else again.stored._replace(time=old.time)
             found = differences(old, match, self._memory.timezone)
             if not (found.contradictions or found.additions):
-                self.repeats.append(again)
+                self.repeats.append(Repeat(again, first))
                 return again.outcome
         reason = (
             f"Match {match.id!r} is in the league with other content "

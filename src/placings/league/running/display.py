@@ -1,6 +1,7 @@
 """Players' names and countries, as `Ledger.display` has them, kept up to date match by match."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from datetime import datetime
 from typing import Any
 
 import polars as pl
@@ -38,6 +39,12 @@ class Display:
             if player and self._differs(details) and self._take(details, time):
                 changed.append(details)
         return changed
+
+    def take_stored(self, stored: Iterable[Details]) -> None:
+        """Take in entries of the table `players` that another program has written."""
+        for details in stored:
+            time = details.get("time")
+            self._take(details, microseconds(datetime.fromisoformat(time)) if time else 0)
 
     def of(self, player: str) -> dict[str, str]:
         """What is known of one player."""

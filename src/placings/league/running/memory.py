@@ -1,10 +1,11 @@
-"""What a running league keeps in memory: all of it follows from the file."""
+"""What a running league keeps in memory: all of it follows from what is stored."""
 
 import json
-import sqlite3
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from functools import partial
 
+import numpy as np
 import polars as pl
 
 from placings.engine import Engine
@@ -13,12 +14,13 @@ from placings.engine.replay import Trace
 from placings.engine.starting.lists import carried_over
 from placings.errors import PlacingsError
 from placings.league import index
-from placings.league.database import entries
+from placings.league.database import Database, Stamp, entries
 from placings.league.entries import for_rating, match_of, posted_reader
+from placings.league.history.moves import FIGURES, MOVE, Recent, keys_of
 from placings.league.index import END, START, Indexed
 from placings.league.ledger import Ledger
-from placings.league.running.display import Display
-from placings.league.states import Mark, States, spacing
+from placings.league.running.display import Details, Display
+from placings.league.states import Mark, States, details_rated_by, spacing
 from placings.log import MatchLog
 from placings.log.match import Match
 from placings.log.moments import DAY
@@ -39,7 +41,7 @@ class Memory:
 
     def __init__(
         self,
-        database: sqlite3.Connection,
+        database: Database,
         ledger: Ledger,
         engine: Engine,
         *,
@@ -51,10 +53,11 @@ class Memory:
         self.model, self.timezone = engine.model, ledger.timezone
         self.former_names, self.columns = ledger.former_names, ledger.columns
         self.ledger = ledger  # as it was loaded, and with no results
+        self.stamp = Stamp.of(database)  # of the league that this is in step with
         self.display = Display(ledger)
         self.reader = posted_reader(ledger, self.model)
         self.traces: dict[int, Trace] = {}
-        self._database, self._traced = database, traced
+        self._traced = traced
         # By context: the default matches for a rank, and the count of rows from which it is stale.
         self._thresholds: dict[frozenset[tuple[str, str]], tuple[int, int]] = {}
 
@@ -63,7 +66,8 @@ class Memory:
         mark = states.last()
         recent = _undoable(database, mark.position, undoable_after)
         stop = recent[0].position if recent else END
-        mark = states.replay(mark, stop, save=save, watch=self._watch if traced else None)
+        watch = partial(self._watch, database) if traced else None
+        mark = states.replay(mark, stop, save=save, watch=watch)
         self.rater = states.rater(mark)
         self.timeline = Timeline(self.rater, mark.position, (end for _, end in ledger.periods))
         last_day = recent[-1].time / DAY if recent else mark.state.day
@@ -82,9 +86,27 @@ class Memory:
             states.saved_rows(),
         )
         if recent:
-            for match, trace in zip(recent, self.rate(self._read(recent)), strict=True):
+            for match, trace in zip(recent, self.rate(self._read(database, recent)), strict=True):
                 if match.serial in traced:
                     self.traces[match.serial] = trace
+
+    @property
+    def awaits_first_match(self) -> bool:
+        """That match settles how starting ratings are converted, and their date."""
+        return not self.ledger.length and bool(self.ledger.initial_changes)
+
+    def read_changes(self, database: Database) -> None:
+        """Take in the changes that have been stored since, none of which moves a rating."""
+        self.ledger = replace(self.ledger, changes=Ledger.head(database).changes)
+        self.columns = self.ledger.columns
+
+    def rates_past_by(self, changed: Sequence[Details]) -> bool:
+        """Whether these new names or countries make earlier matches rate otherwise."""
+        if not (changed and details_rated_by(self._start.engine)):
+            return False
+        ids: list[str] = [each["player"] for each in changed]
+        names = [self.former_names.get(name, name) for name in ids]
+        return bool(self.rater.look_up(names)["matches"].any())
 
     def rate(self, matches: Sequence[tuple[Position, Match]]) -> list[Trace]:
         """Take in stored matches, which are in order, and after the timeline's start."""
@@ -102,10 +124,16 @@ class Memory:
         self.timeline.change_settings(self.model)
         self._start = replace(self._start, engine=ledger.engine)
 
-    def mark_to_save(self) -> Mark | None:
-        """A state a little behind the last match, if the last saved one is far behind."""
+    @property
+    def is_due_to_save(self) -> bool:
+        """Whether the last saved state that it knows of is far behind."""
         due = spacing(self.rater.players.seated) + min(self.timeline.rows, RECENT)
-        if self._rows - self._saved_rows < due:
+        return self._rows - self._saved_rows >= due
+
+    def mark_to_save(self, saved_rows: int) -> Mark | None:
+        """A state a little behind the last match, unless another service has just saved one."""
+        self._saved_rows = saved_rows
+        if not self.is_due_to_save:
             return None
         self._saved_rows = self._rows  # whatever comes of it, the next try is not soon
         position, following, state = self.timeline.state_before(LAG)
@@ -134,9 +162,21 @@ class Memory:
             return snapshot
         return replace(snapshot, state=snapshot.state.renamed(asked))
 
-    def snapshot_as_listed(self, name: str, context: Context) -> Snapshot:
-        """A copy of one player's rating, with the rules by which the whole list ranks them."""
-        snapshot = self.snapshot_of([name], context)
+    def recent(self, names: Sequence[str]) -> Recent:
+        """A copy of the moves that these players have made in the timeline."""
+        seats, rated = self.rater.players.find(names), self.timeline.rated.all()
+        played = int(self.rater.records(seats)["matches"].sum())
+        theirs = rated[np.isin(rated["seat"], seats[seats >= 0])]
+        by_seat = np.argsort(seats)
+        moves = np.empty(len(theirs), MOVE)
+        moves["key"] = keys_of(names)[by_seat[np.searchsorted(seats[by_seat], theirs["seat"])]]
+        for name in "serial", *FIGURES:
+            moves[name] = theirs[name]
+        return Recent(self.stamp, self.timeline.start, moves, played)
+
+    def snapshot_as_listed(self, names: Sequence[str], context: Context) -> Snapshot:
+        """A copy of some players' ratings, with the rules by which the whole list ranks them."""
+        snapshot = self.snapshot_of(names, context)
         if "min_matches" in snapshot.rules:
             return snapshot
         key = frozenset(snapshot.context.items())
@@ -147,16 +187,18 @@ class Memory:
             self._thresholds[key] = min_matches, self._rows + holds_for
         return replace(snapshot, rules={**snapshot.rules, "min_matches": min_matches})
 
-    def _read(self, matches: Sequence[Indexed]) -> list[tuple[Position, Match]]:
+    def _read(self, database: Database, matches: Sequence[Indexed]) -> list[tuple[Position, Match]]:
         numbers = sorted(match.entry for match in matches)
-        contents = dict(zip(numbers, entries(self._database, "results", numbers), strict=True))
+        contents = dict(zip(numbers, entries(database, "results", numbers), strict=True))
         found = []
         for indexed in matches:
             match = match_of(json.loads(contents[indexed.entry]), self.former_names)
             found.append((indexed.position, for_rating(match, self.model, self.display.values)))
         return found
 
-    def _watch(self, matches: Sequence[Indexed], log: MatchLog, trace: Trace) -> None:
+    def _watch(
+        self, database: Database, matches: Sequence[Indexed], log: MatchLog, trace: Trace
+    ) -> None:
         """Keep the traces that are wanted, with their rows in the order of the `Match`."""
         first_rows = log.row_start[log.team_start]
         for number, match in enumerate(matches):
@@ -164,12 +206,12 @@ class Memory:
                 rows = range(first_rows[number], first_rows[number + 1])
                 names: pl.Series = log.players["player"][log.player[rows.start : rows.stop]]
                 row_of = dict(zip(names, rows, strict=True))
-                ((_, stored),) = self._read([match])
+                ((_, stored),) = self._read(database, [match])
                 order = [row_of.get(name, rows.start) for name in stored.players]
                 self.traces[match.serial] = trace.of_rows(order)
 
 
-def _undoable(database: sqlite3.Connection, saved: Position, wanted: Position) -> list[Indexed]:
+def _undoable(database: Database, saved: Position, wanted: Position) -> list[Indexed]:
     """The last matches since a saved state: all after `wanted`, or by default only the recent."""
     matches = index.latest(database, WINDOW, max(saved, wanted))
     if wanted != START:

@@ -6,15 +6,13 @@ from typing import Any
 import numpy as np
 
 from placings.engine.replay import Trace
-from placings.kernels import Ints, Records
+from placings.kernels import Floats, Ints, Records
 
 Move = dict[str, Any]  # `player before rating deviation change`
 
 
-def moves(
-    names: Sequence[str], seats: Ints, then: Records, now: Records, traces: Sequence[Trace]
-) -> list[Move]:
-    """A move for each row of some matches, which are in order and have one of `traces` each.
+def figures_of(seats: Ints, then: Records, now: Records, traces: Sequence[Trace]) -> Floats:
+    """A move's four figures for each row of some matches, which are in order and have `traces`.
 
     The moves lead from the players' records as they were `then` to those as they are `now`. So a
     player's last match also holds what a late result did to their later ones.
@@ -30,13 +28,16 @@ def moves(
         before[later] = rating[earlier]
     first = np.concatenate([trace.before["origin"] for trace in traces])
     change = rating - np.where(np.isnan(before), first, before)
+    return np.column_stack((before, rating, np.sqrt(variance), change))
 
-    table = np.array((before, rating, np.sqrt(variance), change))
-    if not np.isfinite(table).all():
-        table = np.where(np.isfinite(table), table, np.array(None))
+
+def moves(names: Sequence[str], figures: Floats) -> list[Move]:
+    """These players' rows of `figures_of`, with None where there is no figure."""
+    if not np.isfinite(figures).all():
+        figures = np.where(np.isfinite(figures), figures, np.array(None))
     return [
         {"player": name, "before": was, "rating": new, "deviation": deviation, "change": moved}
-        for name, was, new, deviation, moved in zip(names, *table.tolist(), strict=True)
+        for name, (was, new, deviation, moved) in zip(names, figures.tolist(), strict=True)
     ]
 
 

@@ -1,59 +1,58 @@
-"""`RunningLeague`: a match is stored first and rated after, so all that it serves is on disk."""
+"""`RunningLeague`: all that it serves is stored, by this program or by another."""
 
 import math
-import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from itertools import islice
-from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 
+from placings.addresses import Address, address_of
 from placings.engine import Engine
-from placings.engine.offsets import people_in
-from placings.engine.replay import Trace
 from placings.errors import PlacingsError, note
-from placings.files import PathLike
-from placings.kernels import Records
-from placings.league import index
+from placings.league import index, states
 from placings.league.changes.corrections import voiding
 from placings.league.changes.tuning import announcement, due_at
-from placings.league.database import HeldFile, StorageError, transaction
+from placings.league.database import Database, Stamp, store_at, transaction
 from placings.league.database.tables import Entry
 from placings.league.entries import for_rating
+from placings.league.history.moves import Recent
 from placings.league.index import START
 from placings.league.ledger import Ledger, announce_upgrade, record_changes
+from placings.league.running.answers import answer_new, answer_repeats, listed_records
 from placings.league.running.commit import Accepted, Commit, Outcome
+from placings.league.running.following import follow
 from placings.league.running.memory import Memory
-from placings.league.running.moves import moves, no_trace
+from placings.league.running.moves import no_trace
+from placings.league.running.profiles import Profiles
 from placings.league.running.tuner import Tuner
 from placings.league.settings import system_of
 from placings.league.states import States
 from placings.log.moments import microseconds
 from placings.log.names import player_id, tidy
-from placings.ratings.answers.leaderboard import leaderboard
 from placings.ratings.contexts import Context
 from placings.ratings.ratings import Ratings
 
 
 class RunningLeague:
-    """A league file that is held open, with its ratings in memory. For one thread at a time."""
+    """A league that is held open, with its ratings in memory. For one thread at a time."""
 
-    def __init__(self, path: PathLike) -> None:
-        self.path = Path(path)
+    def __init__(self, path: Address) -> None:
+        self.path = address_of(path)
         self._changes = 0
-        self._revision = 0  # the file's, when memory was last loaded from it
-        self._in_step = False  # whether memory has just what this program has written since
-        announce_upgrade(path)
-        with transaction(path, write=True) as database:
+        self._in_step = False  # whether memory has just what the league had at memory's stamp
+        announce_upgrade(self.path)
+        with transaction(self.path, write=True) as database:
             index.migrate(database)
             self._servable(database, Ledger.head(database))
-        self._file, self.tuner = HeldFile(path), Tuner(path)
+        self._store, self.tuner = store_at(self.path).hold(), Tuner(self.path)
         try:
-            with self._file.transaction(write=True) as database:
-                self._load(database, save=True)
+            # Unless states need saving, other services' posts do not wait for this one's start.
+            with self._store.transaction() as database:
+                must_save = self._states(database).lag_by(2 * states.SPACING)
+            with self._store.transaction(write=must_save) as database:
+                self._load(database, save=must_save)
             self._tune_if_due()
         except BaseException:
             self.close()
@@ -67,19 +66,19 @@ class RunningLeague:
 
     def close(self) -> None:
         self.tuner.stop()
-        self._file.close()
+        self._store.close()
 
     def refresh(self) -> int:
         """Take in what other programs have written. Returns a number that rises at each change."""
-        if self._is_stale():
-            with self._file.transaction() as database:
-                self._load(database)
+        if Stamp.of(self._store) != self._memory.stamp or not self._in_step:
+            with self._store.transaction() as database:
+                if not self._follows(database):
+                    self._load(database)
         return self._changes
 
     @property
     def system(self) -> Any:
-        self.refresh()
-        return self._memory.model.system
+        return self._current().model.system
 
     @property
     def tunes_itself(self) -> bool:
@@ -87,59 +86,61 @@ class RunningLeague:
         return math.isfinite(self._due_at)
 
     @property
+    def invitation(self) -> str | None:
+        return self._current().ledger.invitation
+
+    @property
     def matches(self) -> int:
         """How many count."""
-        self.refresh()
-        return self._memory.matches
+        return self._current().matches
 
     @property
     def players(self) -> int:
         """How many have played."""
-        self.refresh()
-        return self._memory.rater.players.seated
+        return self._current().rater.players.seated
 
     def ratings(self) -> Ratings:
         """A copy of all the ratings as they are now."""
-        self.refresh()
-        return Ratings(self._memory.snapshot())
+        return Ratings(self._current().snapshot())
 
     def ratings_of(self, names: Sequence[str], context: Context = None) -> Ratings:
         """A copy of some players' ratings in `context`. They may go by former ids."""
-        self.refresh()
-        return Ratings(self._memory.snapshot_of(names, context))
+        return Ratings(self._current().snapshot_of(names, context))
+
+    def profiles(self, players: Sequence[object], context: Context = None) -> Profiles:
+        """A copy of what the list says of these players, by their ids or former ones."""
+        return Profiles(self._current(), [player_id(each) for each in players], context)
 
     def player(self, player: str, context: Context = None) -> dict[str, Any] | None:
         """A row of the list without its rank, by the player's id or a former one; or None."""
-        self.refresh()
-        name = player_id(player)
-        name = self._memory.former_names.get(name, name)
-        rows = leaderboard(self._memory.snapshot_as_listed(name, context)).drop("rank").to_dicts()
-        return rows[0] | self._memory.display.of(name) if rows else None
+        return self.profiles([player], context).only()
+
+    def recent(self, players: Sequence[str]) -> Recent:
+        """The last moves of these players, by the ids that they have now."""
+        return self._current().recent(players)
 
     def post(self, matches: Iterable[Any], entered: Entry | None = None) -> list[Outcome]:
-        """Store matches in one durable commit, and rate them. A bad one leaves the others be.
+        """Store matches in one durable commit, with their answers. A bad one leaves the others be.
 
         `entered` says who entered them at the league's site, and when.
 
         Raises:
-            StorageError: The file cannot be written, and none of them was stored.
+            StorageError: The league cannot be written. All of them are stored, or none.
         """
         self.take_new_settings()
+        records = list(matches)
         with self._writing() as database:
-            commit = Commit(database, self._memory)
-            outcomes = [commit.take(match, entered) for match in matches]
+            commit = Commit(database, self._memory, records)
+            outcomes = [commit.take(record, entered) for record in records]
             if commit.new:
                 self._in_step = False  # so that after any failure, memory is loaded anew
-                past_changed = commit.write()
+                self._rate(database, commit, past_changed=commit.write())
+            if commit.repeats:
+                answer_repeats(database, self._memory, commit.repeats)
         if commit.new:
-            self._memory.columns = commit.columns
-            self._rate(list(commit.new.values()), past_changed)
             self._in_step, self._changes = True, self._changes + 1
             self._save_state_if_due()
             self._tune_if_due()
-        for repeat in commit.repeats:
-            names = self._people(repeat)
-            self._answer([repeat], names, self._as_listed(names), [no_trace(len(names))])
         return outcomes
 
     def void(self, match: str) -> bool:
@@ -150,7 +151,6 @@ class RunningLeague:
             if name not in (*ledger.latest["match"], *ledger.latest["key"]):
                 return False
             if changes := voiding(ledger, [name], None, undo=False):
-                self._in_step = False
                 record_changes(database, changes)
                 index.update(database, ledger.after(changes), [changes[0]["serial"]])
         self.refresh()
@@ -166,6 +166,7 @@ class RunningLeague:
                 self._in_step = False
                 record_changes(database, [choice.holding_after(memory.timeline.end)])
                 ledger = replace(memory.ledger, changes=Ledger.head(database).changes)
+                memory.stamp = Stamp.of(database)
         self.tuner.done_with()
         if not stands:
             return
@@ -178,21 +179,16 @@ class RunningLeague:
         if self._memory.matches >= self._due_at:
             self.tuner.start(self._memory.matches)
 
-    def _rate(self, new: list[Accepted], past_changed: bool) -> None:
-        """Rate matches that have been stored, and tell each one's outcome how its players moved."""
-        memory = self._memory
-        new.sort(key=_position)
-        names = [name for each in new for name in self._people(each)]
-        then = self._as_listed(names)
+    def _rate(self, database: Database, commit: Commit, past_changed: bool) -> None:
+        """Rate the matches that `commit` has written, and answer them."""
+        memory, new = self._memory, sorted(commit.new.values(), key=_position)
+        then, settles_start = listed_records(memory, new), memory.awaits_first_match
         too_late = [
             position for position in map(_position, new) if position < memory.timeline.start
         ]
-        # The first match settles how starting ratings are converted, and their date.
-        settles_start = not memory.ledger.length and bool(memory.ledger.initial_changes)
         if too_late or past_changed or settles_start:
             serials = [each.entry["serial"] for each in new]
-            with self._file.transaction() as database:
-                self._load(database, undoable_after=max(too_late, default=START), traced=serials)
+            self._load(database, undoable_after=max(too_late, default=START), traced=serials)
             self._in_step = False
             traces = [
                 self._memory.traces.get(serial) or no_trace(len(each.stored.players))
@@ -204,62 +200,61 @@ class RunningLeague:
         else:
             matches = (for_rating(each.stored, memory.model, memory.display.values) for each in new)
             traces = memory.rate(list(zip(map(_position, new), matches, strict=True)))
-        self._answer(new, names, then, traces)
-
-    def _answer(
-        self, accepted: list[Accepted], names: Sequence[str], then: Records, traces: list[Trace]
-    ) -> None:
-        """Give each outcome the moves of those who are in the list, in the order that they came."""
-        rater, former_names = self._memory.rater, self._memory.former_names
-        seats = rater.players.find(names)
-        rows = iter(moves(names, seats, then, rater.records(seats), traces))
-        for each in accepted:
-            by_name = {move["player"]: move for move in islice(rows, len(each.stored.players))}
-            by_name.pop("", None)
-            as_posted = each.posted.renamed(former_names).players
-            each.outcome.players = [by_name[name] for name in as_posted if name in by_name]
-
-    def _as_listed(self, names: Sequence[str]) -> Records:
-        """A copy of these players' records, with no rating for those who are not in the list."""
-        rater = self._memory.rater
-        seats = rater.players.find(names)
-        records = rater.records(seats)
-        records["rating"][seats < 0] = np.nan
-        return records
-
-    def _people(self, accepted: Accepted) -> Sequence[str]:
-        return people_in(accepted.stored, self._memory.model.offset_columns)
+            memory.columns, memory.stamp = commit.columns, Stamp.of(database)
+        answer_new(database, self._memory, new, then, traces)
 
     def _save_state_if_due(self) -> None:
-        self._in_step = False  # while matches are undone to reach the state
-        mark = self._memory.mark_to_save()
-        self._in_step = True
-        if mark is None:
+        """The lock is taken first, since another service's late result would outdate the state."""
+        if not self._memory.is_due_to_save:
             return
-        with suppress(StorageError), self._file.transaction(write=True) as database:
-            if not self._is_stale():
-                ledger = Ledger.read(database, [])
-                States(database, ledger, self._servable(database, ledger)).save(mark)
+        with suppress(PlacingsError), self._writing() as database:
+            saved = self._states(database)
+            self._in_step = False  # while matches are undone to reach the state
+            mark = self._memory.mark_to_save(saved.saved_rows())
+            self._in_step = True
+            if mark is not None:
+                saved.save(mark)
 
     @contextmanager
-    def _writing(self) -> Iterator[sqlite3.Connection]:
-        with self._file.transaction(write=True) as database:
-            if self._is_stale():
+    def _writing(self) -> Iterator[Database]:
+        """A transaction in whose league memory is in step.
+
+        To load memory anew takes a while, so that is first tried with the lock let go.
+        """
+        with self._store.transaction(write=True) as database:
+            if self._follows(database):
+                yield database
+                return
+        self.refresh()
+        with self._store.transaction(write=True) as database:
+            if not self._follows(database):
                 self._load(database)
             yield database
 
-    def _is_stale(self) -> bool:
-        return not self._in_step or self._file.revision() != self._revision
+    def _current(self) -> Memory:
+        self.refresh()
+        return self._memory
 
-    def _load(self, database: sqlite3.Connection, **how: Any) -> None:
+    def _follows(self, database: Database) -> bool:
+        """Take in other services' posts. False if memory has to be loaded anew."""
+        if self._in_step and (now := Stamp.of(database)) != self._memory.stamp:
+            self._in_step = False
+            self._in_step = follow(database, self._memory, now)
+            self._changes += 1
+        return self._in_step
+
+    def _load(self, database: Database, **how: Any) -> None:
         """`how` is as for `Memory`."""
         ledger = Ledger.read(database, [])
         self._memory = Memory(database, ledger, self._servable(database, ledger), **how)
-        self._due_at = due_at(ledger)
-        self._revision, self._in_step = self._file.revision(), True
+        self._due_at, self._in_step = due_at(ledger), True
         self._changes += 1
 
-    def _servable(self, database: sqlite3.Connection, ledger: Ledger) -> Engine:
+    def _states(self, database: Database) -> States:
+        ledger = Ledger.read(database, [])
+        return States(database, ledger, self._servable(database, ledger))
+
+    def _servable(self, database: Database, ledger: Ledger) -> Engine:
         key, engine = system_of(ledger, self.path).key, ledger.engine
         if engine is None or not (engine.model.online and engine.model.live):
             raise PlacingsError(

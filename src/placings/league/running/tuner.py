@@ -3,8 +3,8 @@
 import threading
 from collections.abc import Callable
 
+from placings.addresses import Address
 from placings.errors import PlacingsError, note
-from placings.files import PathLike
 from placings.jobs import checking, workers
 from placings.league.changes.tuning import Choice, choose_again, evidence_in
 from placings.league.database import transaction
@@ -18,9 +18,9 @@ class _StoppedError(Exception):
 
 
 class Tuner:
-    """One search at a time. Its thread reads the file for itself, and writes nothing."""
+    """One search at a time. Its thread reads the league for itself, and writes nothing."""
 
-    def __init__(self, path: PathLike) -> None:
+    def __init__(self, path: Address) -> None:
         self.when_done: Callable[[], None] = lambda: None  # called on that thread
         self._path = path
         self._thread: threading.Thread | None = None

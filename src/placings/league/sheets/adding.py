@@ -1,7 +1,6 @@
 """Add a sheet to a league: check it, choose new settings if they are due, store it and rate it."""
 
 import dataclasses
-import sqlite3
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -9,12 +8,12 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
+from placings.addresses import Address, shown
 from placings.engine import Engine, model_of
 from placings.engine.offsets import with_bots_anonymous
 from placings.engine.starting.lists import carried_over
 from placings.engine.state import State
 from placings.errors import PlacingsError, note, some, without_notes
-from placings.files import PathLike
 from placings.league.changes.tuning import (
     Choice,
     Evidence,
@@ -25,6 +24,7 @@ from placings.league.changes.tuning import (
     evidence_in,
 )
 from placings.league.checks import doubts
+from placings.league.database import Database
 from placings.league.editing import editing
 from placings.league.index import END, START, Position
 from placings.league.ledger import Ledger, read_head, read_league, record_changes
@@ -56,7 +56,7 @@ class Outcome(NamedTuple):
     notes: list[str]
 
 
-def add_source(path: PathLike, source: Any, wishes: Wishes) -> pl.DataFrame:
+def add_source(path: Address, source: Any, wishes: Wishes) -> pl.DataFrame:
     """Add a log, or what `read` takes, and return who moved most. A refusal offers commands."""
     outcome = _take(path, source, wishes, keep=True)
     for line in outcome.notes:
@@ -64,12 +64,12 @@ def add_source(path: PathLike, source: Any, wishes: Wishes) -> pl.DataFrame:
     return outcome.moved
 
 
-def preview(path: PathLike, source: Any, wishes: Wishes) -> Outcome:
+def preview(path: Address, source: Any, wishes: Wishes) -> Outcome:
     """Do all that `add_source` does, and roll it back."""
     return _take(path, source, wishes, keep=False)
 
 
-def _take(path: PathLike, source: Any, wishes: Wishes, keep: bool) -> Outcome:
+def _take(path: Address, source: Any, wishes: Wishes, keep: bool) -> Outcome:
     if not isinstance(source, MatchLog):
         wishes = _for_league(path, wishes)
     with ExitStack() as stack:
@@ -103,11 +103,11 @@ def _blaming(source: Any) -> Iterator[None]:
         yield
     except PlacingsError as error:
         if isinstance(source, list) and all(isinstance(each, str) for each in source):
-            error.args = (f"{', '.join(source)}: {error}",)
+            error.args = (f"{', '.join(map(shown, source))}: {error}",)
         raise
 
 
-def _for_league(path: PathLike, wishes: Wishes) -> Wishes:
+def _for_league(path: Address, wishes: Wishes) -> Wishes:
     """A sheet is read in the league's time zone, and with its system's columns."""
     ledger = read_head(path)
     keep = (*model_of(system_of(ledger, path)).extra_columns, *wishes.keep)
@@ -142,7 +142,7 @@ class _Rated(NamedTuple):
     mark: Mark | None  # from which an online system can go on
 
 
-def _try(path: PathLike, log: MatchLog, wishes: Wishes) -> Addition:
+def _try(path: Address, log: MatchLog, wishes: Wishes) -> Addition:
     """Make every check of an addition, and roll back whatever that wrote."""
     with editing(path) as database:
         addition = addition_of(database, path, log, wishes)
@@ -152,7 +152,7 @@ def _try(path: PathLike, log: MatchLog, wishes: Wishes) -> Addition:
     return addition
 
 
-def _add_sheet(path: PathLike, log: MatchLog, wishes: Wishes, keep: bool) -> Outcome:
+def _add_sheet(path: Address, log: MatchLog, wishes: Wishes, keep: bool) -> Outcome:
     def add(choice: Choice | None) -> Outcome:
         with editing(path) as database:
             addition = addition_of(database, path, log, wishes)
@@ -174,7 +174,7 @@ def _add_sheet(path: PathLike, log: MatchLog, wishes: Wishes, keep: bool) -> Out
 
 
 def _store_and_rate(
-    database: sqlite3.Connection, addition: Addition, choice: Choice | None
+    database: Database, addition: Addition, choice: Choice | None
 ) -> tuple[pl.DataFrame, list[str]]:
     """It is rated before the commit, so that a league never holds what it cannot rate."""
     before, after, sheet, _, notes = addition
@@ -220,7 +220,7 @@ def _log_in_view(addition: Addition, engine: Engine) -> MatchLog:
     return with_bots_anonymous(log, engine.model.offset_columns)
 
 
-def _rated(database: sqlite3.Connection, ledger: Ledger, engine: Engine) -> _Rated:
+def _rated(database: Database, ledger: Ledger, engine: Engine) -> _Rated:
     if not engine.model.online:
         return _Rated(final_state(ledger), None)
     states = States(database, ledger, engine)
@@ -229,7 +229,7 @@ def _rated(database: sqlite3.Connection, ledger: Ledger, engine: Engine) -> _Rat
 
 
 def _due_choice(
-    database: sqlite3.Connection, addition: Addition, then: _Rated, made: Choice | None
+    database: Database, addition: Addition, then: _Rated, made: Choice | None
 ) -> Choice | None:
     """The new settings that come with the sheet, if it doubles the league."""
     before, after = addition.before, addition.after
@@ -242,7 +242,7 @@ def _due_choice(
     return choose_first(after)  # nobody waits for an empty league
 
 
-def _evidence_with(database: sqlite3.Connection, addition: Addition) -> Evidence:
+def _evidence_with(database: Database, addition: Addition) -> Evidence:
     """The league's matches, with those of a sheet that has not been stored."""
     times = addition.sheet.results["time"].drop_nulls().dt.epoch("us").sort()
     ledger, start = evidence_in(database, before=(times[0], 0) if len(times) else END)

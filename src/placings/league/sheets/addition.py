@@ -1,15 +1,14 @@
 """A sheet that has been set against its league, reading only the matches near it."""
 
-import sqlite3
 from typing import NamedTuple
 
+from placings.addresses import Address
 from placings.engine import model_of
 from placings.engine.columns import required
-from placings.files import PathLike
 from placings.league import index
 from placings.league.changes.zones import change_zone
 from placings.league.checks import check_fit, check_matches, check_partners
-from placings.league.database import append
+from placings.league.database import Database, append
 from placings.league.decisions import Change
 from placings.league.forgetting.arrivals import sheet_without_forgotten
 from placings.league.index import Position
@@ -47,9 +46,7 @@ class Addition(NamedTuple):
     notes: list[str]
 
 
-def addition_of(
-    database: sqlite3.Connection, path: PathLike, log: MatchLog, wishes: Wishes
-) -> Addition:
+def addition_of(database: Database, path: Address, log: MatchLog, wishes: Wishes) -> Addition:
     """Sort the sheet's matches out, and refuse what the league cannot hold."""
     notes = _settle_zone(database, log)
     head = Ledger.head(database)
@@ -89,7 +86,7 @@ def addition_of(
     return Addition(before, after, sheet, changes, notes)
 
 
-def store(database: sqlite3.Connection, addition: Addition) -> Position:
+def store(database: Database, addition: Addition) -> Position:
     """Returns the earliest position that changed."""
     sheet = addition.sheet
     append(database, "results", result_entries(sheet))
@@ -98,7 +95,7 @@ def store(database: sqlite3.Connection, addition: Addition) -> Position:
     return index.update(database, addition.after, sheet.results["serial"].to_list())
 
 
-def _check_dates(database: sqlite3.Connection, ledger: Ledger, sheet: Sheet) -> None:
+def _check_dates(database: Database, ledger: Ledger, sheet: Sheet) -> None:
     """Refuse a date that is far from the league's, unless the match that is replaced has it too."""
     moved = sheet.results.join(ledger.latest, on=["serial", "time"], how="anti")
     times = moved["time"].drop_nulls().unique().sort().dt.epoch("us")
@@ -107,7 +104,7 @@ def _check_dates(database: sqlite3.Connection, ledger: Ledger, sheet: Sheet) -> 
         raise CurableError(f"{fault} If it is a slip, correct it.", [allow])
 
 
-def _settle_zone(database: sqlite3.Connection, log: MatchLog) -> list[str]:
+def _settle_zone(database: Database, log: MatchLog) -> list[str]:
     """A league with no time zone takes the first that a sheet brings. Returns the notes."""
     league = Ledger.head(database)
     if log.timezone != league.timezone and "timezone" not in league.chosen:
@@ -120,7 +117,7 @@ def _settle_zone(database: sqlite3.Connection, log: MatchLog) -> list[str]:
     return []
 
 
-def _entries_near(database: sqlite3.Connection, sheet: Sheet, league: Ledger) -> list[int]:
+def _entries_near(database: Database, sheet: Sheet, league: Ledger) -> list[int]:
     """Those that may be the same as a match of the sheet, and the most recent ones."""
     times = sheet.results["time"].drop_nulls().unique()
     bare_dates = times.dt.convert_time_zone(league.timezone).dt.date().unique()

@@ -4,7 +4,6 @@ A sheet that was added with `--date` may gain dates of its own, or have them in 
 earlier release did not read. Its matches then have other keys, and must not count twice.
 """
 
-import sqlite3
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Hashable
@@ -13,6 +12,7 @@ from typing import NamedTuple
 import polars as pl
 
 from placings.league import index
+from placings.league.database import Database
 from placings.league.ledger import ENTRY, Ledger
 from placings.league.sheets.sheet import Sheet
 from placings.league.sheets.versions import Pair, versions_of
@@ -80,7 +80,7 @@ def record_of_sheet(ledger: Ledger, sheet: Sheet, date_given: bool) -> dict[str,
     return {"first": ledger.length + 1, "matches": sheet.results.height, "date_given": date_given}
 
 
-def perhaps_undated(database: sqlite3.Connection, league: Ledger, sheet: Sheet) -> list[range]:
+def perhaps_undated(database: Database, league: Ledger, sheet: Sheet) -> list[range]:
     """The serials of each earlier sheet that may be `sheet` without the times that it has."""
     start = sheet.results["time"].dt.epoch("us").min()
     assert isinstance(start, int)

@@ -1,6 +1,5 @@
 """Find the stored games that bear on a sheet with no ids and no dates, and read no others."""
 
-import sqlite3
 from collections import defaultdict
 
 import numpy as np
@@ -8,6 +7,7 @@ import polars as pl
 
 from placings.kernels import Ints
 from placings.league import index, migration
+from placings.league.database import Database
 from placings.league.ledger import Ledger
 from placings.league.sheets.earlier import Added, EarlierSheets
 from placings.league.sheets.sheet import Sheet
@@ -17,7 +17,7 @@ from placings.readers.matches.rematches import related
 
 
 def undated_games_near(
-    database: sqlite3.Connection, league: Ledger, sheet: Sheet
+    database: Database, league: Ledger, sheet: Sheet
 ) -> tuple[list[int], set[Added]]:
     """The entries to read, and the earlier sheets of which they hold only a few chance likenesses.
 
@@ -64,7 +64,7 @@ def _outline(added: Added, found: dict[int, int], league: Ledger) -> Ints:
 
 
 def _on_its_occasions(
-    database: sqlite3.Connection, league: Ledger, sheet: Sheet, serials: set[int]
+    database: Database, league: Ledger, sheet: Sheet, serials: set[int]
 ) -> set[int]:
     """Those of `serials` that share an event or a section with the sheet.
 

@@ -13,7 +13,7 @@ from placings.engine.rater import Rater
 from placings.engine.replay import Batch, Columns, Trace
 from placings.errors import PlacingsError
 from placings.forecast.pairs import Forecast
-from placings.kernels import Floats, Ints
+from placings.kernels import Floats, Ints, Records
 from placings.log.runs import run_starts
 from placings.ratings.rosters import home_sides
 from placings.ratings.snapshot import Snapshot
@@ -51,8 +51,26 @@ class Lineups:
             raise PlacingsError(
                 f"{system.key} gives no chances, so it cannot predict. Use royale, for instance."
             )
+        return forecast_in(self._walk(seats, sizes, home, stones), self._model)
+
+    def as_seated(self) -> Records:
+        """The `rating` and `variance` that each takes into a game against their double.
+
+        For a newcomer the system may work these out only then.
+        """
+        seats = np.arange(len(self.pool)).repeat(2).reshape(-1, 2)
+        return self._walk(seats, np.ones_like(seats), rows=seats.size).before[::2]
+
+    def _walk(
+        self,
+        seats: Ints,
+        sizes: Ints,
+        home: Floats | None = None,
+        stones: Sequence[float] = (),
+        rows: int = 0,
+    ) -> Trace:
         (matches, teams), players = sizes.shape, seats.shape[1]
-        check_players(system, players)
+        check_players(self._model.system, players)
         columns = Columns.of(
             team_start=np.arange(matches + 1) * teams,
             row_start=run_starts(sizes.ravel()),
@@ -62,10 +80,10 @@ class Lineups:
             home=[] if home is None else home,
             stones=stones,
         )
-        trace = Trace.blank(teams=sizes.size)
+        trace = Trace.blank(teams=sizes.size, before=rows)
         batch = Batch(columns, (teams, players), columns.place, self._links[seats.ravel()])
         self._rater.apply(batch, trace)
-        return forecast_in(trace, self._model)
+        return trace
 
     def alone(self) -> Forecast:
         """What each player counts for as a solo, from a game against their double."""

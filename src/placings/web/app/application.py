@@ -69,7 +69,7 @@ ROUTES: list[tuple[str, list[str], Who, Handler]] = [
 @contextmanager
 def live_site(hosting: Hosting, public: bool) -> Iterator[ASGIApp]:
     door = Door(hosting.token, read_head(hosting.path))
-    with closing(SiteProcess(hosting.path)) as process, closing(Uploads()) as uploads:
+    with closing(SiteProcess(hosting.path, public)) as process, closing(Uploads()) as uploads:
         club = Club(hosting, public, door, process, uploads)
         routes = [Route(start, _to_the_list) for start in ("/", "/site")]
         routes += [
@@ -90,6 +90,9 @@ def _guarded(club: Club, who: Who, handler: Handler) -> Callable[[Request], Awai
         visitor = _by_cookies(club, request)
         try:
             if who is not Who.ANYBODY:
+                if club.door.has_cookie(request.cookies, MEMBER):
+                    await club.look_at_invitation()
+                    visitor = _by_cookies(club, request)
                 visitor = await _with_name(club, visitor)
             visit = Visit(request, club, visitor)
             return _turn_away(visit, who) or await handler(visit)

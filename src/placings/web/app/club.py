@@ -7,6 +7,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
 
+from starlette.exceptions import HTTPException
+
+from placings.addresses import DatabaseUrl
 from placings.errors import collected_notes
 from placings.league.league import League
 from placings.service.server import Hosting
@@ -14,7 +17,7 @@ from placings.web.app import limits
 from placings.web.app.door import Door
 from placings.web.app.forms.wording import notes_for_a_page
 from placings.web.app.limits import MinuteLimit
-from placings.web.app.live.process import SiteProcess
+from placings.web.app.live.process import SiteProcess, UnavailableError
 from placings.web.app.uploads import Uploads
 
 _MOST_MESSAGES = 100  # that wait for their page
@@ -34,8 +37,20 @@ class Club:
     _messages: dict[str, Sequence[str]] = field(default_factory=dict)
 
     @property
-    def path(self) -> Path:
-        return Path(self.hosting.path)
+    def path(self) -> Path | DatabaseUrl:
+        return self.hosting.path
+
+    async def look_at_invitation(self) -> None:
+        """The keeper may have made a new one at another service."""
+
+        def current() -> str | None:
+            with self.hosting.access.league() as league:
+                return league.invitation
+
+        try:
+            self.door.invitation = await self.hosting.access.ask(current)
+        except HTTPException as error:
+            raise UnavailableError(error.detail) from error
 
     async def change(self, work: Callable[[League], Answer]) -> tuple[Answer, list[str]]:
         """Do what a `league` command would, on a thread. Also returns the notes."""

@@ -43,6 +43,10 @@ class Door:
     def is_code(self, given: str) -> bool:
         return self.code is not None and _same(given, self.code)
 
+    def has_cookie(self, cookies: Mapping[str, str], role: str) -> bool:
+        """Whether or not it holds."""
+        return self._name(role) in cookies
+
     def read(self, cookies: Mapping[str, str], role: str) -> dict[str, Any] | None:
         """What a role's cookie says; None if there is none that holds."""
         if self._token and (role == KEEPER or self.invitation):

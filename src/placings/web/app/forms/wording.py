@@ -2,13 +2,13 @@
 
 import re
 
-from placings.files import PathLike
+from placings.addresses import Address
 
 _SENTENCE = re.compile(r"(?<=[.?])(?= [A-Z`'-])")
 _OF_A_TERMINAL = re.compile(r"`(placings|league) |(?<![\w'-])--[a-z]{2}")
 
 
-def for_a_page(message: str, league: PathLike) -> str:
+def for_a_page(message: str, league: Address) -> str:
     """Without the league's path, and without the sentences that name a command or an option."""
     message = message.replace(f"{league} is unchanged. ", "").replace(f"{league}: ", "")
     lines = []
@@ -20,6 +20,6 @@ def for_a_page(message: str, league: PathLike) -> str:
     return "\n".join(lines)
 
 
-def notes_for_a_page(notes: list[str], league: PathLike) -> list[str]:
+def notes_for_a_page(notes: list[str], league: Address) -> list[str]:
     worded = (for_a_page(note, league) for note in dict.fromkeys(notes))
     return [note for note in worded if not _OF_A_TERMINAL.search(note)]

@@ -1,20 +1,19 @@
-"""The site as a league's file has it at one moment, made whole or from the edition before."""
+"""The site as a league has it at one moment, made whole or from the edition before."""
 
 import hashlib
-import sqlite3
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from placings.addresses import DatabaseUrl
 from placings.engine.offsets import with_bots_anonymous
 from placings.engine.state import State
 from placings.errors import PlacingsError
 from placings.kernels import Ints
 from placings.league import index
-from placings.league.database import length, transaction
-from placings.league.decisions import Change
+from placings.league.database import Stamp, transaction
 from placings.league.index import END, START, Position
 from placings.league.ledger import DISPLAY, Ledger
 from placings.league.settings import system_of
@@ -29,24 +28,11 @@ from placings.web.site.making import site_after, site_of, stored_points
 SMALL = 20_000  # up to which a whole edition takes about as long as an added one
 MOST_ROWS = 10_000_000  # so that a mistake does not fill the memory of a studio's server
 _CHECKPOINTS = 16  # from which a late or voided result is rated again
-_OF_RESULTS = ("add", "void", "undo void", "replace", "invite")  # changes that leave the rest be
-
-
-class Stamp(NamedTuple):
-    """How many entries a league has. Every write adds some."""
-
-    changes: int
-    results: int
-    players: int
-
-    @classmethod
-    def of(cls, database: sqlite3.Connection) -> "Stamp":
-        return cls(*(length(database, table) for table in cls._fields))
 
 
 @dataclass(frozen=True, eq=False)
 class Edition:
-    path: Path
+    path: Path | DatabaseUrl
     stamp: Stamp
     ledger: Ledger  # with no results
     site: SiteContext
@@ -63,11 +49,11 @@ class Edition:
 
     def with_study(self, study: SiteContext) -> "Edition":
         """With the slow parts of `study`, and so with another version."""
-        version = _version(self.ledger, self.stamp, study.version)
+        version = _version(self.stamp, study.version)
         return replace(self, site=replace(self.site, earlier_study=study, edition=version))
 
 
-def whole_edition(path: Path) -> Edition:
+def whole_edition(path: Path | DatabaseUrl) -> Edition:
     with transaction(path) as database:
         _check_size(index.rows_that_count(database))
         stamp, ledger = Stamp.of(database), Ledger.read(database)
@@ -79,7 +65,7 @@ def whole_edition(path: Path) -> Edition:
         points = None
     system, title = system_of(ledger, path), ledger.chosen.get("title") or path.stem
     site = site_of(system.fit(ledger.log()), system, title, points)
-    site = replace(site, edition=_version(ledger, stamp), serials=_serials(ledger))
+    site = replace(site, edition=_version(stamp), serials=_serials(ledger))
     head = replace(ledger, results=ledger.results.clear(), rows=ledger.rows.clear(), lists={})
     return Edition(path, stamp, head, site, (site.snapshot.state,))
 
@@ -98,7 +84,7 @@ def edition_after(last: Edition) -> Edition | None:
     checkpoints = checkpoints or [_rated_up_to(last.site, kept)]
     site = replace(
         site_after(last.site, log, checkpoints[-1]),
-        edition=_version(ledger, stamp, last.site.studied.version),
+        edition=_version(stamp, last.site.studied.version),
         serials=np.concatenate([last.serials[:kept], _serials(latest)]),
         earlier_study=last.site.studied,
     )
@@ -119,11 +105,9 @@ def _news_since(last: Edition) -> _News | None:
     """None if the first matches may now be rated or shown otherwise."""
     with transaction(last.path) as database:
         stamp, ledger = Stamp.of(database), Ledger.head(database)
-        changes = ledger.changes[last.stamp.changes :]
-        if not all(map(_is_of_results, changes)) or ledger.columns != last.ledger.columns:
+        if ledger.columns != last.ledger.columns:
             return None
-        corrected = [change["serial"] for change in changes if "serial" in change]
-        first = index.first_position(database, last.stamp.results, corrected)
+        first = index.first_changed(database, last.stamp)
         kept = _matches_before(last, first)
         if not _can_go_on(last, kept, first):
             return None
@@ -135,11 +119,6 @@ def _news_since(last: Edition) -> _News | None:
         following = index.following(database, position, END, MOST_ROWS)
         latest = ledger.holding(database, [match.entry for match in following])
     return _News(stamp, ledger, kept, latest)
-
-
-def _is_of_results(change: Change) -> bool:
-    """A sheet may also bring a time zone, or say that its sides are White and Black."""
-    return change["action"] in _OF_RESULTS and {"period_ends", "advantage"}.isdisjoint(change)
 
 
 def _matches_before(edition: Edition, position: Position) -> int:
@@ -179,9 +158,8 @@ def _serials(ledger: Ledger) -> Ints:
     return ledger.counted.sort("time", "serial")["serial"].to_numpy()
 
 
-def _version(ledger: Ledger, stamp: Stamp, study: str = "") -> str:
-    """The last change tells a league from one that was restored and has grown as long again."""
-    made_from = stamp, ledger.changes[-1]["time"], study, code_version()
+def _version(stamp: Stamp, study: str = "") -> str:
+    made_from = stamp, study, code_version()
     return hashlib.sha256(repr(made_from).encode()).hexdigest()[:12]
 
 

@@ -7,12 +7,13 @@ import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from starlette.exceptions import HTTPException
 
+from placings.addresses import DatabaseUrl
 from placings.errors import PlacingsError, note
-from placings.files import PathLike
 
 _MOST_WAITING = 200  # questions; a judgement, by which the last waits some ten seconds
 _WORKER = "placings.web.app.live.worker"
@@ -29,8 +30,9 @@ class Question(NamedTuple):
 class SiteProcess:
     """Python runs one thread at a time, so pages that were made in the service would slow posts."""
 
-    def __init__(self, path: PathLike) -> None:
-        self._path, self._asker, self._waiting = path, ThreadPoolExecutor(1), 0
+    def __init__(self, path: Path | DatabaseUrl, is_public: bool) -> None:
+        self._league = pickle.dumps((path, is_public))  # not on its command line, which all can see
+        self._asker, self._waiting = ThreadPoolExecutor(1), 0
         self._is_closed = False
         self._process = self._start()
 
@@ -63,12 +65,17 @@ class SiteProcess:
 
     def _start(self) -> subprocess.Popen[bytes]:
         # -P keeps the working folder out of its imports. In a group of its own, it hears no Ctrl-C.
-        return subprocess.Popen(
-            [sys.executable, "-P", "-m", _WORKER, str(self._path)],
+        process = subprocess.Popen(
+            [sys.executable, "-P", "-m", _WORKER],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             process_group=0,
         )
+        assert process.stdin
+        with suppress(OSError):  # the first question finds that it has ended
+            process.stdin.write(self._league)
+            process.stdin.flush()
+        return process
 
     def _exchange(self, question: Question) -> Any:
         if self._process.poll() is not None and not self._is_closed:

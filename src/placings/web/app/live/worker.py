@@ -1,4 +1,4 @@
-"""The site's process: `python -m` this with a league's path. It ends when its input does."""
+"""The site's process. Its input names the league, and then asks questions until it ends."""
 
 import gc
 import os
@@ -7,10 +7,10 @@ import sys
 import time
 import traceback
 from contextlib import suppress
-from pathlib import Path
 from typing import BinaryIO
 
 from placings.errors import PlacingsError, without_notes
+from placings.league.database import store_at
 from placings.league.league import League
 from placings.web.app.live.follower import Follower
 from placings.web.app.live.preparing import warm_up
@@ -41,17 +41,19 @@ def answer(follower: Follower, questions: BinaryIO, answers: BinaryIO) -> None:
         follower.give_way(time.monotonic() - began)
 
 
-def main(path: Path) -> None:
+def main() -> None:
     answers, sys.stdout = sys.stdout.buffer, sys.stderr
     sys.setswitchinterval(_TURN)
     if sys.platform != "win32":
         os.nice(_NICENESS)
     with without_notes(), suppress(EOFError, BrokenPipeError, KeyboardInterrupt):
+        path, is_public = pickle.load(sys.stdin.buffer)
         with suppress(OSError, PlacingsError):  # the first pages are slow, then
             warm_up(League(path).system)
         gc.freeze()  # or each full collection walks through all of numba, and a page waits
-        answer(Follower(path), sys.stdin.buffer, answers)
+        with store_at(path).visited_often():
+            answer(Follower(path, is_public), sys.stdin.buffer, answers)
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main()

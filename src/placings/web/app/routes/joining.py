@@ -40,6 +40,7 @@ async def sign_out(visit: Visit) -> Response:
 
 async def join(visit: Visit) -> Response:
     """No page ever stands at this address, so no `Referer` can tell it."""
+    await visit.club.look_at_invitation()
     door = visit.club.door
     if not door.is_code(visit.request.path_params["code"]):
         return visit.redirect("join")
@@ -98,6 +99,7 @@ async def _named(visit: Visit, template: str, may_be_known: bool) -> Found | Res
 
 async def invitation(visit: Visit) -> Response:
     club, link = visit.club, None
+    await club.look_at_invitation()
     if club.hosting.token and (visit.is_post or not club.door.invitation):
         club.door.invitation, _ = await club.change(lambda league: renew_invitation(league.path))
     if visit.is_post:

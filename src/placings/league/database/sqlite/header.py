@@ -11,10 +11,11 @@ from pathlib import Path
 
 from placings.errors import PlacingsError
 from placings.files import SQLITE, PathLike
-from placings.league.database.errors import DamageError, damaged, has_log, side_file
+from placings.league.database.errors import DamageError
+from placings.league.database.schema import VERSION
+from placings.league.database.sqlite.errors import damaged, has_log, side_file
 
 APPLICATION_ID = int.from_bytes(b"PLCG")
-VERSION = 3
 
 # Closing a file drops all of a process's locks on it, SQLite's too. So threads take turns to use
 # a league, and a file that is held has one reader of its header, which stays open.

@@ -4,9 +4,11 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from placings.files import PathLike
-from placings.league.database.connection import (
+from placings.league.database.errors import StorageError
+from placings.league.database.sqlite.connection import (
     LONGEST_LOG,
     address,
     connect,
@@ -16,8 +18,9 @@ from placings.league.database.connection import (
     within,
     write_nothing_new,
 )
-from placings.league.database.errors import NEEDS_A_LOCAL_DISK, StorageError, explaining, side_file
-from placings.league.database.header import check_header, header_of, kept_open, turn
+from placings.league.database.sqlite.errors import NEEDS_A_LOCAL_DISK, explaining, side_file
+from placings.league.database.sqlite.header import check_header, header_of, kept_open, turn
+from placings.league.database.store import Database, Rows
 
 
 class HeldFile:
@@ -47,19 +50,18 @@ class HeldFile:
         self._in_place = True  # at the last look
 
     @contextmanager
-    def transaction(self, write: bool = False) -> Iterator[sqlite3.Connection]:
+    def transaction(self, write: bool = False) -> Iterator[Database]:
         with within(self._database, self.path, write):
             self._check_in_place()
             yield self._database
         if write and self._log_size > LONGEST_LOG:
             shorten_log(self._database, self._real)
 
-    def revision(self) -> int:
-        """A number that changes when another program has written."""
+    def run(self, statement: str, *values: Any) -> Rows:
         if not self._in_place:
             self._check_in_place()
         with explaining(self.path):
-            return int(patiently(self._database, "PRAGMA data_version", self.path)[0][0])
+            return patiently(self._database, statement, self.path, *values)
 
     def close(self) -> None:
         """Leave one plain file. If another program has it open, the last to close it does."""

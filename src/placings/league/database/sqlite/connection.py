@@ -9,13 +9,15 @@ from typing import Any
 
 from placings.errors import PlacingsError, note
 from placings.files import PathLike
-from placings.league.database.errors import StorageError, explaining, is_busy, log_size
-from placings.league.database.header import APPLICATION_ID, check_header, turn
-from placings.league.database.tables import create_tables
+from placings.league.database import store
+from placings.league.database.errors import StorageError
+from placings.league.database.schema import SCHEMA
+from placings.league.database.sqlite.dialect import FileDatabase
+from placings.league.database.sqlite.errors import explaining, is_busy, log_size
+from placings.league.database.sqlite.header import APPLICATION_ID, check_header, turn
 
 # These are judgements, in seconds.
-PATIENCE = 30.0  # to wait for another program to let go of the file
-_NOTICEABLE = 2.0  # after which the user is told of the wait
+_NOTICEABLE = 2.0  # after which the user is told of a wait for another program
 _BETWEEN_TRIES = 0.001  # as a busy service lets go only for a moment
 
 # Bytes of write-ahead log after which it is copied into the file: SQLite's own 1,000 pages. A log
@@ -32,7 +34,7 @@ _SETTINGS = (
 
 
 @contextmanager
-def transaction(path: PathLike, write: bool = False) -> Iterator[sqlite3.Connection]:
+def transaction(path: PathLike, write: bool = False) -> Iterator[FileDatabase]:
     """Open a league file. What is written inside takes effect whole, or not at all."""
     with opened(path) as database:
         with within(database, path, write):
@@ -43,7 +45,7 @@ def transaction(path: PathLike, write: bool = False) -> Iterator[sqlite3.Connect
 
 
 @contextmanager
-def creating(path: PathLike) -> Iterator[sqlite3.Connection]:
+def creating(path: PathLike) -> Iterator[FileDatabase]:
     """Make a league file with empty tables, where there is no file yet."""
     with turn:
         try:
@@ -60,16 +62,21 @@ def creating(path: PathLike) -> Iterator[sqlite3.Connection]:
             ) from error
         try:
             with closing(connect(path)) as database, within(database, path, write=True):
-                database.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-                create_tables(database)
+                begin_league(database)
                 yield database
         except BaseException:
             Path(path).unlink()
             raise
 
 
+def begin_league(database: FileDatabase) -> None:
+    """Mark an empty file as a league's, and give it empty tables."""
+    database.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+    database.make_tables(SCHEMA)
+
+
 @contextmanager
-def opened(path: PathLike) -> Iterator[sqlite3.Connection]:
+def opened(path: PathLike) -> Iterator[FileDatabase]:
     """A connection to a league file, for statements that cannot be part of a transaction."""
     with turn:
         check_header(path)
@@ -77,7 +84,7 @@ def opened(path: PathLike) -> Iterator[sqlite3.Connection]:
             yield database
 
 
-def connect(path: PathLike, alone: bool = False) -> sqlite3.Connection:
+def connect(path: PathLike, alone: bool = False) -> FileDatabase:
     """With `alone`, shut all others out until it is closed, and fail at once if there are any."""
     with explaining(path):
         # Readers too open it for writing where they may, to roll back what a killed writer left.
@@ -87,6 +94,7 @@ def connect(path: PathLike, alone: bool = False) -> sqlite3.Connection:
             timeout=0,
             isolation_level=None,
             check_same_thread=False,
+            factory=FileDatabase,
         )
         database.text_factory = bytes
         try:
@@ -121,7 +129,9 @@ def within(database: sqlite3.Connection, path: PathLike, write: bool) -> Iterato
             database.rollback()
 
 
-def patiently(database: sqlite3.Connection, statement: str, path: PathLike, *values: str) -> Any:
+def patiently(
+    database: sqlite3.Connection, statement: str, path: PathLike, *values: Any
+) -> store.Rows:
     """Run a statement that needs a lock. SQLite's own waiting would be deaf to Ctrl-C."""
     started, said = time.monotonic(), False
     while True:
@@ -129,7 +139,7 @@ def patiently(database: sqlite3.Connection, statement: str, path: PathLike, *val
             return database.execute(statement, values).fetchall()
         except sqlite3.OperationalError as error:
             waited = time.monotonic() - started
-            if not is_busy(error) or waited > PATIENCE:
+            if not is_busy(error) or waited > store.PATIENCE:
                 raise
             if waited > _NOTICEABLE and not said:
                 note(f"Waiting for another program to finish with {path}.")

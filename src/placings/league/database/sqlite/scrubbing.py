@@ -4,8 +4,10 @@ import sqlite3
 import time
 
 from placings.files import PathLike
-from placings.league.database import connection
-from placings.league.database.errors import StorageError, explaining, log_size, side_file
+from placings.league.database import store
+from placings.league.database.errors import StorageError
+from placings.league.database.sqlite import connection
+from placings.league.database.sqlite.errors import explaining, log_size, side_file
 
 _LOG_HEADERS = 32 + 24  # bytes before the first page of a write-ahead log, by SQLite's file format
 _BETWEEN_TRIES = 0.05  # seconds, a judgement: a service has the file to itself meanwhile
@@ -14,15 +16,12 @@ _BETWEEN_TRIES = 0.05  # seconds, a judgement: a service has the file to itself 
 def scrub(path: PathLike) -> None:
     """Write the file anew from what it holds now, and empty its write-ahead log.
 
-    Call it outside any transaction. A service's posts wait while the file is written.
-
-    Raises:
-        StorageError: Deleted bytes may be left. It is safe to try again.
+    A service's posts wait while the file is written.
     """
     with connection.opened(path) as database, explaining(path):
         connection.patiently(database, "VACUUM", path)
         connection.end_write_ahead_log(database)
-        deadline = time.monotonic() + connection.PATIENCE
+        deadline = time.monotonic() + store.PATIENCE
         while log_size(path) and not _start_log_again(database, path):
             if time.monotonic() > deadline:
                 raise StorageError(

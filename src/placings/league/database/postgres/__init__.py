@@ -1,0 +1,1 @@
+"""A league in PostgreSQL: its connections, its lock, and its errors."""
