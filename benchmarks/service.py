@@ -18,6 +18,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime, timedelta
 from functools import partial
+from itertools import cycle
 from pathlib import Path
 
 import numpy as np
@@ -58,7 +59,7 @@ class Server:
         self.process = subprocess.Popen(
             [sys.executable, "-m", *map(str, arguments)], stdout=subprocess.PIPE, text=True
         )
-        self.port = int(re.search(r"127.0.0.1:(\d+)", self.process.stdout.readline())[1])
+        self.port = int(re.search(r"http://127.0.0.1:(\d+)", self.process.stdout.readline())[1])
         self.start_seconds = time.perf_counter() - start
 
     def load(
@@ -68,10 +69,12 @@ class Server:
         late: float = 0,
         real_clock: bool = False,
         players: int = PLAYERS,
+        beside: "Server | None" = None,
     ) -> list[float]:
         """Matches a second, and the median and 99th percentile of latency in milliseconds.
 
         Matches end 83 a second, as with ten million people playing; or as they are posted.
+        Each client's posts go by turns to this server and to the one `beside` it, if any.
         """
         lobbies = [
             json.dumps([{"rank": r, "players": duo} for r, duo in enumerate(seated.tolist(), 1)])
@@ -82,8 +85,11 @@ class Server:
         delays, latencies = chance.uniform(2, 5, posts) * (chance.random(posts) < late), []
 
         async def client() -> None:
-            reader, writer = await asyncio.open_connection("127.0.0.1", self.port)
+            ports = [server.port for server in (self, beside) if server]
+            lines = [await asyncio.open_connection("127.0.0.1", port) for port in ports]
+            turns = cycle(lines)
             while lobbies:
+                reader, writer = next(turns)
                 self.posted += 1
                 steady = datetime(2025, 6, 1, tzinfo=UTC) + timedelta(seconds=self.posted / 83)
                 ended = datetime.now(UTC) if real_clock else steady
@@ -96,7 +102,8 @@ class Server:
                 answer = await reader.readexactly(int(re.search(rb"length: (\d+)", head)[1]))
                 assert head.startswith(b"HTTP/1.1 201"), answer
                 latencies.append(time.perf_counter() - sent)
-            writer.close()
+            for _, writer in lines:
+                writer.close()
 
         async def together() -> None:
             await asyncio.gather(*(client() for _ in range(clients)))
