@@ -1,21 +1,16 @@
 """Render pages that work offline, and save charts."""
 
 import hashlib
-from collections.abc import Mapping
-from contextlib import suppress
 from functools import cache
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import altair as alt
 import jinja2
-import vl_convert
-from markupsafe import Markup
 
-from placings.cache_folder import cache_folder
 from placings.errors import PlacingsError, count
 from placings.files import PathLike, replacing
+from placings.web import vega
 
 Chart = alt.Chart | alt.LayerChart | alt.FacetChart | alt.VConcatChart | alt.HConcatChart
 # Told apart by readers with any common colour blindness, on light and dark backgrounds.
@@ -23,25 +18,6 @@ COLOURS = (
     *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9"),
     *("#d55e00", "#8e6bd1", "#a39a1c", "#8c6d5a", "#17becf"),
 )
-
-
-def _bundle() -> str:
-    """Bundling takes two seconds, so the result is kept beside the kernels."""
-    folder = cache_folder()
-    kept = folder and folder / f"vega-{version('vl-convert-python')}.js"
-    if kept and kept.is_file():
-        return kept.read_bytes().decode()
-    script = vl_convert.javascript_bundle()  # type: ignore[call-arg,unused-ignore]
-    if kept:
-        with suppress(PlacingsError), replacing(kept) as file:
-            file.write(script.encode())
-    return script
-
-
-@cache
-def vega_script() -> Markup:
-    """Vega, Vega-Lite and vegaEmbed as one script that is safe inside a <script> element."""
-    return Markup(_bundle().replace("</script", r"<\/script").replace("<!--", r"<\!--"))
 
 
 def chart_spec(chart: Chart) -> dict[str, Any]:
@@ -77,8 +53,9 @@ def _templates() -> jinja2.Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.globals["vega_script"] = vega_script
-    environment.globals["vega_version"] = cache(lambda: version("vl-convert-python"))
+    environment.globals["vega_script"] = vega.vega_script
+    environment.globals["vega_version"] = vega.vega_version
+    environment.globals["can_draw"] = vega.can_draw
     environment.globals["code_version"] = code_version
     environment.filters["chart_spec"] = chart_spec
     environment.filters["counted"] = count
@@ -94,6 +71,7 @@ def write_page(path: PathLike, template: str, **values: Any) -> None:
     """Write one self-contained page from a template that extends page.html."""
     with replacing(path) as file:
         file.write(render(template, **values).encode())
+    vega.note_missing_charts()
 
 
 def check_chart_path(path: PathLike) -> str:
@@ -101,6 +79,7 @@ def check_chart_path(path: PathLike) -> str:
     kind = Path(path).suffix.lower().lstrip(".")
     if kind not in ("svg", "png", "html"):
         raise PlacingsError(f"{path}: a chart's file name must end in .svg, .png or .html.")
+    vega.check_can_draw()
     return kind
 
 
@@ -110,9 +89,5 @@ def save_chart(chart: Chart, path: PathLike, title: str = "Chart") -> None:
     if kind == "html":
         write_page(path, "chart.html", title=title, figure=chart)
         return
-    spec: Mapping[str, Any] = chart_spec(chart)
     with replacing(path) as file:
-        if kind == "svg":
-            file.write(vl_convert.vegalite_to_svg(dict(spec)).encode())
-        else:
-            file.write(vl_convert.vegalite_to_png(dict(spec), scale=2))
+        file.write(vega.picture(chart_spec(chart), kind))

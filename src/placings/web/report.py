@@ -13,6 +13,7 @@ from placings.evaluation.metrics import LOWER_IS_BETTER
 from placings.files import PathLike
 from placings.web.names import printable
 from placings.web.pages import COLOURS, Chart, save_chart, write_page
+from placings.web.vega import check_can_draw
 
 # The six of Dehpanah et al. (2021), in the order of their figure.
 _FIGURE = {
@@ -79,6 +80,7 @@ def save_charts(comparison: Comparison, folder: PathLike) -> None:
 
 def make_folder(folder: PathLike) -> None:
     """Make the folder for `save_charts`. Call it before long work, to fail early."""
+    check_can_draw()
     try:
         Path(folder).mkdir(parents=True, exist_ok=True)
     except OSError as error:

@@ -7,10 +7,11 @@ from typing import Any
 import altair as alt
 
 from placings.web.history_chart import history_layers
-from placings.web.pages import COLOURS, chart_spec, render, vega_script
+from placings.web.pages import COLOURS, chart_spec, render
 from placings.web.site.context import SiteContext, once_for_each_site
 from placings.web.site.files import Data, File, Files
 from placings.web.site.tables.search import PLAIN
+from placings.web.vega import vega_script
 
 ASSETS = ("site.css", "pages.css", "site.js", "list.js", "chart.js", "compare.js")
 _PADDING = re.compile(r"^ *//.*\n|^\s+", re.MULTILINE)  # lines of comment, and indents

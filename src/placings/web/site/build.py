@@ -26,6 +26,7 @@ from placings.web.site.files import encoded
 from placings.web.site.folder import Write, publishing
 from placings.web.site.making import site_of, stored_points
 from placings.web.site.pages.seasons import seasons_of
+from placings.web.vega import note_missing_charts
 
 _MANY = 50_000  # players
 
@@ -86,6 +87,7 @@ def build_site(
         for name, content in sitemaps(pages, address) if address else ():
             write(name, content)
     _note_idle_rules(site)
+    note_missing_charts()
     return Path(out) / "index.html"
 
 

@@ -10,9 +10,9 @@ from starlette.responses import RedirectResponse, Response
 
 from placings.web.app.views.pages import site_file
 from placings.web.app.visit import Visit
-from placings.web.pages import vega_script
 from placings.web.site.assets import ASSETS
 from placings.web.site.assets import asset as asset_text
+from placings.web.vega import vega_script
 
 _TYPES = {
     ".html": "text/html",

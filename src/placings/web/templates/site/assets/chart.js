@@ -31,6 +31,10 @@ async function drawNow() {
     plot.textContent = items.length ? "There is no rating to draw yet." : "";
     return;
   }
+  {% if not can_draw() %}
+  plot.textContent = "There is no chart, as this site was made without vl-convert-python.";
+  return;
+  {% endif %}
   // With `ast`, Vega interprets its expressions, so the page's policy can forbid eval.
   const { view } = embedded = await vegaEmbed(plot, spec, { renderer: "svg", actions: false, ast: true });
   // A finger never hovers, so a tap shows the value.
