@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN = $(VENV)/bin
 BENCHMARKS = worlds self_tuning online whr draws arena tournament reading site commands matchmaking league service live_site
 
-.PHONY: demo test quick lowest lint wheel benchmarks constraints
+.PHONY: demo test quick lowest lint wheel container benchmarks constraints
 
 demo: $(VENV)/.installed
 	$(BIN)/placings rate examples/season.csv --top 10
@@ -31,13 +31,16 @@ lint: $(VENV)/.dev
 wheel: $(VENV)/.dev
 	$(BIN)/python .ci/check_wheel.py
 
+container: $(VENV)/.dev
+	PYTHONPATH=. $(BIN)/python .ci/check_container.py
+
 benchmarks: $(VENV)/.dev
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev,peers]"
 	for name in $(BENCHMARKS); do $(BIN)/python -m benchmarks.$$name || exit 1; done
 
 constraints:
 	$(BIN)/pip install --quiet --upgrade --upgrade-strategy eager --editable ".[dev,peers]"
-	$(BIN)/pip list --format freeze --exclude placings --exclude pip > constraints.txt
+	$(BIN)/pip list --format freeze --exclude placings --exclude pip | $(BIN)/python .ci/pins.py > constraints.txt
 
 $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)
