@@ -37,8 +37,8 @@ def members(kind):
         yield f"{kind.__name__}{arguments(kind.__init__)}"
     if issubclass(kind, placings.System) and kind is not placings.System:
         return
-    ours = [vars(base) for base in kind.__mro__ if base.__module__.startswith("placings")]
-    names = {name for base in ours for name in (*base, *base.get("__annotations__", ()))}
+    ours = [base for base in kind.__mro__ if base.__module__.startswith("placings")]
+    names = {name for base in ours for name in (*vars(base), *inspect.get_annotations(base))}
     names -= (
         {field.name for field in fields(kind)} if made_by_users and is_dataclass(kind) else set()
     )
@@ -92,7 +92,7 @@ def documented():
             yield value
         for name, method in inspect.getmembers(value, inspect.isroutine):
             ours = (getattr(method, "__module__", "") or "").startswith("placings")
-            if ours and name[0] != "_" and not hasattr(method, "py_func"):
+            if ours and name[0] != "_" and callable(method) and not hasattr(method, "py_func"):
                 yield method
 
 

@@ -42,7 +42,8 @@ class GuardedCommand(TyperCommand):
     def invoke(self, ctx: Any) -> Any:
         inputs: list[tuple[str, str]] = []
         outputs: dict[FileId, str] = {}
-        types = get_type_hints(self.callback)
+        # On Python 3.14 Typer's wrapper lacks the annotations that `option_groups` has set.
+        types = get_type_hints(getattr(self.callback, "__wrapped__", self.callback))
         for parameter in self.params:
             given, option = ctx.params.get(parameter.name), parameter.param_type_name == "option"
             label = parameter.opts[0] if option else parameter.metavar or "FILE"

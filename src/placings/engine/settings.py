@@ -1,5 +1,6 @@
 """Settings: how one is declared, with its limits and its range for tuning, and a set of them."""
 
+import inspect
 import math
 import re
 from collections.abc import Iterable, Mapping
@@ -177,7 +178,7 @@ class Settings:
         """List the settings where `help()` shows them."""
         # This runs before `@dataclass` does, so the new class's own fields are still attributes.
         inherited = {each.name: each for each in fields(cls)}
-        own = {name: getattr(cls, name, None) for name in vars(cls).get("__annotations__", ())}
+        own = {name: getattr(cls, name, None) for name in inspect.get_annotations(cls)}
         lines = [
             f"        {name}: {about}."
             for name, each in (inherited | own).items()
