@@ -1,14 +1,25 @@
 """`placings matchmake`."""
 
+import re
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from placings.cli.options import FormatOption, OutOption, SeedOption, SystemOption, option_groups
+from placings.cli.options import (
+    FormatOption,
+    OutOption,
+    SeedOption,
+    Style,
+    SystemOption,
+    option_groups,
+)
 from placings.cli.rating import AsOfOption, ContextOption, InitialOption, log_and_system
 from placings.cli.reading import LogArgument, Reader
 from placings.errors import count
+
+if TYPE_CHECKING:
+    import polars as pl
 
 
 @option_groups
@@ -16,17 +27,34 @@ def command(
     logs: LogArgument,
     reader: Reader,
     queue: Annotated[
-        Path, Option(metavar="FILE", help="A table of ticket,player,waited (in seconds).")
+        Path,
+        Option(
+            metavar="FILE",
+            help="A table of ticket,player,waited (in seconds). It may have a region, or pings in "
+            "ping_eu, ping_us and so on.",
+        ),
     ],
     teams: Annotated[int, Option(help="Teams in a lobby.")] = 2,
     squad: Annotated[int, Option(help="Players in a team.")] = 1,
+    min_teams: Annotated[
+        int | None,
+        Option(
+            metavar="N",
+            help="As the wait nears --max-wait, start with as few teams as this, and at the last "
+            "with short teams.",
+        ),
+    ] = None,
     gap: Annotated[
         float | None,
-        Option(help="The spread of ratings accepted at once. By default a lead that wins 60%."),
+        Option(help="The gap in rating accepted at once. By default a lead that wins 60%."),
     ] = None,
     max_wait: Annotated[
         float, Option(metavar="SECONDS", help="After this wait a ticket takes any lobby.")
     ] = 120,
+    max_ping: Annotated[
+        float | None,
+        Option(metavar="MS", help="The ping accepted at once. By default each ticket's lowest."),
+    ] = None,
     system: SystemOption = None,
     as_of: AsOfOption = None,
     initial: InitialOption = None,
@@ -35,23 +63,34 @@ def command(
     style: FormatOption = None,
     out: OutOption = None,
 ) -> None:
-    """Make full, even lobbies from a queue of solos and parties."""
-    from placings.cli.output import show
-    from placings.ratings.answers.matchmake import checked_queue, matchmake
+    """Make even lobbies from a queue of solos and parties."""
+    from placings.cli.output import show, style_of
+    from placings.ratings.answers.matchmaking.matchmake import checked_queue, lobbies
+    from placings.ratings.answers.matchmaking.rules import Rules
     from placings.ratings.ratings import snapshot_of
 
-    rows = checked_queue(queue, teams, squad)
+    rules = Rules(teams, squad, min_teams, gap, max_wait, max_ping)
+    checked = checked_queue(queue, rules)
     log, chosen = log_and_system(reader, logs, system)
     snapshot = snapshot_of(chosen.fit(log, initial=initial, as_of=as_of)).within(context)
-    table = matchmake(snapshot, rows, teams, squad, gap, max_wait, seed)
-    waiting = table["lobby"].null_count()
-    words = (
-        f"{count((table.height - waiting) // (teams * squad), 'lobby', 'lobbies')}, "
-        f"and {count(waiting, 'player')} left waiting."
-    )
-    if waiting >= teams * squad:
-        if rows.filter(rows["waited"] < max_wait).is_empty():
-            words += f" Their parties do not fill {teams} teams of {squad}."
-        else:
-            words += " To fill every lobby that their parties can, give --max-wait 0."
+    table = lobbies(snapshot, checked, rules, seed)
+    words = _summary(table, teams * squad)
+    if style_of(style, out) == Style.table:  # which has the reasons below it
+        table = table.drop("reason")
     show(table, style, out, {"spread": 1}, words)
+
+
+def _summary(table: "pl.DataFrame", seats: int) -> str:
+    """How many lobbies there are, and a line for each reason why players wait."""
+    players = table["lobby"].drop_nulls().unique_counts()
+    made = count(len(players), "lobby", "lobbies")
+    if short := int((players < seats).sum()):
+        made += f" ({short:,} short)"
+    reasons = table.filter(table["lobby"].is_null())["reason"]
+    lines = [f"{made}, and {count(len(reasons), 'player')} left waiting."]
+    for reason, waiting in zip(
+        reasons.unique(maintain_order=True), reasons.unique_counts(), strict=True
+    ):
+        with_flags = re.sub(r"\b(min|max)_(teams|wait|ping)\b", r"--\1-\2", reason)
+        lines.append(f"  {count(waiting, 'player')}: {with_flags}")
+    return "\n".join(lines)

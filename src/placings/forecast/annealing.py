@@ -11,10 +11,13 @@ from typing import NamedTuple
 import numpy as np
 
 from placings.kernels import Floats, Ints, Record, Records, inline, kernel, record
+from placings.log.encoded import Mask
 from placings.random_numbers import GENERATOR, below, reseed, stream_key, uniform
 
-_PARTY = record([("size", "i8"), ("new", "i8"), ("team", "i8")], ["value"])
-_TEAM = record([(name, "i8") for name in ("size", "new", "parties")], ["value", "strength"])
+_PARTY = record([("size", "i8"), ("new", "i8"), ("leads", "i8"), ("team", "i8")], ["value"])
+_TEAM = record(
+    [(name, "i8") for name in ("size", "new", "leads", "parties")], ["value", "strength"]
+)
 _COOLING = 40  # steps of temperature
 
 
@@ -43,16 +46,22 @@ def annealed(
     strengths: Strengths,
     moves: int,
     seed: int,
+    leads: Mask | None = None,
 ) -> Ints:
-    """`split`, with the teams of each lobby made even in `moves` moves for each party."""
+    """`split`, with the teams of each lobby made even in `moves` moves for each party.
+
+    `leads` marks parties of which every team has one, and must keep one.
+    """
     records = np.zeros(len(split), _PARTY)
     records["size"], records["new"], records["value"], records["team"] = *parties, split
+    records["leads"] = True if leads is None else leads
     best, teams = split.astype(np.int64), np.zeros(split.max(initial=0) + 1, _TEAM)
     members = np.zeros((len(teams), len(strengths.slope)), np.int64)
     source, key = np.zeros(1, GENERATOR), stream_key(seed)
     for lobby, (first, last) in enumerate(itertools.pairwise(lobby_start)):
         lot = slice(first, last)
-        _anneal(records[lot], teams, members, strengths, moves, source, key, lobby, best[lot])
+        sides = teams[: split[lot].max() + 1]
+        _anneal(records[lot], sides, members, strengths, moves, source, key, lobby, best[lot])
     return best
 
 
@@ -106,13 +115,14 @@ def _anneal(
     source, share = sources[0], 1 / len(teams)
     reseed(source, key, lobby)
     for team in teams:
-        team.size, team.new, team.parties, team.value = 0, 0, 0, 0.0
+        team.size, team.new, team.leads, team.parties, team.value = 0, 0, 0, 0, 0.0
     mean = squares = 0.0
     for number, party in enumerate(parties):
         team = teams[party.team]
         members[party.team, team.parties] = number
         team.parties, team.size = team.parties + 1, team.size + party.size
         team.new, team.value = team.new + party.new, team.value + party.value
+        team.leads += party.leads
         mean += party.value / party.size / len(parties)
     for party in parties:
         squares += (party.value / party.size - mean) ** 2 / len(parties)
@@ -130,6 +140,7 @@ def _anneal(
             b += b >= a
             one, other = teams[a], teams[b]
             stay_a, stay_b, players, new, value = one.parties, other.parties, 0, 0, 0.0
+            leads = 0
             while stay_a if players <= 0 else stay_b:
                 if players <= 0:
                     party, sign = parties[_draw(members, a, stay_a, source)], 1
@@ -139,9 +150,10 @@ def _anneal(
                     stay_b -= 1
                 players, new = players + sign * party.size, new + sign * party.new
                 value += sign * party.value
+                leads += sign * party.leads
                 if not players and (min(stay_a, stay_b) < 2 or below(source, 3)):
                     break
-            if players:
+            if players or one.leads - leads < 1 or other.leads + leads < 1:
                 continue
             up_a = (
                 team_strength(strengths, one.size, one.new - new, one.value - value) - one.strength
@@ -161,6 +173,7 @@ def _anneal(
             one.new, one.value, one.strength = one.new - new, one.value - value, one.strength + up_a
             other.new, other.value = other.new + new, other.value + value
             other.strength += up_b
+            one.leads, other.leads = one.leads - leads, other.leads + leads
             mean, excess = mean + (up_a + up_b) * share, excess + cost
             if excess <= 0:
                 excess, unsaved = 0.0, True

@@ -202,17 +202,21 @@ class Live(Generic[Frozen]):
         *,
         teams: int = 2,
         squad: int = 1,
+        min_teams: int | None = None,
         gap: float | None = None,
         max_wait: float = 120,
+        max_ping: float | None = None,
         seed: int = 0,
         context: Context = None,
     ) -> pl.DataFrame:
         """As `Ratings.matchmake`, with the same arguments, at a cost that follows the queue."""
-        from placings.ratings.answers.matchmake import checked_queue, matchmake
+        from placings.ratings.answers.matchmaking.matchmake import checked_queue, matchmake
+        from placings.ratings.answers.matchmaking.rules import Rules
 
-        rows = checked_queue(queue, teams, squad)
-        part = self._part(rows["player"].to_list(), context)
-        return matchmake(part, rows, teams, squad, gap, max_wait, seed)
+        rules = Rules(teams, squad, min_teams, gap, max_wait, max_ping)
+        checked = checked_queue(queue, rules)
+        part = self._part(checked.rows["player"].to_list(), context)
+        return matchmake(part, checked, rules, seed)
 
     def save(self, path: PathLike) -> None:
         """Write the ratings to a file. `placings.load(path).live()` goes on from there.

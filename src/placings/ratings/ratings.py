@@ -161,32 +161,41 @@ class Ratings(Generic[Kind]):
         *,
         teams: int = 2,
         squad: int = 1,
+        min_teams: int | None = None,
         gap: float | None = None,
         max_wait: float = 120,
+        max_ping: float | None = None,
         seed: int = 0,
         context: Context = None,
     ) -> pl.DataFrame:
-        """`lobby team ticket player spread favourite`: full, even lobbies from a queue.
+        """`lobby team ticket player spread favourite region reason`: even lobbies from a queue.
 
-        Those who wait on have a null `lobby`. `spread` is the gap in rating between a lobby's best
-        and worst ticket, and `favourite` is the highest win probability of its teams, given that
-        they do not draw.
+        Those who wait on have a null `lobby`, and a `reason`. `spread` is the gap in rating between
+        a lobby's best and worst player, and `favourite` is the highest win probability of its
+        teams, given that they do not draw. `region` is there if the queue has regions or pings.
 
         Args:
             queue: A frame, file or list of rows with `ticket player waited`, a row for each player.
                 A ticket is a solo or a party, which is never split. `waited` is in seconds.
+                It may have a `region`, and milliseconds in `ping_eu`, `ping_us` and so on.
             teams: How many teams a lobby has.
             squad: How many players a team has.
-            gap: The spread that a ticket accepts at once; by default, a lead that wins 60% of
-                games. It widens as the ticket waits.
+            min_teams: Lets a lobby start with as few as this many teams as the wait nears
+                `max_wait`, and from then on with short teams. By default lobbies are full.
+            gap: The difference between tickets' ratings that is accepted at once; by default, a
+                lead that wins 60% of games. It widens as the ticket waits.
             max_wait: The seconds after which a ticket accepts any lobby.
+            max_ping: The ping that a ticket accepts at once; by default, that to its nearest
+                region. It rises as the ticket waits.
             seed: For the order of equal waits, and the search for even teams.
             context: The mode, map or surface of the matches, as in `table`.
         """
-        from placings.ratings.answers.matchmake import checked_queue, matchmake
+        from placings.ratings.answers.matchmaking.matchmake import checked_queue, matchmake
+        from placings.ratings.answers.matchmaking.rules import Rules
 
-        rows = checked_queue(queue, teams, squad)
-        return matchmake(self._snapshot.within(context), rows, teams, squad, gap, max_wait, seed)
+        rules = Rules(teams, squad, min_teams, gap, max_wait, max_ping)
+        checked = checked_queue(queue, rules)
+        return matchmake(self._snapshot.within(context), checked, rules, seed)
 
     def versus(self, a: str, b: str, *, context: Context = None) -> pl.DataFrame:
         """`player opponent against ahead tied behind together won_together last_met win`.

@@ -1,20 +1,22 @@
-"""Read a matchmaking queue: a table of `ticket player waited`, with one row a player."""
+"""Read a queue: a table of `ticket player waited`, with one row a player, and perhaps regions."""
 
 import os
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
-from placings.errors import PlacingsError
+from placings.errors import PlacingsError, quoted, some
 from placings.readers.columns import load, schema_by_names
-from placings.readers.diagnostics import Diagnostics
+from placings.readers.diagnostics import MENTIONED_HEADERS, Diagnostics
 from placings.readers.formats import tables_of
 from placings.readers.formats.frame import is_frame, read_frame
 from placings.readers.options import Options
+from placings.readers.queue.regions import Regions, ping_headers, read_regions
 from placings.readers.raw_table import IS_EMPTY, RawTable
 from placings.readers.schema.headers import names_of
+from placings.readers.schema.schema import Schema
 from placings.readers.sources import opened
 from placings.readers.table import Table
 from placings.readers.values.numbers import numbers
@@ -24,12 +26,18 @@ _NAMES = {
     "ticket": ["ticket", "ticketid", "party", "partyid"],
     "player": names_of("player"),
     "waited": ["waited", "wait", "waiting", "waittime", "waitedseconds", "secondswaited"],
+    "region": ["region", "regionid", "regionname"],
 }
 _HEADER = "A queue needs the header ticket,player,waited."
 _TYPES = {"ticket": pl.String, "player": pl.String, "waited": pl.Float64}
 
 
-def read_queue(source: Any, squad: int) -> pl.DataFrame:
+class Queue(NamedTuple):
+    rows: pl.DataFrame  # `ticket player waited`
+    regions: Regions | None  # None if no row has a region or a ping
+
+
+def read_queue(source: Any, squad: int) -> Queue:
     """Return the checked rows of a file, a frame or a list. No ticket has more than `squad`."""
     diagnostics = Diagnostics()
     if not isinstance(source, str | os.PathLike):
@@ -55,7 +63,8 @@ def _frame_of(rows: Any) -> pl.DataFrame:
         rows = list(rows)
         if not rows:
             return pl.DataFrame(schema=_TYPES)
-        names = None if isinstance(rows[0], Mapping) else list(_TYPES)
+        # A tuple may have a region after its wait.
+        names = None if isinstance(rows[0], Mapping) else list(_NAMES)[: max(len(rows[0]), 3)]
         return pl.DataFrame(rows, names, orient="row", infer_schema_length=None, strict=False)
     except (TypeError, ValueError, OverflowError, pl.exceptions.PolarsError):
         raise PlacingsError(
@@ -64,11 +73,13 @@ def _frame_of(rows: Any) -> pl.DataFrame:
         ) from None
 
 
-def _queue(raw: RawTable, diagnostics: Diagnostics, squad: int) -> pl.DataFrame:
+def _queue(raw: RawTable, diagnostics: Diagnostics, squad: int) -> Queue:
     schema = schema_by_names(raw, _NAMES, ("ticket", "player"), _HEADER)
+    schema.roles.update(ping_headers(raw))
     table = load(raw, schema, Options(), diagnostics)
     if table is None:
-        return pl.DataFrame(schema=_TYPES)
+        return Queue(pl.DataFrame(schema=_TYPES), None)
+    _note_unused(raw, schema, diagnostics)
     escaped = raw.separator is not None
     cells = pl.DataFrame({role: trimmed(table[role].series(), escaped) for role in schema.roles})
     blank = cells.select(pl.all_horizontal(pl.all().is_null())).to_series().to_numpy()
@@ -76,8 +87,20 @@ def _queue(raw: RawTable, diagnostics: Diagnostics, squad: int) -> pl.DataFrame:
     queue = cells.filter(~blank)
     waited = _waits(table, queue, raw)
     _check_tickets(table, queue, squad)
+    regions = read_regions(table, queue, raw)
     diagnostics.refuse_bad_rows()
-    return queue.select("ticket", "player", waited=waited)
+    return Queue(queue.select("ticket", "player", waited=waited), regions)
+
+
+def _note_unused(raw: RawTable, schema: Schema, diagnostics: Diagnostics) -> None:
+    """Name the other columns, lest a `mode` or a misspelt `region` seem to keep tickets apart."""
+    used = {header for headers in schema.roles.values() for header in headers}
+    unused = [quoted(name) for name in raw.header if name not in used and any(raw.sample[name])]
+    if unused:
+        diagnostics.note(
+            f"{raw.name}: did not use {some(unused, MENTIONED_HEADERS)}. A queue's columns are "
+            "ticket, player, waited, region, and pings such as ping_eu."
+        )
 
 
 def _waits(table: Table, queue: pl.DataFrame, raw: RawTable) -> pl.Series:

@@ -1,0 +1,1 @@
+"""Cut a queue of tickets into lobbies. `search.py` is the way in."""

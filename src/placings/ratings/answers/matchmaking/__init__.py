@@ -1,0 +1,1 @@
+"""Lobbies from a queue. `matchmake.py` is the way in."""

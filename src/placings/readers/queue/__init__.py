@@ -1,0 +1,1 @@
+"""Read a matchmaking queue. `rows.py` is the way in."""
