@@ -1,88 +1,14 @@
-from functools import cache
-from itertools import combinations
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from hypothesis import example, given
-from hypothesis import strategies as st
 
 import placings
-from tests.logs import log_of
+from tests.queues import crowd, lobbies, rated, teams_of
 
 SEASON = Path(__file__).parents[2] / "examples/season.csv"
-
-
-def rated(values, system=None):
-    initial = pl.DataFrame({"player": list(values), "rating": [*map(float, values.values())]})
-    return (system or placings.Elo()).fit(log_of({"x": 1, "y": 2}), initial=initial)
-
-
-def crowd(tickets):
-    """Ratings and a queue for tickets given as size, rating and wait."""
-    rows = [
-        (f"t{number}", f"p{number}.{seat}", float(waited), rating)
-        for number, (size, rating, waited) in enumerate(tickets)
-        for seat in range(size)
-    ]
-    queue = pl.DataFrame(rows, ["ticket", "player", "waited", "rating"], orient="row")
-    return rated({row[1]: row[3] for row in rows}), queue
-
-
-def lobbies(table):
-    groups = table.drop_nulls("lobby").group_by("lobby", maintain_order=True).agg("ticket")
-    return [set(tickets) for tickets in groups["ticket"].to_list()]
-
-
-@cache
-def packs(sizes, teams, squad, room=0):
-    """Whether all of `sizes` make just this many full teams, by trying every way."""
-    if not sizes:
-        return teams == room == 0
-    teams, room = (teams, room) if room else (teams - 1, squad)
-    return teams >= 0 and any(
-        packs(sizes[:at] + sizes[at + 1 :], teams, squad, room - size)
-        for at, size in enumerate(sizes)
-        if size <= room
-    )
-
-
-def accepted(waited, gap, max_wait=120):
-    """As the documentation has it, for Elo, whose odds are e to 1 at 400 points."""
-    return np.inf if waited >= max_wait else gap + 3 * 400 * waited / (max_wait - waited)
-
-
-@st.composite
-def queues(draw):
-    squad = draw(st.integers(1, 5))
-    ticket = st.tuples(st.integers(1, squad), st.integers(1000, 2000), st.integers(0, 150))
-    tickets = st.lists(ticket, min_size=6, max_size=11, unique_by=lambda ticket: ticket[2])
-    return draw(tickets), draw(st.integers(2, 3)), squad
-
-
-@given(queues())
-@example(([(3, 1500, 200), (2, 1500, 1), (2, 1500, 2), (4, 1500, 3), (3, 1500, 4)], 2, 7))
-@pytest.mark.slow
-def test_lobbies_are_full_and_acceptable_and_no_further_one_could_be_made(case):
-    tickets, teams, squad = case
-    ratings, queue = crowd(tickets)
-    table = ratings.matchmake(queue, teams=teams, squad=squad, gap=50)
-    assert sorted(table["player"]) == sorted(queue["player"])
-    assert table.select("ticket", "lobby", "team").n_unique() == len(tickets)
-    playing = table.drop_nulls("lobby").join(queue, on=["ticket", "player"])
-    for _, lobby in playing.group_by("lobby"):
-        assert sorted(lobby["team"]) == sorted([*range(1, teams + 1)] * squad)
-        assert lobby["spread"].to_list() == pytest.approx([np.ptp([*lobby["rating"]])] * len(lobby))
-        assert lobby["spread"][0] <= accepted(lobby["waited"].max(), 50) + 1e-6
-    left = [tickets[int(t[1:])] for t in table.filter(pl.col("lobby").is_null())["ticket"].unique()]
-    for number in range(teams, len(left) + 1):
-        for some in combinations(left, number):
-            sizes, values, waits = zip(*some, strict=True)
-            assert np.ptp(values) > accepted(max(waits), 50) - 1e-6 or not packs(
-                tuple(sorted(sizes)), teams, squad
-            )
 
 
 def test_the_longest_wait_seeds_the_lobby_with_its_nearest():
@@ -131,10 +57,48 @@ def test_teams_are_even_and_the_favourite_is_that_of_predict():
         teams = lobby.group_by("team").agg("player", pl.mean("rating"))
         wins = ratings.predict(teams["player"].to_list())["win"]
         assert lobby["favourite"][0] == pytest.approx(wins.max(), abs=1e-3)
+        if lobby.group_by("team", "ticket").len().group_by("team").max()["len"].min() > 1:
+            continue  # every team keeps a party here, which `balance` does not know of
         parties = lobby.group_by("ticket").agg("player")["player"].to_list()
         every_split = ratings.balance(lobby["player"].to_list(), 3, parties=parties)
         found, best = found + wins.max() - 1 / 3, best + every_split["win"].max() - 1 / 3
     assert found < 1.05 * best
+
+
+@pytest.mark.parametrize(
+    ("size", "seconds"),
+    [(2, 24), (3, 40), (5, 60)],  # 4 × waited / (120 − waited) = size − 1
+)
+def test_a_party_meets_solos_only_after_a_wait(size, seconds):
+    for waited, plays in (1, False), (seconds - 0.1, False), (seconds + 0.1, True):
+        ratings, queue = crowd([(size, 1500, waited)] + [(1, 1500, 1)] * (10 - size))
+        assert bool(lobbies(ratings.matchmake(queue, squad=5))) == plays
+
+
+@pytest.mark.parametrize("waited", [1, 900])
+def test_like_parties_meet_if_they_can_however_long_they_have_waited(waited):
+    ratings, queue = crowd([(5, 1500, waited), (5, 1540, 0)] + [(1, 1500, 0)] * 10)
+    assert {"t0", "t1"} in lobbies(ratings.matchmake(queue, squad=5))
+
+
+def test_solos_of_its_level_suit_a_party_better_than_a_far_stronger_party():
+    ratings, queue = crowd([(5, 1500, 900), (5, 3500, 0)] + [(1, 1500, 0)] * 5)
+    assert teams_of(ratings.matchmake(queue, squad=5)) == [[5], [1] * 5]
+
+
+def test_two_duos_stay_on_opposite_sides_though_together_they_would_be_more_even():
+    ratings, queue = crowd([(2, 1550, 2), (2, 1450, 1)] + [(1, 1500, 0)] * 4)
+    assert teams_of(ratings.matchmake(queue, squad=4)) == [[2, 1, 1], [2, 1, 1]]
+
+
+def test_a_weak_friend_buys_no_easy_lobby():
+    # In Elo, 400 × ln((e^(2200/400) + e^(800/400)) / 2) is 1935.
+    pairs = {"mixed": (2200, 800), "middling": (1500, 1500), "strong": (1935, 1935)}
+    players = [(duo, f"{duo}{seat}", pair[seat]) for duo, pair in pairs.items() for seat in (0, 1)]
+    ratings = rated({player: rating for _, player, rating in players})
+    table = ratings.matchmake([(duo, player, 0) for duo, player, _ in players], squad=2, gap=1)
+    assert lobbies(table) == [{"mixed", "strong"}]
+    assert table["spread"][0] == pytest.approx(1400)
 
 
 def test_only_the_seed_changes_the_result():
@@ -162,6 +126,11 @@ def test_newcomers_and_a_missing_wait_get_a_note(caplog):
     assert table["lobby"].to_list() == [1, 1]
     assert "no waited column" in caplog.text
     assert "'anna'. Did you mean 'ana'?" in caplog.text
+
+
+def test_a_column_that_changes_nothing_gets_a_note(caplog):
+    rated({"a": 1500}).matchmake([{"ticket": 1, "player": "a", "waited": 0, "mode": "duel"}])
+    assert "did not use 'mode'" in caplog.text
 
 
 def test_a_context_changes_who_is_alike():
@@ -193,6 +162,9 @@ def test_a_context_changes_who_is_alike():
         (7, {}, "no table"),
         ([], {"teams": 1}, "teams is 1"),
         ([], {"squad": 0}, "squad is 0"),
+        ([], {"min_teams": 1}, "min_teams is 1"),
+        ([], {"min_teams": 3}, "min_teams is 3, but a full lobby has 2 teams"),
+        ([], {"max_ping": -1}, "max_ping is -1"),
         ([], {"gap": -1}, "gap is -1"),
         ([], {"max_wait": float("nan")}, "max_wait is nan"),
     ],

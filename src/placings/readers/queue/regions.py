@@ -102,7 +102,7 @@ def read_regions(table: Table, queue: pl.DataFrame, raw: RawTable) -> Regions | 
     for key, column in pings.items():
         ping[:, keys.index(key)] = column
     ping[named & np.isinf(ping)] = 0
-    is_silent = np.isinf(ping).all(axis=1)
+    is_silent = np.asarray(np.isinf(ping).all(axis=1))
     ping[is_silent], named[is_silent] = 0, True
 
     ticket = queue["ticket"].rank("dense").fill_null(0).to_numpy().astype(np.int64)
@@ -145,7 +145,7 @@ def _check_parties(table: Table, ticket: Ints, ping: Floats, has_pings: bool) ->
     is_last = pl.Series(ticket).is_last_distinct().to_numpy()
     cure = "a ping to one and the same region" if has_pings else "one region"
     table.reject(
-        barred.all(axis=1)[ticket] & is_last,
+        barred[ticket].all(axis=1) & is_last,
         "ticket",
         lambda cell: f"the players of the ticket {cell} share no region. Give them all {cure}.",
     )

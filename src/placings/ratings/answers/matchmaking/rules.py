@@ -19,8 +19,8 @@ _LONGEST_WAIT = 1e9  # seconds, which is over thirty years
 # These are judgements, whose effect benchmarks/matchmaking.py shows.
 _GAP = 0.4  # in log-odds, the gap that a ticket accepts at once: a lead that wins 60% of games
 _WIDENING = 3.0  # what it adds to that when it has waited half of `max_wait`
-# By how many players teams' largest parties may differ at half of `max_wait`. Of the values that the
-# benchmark's `constants` tries, see docs/matchmaking.md.
+# By how many players teams' largest parties may differ at half of `max_wait`. Of the values that
+# the benchmark tries, it is the largest that keeps unlike parties to 1% of lobbies of 5 v 5.
 _MISMATCH = 4.0
 _SHORT_FROM = 0.5  # the urgency after which a lobby may lose teams
 
@@ -79,7 +79,7 @@ class Rules:
         return np.asarray(self.teams - np.clip(steps, 0, spare), np.int64)
 
     def accepts_short_teams(self, urgency: Floats) -> Ints:
-        return ((urgency == 1) & (self.min_teams is not None)).astype(np.int64)
+        return np.asarray((urgency == 1) & (self.min_teams is not None), np.int64)
 
 
 def _widened(at_once: Floats | float, by_half_time: Floats | float, urgency: Floats) -> Floats:
