@@ -47,7 +47,7 @@ COOL_DOWN = 900  # seconds of further arrivals, so that the last who are counted
 HOUR = WARM_UP + 3600
 # The quiet games, each with its `min_teams`.
 QUIET = {
-    "20 trios": (replace(GAMES["20 trios"], rate=0.15, seconds=HOUR), 10),
+    "20 trios": (replace(GAMES["20 trios"], rate=0.25, seconds=HOUR), 10),
     "5 v 5": (replace(GAMES["5 v 5"], rate=0.03, seconds=HOUR), 2),
 }
 # Made up, in the order of what is usual between continents: each region's share of the tickets, and

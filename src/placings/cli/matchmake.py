@@ -66,14 +66,14 @@ def command(
     """Make even lobbies from a queue of solos and parties."""
     from placings.cli.output import show, style_of
     from placings.ratings.answers.matchmaking.matchmake import checked_queue, lobbies
-    from placings.ratings.answers.matchmaking.rules import Rules
+    from placings.ratings.answers.matchmaking.rules import checked_rules
     from placings.ratings.ratings import snapshot_of
 
-    rules = Rules(teams, squad, min_teams, gap, max_wait, max_ping)
-    checked = checked_queue(queue, rules)
+    rules = checked_rules(teams, squad, min_teams, gap, max_wait, max_ping)
+    queued = checked_queue(queue, rules)
     log, chosen = log_and_system(reader, logs, system)
     snapshot = snapshot_of(chosen.fit(log, initial=initial, as_of=as_of)).within(context)
-    table = lobbies(snapshot, checked, rules, seed)
+    table = lobbies(snapshot, queued, rules, seed)
     words = _summary(table, teams * squad)
     if style_of(style, out) == Style.table:  # which has the reasons below it
         table = table.drop("reason")

@@ -211,12 +211,12 @@ class Live(Generic[Frozen]):
     ) -> pl.DataFrame:
         """As `Ratings.matchmake`, with the same arguments, at a cost that follows the queue."""
         from placings.ratings.answers.matchmaking.matchmake import checked_queue, matchmake
-        from placings.ratings.answers.matchmaking.rules import Rules
+        from placings.ratings.answers.matchmaking.rules import checked_rules
 
-        rules = Rules(teams, squad, min_teams, gap, max_wait, max_ping)
-        checked = checked_queue(queue, rules)
-        part = self._part(checked.rows["player"].to_list(), context)
-        return matchmake(part, checked, rules, seed)
+        rules = checked_rules(teams, squad, min_teams, gap, max_wait, max_ping)
+        queued = checked_queue(queue, rules)
+        part = self._part(queued.rows["player"].to_list(), context)
+        return matchmake(part, queued, rules, seed)
 
     def save(self, path: PathLike) -> None:
         """Write the ratings to a file. `placings.load(path).live()` goes on from there.

@@ -191,11 +191,11 @@ class Ratings(Generic[Kind]):
             context: The mode, map or surface of the matches, as in `table`.
         """
         from placings.ratings.answers.matchmaking.matchmake import checked_queue, matchmake
-        from placings.ratings.answers.matchmaking.rules import Rules
+        from placings.ratings.answers.matchmaking.rules import checked_rules
 
-        rules = Rules(teams, squad, min_teams, gap, max_wait, max_ping)
-        checked = checked_queue(queue, rules)
-        return matchmake(self._snapshot.within(context), checked, rules, seed)
+        rules = checked_rules(teams, squad, min_teams, gap, max_wait, max_ping)
+        queued = checked_queue(queue, rules)
+        return matchmake(self._snapshot.within(context), queued, rules, seed)
 
     def versus(self, a: str, b: str, *, context: Context = None) -> pl.DataFrame:
         """`player opponent against ahead tied behind together won_together last_met win`.

@@ -69,7 +69,8 @@ def _frame_of(rows: Any) -> pl.DataFrame:
     except (TypeError, ValueError, OverflowError, pl.exceptions.PolarsError):
         raise PlacingsError(
             "The queue is no table. Give a frame, a file, or rows like "
-            "{'ticket': 't1', 'player': 'ana', 'waited': 12}."
+            "{'ticket': 't1', 'player': 'ana', 'waited': 12}. Tuples are ticket, player, waited "
+            "and perhaps region, all of one length."
         ) from None
 
 

@@ -46,7 +46,7 @@ def matchmake(snapshot: Snapshot, queue: Queue, rules: Rules, seed: int) -> pl.D
 
 def lobbies(snapshot: Snapshot, queue: Queue, rules: Rules, seed: int) -> pl.DataFrame:
     """The table of `Ratings.matchmake`."""
-    teams, squad, seed = int(rules.teams), int(rules.squad), checks.seed(seed)
+    teams, squad, seed = rules.teams, rules.squad, checks.seed(seed)
     check_players(snapshot.engine.system, teams * squad)
     # In the order of ids, so that the order of the rows changes nothing.
     rows = queue.rows.with_row_index("row").sort("ticket", "player").with_row_index("seat")
@@ -65,7 +65,7 @@ def lobbies(snapshot: Snapshot, queue: Queue, rules: Rules, seed: int) -> pl.Dat
 
     names = queue.regions.names if queue.regions else []
     waiting = np.flatnonzero(seats.lobby == WAITING)
-    why = reasons(tickets, waiting, reach.accepted, urgency, names, rules)
+    why = reasons(tickets, waiting, reach, urgency, names, rules)
     by_ticket = pl.DataFrame({"lobby": seats.lobby, "team": team, "turn": tickets.turn})
     if names:
         region = pl.Series(regions_of(seats.lobby, reach))

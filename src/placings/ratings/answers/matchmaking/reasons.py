@@ -6,18 +6,18 @@ import polars as pl
 from placings.errors import count
 from placings.forecast.lobbies.pools import Tickets
 from placings.kernels import Floats, Ints
-from placings.log.encoded import Mask
+from placings.ratings.answers.matchmaking.regions import Reach
 from placings.ratings.answers.matchmaking.rules import Rules
 
 
 def reasons(
-    tickets: Tickets, waiting: Ints, accepted: Mask, urgency: Floats, names: list[str], rules: Rules
+    tickets: Tickets, waiting: Ints, reach: Reach, urgency: Floats, names: list[str], rules: Rules
 ) -> pl.Series:
     """A reason for each of the `waiting` tickets. `names` are the regions', if there are any."""
-    accepted = accepted[waiting]
+    accepted = reach.accepted[waiting]
     players = tickets.size[waiting] @ accepted  # who wait on, in each region
-    # A ticket is judged in the busiest region that it accepts.
-    busiest = np.where(accepted, players, 0).argmax(axis=1)
+    # A ticket is judged in the busiest region that it accepts, and of two such in the nearer.
+    busiest = np.lexsort((reach.ping[waiting], -np.where(accepted, players, 0)))[:, 0]
     cases = pl.DataFrame(
         {
             "has_region": accepted.any(axis=1),

@@ -27,7 +27,7 @@ _SHORT_FROM = 0.5  # the urgency after which a lobby may lose teams
 
 @dataclass(frozen=True)
 class Rules:
-    """The settings of `Ratings.matchmake`, checked."""
+    """The settings of `Ratings.matchmake`."""
 
     teams: int
     squad: int
@@ -36,32 +36,19 @@ class Rules:
     max_wait: float
     max_ping: float | None
 
-    def __post_init__(self) -> None:
-        checks.whole("teams", self.teams, 2, MOST_TEAMS)
-        checks.whole("squad", self.squad, 1, MOST_SQUAD)
-        checks.number("max_wait", self.max_wait, 0, _LONGEST_WAIT)
-        for name, value in ("gap", self.gap), ("max_ping", self.max_ping):
-            if value is not None:
-                checks.number(name, value, 0, LARGEST)
-        if self.min_teams is not None and checks.whole("min_teams", self.min_teams, 2) > self.teams:
-            raise PlacingsError(
-                f"min_teams is {self.min_teams}, but a full lobby has {self.teams} teams. "
-                "Lower min_teams, or raise teams."
-            )
-
     def urgency(self, waited: Floats) -> Floats:
         if self.max_wait == 0:
             return np.ones(len(waited))
-        return np.minimum(waited, self.max_wait) / float(self.max_wait)
+        return np.minimum(waited, self.max_wait) / self.max_wait
 
     def accepted_gap(self, urgency: Floats, luck: float) -> Floats:
         """The most by which the ratings of the tickets in its lobby may differ."""
-        at_once = _GAP * luck if self.gap is None else float(self.gap)
+        at_once = _GAP * luck if self.gap is None else self.gap
         return _widened(at_once, _WIDENING * luck, urgency)
 
     def accepted_ping(self, urgency: Floats, nearest: Floats) -> Floats:
         """The highest ping. It starts from `max_ping`, or else from the ticket's lowest."""
-        at_once = nearest if self.max_ping is None else float(self.max_ping)
+        at_once = nearest if self.max_ping is None else self.max_ping
         return _widened(at_once, at_once, urgency)
 
     def mismatch_urgencies(self) -> Floats:
@@ -80,6 +67,30 @@ class Rules:
 
     def accepts_short_teams(self, urgency: Floats) -> Ints:
         return np.asarray((urgency == 1) & (self.min_teams is not None), np.int64)
+
+
+def checked_rules(
+    teams: int,
+    squad: int,
+    min_teams: int | None,
+    gap: float | None,
+    max_wait: float,
+    max_ping: float | None,
+) -> Rules:
+    rules = Rules(
+        teams=checks.whole("teams", teams, 2, MOST_TEAMS),
+        squad=checks.whole("squad", squad, 1, MOST_SQUAD),
+        min_teams=None if min_teams is None else checks.whole("min_teams", min_teams, 2),
+        gap=None if gap is None else checks.number("gap", gap, 0, LARGEST),
+        max_wait=checks.number("max_wait", max_wait, 0, _LONGEST_WAIT),
+        max_ping=None if max_ping is None else checks.number("max_ping", max_ping, 0, LARGEST),
+    )
+    if rules.min_teams is not None and rules.min_teams > rules.teams:
+        raise PlacingsError(
+            f"min_teams is {min_teams}, but a full lobby has {teams} teams. "
+            "Lower min_teams, or raise teams."
+        )
+    return rules
 
 
 def _widened(at_once: Floats | float, by_half_time: Floats | float, urgency: Floats) -> Floats:
