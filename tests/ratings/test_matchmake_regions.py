@@ -36,8 +36,14 @@ def test_tickets_meet_only_in_their_region_however_long_they_wait(ratings):
     assert ratings.live().matchmake(queue[::-1]).equals(table)
 
 
-def test_a_queue_without_regions_gives_no_such_column(ratings, caplog):
-    assert "region" not in ratings.matchmake([row("a"), row("b")], max_ping=50)
+def test_the_header_decides_whether_the_result_has_regions(ratings):
+    queue = pl.DataFrame([row("a", eu=20)])
+    assert ratings.matchmake(queue.clear()).schema == ratings.matchmake(queue).schema
+    assert "region" not in ratings.matchmake(queue.drop("region", "ping_eu"))
+
+
+def test_blank_columns_and_a_limit_on_no_pings_get_a_note(ratings, caplog):
+    assert played(ratings.matchmake([row("a"), row("b")], max_ping=50)) == {"ab": None}
     assert "no row has a region or a ping" in caplog.text
     assert "max_ping changes nothing" in caplog.text
 

@@ -32,12 +32,20 @@ def short_teams(tickets: Tickets, near: Ints, most_teams: int, squad: int, team:
     fewest = tickets.fewest_teams[seed]
     if len(near) < fewest:
         return 0
+    size, distance, players = np.zeros(len(near), np.int64), np.zeros(len(near)), 0
+    for index, ticket in enumerate(near):
+        size[index] = tickets.size[ticket]
+        distance[index] = abs(tickets.rating[ticket] - tickets.rating[seed])
+        players += size[index]
     # The seed is sure of a seat. Then come large parties, and of one size the nearest in rating.
-    size = tickets.size[near]
-    order = np.argsort(np.abs(tickets.rating[near] - tickets.rating[seed]), kind="mergesort")
-    others = order[1:]
-    order[1:] = others[np.argsort(-size[others], kind="mergesort")]
-    load, players = np.zeros(most_teams, np.int64), size.sum()
+    nearest_first = np.argsort(distance, kind="mergesort")
+    order, listed = np.zeros(len(near), np.int64), 1
+    for wanted in range(squad, 0, -1):
+        for index in nearest_first:
+            if index != 0 and size[index] == wanted:
+                order[listed] = index
+                listed += 1
+    load = np.zeros(most_teams, np.int64)
     most = min(most_teams, len(near))
     while fewest < most:
         teams = (fewest + most) // 2

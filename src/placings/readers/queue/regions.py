@@ -2,6 +2,7 @@
 
 import re
 from typing import NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 import polars as pl
@@ -66,11 +67,11 @@ def _region_in(header: str) -> str:
 
 def _key(name: str) -> str:
     """Return what `EU West`, `eu-west` and `eu_west` have in common."""
-    return re.sub(r"[\W_]+", " ", name.casefold()).strip()
+    return re.sub(r"[\W_]+", " ", normalize("NFKC", name).casefold()).strip()
 
 
 def read_regions(table: Table, queue: pl.DataFrame, raw: RawTable) -> Regions | None:
-    """Return the regions of `queue`, which holds the cells of `table` as text."""
+    """Return the regions of `queue`, which holds the cells of `table` as text; None if blank."""
     pings = {}
     spelling = {}  # by key. A header's goes before a cell's
     for role in table.beginning(_PING):
@@ -86,7 +87,7 @@ def read_regions(table: Table, queue: pl.DataFrame, raw: RawTable) -> Regions | 
     for name in written:
         spelling.setdefault(_key(name), name)
     if not spelling:
-        if queue.height and ("region" in table or table.beginning(_PING)):
+        if queue.height:
             table.diagnostics.note(f"{raw.name}: no row has a region or a ping, so all can meet.")
         return None
     if len(spelling) > MOST_REGIONS:

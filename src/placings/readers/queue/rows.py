@@ -35,6 +35,7 @@ _TYPES = {"ticket": pl.String, "player": pl.String, "waited": pl.Float64}
 class Queue(NamedTuple):
     rows: pl.DataFrame  # `ticket player waited`
     regions: Regions | None  # None if no row has a region or a ping
+    has_region_columns: bool
 
 
 def read_queue(source: Any, squad: int) -> Queue:
@@ -77,9 +78,10 @@ def _frame_of(rows: Any) -> pl.DataFrame:
 def _queue(raw: RawTable, diagnostics: Diagnostics, squad: int) -> Queue:
     schema = schema_by_names(raw, _NAMES, ("ticket", "player"), _HEADER)
     schema.roles.update(ping_headers(raw))
+    has_region_columns = not schema.roles.keys() <= _TYPES.keys()
     table = load(raw, schema, Options(), diagnostics)
     if table is None:
-        return Queue(pl.DataFrame(schema=_TYPES), None)
+        return Queue(pl.DataFrame(schema=_TYPES), None, has_region_columns)
     _note_unused(raw, schema, diagnostics)
     escaped = raw.separator is not None
     cells = pl.DataFrame({role: trimmed(table[role].series(), escaped) for role in schema.roles})
@@ -88,9 +90,9 @@ def _queue(raw: RawTable, diagnostics: Diagnostics, squad: int) -> Queue:
     queue = cells.filter(~blank)
     waited = _waits(table, queue, raw)
     _check_tickets(table, queue, squad)
-    regions = read_regions(table, queue, raw)
+    regions = read_regions(table, queue, raw) if has_region_columns else None
     diagnostics.refuse_bad_rows()
-    return Queue(queue.select("ticket", "player", waited=waited), regions)
+    return Queue(queue.select("ticket", "player", waited=waited), regions, has_region_columns)
 
 
 def _note_unused(raw: RawTable, schema: Schema, diagnostics: Diagnostics) -> None:

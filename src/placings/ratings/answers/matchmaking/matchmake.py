@@ -67,11 +67,10 @@ def lobbies(snapshot: Snapshot, queue: Queue, rules: Rules, seed: int) -> pl.Dat
     waiting = np.flatnonzero(seats.lobby == WAITING)
     why = reasons(tickets, waiting, reach, urgency, names, rules)
     by_ticket = pl.DataFrame({"lobby": seats.lobby, "team": team, "turn": tickets.turn})
-    if names:
+    if queue.has_region_columns:
         region = pl.Series(regions_of(seats.lobby, reach))
-        by_ticket = by_ticket.with_columns(
-            region=region.replace_strict(dict(enumerate(names)), default=None)
-        )
+        named = region.replace_strict(dict(enumerate(names)), default=None, return_dtype=pl.String)
+        by_ticket = by_ticket.with_columns(region=named.cast(pl.String))
     reason = pl.repeat("", len(waited), eager=True).scatter(waiting, why)
     by_player = by_ticket.with_columns(reason=reason)[np.arange(len(waited)).repeat(tickets.size)]
     return _table(rows.hstack(by_player).with_columns(rating=alone.strength), lineups)
