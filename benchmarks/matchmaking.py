@@ -5,7 +5,7 @@ has two rivals: first come first served, and sorting and cutting, which is asked
 that is how it trades waiting for fairness. All keep parties whole. A lobby is scored in the same
 way whoever made it. Times are CPU time, the least of three runs.
 
-Name parts to run only those: busy, quiet, regions, constants, speed.
+Name parts to run only those: busy, quiet, regions, parties, speed.
 """
 
 import logging
@@ -261,28 +261,20 @@ def regions() -> None:
         "pings": ours(*PINGS),
         "pings, max_ping=80": ours(*PINGS, max_ping=80),
     }
-    for name, rate in ("5 v 5", 3), ("5 v 5", 0.3), ("20 trios", 3):
-        crowd = Crowd(replace(GAMES[name], rate=rate, seconds=HOUR if rate < 1 else 1200))
+    for rate, seconds in (3, 1200), (0.3, HOUR):
+        crowd = Crowd(replace(GAMES["5 v 5"], rate=rate, seconds=seconds))
         rows = {words: Played(crowd, way) for words, way in ways.items()}
-        report(f"{name}, {rate} tickets a second", rows, "Mean ping, ms", "Over 100 ms")
+        report(f"5 v 5, {rate} tickets a second", rows, "Mean ping, ms", "Over 100 ms")
 
 
-def constants() -> None:
-    """The choices behind two constants of the rules."""
-
-    def rows(crowd: Crowd, way: Way, name: str, values: list[float]) -> dict[str, Played]:
-        played = {}
-        for value in values:
-            with patch.object(rules, name, value):
-                played[f"{name} = {value:g}"] = Played(crowd, way)
-        return played
-
+def parties() -> None:
+    """How fast the rule on like parties gives way. The last value as good as switches it off."""
     for name in "20 trios", "5 v 5":
-        played = rows(Crowd(GAMES[name]), ours(), "_MISMATCH", [2, 4, 8, 16, 1e6])
-        report(name, played, "Unlike parties")
-    game, fewest = QUIET["20 trios"]
-    played = rows(Crowd(game), ours(min_teams=fewest), "_SHORT_FROM", [0, 0.25, 0.5, 0.75])
-    report("20 trios, a quiet hour", played, "Seats filled")
+        crowd, rows = Crowd(GAMES[name]), {}
+        for value in 2, 4, 8, 16, 1e6:
+            with patch.object(rules, "_MISMATCH", value):
+                rows[f"{value:g} × w"] = Played(crowd, ours())
+        report(name, rows, "Unlike parties")
 
 
 def speed() -> None:
@@ -303,6 +295,6 @@ def speed() -> None:
 
 if __name__ == "__main__":
     logging.disable()
-    parts = {part.__name__: part for part in (busy, quiet, regions, constants, speed)}
+    parts = {part.__name__: part for part in (busy, quiet, regions, parties, speed)}
     for chosen in sys.argv[1:] or parts:
         parts[chosen]()

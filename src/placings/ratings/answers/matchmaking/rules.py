@@ -22,7 +22,8 @@ _WIDENING = 3.0  # what it adds to that when it has waited half of `max_wait`
 # By how many players teams' largest parties may differ at half of `max_wait`. Of the values that
 # the benchmark tries, it is the largest that keeps unlike parties to 1% of lobbies of 5 v 5.
 _MISMATCH = 4.0
-_SHORT_FROM = 0.5  # the urgency after which a lobby may lose teams
+# The urgency after which a lobby may lose teams. A judgement: half the wait is for a full lobby.
+_SHORT_FROM = 0.5
 
 
 @dataclass(frozen=True)
