@@ -119,6 +119,18 @@ def test_questions_get_the_rows_of_the_library(http, service):
         ("/balance", {"players": ["p1", "p2"], "squad": 1}, 422, "squad is not an argument"),
         ("/matchmake", {"queue": [{"ticket": 1, "player": 1}]}, 422, "queue[0].waited is missing"),
         ("/matchmake", {"queue": [{"ticket": 1, "player": 1, "waited": 1}] * 20_001}, 422, "20000"),
+        (
+            "/matchmake",
+            {"queue": [{"ticket": 1, "player": 1, "waited": 1, "ping_eu": "near"}]},
+            422,
+            "ping to eu",
+        ),
+        (
+            "/matchmake",
+            {"queue": [{"ticket": n, "player": n, "waited": 1, f"x{n}": 1} for n in range(121)]},
+            422,
+            "at most 120",
+        ),
         ("/leaderboard?top=10001", None, 422, "top is '10001'"),
         ("/leaderboard?limit=5", None, 422, "limit is not an argument"),
         ("/docs", None, 404, "/openapi.json"),
@@ -216,6 +228,30 @@ def test_the_schema_declares_headers_and_lets_optional_fields_be_left_out(http):
     teams = {"teams": ["p1", "p2"]}
     with_nulls = dict.fromkeys(models["Predict"]["properties"]) | teams
     assert http.post("/predict", json=with_nulls).json() == http.post("/predict", json=teams).json()
+
+
+def test_a_queue_has_regions_pings_and_short_lobbies(http):
+    def placed(queue, **rules):
+        queue = [
+            {"ticket": n, "player": f"p{n}", "waited": 900} | row for n, row in enumerate(queue)
+        ]
+        answer = http.post("/matchmake", json={"queue": queue, "teams": 3, **rules})
+        assert answer.status_code == 200, answer.text
+        return answer.json(), answer.headers.get("Placings-Notes", "")
+
+    regions = [{"region": name} for name in ("eu", "us", "eu", "us")]
+    waiting, notes = placed(regions)
+    assert all(row["lobby"] is None and "min_teams" in row["reason"] for row in waiting)
+    assert "min_teams" in notes
+    playing, _ = placed(regions, min_teams=2)
+    assert {row["player"]: row["region"] for row in playing} == {
+        f"p{n}": row["region"] for n, row in enumerate(regions)
+    }
+    pings = [{"ping_eu": 20, "ping_us": 140.5}, {"ping_eu": 90, "ping_us": None}, {"ping_eu": 30}]
+    playing, notes = placed([row | {"party": "x", "mode": {"a": 1}} for row in pings], max_ping=50)
+    assert [row["region"] for row in playing] == [
+        "eu"
+    ] * 3 and "did not use 'party', 'mode'" in notes
 
 
 def test_a_large_body_is_refused_before_it_is_sent(service):

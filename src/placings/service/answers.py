@@ -75,8 +75,8 @@ class Answers:
         return rows(table, headers)
 
     def matchmake(self, asked: Matchmake) -> Response:
-        queue = [(str(row.ticket), str(row.player), row.waited) for row in asked.queue]
-        players = trimmed(pl.Series([row[1] for row in queue], dtype=pl.String)).drop_nulls()
+        queue = [row.cells() for row in asked.queue]
+        players = trimmed(pl.Series([row["player"] for row in queue], dtype=pl.String)).drop_nulls()
         with noting() as headers:
             ratings = self._ratings(players, asked.context)
             table = ratings.matchmake(queue, **asked.model_dump(exclude={"queue", "context"}))

@@ -8,6 +8,7 @@ MOST_BYTES = 2 << 20  # of a body
 MOST_ROWS = 10_000  # of a page of the leaderboard
 MOST_PLAYERS = 1_000  # to predict or to balance
 MOST_QUEUED = 20_000  # players
+MOST_FURTHER = 120  # fields in the rows of a queue: a ping to each region, and some to spare
 MOST_TOP = 100
 MOST_PLAYED = 1_000  # matches in a page of a history
 
@@ -118,12 +119,26 @@ class Balance(Question):
     seed: Seed = 0
 
 
-class Queued(BaseModel, strict=True, allow_inf_nan=False):
-    """A player in the queue. Those with one ticket are a party."""
+class Queued(BaseModel, extra="allow", strict=True, allow_inf_nan=False):
+    """A player in the queue, with any pings in milliseconds as `ping_eu`, `ping_us` and so on.
+
+    Those with one ticket are a party.
+    """
 
     ticket: Id
     player: Id
     waited: float = Field(ge=0, description="In seconds.")
+    region: Id | None = Field(None, description="Tickets meet only in one region.")
+
+    def cells(self) -> dict[str, object]:
+        """As a row of a queue's file has them, which the reader checks."""
+        further = {"region": self.region, **(self.model_extra or {})}
+        given = {name: str(value) for name, value in further.items() if value is not None}
+        return {
+            "ticket": str(self.ticket),
+            "player": str(self.player),
+            "waited": self.waited,
+        } | given
 
 
 class Matchmake(Question):
@@ -137,7 +152,21 @@ class Matchmake(Question):
     squad: int = Field(1, ge=1, le=100)
     gap: float | None = Field(None, ge=0, description="The spread that is accepted at once.")
     max_wait: float = Field(120, ge=0, description="Seconds after which any lobby is accepted.")
+    min_teams: int | None = Field(
+        None, ge=2, le=MOST_PLAYERS, description="Lets a lobby start short, with as few teams."
+    )
+    max_ping: float | None = Field(
+        None, ge=0, description="Milliseconds that are accepted at once."
+    )
     seed: Seed = 0
+
+    @model_validator(mode="after")
+    def _bounded(self) -> Self:
+        if len(set().union(*(row.model_extra or () for row in self.queue))) > MOST_FURTHER:
+            raise ValueError(
+                f"Give the queue at most {MOST_FURTHER} pings and other further fields"
+            )
+        return self
 
 
 class Nothing(BaseModel, extra="forbid", allow_inf_nan=False):

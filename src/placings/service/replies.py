@@ -127,6 +127,8 @@ class Placed(BaseModel):
     player: str
     spread: float | None
     favourite: float | None
+    region: str | None = Field(None, description="The lobby's, if the queue has regions or pings.")
+    reason: str = Field(description="Why they wait on. Empty for those who play.")
 
 
 class Error(BaseModel):

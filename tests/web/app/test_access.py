@@ -182,3 +182,17 @@ def test_a_new_token_or_another_league_has_other_keys(path, tmp_path):
         tried = Door(token, read_head(league))
         assert tried.is_code(door.code) == opens
         assert [tried.read(cookies, role) is not None for role in (KEEPER, MEMBER)] == [opens] * 2
+
+
+def test_two_services_share_results_and_the_invitation(serve, path):
+    one, other = serve(path), serve(path)
+    keeper = keeper_of(one)
+    link = invitation(keeper)
+    there = link.replace(one.address, other.address)
+    assert invitation(keeper_of(other)) == there
+    member = member_of(other, there, "Ana")
+    member.enter("Ana", "Bo", sure="new Bo")
+    assert "Bo" in keeper.get("results").text
+    keeper.post("keeper/invitation")
+    assert member.get("enter").status_code == 403
+    assert Person(other).get(there).status_code == 403

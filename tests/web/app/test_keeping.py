@@ -8,6 +8,7 @@ import placings
 from placings.league.changes.replacing import replace_result
 from placings.web.app.forms.wording import for_a_page
 from placings.web.names import slug
+from tests.league.test_forgetting import files_of
 from tests.web.app.people import invitation, keeper_of, member_of, reason, seats, stored, words
 
 DAY = datetime.now(UTC).date() - timedelta(days=3)
@@ -91,7 +92,7 @@ def test_a_forgotten_member_is_nowhere_and_does_not_come_back(serve, path):
     assert zelda.post("enter", seats("Bo", "Cy") | {"winner": "1"}).url.path == "/site/who"
     pages = ["", "enter", "teams", "results", "results/1", "results/3", "keeper", "keeper/backup"]
     everything = [keeper.get(page).content for page in [*pages, "data/list-current.js"]]
-    everything += [file.read_bytes() for file in path.parent.glob("club.league*")]
+    everything += [content for _, content in files_of(placings.League(path))]
     assert not any(re.search(b"zelda|yorick", content, re.IGNORECASE) for content in everything)
     assert "forgotten player beat Bo" in words(keeper.get("results/1"))
     assert keeper.get(f"players/{slug('Zelda')}.html").status_code == 404
