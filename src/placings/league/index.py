@@ -66,12 +66,18 @@ def update(database: Database, ledger: Ledger, serials: list[int]) -> Position:
     return enter(database, lines.rows())
 
 
-def enter(database: Database, lines: list[tuple[int, int, int, int, str, bool]]) -> Position:
-    """Write rows of the table `matches`, and drop the states and history that they outdate."""
+def enter(
+    database: Database, lines: list[tuple[int, int, int, int, str, bool]], end: Position = END
+) -> Position:
+    """Write rows of the table `matches`, and drop the states and history that they outdate.
+
+    Rows after `end`, which no match that counts follows, outdate nothing.
+    """
     insert(database, "matches", lines, replace=True)
     earliest = min((line[:2] for line in lines), default=END)
-    for table in "states", "history":
-        database.run(f"DELETE FROM {table} WHERE (time, serial) >= (?, ?)", *earliest)
+    if earliest <= end:
+        for table in "states", "history":
+            database.run(f"DELETE FROM {table} WHERE (time, serial) >= (?, ?)", *earliest)
     return earliest
 
 

@@ -16,7 +16,7 @@ from placings.league.database import Database, Stamp, entries, length, transacti
 from placings.league.entries import as_posted, whole_if_possible
 from placings.league.history import stored
 from placings.league.history.moves import FIGURES, Recent, keys_of
-from placings.league.index import START
+from placings.league.index import START, Position
 from placings.league.ledger import Ledger
 from placings.league.stored_results import StoredResult, stored_results
 from placings.log.match import for_each_member
@@ -46,18 +46,15 @@ class Pages:
         def is_enough(recent: Recent) -> bool:
             return len(recent.moves) >= min(wanted, recent.played)
 
-        def read(database: Database, recent: Recent) -> tuple[list[Row], int]:
+        def read(database: Database, recent: Recent, covered: Position) -> tuple[list[Row], int]:
             moves = recent.moves
-            if not is_enough(recent):
-                for earlier in stored.of_player(database, key, stored.covered(database)):
-                    # The table may reach past the start of memory, and even past its end.
-                    serials = earlier["serial"]
-                    is_new = np.isin(serials, recent.moves["serial"]) | (
-                        serials > recent.stamp.results
-                    )
-                    moves = np.concatenate([earlier[~is_new], moves])
-                    if len(moves) >= min(wanted, recent.played):
-                        break
+            for earlier in stored.of_player(database, key, covered):
+                # The table may reach past the start of memory, and even past its end.
+                serials = earlier["serial"]
+                is_new = np.isin(serials, recent.moves["serial"]) | (serials > recent.stamp.results)
+                moves = np.concatenate([earlier[~is_new], moves])
+                if len(moves) >= min(wanted, recent.played):
+                    break
             return _rows_of(database, player, moves[::-1][offset:wanted]), recent.played
 
         return self._read([player], is_enough, read)
@@ -83,7 +80,7 @@ class Pages:
         players = [name for _, name in by_rank if name and not is_pseudonym(name)]
         keys = keys_of(players)
 
-        def read(database: Database, recent: Recent) -> list[Row] | None:
+        def read(database: Database, recent: Recent, _: Position) -> list[Row] | None:
             is_corrected = length(database, "changes") > stamp.changes
             if is_corrected and index.first_changed(database, stamp) <= position:
                 return None
@@ -104,9 +101,12 @@ class Pages:
         self,
         players: Sequence[str],
         is_in_memory: Callable[[Recent], bool],
-        read: Callable[[Database, Recent], Found],
+        read: Callable[[Database, Recent, Position], Found],
     ) -> Found:
-        """Call `read` once the stored history, if it is needed, joins on to what memory has."""
+        """Call `read` once the stored history, if it is needed, joins on to what memory has.
+
+        It is told up to where that history is to be used.
+        """
         while True:
             self._go_on()
             recent = self._recent(players)
@@ -115,11 +115,11 @@ class Pages:
                 if changed_from == START:
                     continue
                 if is_in_memory(recent):
-                    return read(database, recent)
+                    return read(database, recent, START)
                 if changed_from <= recent.start:
                     continue
-                if stored.covered(database) >= recent.start:
-                    return read(database, recent)
+                if (covered := stored.covered(database)) >= recent.start:
+                    return read(database, recent, covered)
             stored.extend(self._path, recent.start, self._go_on)
 
 

@@ -1,6 +1,9 @@
 """Tell each post how its players moved, and keep that in the table `answers` for a retry."""
 
 from collections.abc import Sequence
+from itertools import chain, count
+from operator import itemgetter
+from typing import Any
 
 import numpy as np
 
@@ -38,9 +41,9 @@ def answer_new(
     seats = memory.rater.players.find(_people(memory, new))
     figures, start, kept = figures_of(seats, then, memory.rater.records(seats), traces), 0, []
     for post in new:
-        row_of = {name: row for row, name in enumerate(post.stored.players, start)}
+        row_of = dict(zip(post.stored.players, count(start)))
         start += len(post.stored.players)
-        as_entered = figures[[row_of[name] for name in _players_in(post.entry, memory)]]
+        as_entered = figures.take(itemgetter(*_players_in(post.entry, memory))(row_of), axis=0)
         _tell(memory, post, post.entry, as_entered)
         kept.append((post.entry["serial"], with_checksum(as_entered.astype("<f8").tobytes())))
     insert(database, "answers", kept)
@@ -64,16 +67,24 @@ def answer_repeats(database: Database, memory: Memory, repeats: Sequence[Repeat]
 
 def _tell(memory: Memory, post: Accepted, entry: Entry, figures: Floats) -> None:
     """Give the outcome the moves of those in the list, as they came. `figures` follow `entry`."""
-    row_of = {name: row for row, name in enumerate(_players_in(entry, memory))}
-    people = (row_of.keys() & _people(memory, [post])) - {""}
-    names = [name for name in post.posted.renamed(memory.former_names).players if name in people]
-    post.outcome.players = moves(names, figures[[row_of[name] for name in names]])
+    players = _players_in(entry, memory)
+    asked, people = post.posted.renamed(memory.former_names).players, _people(memory, [post])
+    if asked != players or "" in people:  # a retry in another order, or some are in no list
+        row_of = {name: row for row, name in enumerate(players)}
+        listed = (row_of.keys() & people) - {""}
+        players = [name for name in asked if name in listed]
+        figures = figures[[row_of[name] for name in players]]
+    post.outcome.players = moves(players, figures)
 
 
 def _players_in(entry: Entry, memory: Memory) -> list[str]:
     """By the ids that they have now. The anonymous have an empty one."""
-    return [memory.former_names.get(name, name or "") for name in entry["rows"]["player"]]
+    written: list[Any] = entry["rows"]["player"]
+    if not memory.former_names and None not in written:
+        return written
+    return [memory.former_names.get(name, name or "") for name in written]
 
 
 def _people(memory: Memory, posts: Sequence[Accepted]) -> list[str]:
-    return [name for post in posts for name in people_in(post.stored, memory.model.offset_columns)]
+    columns = memory.model.offset_columns
+    return list(chain.from_iterable(people_in(post.stored, columns) for post in posts))

@@ -108,7 +108,7 @@ class Commit:
             line = microseconds(match.time), serial, serial, len(match.players), match.id, True
             lines.append(line)
         append(database, "results", (compact_json(new.entry) for new in self.new.values()), first)
-        index.enter(database, lines)
+        index.enter(database, lines, memory.timeline.end)
         if added := {
             name: kind for name, kind in self.columns.items() if kind != memory.columns.get(name)
         }:

@@ -37,7 +37,7 @@ def moves(names: Sequence[str], figures: Floats) -> list[Move]:
         figures = np.where(np.isfinite(figures), figures, np.array(None))
     return [
         {"player": name, "before": was, "rating": new, "deviation": deviation, "change": moved}
-        for name, (was, new, deviation, moved) in zip(names, figures.tolist(), strict=True)
+        for name, was, new, deviation, moved in zip(names, *figures.T.tolist(), strict=True)
     ]
 
 

@@ -74,6 +74,8 @@ class PostgresDatabase:
         for name in names:
             if name not in present:
                 self.run(f"CREATE TABLE {name} ({SCHEMA[name].definition(_TYPES)}) {_LAYOUT}")
+                if SCHEMA[name].columns.get("content") == "bytes":  # numbers, which do not pack
+                    self.run(f"ALTER TABLE {name} ALTER content SET STORAGE EXTERNAL")
                 for definition in _INDEXES.get(name, ()):
                     self.run(f"CREATE INDEX {definition}")
             elif anew:  # unlike DROP or TRUNCATE, this leaves a reader's view whole
