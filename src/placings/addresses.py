@@ -4,7 +4,6 @@ import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeGuard
 
 # Also as SQLAlchemy and Java write one. Those get a message, and are not taken for a file's name.
 _URL = re.compile(r"(jdbc:)?postgres(ql)?(\+\w+)?://", re.IGNORECASE)
@@ -38,7 +37,7 @@ class DatabaseUrl:
 Address = str | os.PathLike[str] | DatabaseUrl
 
 
-def is_database_url(given: object) -> TypeGuard[str | DatabaseUrl]:
+def is_database_url(given: object) -> bool:
     return isinstance(given, DatabaseUrl) or (isinstance(given, str) and bool(_URL.match(given)))
 
 
@@ -51,11 +50,9 @@ def address_of(given: Address) -> Path | DatabaseUrl:
 
 def shown(given: Address) -> str:
     """An argument as it was given, but a database's URL without its password."""
-    return (
-        str(address_of(given))
-        if isinstance(given, DatabaseUrl) or is_database_url(given)
-        else os.fsdecode(given)
-    )
+    if isinstance(given, DatabaseUrl) or is_database_url(given):
+        return str(address_of(given))
+    return os.fsdecode(given)
 
 
 def without_passwords(message: str) -> str:

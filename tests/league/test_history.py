@@ -1,19 +1,32 @@
 """A served league's histories and matches are those of a plain replay, wherever they are kept."""
 
+import itertools
 import math
 
 import pytest
 
 from placings import League, PlacingsError
 from placings.league.database import DamageError, transaction
-from placings.league.history.pages import Pages
+from placings.league.history import stored
+from placings.league.history.pages import NotStoredError, Pages
 from placings.league.running import RunningLeague
 from tests.league.sheets import duels, season
 from tests.league.test_running import NOON, STUDIO, duel, lobbies
 
 
+class PatientPages(Pages):
+    """Makes the history where it is lacking, as the service does."""
+
+    def _read(self, *arguments):
+        while True:
+            try:
+                return super()._read(*arguments)
+            except NotStoredError as error:
+                stored.extend(self._path, error.until, lambda: None)
+
+
 def pages_of(running):
-    return Pages(running.path, running.recent, lambda: None)
+    return PatientPages(running.path, running.recent)
 
 
 def assert_as_explained(league, pages, players):
@@ -118,3 +131,19 @@ def test_a_damaged_history_is_refused_and_rebuild_mends_it(league, cramped):
             pages_of(running).of_player("p0", 0, 100)
         league.rebuild()
         assert pages_of(running).of_player("p0", 0, 100) == before
+
+
+def test_a_change_while_it_is_made_leaves_nothing_outdated(league, cramped):
+    league.add(season(40))
+    changes = {2: lambda: league.void("m1"), 4: lambda: league.forget("p3")}
+    steps = itertools.count()
+
+    def before_a_stretch():
+        if change := changes.get(next(steps)):
+            change()
+
+    with RunningLeague(league.path) as running:
+        for _ in range(2):
+            stored.extend(league.path, running.recent([]).start, before_a_stretch)
+        assert not stretches(league), "it went on with a forgotten id"
+        assert_as_explained(league, pages_of(running), ["p0"])

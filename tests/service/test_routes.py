@@ -3,6 +3,7 @@ import json
 import socket
 import subprocess
 import sys
+import threading
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
@@ -13,10 +14,12 @@ from prometheus_client.parser import text_string_to_metric_families
 from starlette.exceptions import HTTPException
 
 import placings
+from placings.league.history import stored
 from placings.league.running import RunningLeague
 from placings.service.access import MOST_WAITING, Access
 from placings.service.app import create_app
 from placings.service.metrics import Metrics
+from tests.league.sheets import season
 from tests.service.matches import TOKEN, assert_same, made_up
 
 pytestmark = pytest.mark.slow
@@ -328,6 +331,32 @@ def test_metrics_and_health_are_answered_while_the_league_is_busy_and_the_queue_
         answers = asyncio.run(ask(access, create_app(access, metrics, None, None)))
     assert [answer.status_code for answer in answers] == [200, 200, 429]
     assert f"placings_waiting {MOST_WAITING}.0" in answers[0].text
+
+
+def test_posts_and_new_matches_are_answered_while_the_history_is_made(either, monkeypatch):
+    placings.League(either).add(season(3000, pool=50))
+    held, extend = threading.Event(), stored.extend
+    monkeypatch.setattr(stored, "extend", lambda *a: held.wait(60) and extend(*a))
+    monkeypatch.setattr("placings.service.access.MOST_CHORES", 2)
+
+    async def ask(app):
+        transport = httpx.ASGITransport(app)
+        async with httpx.AsyncClient(transport=transport, base_url="http://localhost") as http:
+            old = [asyncio.create_task(http.get("/matches/m0")) for _ in range(3)]
+            await asyncio.wait(old, return_when=asyncio.FIRST_COMPLETED)
+            new = [await http.post("/matches", json=duel("new", "p1", "p2"))]
+            new.append(await http.get("/matches/new"))
+            held.set()
+            return [
+                sorted(each.status_code for each in some)
+                for some in (new, await asyncio.gather(*old))
+            ]
+
+    with RunningLeague(either) as league, closing(Access(league, metrics := Metrics())) as access:
+        assert asyncio.run(ask(create_app(access, metrics, None, None))) == [
+            [200, 201],
+            [200, 200, 429],
+        ]
 
 
 def test_requests_generated_from_the_schema_never_give_a_5xx(http, service, tmp_path):

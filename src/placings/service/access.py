@@ -18,6 +18,7 @@ from placings.league.running import Outcome, RunningLeague
 from placings.service.metrics import Metrics
 
 MOST_WAITING = 1_000  # requests
+MOST_CHORES = 200  # of those, that wait for an erasure or for the history to be made
 MOST_HELD = 64 << 20  # bytes in their bodies
 _GROUP = 200  # matches in a commit
 _TURNS = 8  # of the event loop, in which an answered caller can post again
@@ -42,8 +43,9 @@ class Access:
         self._league, self._metrics, self._lock = league, metrics, threading.Lock()
         # Apart, so that a long search for lobbies holds up neither posts nor look-ups.
         self._writer, self._lookups, self._searches = (ThreadPoolExecutor(n) for n in (1, 2, 2))
-        # And so for history, which may have to be made first; for erasures; and for `is_ready`.
-        self._histories, self._erasures, self._watcher = (ThreadPoolExecutor(1) for _ in range(3))
+        self._readers, self._watcher = ThreadPoolExecutor(2), ThreadPoolExecutor(1)
+        self._chores = ThreadPoolExecutor(1)
+        self._waiting_chores = 0
         self._look: asyncio.Future[bool] | None = None
         self._look_began, self._is_closing = 0.0, False
         self._posts: list[tuple[bytes, asyncio.Future[Receipt]]] = []
@@ -59,7 +61,7 @@ class Access:
         self._is_closing = True
         for threads in self._writer, self._lookups, self._searches:
             threads.shutdown(cancel_futures=True)
-        for threads in self._histories, self._erasures, self._watcher:
+        for threads in self._readers, self._watcher, self._chores:
             threads.shutdown(cancel_futures=True)
 
     def go_on(self) -> None:
@@ -116,11 +118,19 @@ class Access:
     async def search(self, work: Callable[[], Answer], size: int) -> Answer:
         return await self._on(self._searches, work, size)
 
-    async def look_back(self, work: Callable[[], Answer]) -> Answer:
-        return await self._on(self._histories, work)
+    async def read(self, work: Callable[[], Answer]) -> Answer:
+        """For work that reads the store for itself."""
+        return await self._on(self._readers, work)
 
-    async def erase(self, work: Callable[[], Answer]) -> Answer:
-        return await self._on(self._erasures, work)
+    async def chore(self, work: Callable[[], Answer]) -> Answer:
+        """For work on the whole league. So few may wait for it that posts still find a place."""
+        if self._waiting_chores >= MOST_CHORES:
+            raise HTTPException(429, "The league is busy with long work. Try again soon.", _SOON)
+        self._waiting_chores += 1
+        try:
+            return await self._on(self._chores, work)
+        finally:
+            self._waiting_chores -= 1
 
     async def _on(
         self, threads: ThreadPoolExecutor, work: Callable[[], Answer], size: int = 0

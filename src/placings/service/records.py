@@ -1,17 +1,20 @@
 """Answers about what the league has stored: a history, a match, a void and an erasure."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 from pydantic_core import to_json
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
-from placings.errors import PlacingsError
+from placings.errors import PlacingsError, without_notes
 from placings.league.forgetting.forget import forget, has_had_id
+from placings.league.history import stored
 from placings.league.history.moves import Recent
-from placings.league.history.pages import Pages
+from placings.league.history.pages import NotStoredError, Pages
+from placings.league.index import Position
 from placings.log.names import player_id, tidy
 from placings.service.access import Access
 from placings.service.answers import noting
@@ -26,7 +29,15 @@ class Records:
 
     @property
     def _pages(self) -> Pages:
-        return Pages(self._access.path, self._recent, self._access.go_on)
+        return Pages(self._access.path, self._recent)
+
+    async def look_back(self, work: Callable[[], Response | None]) -> Response | None:
+        """Run `history` or `match`. While the history is made, those who need none of it go on."""
+        while True:
+            try:
+                return await self._access.read(work)
+            except NotStoredError as error:
+                await self._access.chore(partial(self._extend_history, error.until))
 
     def history(self, page: HistoryPage) -> Response | None:
         with self._access.league() as league:
@@ -57,6 +68,10 @@ class Records:
             forget(path, name)
         with self._access.league():  # so that memory has dropped them too
             return _json({"player": player, "forgotten": True}, headers)
+
+    def _extend_history(self, until: Position) -> None:
+        with self._access.storage(), without_notes():
+            stored.extend(self._access.path, until, self._access.go_on)
 
     def _recent(self, players: Sequence[str]) -> Recent:
         with self._access.league() as league:

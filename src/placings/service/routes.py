@@ -53,7 +53,7 @@ def add_matches(app: FastAPI, access: Access, records: Records) -> None:
     @app.get("/matches/{match:id}", **gives(replies.StoredMatch))
     async def get_match(request: Request, match: str) -> Response:
         """A match, and what it did to each player."""
-        answer = await access.look_back(lambda: records.match(match))
+        answer = await records.look_back(lambda: records.match(match))
         return answer or _not_found(request, f"This league has no match {match[:70]!r}.")
 
     @app.get("/matches", **gives(replies.StoredMatch))
@@ -98,7 +98,7 @@ def add_players(app: FastAPI, access: Access, answers: Answers, records: Records
         request: Request, player: str, _: Annotated[bodies.Nothing, Query()]
     ) -> Response:
         """Erase a person for good. Their matches stay under a pseudonym."""
-        answer = await access.erase(lambda: records.forget(player))
+        answer = await access.chore(lambda: records.forget(player))
         return answer or _not_found(request, f"This league has no player {player[:70]!r}.")
 
     @app.delete("/players", **gives(replies.Forgotten, replies.NOTES))
@@ -111,7 +111,7 @@ def add_players(app: FastAPI, access: Access, answers: Answers, records: Records
     @app.get("/history", **gives(list[replies.Played], replies.TOTAL))
     async def history(request: Request, page: Annotated[bodies.HistoryPage, Query()]) -> Response:
         """A page of a player's matches, the newest first."""
-        answer = await access.look_back(lambda: records.history(page))
+        answer = await records.look_back(lambda: records.history(page))
         return answer or _not_found(request, f"{page.player[:70]!r} has no match in this league.")
 
     @app.get("/leaderboard", **gives(list[replies.Ranked], replies.TOTAL))

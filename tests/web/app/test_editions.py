@@ -21,6 +21,7 @@ from placings.web.app.views.pages import site_file
 from placings.web.app.visitor import Visitor
 from placings.web.site.contents import all_files, file_at
 from placings.web.site.files import encoded
+from tests.league.sheets import season
 from tests.web.app.people import Person
 
 pytestmark = pytest.mark.slow
@@ -125,7 +126,7 @@ def test_a_page_gets_the_data_of_its_own_edition_until_somebody_is_forgotten(sea
     league = placings.League.init(path := tmp_path / "a.league", "elo")
     rows = season(matches=30)
     league.add(rows.head(120))
-    follower = Follower(path)
+    follower = Follower(path, is_public=True)
     first = follower.edition().site.version
     league.add(rows)
     assert len(follower.edition(fresh=True).site.log) == 30
@@ -140,7 +141,7 @@ def test_a_league_past_the_limit_is_refused(season, tmp_path, monkeypatch):
     placings.League.init(path := tmp_path / "a.league", "elo").add(season(matches=3))
     monkeypatch.setattr(editions, "MOST_ROWS", 10)
     with pytest.raises(placings.PlacingsError, match="18 rows of results"):
-        Follower(path).edition()
+        Follower(path, is_public=True).edition()
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the site's process is found through /proc")
@@ -152,3 +153,15 @@ def test_the_sites_process_is_started_again(serve, path):
     assert service.http.get("/players/Ana").status_code == 200
     there.get()  # which may meet the process as it ends
     assert "Ana" in there.get().text
+
+
+def test_the_site_notices_a_league_that_has_gone_back(tmp_path):
+    """As when its database has failed over."""
+    league = placings.League.init(tmp_path / "a.league", "elo")
+    league.add(season(8)[:40])
+    league.backup(copy := tmp_path / "copy.league")
+    league.add(season(8))
+    follower = Follower(league.path, is_public=True)
+    assert len(follower.edition().site.log) == 8
+    placings.League.restore(copy, league.path)
+    assert len(follower.edition().site.log) == 5

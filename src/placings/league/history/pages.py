@@ -27,14 +27,21 @@ Row = dict[str, Any]
 Found = TypeVar("Found")
 
 
-class Pages:
-    """It reads the league for itself, so the running league is held only for `recent`."""
+class NotStoredError(Exception):
+    """The stored history has to be extended `until` a position first, which may take long."""
 
-    def __init__(
-        self, path: Address, recent: Callable[[Sequence[str]], Recent], go_on: Callable[[], None]
-    ) -> None:
-        """`go_on` is called during long work, and may raise."""
-        self._path, self._recent, self._go_on = path, recent, go_on
+    def __init__(self, until: Position) -> None:
+        self.until = until
+
+
+class Pages:
+    """It reads the league for itself, so the running league is held only for `recent`.
+
+    Its methods raise `NotStoredError`.
+    """
+
+    def __init__(self, path: Address, recent: Callable[[Sequence[str]], Recent]) -> None:
+        self._path, self._recent = path, recent
 
     def of_player(self, player: str, offset: int, top: int) -> tuple[list[Row], int]:
         """Some of a player's matches, the newest first, and how many they have.
@@ -108,7 +115,6 @@ class Pages:
         It is told up to where that history is to be used.
         """
         while True:
-            self._go_on()
             recent = self._recent(players)
             with transaction(self._path) as database:
                 changed_from = index.first_changed(database, recent.stamp)
@@ -120,7 +126,7 @@ class Pages:
                     continue
                 if (covered := stored.covered(database)) >= recent.start:
                     return read(database, recent, covered)
-            stored.extend(self._path, recent.start, self._go_on)
+            raise NotStoredError(recent.start)
 
 
 def _named(database: Database, name: str) -> StoredResult | None:

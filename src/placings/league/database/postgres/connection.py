@@ -23,7 +23,7 @@ from placings.league.database.postgres.errors import cannot_connect, explaining
 _USUAL_SCHEMA = "placings"
 _LOCKS = int.from_bytes(b"PLCG")  # the first half of the key of each of our advisory locks
 # What libpq reads as we do: no @ but the one that ends the user and password, and no / before it.
-_PLAIN_URL = re.compile(r"postgres(ql)?://([^@/]*@)?[^@]*")
+_PLAIN_URL = re.compile(r"postgres(ql)?://([^@/:?]*(:[^@/]*)?@)?[^@]*")
 # Unless the URL says otherwise, a server that has vanished is given up within about ten seconds,
 # and not after the system's many minutes. These are judgements.
 _DEFAULTS = {
