@@ -4,9 +4,11 @@ import itertools
 import os
 import secrets
 import shutil
+import signal
 import socket
 import subprocess
 import tempfile
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 
@@ -83,6 +85,18 @@ class Server:
     def stop(self, mode="fast"):
         """Stop cleanly, or with "immediate" as in a crash, from which `start` has to recover."""
         self._run("pg_ctl", "stop", "--wait", "--pgdata", self._data, "--mode", mode)
+
+    @contextmanager
+    def paused(self):
+        """As `docker pause` would: its connections stay open, and nothing answers on them."""
+        first = int((self._data / "postmaster.pid").read_text().split()[0])
+        others = run(self.url(), "SELECT pid FROM pg_stat_activity WHERE pid <> pg_backend_pid()")
+        with ExitStack() as resuming:
+            for process in first, *(pid for (pid,) in others):
+                with suppress(ProcessLookupError):  # one whose client has just left
+                    os.kill(process, signal.SIGSTOP)
+                    resuming.callback(os.kill, process, signal.SIGCONT)
+            yield
 
     def close(self):
         """Stop it if it runs, and delete its data."""

@@ -5,11 +5,15 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-# Also as SQLAlchemy and Java write one. Those get a message, and are not taken for a file's name.
-_URL = re.compile(r"(jdbc:)?postgres(ql)?(\+\w+)?://", re.IGNORECASE)
-# A password follows the user, or is a parameter. Up to the last @, since it may hold one itself.
+# Also as SQLAlchemy and Java write one, and libpq's `host=db user=ana`. Those get a message, and
+# are not taken for the name of a file to make.
+_URL = re.compile(
+    r"(jdbc:)?postgres(ql)?(\+\w+)?://|(host|hostaddr|port|dbname|user|password|service)=\S* +\w+=",
+    re.IGNORECASE,
+)
+# A password follows the user, or is a parameter. It may hold an @ or an & itself.
 _AFTER_USER = re.compile(r"(:/+[^:/]*):.*@", re.DOTALL)
-_AS_PARAMETER = re.compile(r"(?<=[?&;])(ssl)?password=[^&]*&?", re.IGNORECASE)
+_AS_PARAMETER = re.compile(r"\b(ssl)?password *=.*?(&(?=[a-z_]+=)|\Z)", re.IGNORECASE | re.DOTALL)
 
 
 @dataclass(frozen=True, repr=False)
@@ -19,7 +23,7 @@ class DatabaseUrl:
     whole: str
 
     def __str__(self) -> str:
-        url = _AS_PARAMETER.sub("", self.whole).rstrip("?&")
+        url = _AS_PARAMETER.sub("", self.whole).rstrip("?& ")
         return _AFTER_USER.sub(r"\1@", url, count=1)
 
     def __repr__(self) -> str:

@@ -195,6 +195,7 @@ def test_a_mistake_in_a_program_is_no_damage(league):
         database.execute("SELECT ?", [object()])
 
 
+@pytest.mark.filterwarnings("ignore:pathlib.PurePath.as_uri")  # the product has a real Path there
 def test_the_address_of_a_file_on_a_windows_share_has_no_host():
     assert connection.address(PureWindowsPath(r"C:\a b.league"), "rw") == (
         "file:///C:/a%20b.league?mode=rw"

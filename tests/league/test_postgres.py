@@ -116,7 +116,12 @@ def test_a_failure_to_connect_names_its_cause(postgres, url, refusal, monkeypatc
     assert "sslmode" in refusal("rate", f"{url}&sslmode=yes")
     for password in "hunter2@secret", "hunter2/secret", "hunter2%secret":
         assert "write @ as %40" in refusal("rate", as_user(url, "ana", password))
-    assert "Write it like" in refusal("league", "init", url.replace("ql:", "ql+psycopg:"))
+    for other in (
+        url.replace("ql:", "ql+psycopg:"),
+        f"host=127.0.0.1 password='{SECRET} secret' dbname=game",
+        "postgresql://127.0.0.1/game?password=hunter2&secret",
+    ):
+        assert "Write it like" in refusal("league", "init", other)
     with pytest.raises(PlacingsError) as raised:
         League(as_user(url, postgres.user))
     assert SECRET not in "".join(traceback.format_exception(raised.value))
@@ -132,7 +137,8 @@ def test_a_failure_to_connect_names_its_cause(postgres, url, refusal, monkeypatc
 def test_a_url_in_the_wrong_place_shows_no_password(url, refusal, tmp_path):
     League.init(url, "elo").add(season())
     duels(("m1", "2025-01-01T01:00Z", "p1", "p2")).write_csv(sheet := tmp_path / "a.csv")
-    assert "Name a file" in refusal("rate", url, "--out", url)
+    for command in ("rate", url, "--out"), ("site", url, "--out"), ("rate", sheet, "--initial"):
+        assert "takes no database's URL" in refusal(*command, url)
     assert "--replace" in refusal("league", "add", url, sheet)
     for arguments in (
         (url,),
@@ -168,8 +174,10 @@ def test_missing_rights_are_named_and_the_cure_works(postgres, refusal, cli):
     League(guest).rebuild()
     with RunningLeague(guest) as running:
         assert statuses(running.post([duel("a")])) == ["stored"]
-    assert "as that user" in refusal("league", "forget", guest, "p1")
-    assert "now finished" in cli("league", "forget", url, "p1").err
+    with unchanged(League(url)):
+        assert "as that user" in refusal("league", "forget", guest, "p1")
+    run(url, f"GRANT {postgres.user} TO guest")
+    assert "'p1' is forgotten" in cli("league", "forget", guest, "p1").err
 
 
 def test_a_newer_format_is_refused_also_by_one_that_runs(url, refusal, tmp_path):
@@ -195,6 +203,8 @@ def test_init_overwrites_nothing(postgres, url, refusal):
     run(theirs, "CREATE TABLE players (id int)", "INSERT INTO players VALUES (7)")
     assert "no league's" in refusal("league", "init", f"{theirs}?options=-csearch_path%3Dpublic")
     League.init(theirs, "elo").add(season())
+    League.init(f"{theirs}?options=-csearch_path%3Dmy-League", "elo")
+    assert run(theirs, 'SELECT count(*) FROM "my-league".results') == [(0,)]
     assert run(theirs, "SELECT * FROM public.players") == [(7,)]
     run(url, "CREATE DATABASE latin ENCODING 'LATIN1' TEMPLATE template0")
     assert "not in UTF-8" in refusal("league", "init", postgres.url("latin"))
@@ -274,6 +284,10 @@ def test_copies_refuse_to_lose_anything(new_url, tmp_path, refusal, cli):
     league.backup(copy)
     league.add(season(8))
     League.init(other, "elo").add(season(3, seed=1))
+    earlier = League.restore(copy, spare := new_url())
+    with unchanged(earlier):
+        assert "seems to be the backup" in refusal("league", "restore", url, spare)
+    assert "replaces a backup with 5" in cli("league", "backup", url, spare).err
     with unchanged(league), unchanged(League(other)), unchanged(League(copy)):
         assert "has results or changes" in refusal("league", "backup", copy, url)
         assert "seems to be the backup" in refusal("league", "restore", url, copy)
@@ -317,3 +331,30 @@ def test_a_commit_whose_answer_is_lost_counts_once(url, monkeypatch):
                 running.post([duel("a")])
         (again,) = running.post([duel("a")])
         assert (again.status, again.players[0]["change"], running.matches) == ("repeat", 16, 1)
+
+
+def test_an_erasure_that_waits_for_a_reader_holds_up_nobody(url):
+    league = League.init(url, "elo")
+    league.add(season())
+    with RunningLeague(url) as running, ThreadPoolExecutor(1) as thread:
+        with psycopg.connect(url) as reader:
+            reader.execute("SELECT count(*) FROM results")
+            forgetting = thread.submit(league.forget, "p1")
+            waiting = "SELECT 1 FROM pg_locks WHERE mode = 'AccessExclusiveLock' AND NOT granted"
+            while not run(url, waiting):
+                assert not forgetting.done()
+            assert statuses(running.post([duel("a")])) == ["stored"]
+            assert running.player("p1") is None and not forgetting.done()
+        forgetting.result()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no SIGSTOP")
+def test_a_paused_server_is_given_up_and_found_again(postgres, monkeypatch):
+    monkeypatch.setattr("placings.league.database.postgres.pool.SUSPECT", 0.2)
+    with Server() as server:
+        url = f"{server.url()}?connect_timeout=2"
+        with RunningLeague(League.init(url, "elo").path) as running:
+            running.post([duel("a")])
+            with server.paused(), pytest.raises(PlacingsError, match="cannot be reached"):
+                running.post([duel("b")])
+            assert statuses(running.post([duel("a"), duel("b")])) == ["repeat", "stored"]

@@ -12,6 +12,7 @@ from typing import Any, get_args, get_type_hints
 
 from typer.core import TyperCommand
 
+from placings.addresses import is_database_url
 from placings.errors import PlacingsError, note
 from placings.files import check_writable
 
@@ -50,6 +51,8 @@ class GuardedCommand(TyperCommand):
             kind = types[parameter.name]
             is_path = Path in (kind, *get_args(kind))
             for value in filter(None, given if isinstance(given, list | tuple) else [given]):
+                if is_path and is_database_url(str(value).replace(":/", "://", 1)):  # Path took a /
+                    raise PlacingsError(f"{label} takes no database's URL. Name a file or folder.")
                 if is_path and option and parameter.name not in _READ:
                     _add_output(outputs, Path(value), label, parameter.metavar == "FOLDER")
                 elif is_path or not option or parameter.metavar in ("LOG", "FILE", "FORMAT"):

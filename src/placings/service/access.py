@@ -26,7 +26,7 @@ _SOON = {"Retry-After": "1"}
 Answer = TypeVar("Answer")
 # These are judgements, in seconds.
 _GLANCE = 0.5  # that /health and /metrics wait for a look at the league
-_STUCK = 60  # after which a look that has not ended means that the league cannot be read
+_STUCK = 20  # after which a look that has not ended means that the league cannot be read
 
 
 class Receipt(NamedTuple):

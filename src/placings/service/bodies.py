@@ -34,14 +34,14 @@ class _Open(BaseModel, extra="allow"):
 class Seat(_Open):
     """A player, with any further column of a log, such as `kills` or `minutes`."""
 
-    player: Id
+    player: Id | None = Field(description="Null for an anonymous player.")
 
 
 class Team(_Open):
     """A team, with any further column of a log. Lower ranks are better, and equal ones tie."""
 
     rank: float = Field(ge=0)
-    players: list[Id | Seat] = Field(min_length=1)
+    players: list[Id | Seat | None] = Field(min_length=1)
 
 
 class Match(_Open):

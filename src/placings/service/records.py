@@ -62,7 +62,7 @@ class Records:
         name, path = player_id(player), self._access.path
         with self._access.league() as league:
             is_listed = league.player(name) is not None
-        with self._access.storage(), noting() as headers:
+        with _as_conflict(), self._access.storage(), noting() as headers:
             if not (is_listed or has_had_id(path, name)):
                 return None
             forget(path, name)
@@ -86,5 +86,5 @@ def _json(answer: Any, headers: dict[str, str] | None = None) -> Response:
 def _as_conflict() -> Iterator[None]:
     try:
         yield
-    except PlacingsError as error:  # the id names several matches, or cannot be one
+    except PlacingsError as error:  # an id names several matches, or the service lacks a right
         raise HTTPException(409, str(error)) from error

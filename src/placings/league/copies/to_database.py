@@ -8,6 +8,7 @@ from placings.addresses import DatabaseUrl
 from placings.errors import PlacingsError, count
 from placings.league.copies.carrying import carry
 from placings.league.copies.history import History, start_of
+from placings.league.copies.places import is_unused_backup
 from placings.league.copies.reports import report_backup, report_restore
 from placings.league.copies.restoring import check_copy, checked
 from placings.league.database import Database, UnsoundError, transaction
@@ -33,9 +34,19 @@ def backup(league: Path | DatabaseUrl, copy: DatabaseUrl) -> None:
 
 
 def restore(copy: Path | DatabaseUrl, league: DatabaseUrl) -> None:
+    def check(old: History) -> None:
+        is_earlier = old.is_part_of(new) and not new.is_part_of(old)
+        if is_earlier and not (old.is_empty or is_backup):
+            raise PlacingsError(
+                f"{league} seems to be the backup, and {copy} the league "
+                f"({count(old.matches, 'match')} against {new.matches:,}). {_ELSEWHERE} "
+                f"To bring it up to date, use `placings league backup {copy} {league}`."
+            )
+
     check_copy(copy)
+    is_backup = is_unused_backup(copy)
     with checked(copy, transaction(copy)) as (source, new):
-        old, existed = _replace(league, source, new, copy, lambda _: None, if_damaged=True)
+        old, existed = _replace(league, source, new, copy, check, if_damaged=True)
     report_restore(copy, league, new, old, existed)
 
 

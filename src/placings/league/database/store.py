@@ -62,6 +62,9 @@ class Store(Protocol):
     def visited_often(self) -> AbstractContextManager[object]:
         """Meanwhile this process may keep connections from one transaction to the next."""
 
+    def check_may_scrub(self) -> None:
+        """Refuse, before anything is deleted, a user for whom `scrub` could never work."""
+
     def scrub(self) -> None:
         """Leave no trace of what was deleted. Call it outside any transaction.
 

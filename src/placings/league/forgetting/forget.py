@@ -17,6 +17,7 @@ from placings.log.names import player_id
 
 def forget(path: Address, player: str) -> None:
     """Rewrite the league without the person, and then clear the space that their names took."""
+    store_at(path).check_may_scrub()
     name, cut_short = player_id(player), _unfinished(path)
     with editing(path) as database:
         ledger = Ledger.read(database, [])

@@ -1,18 +1,13 @@
-"""Connect to a league's database, and keep connections for a process that comes back often."""
+"""Connect to a league's database, with the settings that our promises need."""
 
 import os
 import re
-import threading
 import zlib
-from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import psycopg
-from psycopg import sql
-from psycopg.conninfo import conninfo_to_dict
-from psycopg.pq import TransactionStatus
+from psycopg import pq, sql
+from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
 from placings.addresses import DatabaseUrl
 from placings.errors import PlacingsError
@@ -62,6 +57,12 @@ def connect(url: DatabaseUrl) -> PostgresDatabase:
         raise
 
 
+def is_silent(url: DatabaseUrl) -> bool:
+    """Whether the server gives a new connection no answer at all, not even a refusal."""
+    parameters = make_conninfo(**_parameters(url)).encode()
+    return bool(pq.PGconn.ping(parameters) == pq.Ping.NO_RESPONSE)
+
+
 def lock_key(schema: str) -> str:
     """Every connection to a league shares this advisory lock, so that a restore can tell of it."""
     return f"{_LOCKS}, {zlib.crc32(schema.encode()) >> 1}"
@@ -77,7 +78,8 @@ def _parameters(url: DatabaseUrl) -> dict[str, Any]:
         raise PlacingsError(
             f"{url}: this is not a URL that libpq reads. Write it like "
             "postgresql://USER@HOST:5432/DATABASE?sslmode=require, and give the password in "
-            "PGPASSWORD. Within a name or a password, write @ as %40, / as %2F and % as %25."
+            "PGPASSWORD. Within a name or a password, write @ as %40, / as %2F, & as %26 and "
+            "% as %25."
         )
     timeout = os.environ.get("PGCONNECT_TIMEOUT", _CONNECT_SECONDS)
     return {**_DEFAULTS, "connect_timeout": timeout, **given, "client_encoding": "UTF8"}
@@ -88,10 +90,8 @@ def _prepared(connection: psycopg.Connection[Any], url_names_schema: bool) -> Po
     ((search_path, synchronous_commit),) = connection.execute(
         "SELECT current_setting('search_path'), current_setting('synchronous_commit')"
     )
-    schema = _USUAL_SCHEMA
-    if url_names_schema:
-        first = search_path.partition(",")[0]
-        ((schema,),) = connection.execute("SELECT (parse_ident(%s))[1]", [first])
+    first = search_path.partition(",")[0].strip() if url_names_schema else ""
+    schema = (first[1:-1] if first.startswith('"') else first.lower()) or _USUAL_SCHEMA
 
     settings = _SETTINGS | {
         "search_path": sql.Identifier(schema).as_string(connection),
@@ -104,39 +104,3 @@ def _prepared(connection: psycopg.Connection[Any], url_names_schema: bool) -> Po
     statements.append(f"SELECT pg_advisory_lock_shared({lock_key(schema)})")
     database.run_several("; ".join(statements))
     return database
-
-
-class IdleConnections:
-    """A new connection takes as long as ten posts. Only while some are `wanted`, any are kept."""
-
-    def __init__(self) -> None:
-        self._idle: dict[DatabaseUrl, list[PostgresDatabase]] = {}
-        self._wanted: Counter[DatabaseUrl] = Counter()
-        self._lock = threading.Lock()
-
-    @contextmanager
-    def wanted(self, url: DatabaseUrl) -> Iterator[None]:
-        with self._lock:
-            self._wanted[url] += 1
-        try:
-            yield
-        finally:
-            with self._lock:
-                self._wanted[url] -= 1
-                left = [] if self._wanted[url] else self._idle.pop(url, [])
-            for database in left:
-                database.close()
-
-    def take(self, url: DatabaseUrl) -> PostgresDatabase | None:
-        """One that may have died meanwhile."""
-        with self._lock:
-            return self._idle[url].pop() if self._idle.get(url) else None
-
-    def give_back(self, url: DatabaseUrl, database: PostgresDatabase) -> None:
-        """To close one ends whatever transaction it is in."""
-        is_ready = database.connection.pgconn.transaction_status == TransactionStatus.IDLE
-        with self._lock:
-            if is_ready and self._wanted[url]:
-                self._idle.setdefault(url, []).append(database)
-                return
-        database.close()

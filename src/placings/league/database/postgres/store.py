@@ -1,9 +1,9 @@
 """A league in PostgreSQL as a `Store`. The server orders the writers, by one table's lock."""
 
-import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from typing import Any
+from weakref import WeakValueDictionary
 
 import psycopg
 from psycopg import errors, sql
@@ -11,11 +11,12 @@ from psycopg.pq import TransactionStatus
 
 from placings.addresses import DatabaseUrl
 from placings.errors import PlacingsError
-from placings.league.database import store
 from placings.league.database.errors import StorageError, UnsoundError
-from placings.league.database.postgres.connection import IdleConnections, connect, lock_key
+from placings.league.database.postgres import scrubbing
+from placings.league.database.postgres.connection import connect, lock_key
 from placings.league.database.postgres.dialect import MARK, PostgresDatabase
 from placings.league.database.postgres.errors import commit_in_doubt, explaining
+from placings.league.database.postgres.pool import Pool
 from placings.league.database.schema import SCHEMA, VERSION
 from placings.league.database.store import Rows
 
@@ -25,14 +26,14 @@ _WRITE = "BEGIN ISOLATION LEVEL READ COMMITTED; LOCK TABLE {mark} IN EXCLUSIVE M
 # These are judgements.
 _FROZEN = "60s"  # of silence, after which the server takes the lock away from a service
 _LEAVING = "2s"  # for the connections of a program that has just ended to go
-_BETWEEN_LOOKS = 0.05  # seconds
 
-_idle = IdleConnections()
+# By URL, those that a store of this process is using.
+_pools: "WeakValueDictionary[DatabaseUrl, Pool]" = WeakValueDictionary()
 
 
 class PostgresStore:
     def __init__(self, url: DatabaseUrl) -> None:
-        self._url = url
+        self._url, self._pool = url, _pools.setdefault(url, Pool(url))
 
     def transaction(self, write: bool = False) -> AbstractContextManager[PostgresDatabase]:
         return self.within(_WRITE if write else _READ)
@@ -65,10 +66,9 @@ class PostgresStore:
         Those that were kept are dead after a restart of the server, and `first` shows that.
         """
         while True:
-            kept = _idle.take(self._url)
+            kept = self._pool.take()
             database = kept or connect(self._url)
-            with explaining(self._url), ExitStack() as using:
-                using.callback(_idle.give_back, self._url, database)
+            with explaining(self._url), self._pool.using(database):
                 try:
                     rows = first(database)
                 except psycopg.Error:
@@ -126,40 +126,15 @@ class PostgresStore:
         return HeldDatabase(self)
 
     def visited_often(self) -> AbstractContextManager[object]:
-        return _idle.wanted(self._url)
+        return self._pool.wanted()
+
+    def check_may_scrub(self) -> None:
+        with self.transaction() as database:
+            scrubbing.check_rights(database, self._url)
 
     def scrub(self) -> None:
-        """Write the tables anew, and the server's samples of them. Others wait meanwhile."""
         with closing(connect(self._url)) as database, explaining(self._url):
-            ((is_owner,),) = database.run(
-                "SELECT bool_and(pg_has_role(relowner, 'USAGE')) FROM pg_class "
-                "WHERE relnamespace = current_schema()::text::regnamespace AND relname IN (?)",
-                list(SCHEMA),
-            )
-            if not is_owner:  # for whom VACUUM would do nothing, and only warn
-                raise StorageError(
-                    f"{self._url}: only the owner of the league's tables may write them anew. "
-                    "Run `placings league forget` as that user."
-                )
-            self._wait_for_earlier_readers(database)
-            database.run_several(f"VACUUM (FULL, ANALYZE) {', '.join(SCHEMA)}")
-
-    def _wait_for_earlier_readers(self, database: PostgresDatabase) -> None:
-        """VACUUM keeps the rows that a transaction under way could still see."""
-        ((now,),) = database.run("SELECT pg_current_xact_id()::xid::text")
-        earlier = (
-            "SELECT pid FROM pg_stat_activity WHERE datname = current_database() "
-            "AND pid <> pg_backend_pid() AND usesysid IS NOT NULL "
-            "AND greatest(age(backend_xmin), age(backend_xid)) >= age(?::text::xid)"
-        )
-        deadline = time.monotonic() + store.PATIENCE
-        while database.run(earlier, now.decode()):
-            if time.monotonic() > deadline:
-                raise StorageError(
-                    f"{self._url}: another program is still reading the database, so what was "
-                    "deleted is still in it. Try again when that has finished."
-                )
-            time.sleep(_BETWEEN_LOOKS)
+            scrubbing.scrub(database, self._url)
 
     def _begin_league(self, database: PostgresDatabase) -> None:
         if database.connection.info.parameter_status("server_encoding") != "UTF8":

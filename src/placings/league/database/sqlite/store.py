@@ -24,5 +24,8 @@ class FileStore:
     def visited_often(self) -> AbstractContextManager[object]:
         return nullcontext()  # a file opens quickly, and must not be kept from a restore
 
+    def check_may_scrub(self) -> None:
+        """Whoever may write the file may write it anew."""
+
     def scrub(self) -> None:
         scrubbing.scrub(self._path)
