@@ -6,6 +6,7 @@ season, a published list and a forgotten player. `3_league.json` has the lists t
 """
 
 import json
+import math
 import shutil
 import sqlite3
 from contextlib import closing
@@ -17,7 +18,10 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import placings
+from placings.league.running import RunningLeague
 from tests.league.sheets import duels, unchanged
+from tests.league.test_running import duel
+from tests.postgres import run
 
 HERE = Path(__file__).parent
 EXPECTED = json.loads((HERE / "expected_3.json").read_text())
@@ -103,3 +107,19 @@ def test_an_earlier_royale_league_tunes_itself_and_moves_nobody(name, tmp_path):
     assert league.system != settings
     after = league.ratings().table().filter(~pl.col("player").is_in(["x", "y"]))
     assert after[before.columns].sort("player").equals(before.sort("player"))
+
+
+@pytest.mark.parametrize("store", ["sqlite", pytest.param("postgres", marks=pytest.mark.slow)])
+def test_a_served_league_keeps_its_first_answers(store, request, tmp_path):
+    """Elo with k=32: ana beat bo in `first`, and only then came `earlier`, which bo had won."""
+    if store == "sqlite":
+        path = shutil.copy(HERE / "3_served.league", tmp_path)
+    else:
+        path = request.getfixturevalue("postgres").new_database()
+        run(path, (HERE / "3_served.sql").read_text())
+    with RunningLeague(path) as running:
+        (again,) = running.post([duel("first", minute=1)])
+        assert (again.status, [move["change"] for move in again.players]) == ("repeat", [16, -16])
+        assert running.player("ana")["rating"] == pytest.approx(
+            1484 + 32 / (1 + math.exp(-32 / 400))
+        )

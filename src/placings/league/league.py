@@ -67,7 +67,7 @@ class League:
             timezone: As in `set`.
             title: As in `set`.
             rules: As in `set`.
-            initial: Starting ratings, as in `set`. Newcomers start at their mean.
+            initial: Starting ratings, as in `set`. Under `royale`, newcomers start at their mean.
         """
         system = parse_system(system)
         change = {"action": "init", "system": fixed(system), "set": choices(timezone, title, rules)}
