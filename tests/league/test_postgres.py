@@ -139,7 +139,7 @@ def test_a_url_in_the_wrong_place_shows_no_password(url, refusal, tmp_path):
     duels(("m1", "2025-01-01T01:00Z", "p1", "p2")).write_csv(sheet := tmp_path / "a.csv")
     for command in ("rate", url, "--out"), ("site", url, "--out"), ("rate", sheet, "--initial"):
         assert "takes no database's URL" in refusal(*command, url)
-    assert "--replace" in refusal("league", "add", url, sheet)
+    assert re.search("(?s)--replace.*password is left out", refusal("league", "add", url, sheet))
     for arguments in (
         (url,),
         ("league", url),

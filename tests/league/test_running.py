@@ -133,6 +133,13 @@ def test_the_changes_of_one_commit_follow_on_from_each_other(league, tmp_path):
         assert running.post(matches[::-1]) == singly[::-1]
 
 
+@pytest.mark.parametrize(("system", "newcomer"), [("elo:start=1200", 1200), ("trueskill", 25)])
+def test_on_launch_day_everybody_is_a_stranger(tmp_path, system, newcomer):
+    with RunningLeague(League.init(tmp_path / "a.league", system).path) as running:
+        rows = running.profiles(["bo", 7]).table()["player", "rating", "matches"].rows()
+    assert rows == [("bo", newcomer, 0), ("7", newcomer, 0)]
+
+
 def test_the_id_alone_names_a_match(league):
     with RunningLeague(league.path) as running:
         outcomes = running.post([duel("a", minute=None), duel("a", minute=None)])

@@ -88,18 +88,21 @@ def run(arguments: list[str]) -> int:
     try:
         _application(arguments)(arguments, prog_name="placings")
     except PlacingsError as error:
-        told = (
-            error.for_command([*map(shown, arguments)])
-            if isinstance(error, ErrorWithCommands)
-            else error
-        )
-        print(f"error: {told}", file=sys.stderr)
+        print(f"error: {_told(error, arguments)}", file=sys.stderr)
         return 2
     except SystemExit as stop:
         return int(stop.code or 0)
     finally:
         logging.getLogger("placings").removeHandler(notes)
     return 0
+
+
+def _told(error: PlacingsError, arguments: list[str]) -> str:
+    if not isinstance(error, ErrorWithCommands):
+        return str(error)
+    safe = [shown(argument) for argument in arguments]
+    left_out = "\n\nThe URL's password is left out here. Put it back, or set PGPASSWORD."
+    return error.for_command(safe) + (left_out if safe != arguments else "")
 
 
 def expanded(arguments: list[str]) -> list[str]:

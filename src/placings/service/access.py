@@ -22,7 +22,7 @@ MOST_CHORES = 200  # of those, that wait for an erasure or for the history to be
 MOST_HELD = 64 << 20  # bytes in their bodies
 _GROUP = 200  # matches in a commit
 _TURNS = 8  # of the event loop, in which an answered caller can post again
-_SOON = {"Retry-After": "1"}
+SOON = {"Retry-After": "1"}
 Answer = TypeVar("Answer")
 # These are judgements, in seconds.
 _GLANCE = 0.5  # that /health and /metrics wait for a look at the league
@@ -67,7 +67,7 @@ class Access:
     def go_on(self) -> None:
         """For long work to call now and then, so that it does not hold up a stop."""
         if self._is_closing:
-            raise HTTPException(503, "The service is stopping. Ask another, or try again.", _SOON)
+            raise HTTPException(503, "The service is stopping. Ask another, or try again.", SOON)
 
     @contextmanager
     def league(self) -> Iterator[RunningLeague]:
@@ -125,7 +125,7 @@ class Access:
     async def chore(self, work: Callable[[], Answer]) -> Answer:
         """For work on the whole league. So few may wait for it that posts still find a place."""
         if self._waiting_chores >= MOST_CHORES:
-            raise HTTPException(429, "The league is busy with long work. Try again soon.", _SOON)
+            raise HTTPException(429, "The league is busy with long work. Try again soon.", SOON)
         self._waiting_chores += 1
         try:
             return await self._on(self._chores, work)
@@ -140,7 +140,7 @@ class Access:
         def unless_just_failed() -> Answer:
             """A server that does not answer takes seconds to fail. All who waited share that."""
             if self._unread_at > arrived and self._trouble:
-                raise HTTPException(503, self._trouble, _SOON)
+                raise HTTPException(503, self._trouble, SOON)
             return work()
 
         with self._place(size):
@@ -195,7 +195,7 @@ class Access:
     @contextmanager
     def _place(self, size: int) -> Iterator[None]:
         if self._waiting >= MOST_WAITING or self._held + size > MOST_HELD:
-            raise HTTPException(429, "Too many requests are waiting. Try again soon.", _SOON)
+            raise HTTPException(429, "Too many requests are waiting. Try again soon.", SOON)
         self._waiting, self._held = self._waiting + 1, self._held + size
         try:
             yield
@@ -211,7 +211,7 @@ class Access:
         if self._trouble != str(error):
             note(str(error))
         self._trouble = str(error)
-        return HTTPException(507 if getattr(error, "full", False) else 503, str(error), _SOON)
+        return HTTPException(507 if getattr(error, "full", False) else 503, str(error), SOON)
 
 
 def _parsed(body: bytes) -> Any:

@@ -16,9 +16,11 @@ from placings.league.history.moves import Recent
 from placings.league.history.pages import NotStoredError, Pages
 from placings.league.index import Position
 from placings.log.names import player_id, tidy
-from placings.service.access import Access
+from placings.service.access import SOON, Access
 from placings.service.answers import noting
 from placings.service.bodies import HistoryPage
+
+_TRIES = 10  # to make the history, each of which keeps what it has done; a judgement
 
 
 class Records:
@@ -33,11 +35,13 @@ class Records:
 
     async def look_back(self, work: Callable[[], Response | None]) -> Response | None:
         """Run `history` or `match`. While the history is made, those who need none of it go on."""
-        while True:
+        for _ in range(_TRIES):
             try:
                 return await self._access.read(work)
             except NotStoredError as error:
                 await self._access.chore(partial(self._extend_history, error.until))
+        words = "The league's past kept changing while its history was made. Try again soon."
+        raise HTTPException(503, words, SOON)
 
     def history(self, page: HistoryPage) -> Response | None:
         with self._access.league() as league:

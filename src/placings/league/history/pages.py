@@ -19,7 +19,7 @@ from placings.league.history.moves import FIGURES, Recent, keys_of
 from placings.league.index import START, Position
 from placings.league.ledger import Ledger
 from placings.league.stored_results import StoredResult, stored_results
-from placings.log.match import for_each_member
+from placings.log.match import Match, for_each_member
 from placings.log.moments import microseconds
 from placings.log.names import is_pseudonym
 
@@ -67,7 +67,7 @@ class Pages:
         return self._read([player], is_enough, read)
 
     def of_match(self, name: str) -> Row | None:
-        """The match with this id or key, as it could be posted, and with its players' moves."""
+        """The match with this id or key, with the fields of a post and its players' moves."""
         while True:
             with transaction(self._path) as database:
                 stamp, result = Stamp.of(database), _named(database, name)
@@ -79,12 +79,11 @@ class Pages:
 
     def _moves_in(self, result: StoredResult, stamp: Stamp) -> list[Row] | None:
         """None if the match may have been corrected or renamed since `stamp`."""
-        assert result.match.time
-        position = microseconds(result.match.time), result.serial
         match = result.match
-        ranks = for_each_member("rank", match.ranks, match.sizes)
-        by_rank = sorted(zip(ranks, match.players, strict=True), key=itemgetter(0))
-        players = [name for _, name in by_rank if name and not is_pseudonym(name)]
+        assert match.time
+        position = microseconds(match.time), result.serial
+        by_rank = sorted(_ranks_in(match).items(), key=itemgetter(1))
+        players = [name for name, _ in by_rank if name and not is_pseudonym(name)]
         keys = keys_of(players)
 
         def read(database: Database, recent: Recent, _: Position) -> list[Row] | None:
@@ -149,19 +148,21 @@ def _rows_of(database: Database, player: str, moves: Records) -> list[Row]:
     rows = []
     for result, move in zip(results, moves, strict=True):
         match = result.match
-        ranks = dict(
-            zip(match.players, for_each_member("rank", match.ranks, match.sizes), strict=True)
-        )
         rows.append(
             {
                 "match": result.key if match.id in shared else match.id,
                 "time": match.time,
-                "place": whole_if_possible(ranks.get(player)),
+                "place": whole_if_possible(_ranks_in(match).get(player)),
                 "teams": len(match.sizes),
                 **_figures(move),
             }
         )
     return rows
+
+
+def _ranks_in(match: Match) -> dict[str, float]:
+    """Each player's team's."""
+    return dict(zip(match.players, for_each_member("rank", match.ranks, match.sizes), strict=True))
 
 
 def _figures(move: Any) -> Row:

@@ -47,7 +47,7 @@ class PostgresStore:
             try:
                 return database.run_several(statements.format(mark=database.mark))
             except (errors.UndefinedTable, errors.InvalidSchemaName):
-                raise PlacingsError(
+                raise StorageError(
                     f"{self._url}: there is no league in this database. Check the name, "
                     f"or start one with `placings league init {self._url}`."
                 ) from None
