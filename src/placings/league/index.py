@@ -1,14 +1,14 @@
 """The index of a league's matches, by which a few are read without the rest."""
 
-import json
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import polars as pl
 
 from placings.engine.rater.timeline import Position as Position
-from placings.league.database import Database, Stamp, entries, insert, length
+from placings.league.database import Database, Stamp, insert, length
 from placings.league.database.schema import DERIVED
+from placings.league.database.tables import parsed_between
 from placings.league.decisions import Change
 from placings.league.ledger import ENTRY, Ledger
 
@@ -150,8 +150,7 @@ def first_changed(database: Database, since: Stamp) -> Position:
     """From where the matches may rate otherwise than they did `since`; END if nothing is new."""
     if not since.is_past_of(database):
         return START
-    numbers = range(since.changes + 1, length(database, "changes") + 1)
-    changes = [json.loads(content) for content in entries(database, "changes", numbers)]
+    changes = parsed_between(database, "changes", since.changes, length(database, "changes"))
     if not all(map(_is_of_results, changes)):
         return START
     found = database.run(

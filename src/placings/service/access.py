@@ -59,9 +59,14 @@ class Access:
     def close(self) -> None:
         """Wait for what is under way."""
         self._is_closing = True
-        for threads in self._writer, self._lookups, self._searches:
-            threads.shutdown(cancel_futures=True)
-        for threads in self._readers, self._watcher, self._chores:
+        for threads in (
+            self._writer,
+            self._lookups,
+            self._searches,
+            self._readers,
+            self._watcher,
+            self._chores,
+        ):
             threads.shutdown(cancel_futures=True)
 
     def go_on(self) -> None:

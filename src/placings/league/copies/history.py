@@ -75,6 +75,10 @@ class History:
             for table, checksums in mine.items()
         )
 
+    def is_earlier_than(self, other: "History") -> bool:
+        """Whether `other` has all of this, and more."""
+        return self.is_part_of(other) and not other.is_part_of(self)
+
     def _comparable(self, other: "History") -> list[dict[str, "array[int]"]]:
         rewritten = self.erasures or other.erasures
         return [each.outline if rewritten else each.exact for each in (self, other)]

@@ -106,11 +106,10 @@ def _restore_in_place(
     sound_header, onto_backup = _check_kind(league), places.is_unused_backup(league)
     with closing(places.connect_alone(league)) as database, explaining(league):
         old = _read_same_league(database, new, copy, league) if sound_header else None
-        if old and not old.is_empty and not from_backup:
-            is_earlier = old.is_part_of(new) and not new.is_part_of(old)
-            if is_earlier or onto_backup:
-                sizes = f"{count(old.matches, 'match')} against {new.matches:,}"
-                raise _refusal(league, f"seems to be the backup, and {copy} the league ({sizes})")
+        may_be_swapped = not from_backup and old and (onto_backup or old.is_earlier_than(new))
+        if old and not old.is_empty and may_be_swapped:
+            sizes = f"{count(old.matches, 'match')} against {new.matches:,}"
+            raise _refusal(league, f"seems to be the backup, and {copy} the league ({sizes})")
         _copy(source, database)
         side_file(league, "-shm").unlink(missing_ok=True)  # SQLite uses none when it is alone
     return old

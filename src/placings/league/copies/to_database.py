@@ -35,8 +35,7 @@ def backup(league: Path | DatabaseUrl, copy: DatabaseUrl) -> None:
 
 def restore(copy: Path | DatabaseUrl, league: DatabaseUrl) -> None:
     def check(old: History) -> None:
-        is_earlier = old.is_part_of(new) and not new.is_part_of(old)
-        if is_earlier and not (old.is_empty or is_backup):
+        if old.is_earlier_than(new) and not (old.is_empty or is_backup):
             raise PlacingsError(
                 f"{league} seems to be the backup, and {copy} the league "
                 f"({count(old.matches, 'match')} against {new.matches:,}). {_ELSEWHERE} "

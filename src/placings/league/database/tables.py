@@ -37,6 +37,12 @@ def entries(database: Database, table: str, numbers: Sequence[int] | None = None
     return [content for content, _ in found]
 
 
+def parsed_between(database: Database, table: str, after: int, last: int) -> list[Any]:
+    """The entries that follow the number `after`, up to `last`. For none, nothing is asked."""
+    numbers = range(after + 1, last + 1)
+    return [json.loads(content) for content in entries(database, table, numbers)] if numbers else []
+
+
 def entries_in_steps(
     database: Database, table: str, step: int, numbers: Sequence[int] | None = None
 ) -> Iterator[tuple[list[int], list[bytes]]]:

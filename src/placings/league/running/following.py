@@ -1,10 +1,9 @@
 """Take in the matches that other services have stored, at the cost of those matches alone."""
 
-import json
 from operator import itemgetter
-from typing import Any
 
-from placings.league.database import Database, Stamp, entries
+from placings.league.database import Database, Stamp
+from placings.league.database.tables import parsed_between
 from placings.league.decisions import Change
 from placings.league.entries import for_rating, match_of
 from placings.league.running.memory import Memory
@@ -21,19 +20,19 @@ def follow(database: Database, memory: Memory, now: Stamp) -> bool:
         return False
     if not since.is_past_of(database):
         return False
-    changes = _between(database, "changes", since.changes, now.changes)
+    changes = parsed_between(database, "changes", since.changes, now.changes)
     if not all(map(_moves_nobody, changes)):
         return False
     if changes:
         memory.read_changes(database)
 
-    details = _between(database, "players", since.players, now.players)
+    details = parsed_between(database, "players", since.players, now.players)
     memory.display.take_stored(details)
     if memory.rates_past_by(details):
         return False
 
     matches = []
-    for entry in _between(database, "results", since.results, now.results):
+    for entry in parsed_between(database, "results", since.results, now.results):
         match = match_of(entry, memory.former_names)
         assert match.time  # as only posts come with no change of their own
         position = microseconds(match.time), entry["serial"]
@@ -51,8 +50,3 @@ def _moves_nobody(change: Change) -> bool:
     if change["action"] == "add":
         return not change["results"] and "advantage" not in change
     return change["action"] in ("invite", "publish")
-
-
-def _between(database: Database, table: str, after: int, last: int) -> list[Any]:
-    numbers = range(after + 1, last + 1)
-    return [json.loads(content) for content in entries(database, table, numbers)] if numbers else []

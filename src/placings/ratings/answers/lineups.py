@@ -58,8 +58,12 @@ class Lineups:
 
         For a newcomer the system may work these out only then.
         """
-        seats = np.arange(len(self.pool)).repeat(2).reshape(-1, 2)
+        seats = self._against_doubles()
         return self._walk(seats, np.ones_like(seats), rows=seats.size).before[::2]
+
+    def _against_doubles(self) -> Ints:
+        """The seats of one game for each player, who is on both sides of it."""
+        return np.arange(len(self.pool)).repeat(2).reshape(-1, 2)
 
     def _walk(
         self,
@@ -87,7 +91,7 @@ class Lineups:
 
     def alone(self) -> Forecast:
         """What each player counts for as a solo, from a game against their double."""
-        seats = np.arange(len(self.pool)).repeat(2).reshape(-1, 2)
+        seats = self._against_doubles()
         both = self.forecast(seats, np.ones_like(seats))
         return Forecast(both.strength[::2], both.doubt[::2], both.noise[::2], both.model)
 
