@@ -42,6 +42,34 @@ def test_the_page_opens_with_the_verdict_and_draws_every_panel(comparison, tmp_p
     assert page.problems == []
 
 
+def test_each_row_but_the_best_has_its_gap_to_the_best(tmp_path, page):
+    # The same player wins every match, so each of these scores is the same in all of them.
+    rows = [
+        {"match": match, "player": player, "rank": rank, "right": -rank, "wrong": rank}
+        for match in range(20)
+        for rank, player in enumerate("ab", 1)
+    ]
+    log = placings.read(pl.DataFrame(rows), keep=["right", "wrong"])
+    systems = {name: placings.Column(name=name) for name in ("wrong", "right")}
+    write_report(placings.compare(log, systems), tmp_path / "r.html")
+    page.goto((tmp_path / "r.html").as_uri())
+    assert page.locator("#scores td:nth-child(3)").all_inner_texts() == [
+        "best",
+        "really worse\n−100.00 to −100.00 points",
+        "really worse\n−50.00 to −50.00 points",
+    ]
+
+
+def test_the_names_and_their_heading_stay_in_sight_on_a_phone(season, tmp_path, page):
+    log = placings.read(season(matches=20))
+    write_report(placings.compare(log, {"W" * 30: placings.Elo()}), tmp_path / "r.html")
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.goto((tmp_path / "r.html").as_uri())
+    page.locator(".scroll").evaluate("box => box.scrollLeft = box.scrollWidth")
+    for cell in page.locator("#scores tr > :first-child").all():
+        assert 0 <= cell.bounding_box()["x"] < cell.bounding_box()["width"] < 390 / 2
+
+
 def test_the_log_is_named_and_each_chart_saves_under_its_own_name(season, tmp_path, cli, page):
     season(matches=20).write_csv(log := tmp_path / "spring.csv")
     assert cli("compare", log, "--system", "elo", "--report", tmp_path / "r.html").code == 0
