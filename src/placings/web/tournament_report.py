@@ -8,6 +8,7 @@ import polars as pl
 from placings.files import PathLike
 from placings.tournament import summary
 from placings.tournament.comparison import FormatComparison, swept_rule, trials_of
+from placings.tournament.fields.field import is_fitted
 from placings.tournament.format import Format, stages_of
 from placings.web.arena_charts import band, curves
 from placings.web.format_diagram import Diagram, diagram, in_words
@@ -127,6 +128,7 @@ def write_report(result: FormatComparison, path: PathLike) -> None:
         lengths=_headed(overview.select(*keys, pl.exclude(*first, *_QUALIFYING))),
         qualifying=_headed(overview.select(*keys, *_QUALIFYING)),
         periods=_periods(result),
+        from_log=is_fitted(result.field),
         titles=titles,
         latest=latest if latest is None else summary.titles_side_by_side(result, latest),
         panels=_panels(result),
