@@ -18,7 +18,7 @@ def whole(name: str, value: object, least: int, most: float = math.inf) -> int:
 def number(name: str, value: object, least: float = 0, most: float = 1) -> float:
     if isinstance(value, Real) and not isinstance(value, bool) and least <= float(value) <= most:
         return float(value)
-    raise PlacingsError(f"{name} is {value!r}. Give a number from {least:g} to {most:g}.")
+    raise PlacingsError(f"{name} is {value!r}. Give a number from {least:,.15g} to {most:,.15g}.")
 
 
 def certainty(value: object) -> float:
