@@ -8,7 +8,7 @@ import sys
 import threading
 import time
 from contextlib import closing
-from urllib.parse import urlsplit
+from urllib.parse import urlencode, urlsplit
 
 import pytest
 
@@ -23,6 +23,7 @@ from placings.web.serve import app
 from placings.web.serve.server import Simulator
 
 ENDLESS = {"arena": {"players": 1000, "shrink": False}, "games": 200_000}
+PHONE = {"width": 390, "height": 800}
 COMPILING = 180_000  # milliseconds that a page may have to wait for cold kernels
 
 
@@ -93,7 +94,7 @@ def test_formats_are_compared_by_the_library(address):
     ("path", "body", "message"),
     [
         ("watch", {"arena": {"players": 1}}, "players is 1"),
-        ("watch", {"arena": {"players": 1001}}, "1000"),
+        ("watch", {"arena": {"players": 1001}}, "from 2 to 1,000."),
         ("watch", {"arena": {"players": "many"}}, "players is 'many'"),
         ("watch", {"arena": {"penalty": float("nan")}}, "penalty is nan"),
         ("watch", {"arena": {"skills": [1, 1]}}, "skills is"),
@@ -101,12 +102,15 @@ def test_formats_are_compared_by_the_library(address):
         ("watch", {"seed": -1}, "seed is -1"),
         ("watch", "{", "JSON object"),
         ("watch", [], "JSON object"),
-        ("simulate", {"games": 200_001}, "200000"),
+        ("simulate", {"games": 200_001}, "from 1 to 200,000."),
         ("compare", {}, "no format"),
-        ("compare", {"presets": ["algs"], "runs": 20_001}, "20000"),
+        ("compare", {"presets": ["algs"], "runs": 20_001}, "from 1 to 20,000."),
         ("compare", {"custom": "gmaes = 3"}, "gmaes"),
-        ("compare", {"custom": "#" * 4001}, "4000"),
+        ("compare", {"custom": "#" * 4001}, "at most 4,000."),
         ("compare", {"custom": "lobby=500\nsquad=4\ngames=1\npoints=[1]"}, "needs 2,000 players"),
+        ("compare", {"custom": "lobby=999\nsquad=20\ngames=1\npoints=[1]"}, "at most 1,000."),
+        ("compare", {"custom": "kill_points = -1"}, "from 0 to 1,000,000."),
+        ("compare", {"custom": "lobby=2\ngames=1\npoints=[1]", "arena": {"squad": 501}}, "to 500."),
     ],
 )
 def test_a_bad_request_gets_a_clear_error(address, path, body, message):
@@ -189,8 +193,8 @@ def test_change_an_option_run_and_read_the_result(address, page):
     page.get_by_role("link", name="Run thousands").click()
     page.locator("[name=games]").fill("500")
     expected = Arena(skills="uniform", shrink=False).simulate(500).table().row(0, named=True)
+    page.get_by_role("button", name="Run").click()
     for _ in ("as set", "from the URL"):
-        page.get_by_role("button", name="Run").click()
         command = page.locator("#history code").inner_text()
         assert command == "placings arena --skills uniform --no-shrink --games 500"
         assert page.inner_text("#spearman") == f"{expected['spearman']:.3f}"
@@ -222,7 +226,7 @@ def test_formats_are_compared_and_their_names_stay_text(address, page):
     page.get_by_text("A format of your own").click()
     page.locator("textarea").fill('name = "<i>cup</i>"\npoints = [1]\ngames = 3')
     page.get_by_role("button", name="Compare").click()
-    page.locator("#formats td").first.wait_for()
+    page.locator("#formats tbody tr").nth(1).wait_for()
     assert page.locator("#formats td:first-child").all_inner_texts() == ["pubg", "<i>cup</i>"]
     assert page.problems == []
 
@@ -230,7 +234,7 @@ def test_formats_are_compared_and_their_names_stay_text(address, page):
 def test_the_page_shows_a_refusal_and_can_stop_a_long_run(address, page, batches):
     page.goto(f"{address}/?players=1&shrink=false&games=200000#simulate")
     page.get_by_role("button", name="Run").click()
-    assert "players is 1" in page.get_by_role("alert").inner_text()
+    assert "Players is 1" in page.get_by_role("alert").inner_text()
     page.locator("[name=players]").fill("1000")
     page.get_by_role("button", name="Run").click()
     wait_for(lambda: batches)
@@ -314,6 +318,148 @@ def test_a_failed_request_can_be_tried_again_and_two_players_get_a_caveat(addres
     page.locator("#history td").first.wait_for()
     assert page.inner_text("#best-wins") == "100.0%"
     assert "the weakest player has 0" in page.inner_text(".result .caveat")
+
+
+@pytest.mark.parametrize(
+    ("link", "shown"),
+    [
+        ("?games=50#simulate", "#best-wins"),
+        ("?presets=algs,pubg&runs=20#compare", "#verdict"),
+        ("#compare", "#verdict"),
+        ("?runs=0#compare", "[data-view=compare] .error"),
+    ],
+)
+def test_a_shared_link_shows_its_answer_on_the_screen_of_a_phone(address, page, link, shown):
+    page.set_viewport_size(PHONE)
+    page.goto(f"{address}/{link}")
+    page.locator(shown).wait_for()
+    assert page.inner_text(shown)
+    assert is_on_screen(page.locator(shown))
+
+
+def is_on_screen(part):
+    box = part.bounding_box()
+    return 0 <= box["y"] <= PHONE["height"] - box["height"]
+
+
+def test_edit_brings_the_box_onto_the_screen_of_a_phone(address, page):
+    page.set_viewport_size(PHONE)
+    page.goto(address)
+    page.click("[href='#compare']")
+    page.get_by_label("Edit a copy of algs", exact=True).click()
+    assert is_on_screen(page.locator("textarea"))
+    page.locator("textarea").fill("games = 3")
+    page.get_by_label("Edit a copy of algs", exact=True).click()
+    assert is_on_screen(page.locator("textarea"))
+    assert is_on_screen(page.locator("#kept"))
+
+
+@pytest.mark.parametrize(
+    ("scheme", "ground"), [("light", "rgb(255, 255, 255)"), ("dark", "rgb(21, 24, 28)")]
+)
+def test_the_names_of_formats_stay_in_sight_on_a_phone(address, page, scheme, ground):
+    page.set_viewport_size(PHONE)
+    page.emulate_media(color_scheme=scheme)
+    custom = f'name = "{"W" * 40}"\npoints = [1]\ngames = 1'
+    page.goto(f"{address}/?{urlencode({'custom': custom, 'runs': 20})}#compare")
+    page.locator("#formats td").first.wait_for()
+    assert page.locator(".scroll:visible").evaluate("box => (box.scrollLeft = 999, box.scrollLeft)")
+    for cell in page.locator("#formats tr > :first-child").all():
+        place = cell.bounding_box()
+        assert place["x"] == pytest.approx(16, abs=1)  # the page's margin
+        assert place["width"] < PHONE["width"] / 2
+        assert cell.evaluate("cell => getComputedStyle(cell).backgroundColor") == ground
+
+
+def test_the_verdict_and_its_table_round_a_half_alike(address, page):
+    cup = placings.Format.parse(custom := "lobby = 4\npoints = [1]\ngames = 1")
+    seed = next(
+        seed
+        for seed in range(200)
+        if placings.compare_formats(cup, runs=16, seed=seed).table()["best_wins"][0] == 9 / 16
+    )
+    link = urlencode({"presets": "", "custom": custom, "runs": 16, "seed": seed})
+    page.goto(f"{address}/?{link}#compare")
+    assert page.inner_text("#formats b") == "56.2%"
+    assert "wins 56.2% of the time" in page.inner_text("#verdict")
+
+
+@pytest.mark.parametrize("digits", [1, 2, 3])
+def test_the_page_rounds_as_python_does(address, page, digits):
+    page.goto(address)
+    values = [scale * count / 2000 for count in range(-2000, 2001) for scale in (1, 100)]
+    rounded = page.evaluate(
+        "async ([values, digits]) => {"
+        "  const { fixed } = await import('/results.js');"
+        "  return values.map((value) => fixed(value, digits));"
+        "}",
+        [values, digits],
+    )
+    assert rounded == [f"{value:.{digits}f}" for value in values]
+
+
+# Each box with its label, its advice, a number too small and a number too large.
+NUMBER_BOXES = {
+    "players": ("Players", "a whole number from 2 to 1,000", "1", "1,001"),
+    "squad": ("Squad size", "a whole number from 1 to 500", "0", "501"),
+    "shrink_rate": ("Zone speed", "a number from 0 to 20", "-1", "20.5"),
+    "skill_weight": ("Weight of skill", "a number from 0 to 1", "-0.1", "2"),
+    "penalty": ("Movement penalty", "a number from 0 to 1", "-0.1", "2"),
+    "seed": ("Seed", "a whole number from 0 to 9,007,199,254,740,991", "-1", "1e+30"),
+    "games": ("Games", "a whole number from 1 to 200,000", "0", "200,001"),
+    "runs": ("Runs", "a whole number from 1 to 20,000", "0", "20,001"),
+}
+
+
+def refusal_on(page):
+    with page.expect_response("**/api/*"):
+        page.locator("section:visible .primary").click()
+    return page.get_by_role("alert").inner_text()
+
+
+@pytest.mark.parametrize("name", NUMBER_BOXES)
+def test_a_wrong_number_is_refused_by_its_label_and_with_the_true_limits(address, page, name):
+    label, advice, *outside = NUMBER_BOXES[name]
+    page.goto(f"{address}/?players=4")
+    page.locator("#leaders td").first.wait_for()
+    boxes = page.locator("input[type=number]").evaluate_all("all => all.map((box) => box.name)")
+    assert set(boxes) == set(NUMBER_BOXES)
+    page.click("[href='#compare']" if name == "runs" else "[href='#simulate']")
+    numbers = [*outside, "2.5"] if "whole" in advice else outside
+    found = {"": "needs a number", "e": "needs a number"}
+    found |= {number.replace(",", ""): f"is {number}" for number in numbers}
+    for typed, words in found.items():
+        page.locator(f"[name={name}]").clear()
+        page.locator(f"[name={name}]").press_sequentially(typed)
+        assert refusal_on(page) == f"{label} {words}. Give {advice}."
+
+
+@pytest.mark.parametrize(
+    "arena",
+    [
+        {"players": 2, "squad": 1, "shrink_rate": 0, "skill_weight": 0, "penalty": 0},
+        {"players": 1000, "squad": 500, "shrink_rate": 20, "skill_weight": 1, "penalty": 1},
+    ],
+)
+def test_the_stated_limits_are_themselves_taken(address, arena):
+    question = {"arena": arena, "games": 1, "seed": 9_007_199_254_740_991}
+    assert ask(address, "/api/simulate", question)[0] == 200
+
+
+def test_formats_and_choices_are_refused_in_the_words_of_the_page(address, page):
+    page.goto(f"{address}/?loot=plenty#simulate")
+    refused = page.get_by_role("alert").inner_text()
+    assert refused == "Loot is not set. Choose off, random or skilful."
+    page.goto(f"{address}/?presets=#compare")
+    assert page.get_by_role("alert").inner_text().startswith("There is no format to compare.")
+    page.get_by_text("A format of your own", exact=True).click()
+    for text, start in {
+        "games = 0": "Your format cannot be used: games is 0.",
+        "#" * 4001: "Your format has 4,001 characters. Give at most 4,000.",
+        "#" * 40_000: "This is too long. A format may have at most 4,000 characters",
+    }.items():
+        page.locator("textarea").fill(text)
+        assert refusal_on(page).startswith(start)
 
 
 @pytest.mark.parametrize("width", [340, 880, 1280])

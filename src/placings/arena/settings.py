@@ -11,6 +11,7 @@ from placings.errors import PlacingsError, count
 
 MAX_PLAYERS = 10_000
 MAX_SKILL = 1e12
+MAX_SHRINK_RATE = 20
 DISTRIBUTIONS = ("uniform", "normal", "exponential")
 LOOT = ("off", "random", "skilful")
 PENALTY_RULES = ("flat", "published", "skilful")
@@ -47,7 +48,7 @@ class ArenaSettings:
             object.__setattr__(self, "players", players)
         settle("players", checks.whole, 2, MAX_PLAYERS)
         settle("squad", checks.whole, 1, MAX_PLAYERS // 2)
-        settle("shrink_rate", checks.number, 0, 20)
+        settle("shrink_rate", checks.number, 0, MAX_SHRINK_RATE)
         for name in ("skill_weight", "penalty"):
             settle(name, checks.number)
         for name in ("shrink", "terrain", "skilful_movement", "skilful_terrain"):

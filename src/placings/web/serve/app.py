@@ -17,6 +17,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from placings.errors import PlacingsError
 from placings.jobs import checking
 from placings.web.pages import render
+from placings.web.serve import limits
 from placings.web.serve.form import simulator_page
 from placings.web.serve.questions import Compare, Question, Simulate, Watch
 
@@ -32,6 +33,11 @@ _PAGE_HEADERS = {
 
 def _refusal(status: int, message: str) -> Response:
     return JSONResponse({"error": message}, status)
+
+
+def _bad_input(error: Exception) -> Response:
+    setting = {"setting": error.setting} if isinstance(error, limits.SettingError) else {}
+    return JSONResponse({"error": str(error), **setting}, 422)
 
 
 class _Gate:
@@ -52,19 +58,27 @@ class _Gate:
             return _refusal(400, f"This server answers only as http://{self._hosts[0]}.")
         if headers.get("origin", f"http://{host}") != f"http://{host}":
             return _refusal(403, "This server answers only its own page.")
-        if "transfer-encoding" in headers or not length.isdecimal() or int(length) > MAX_BODY:
+        if "transfer-encoding" in headers or not length.isdecimal():
             return _refusal(413, f"Send at most {MAX_BODY:,} bytes, with a Content-Length.")
+        if int(length) > MAX_BODY:
+            return _refusal(
+                413,
+                f"This is too long. A format may have at most {limits.MAX_FORMAT_TEXT:,} "
+                f"characters, and a whole request {MAX_BODY:,} bytes.",
+            )
         return None
 
 
-def _explain(error: Any) -> str:
+def _explain(error: Any) -> PlacingsError:
     problem = error.errors()[0]
     names = [part for part in problem["loc"][1:] if isinstance(part, str)]
     if not names:
-        return "The request must be a JSON object, sent as application/json."
+        return PlacingsError("The request must be a JSON object, sent as application/json.")
     if problem["type"] == "extra_forbidden":
-        return f"{names[-1]!r} is not a setting. See /openapi.json for those that are."
-    return f"{names[-1]} is {repr(problem['input'])[:40]}. {problem['msg']}."
+        return PlacingsError(
+            f"{names[-1]!r} is not a setting. See /openapi.json for those that are."
+        )
+    return limits.refusal(names[-1], problem["input"], otherwise=f"{problem['msg']}.")
 
 
 async def _answer(question: Question, request: Request, pool: ThreadPoolExecutor) -> Response:
@@ -101,8 +115,8 @@ def create_app(port: int, closing: Callable[[], bool]) -> FastAPI:
     app = FastAPI(title="placings simulator", docs_url=None, redoc_url=None)
     app.state.closing = closing
     app.add_middleware(_Gate, port=port)
-    app.add_exception_handler(PlacingsError, lambda _, error: _refusal(422, str(error)))
-    app.add_exception_handler(RequestValidationError, lambda _, e: _refusal(422, _explain(e)))
+    app.add_exception_handler(PlacingsError, lambda _, error: _bad_input(error))
+    app.add_exception_handler(RequestValidationError, lambda _, e: _bad_input(_explain(e)))
     pool = ThreadPoolExecutor(_AT_ONCE)
 
     def publish(path: str, text: str, kind: str) -> None:

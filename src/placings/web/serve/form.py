@@ -3,14 +3,13 @@
 from dataclasses import asdict
 
 from placings.arena import Arena
-from placings.arena.settings import CHOICES, DISTRIBUTIONS
 from placings.tournament import Format
 from placings.web.pages import render
-from placings.web.serve import questions
+from placings.web.serve import limits
 
 # A rule that is not listed still gets a control, under its own name.
 _LABELS = {
-    "players": ("Players", f"From 2 to {questions.MAX_PLAYERS:,}"),
+    "players": ("Players", f"From 2 to {limits.MAX_PLAYERS:,}"),
     "squad": ("Squad size", "A squad moves and fights as one"),
     "skills": ("Skills", "Exponential: a few stand far above the rest"),
     "shrink": ("Shrinking zone", "Drives everyone together"),
@@ -35,10 +34,10 @@ def simulator_page() -> str:
         "simulator.html",
         rules=asdict(Arena()),
         labels=_LABELS,
-        choices={"skills": DISTRIBUTIONS, **CHOICES},
+        choices=limits.OPTIONS,
         designs={name: asdict(arena) for name, arena in designs.items()},
         presets={
             name: (Format.preset(name).about, text) for name, text in Format.presets().items()
         },
-        limits=questions,
+        limits=limits,
     )

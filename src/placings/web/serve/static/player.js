@@ -1,7 +1,7 @@
 // Play a recorded game back, with its clock, its story and its strongest players.
 
 import { colour, drawField } from "./field.js";
-import { byId, element } from "./results.js";
+import { byId, element, fixed } from "./results.js";
 
 const LEADERS = 8;
 const [canvas, slider, button] = [document.querySelector("canvas"), byId("time"), byId("play")];
@@ -21,7 +21,7 @@ function story(fallen, over) {
   if (!over) return fate;
   const winner = ranking.indexOf(game.places.indexOf(1)) + 1;
   const upset = winner === 1 ? "" : ` The winner was ${ordinal(winner)} in skill.`;
-  return `${fate}${upset} Skill and place correlate at ${game.spearman.toFixed(2)}.`;
+  return `${fate}${upset} Skill and place correlate at ${fixed(game.spearman, 2)}.`;
 }
 
 function draw() {
@@ -42,7 +42,7 @@ function draw() {
     return element(
       "tr", fallen.has(agent) ? "fallen" : agent === winner ? "winner" : "",
       element("td", "", dot, ordinal(ranking.indexOf(agent) + 1)),
-      element("td", "number", game.skills[agent].toFixed(2)),
+      element("td", "number", fixed(game.skills[agent], 2)),
       element("td", "number", wins),
       element("td", "number", fallen.has(agent) || over ? game.places[agent] : "alive"),
     );

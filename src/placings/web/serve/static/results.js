@@ -8,8 +8,16 @@ export function element(tag, className, ...children) {
   return made;
 }
 
-const decimals = (value) => value.toFixed(3);
-const percent = (value) => `${(100 * value).toFixed(1)}%`;
+/** `toFixed`, but an exact half goes to the even digit, as in the verdict and on the command line. */
+export function fixed(value, digits) {
+  // The only halves that binary holds exactly are the odd multiples of 1/4 for one digit, of 1/8 for two, and so on.
+  const isHalf = Math.abs(value * 2 ** (digits + 1)) % 2 === 1;
+  const scale = 10 ** digits;
+  return (isHalf ? (2 * Math.round((value * scale) / 2)) / scale : value).toFixed(digits);
+}
+
+const decimals = (value) => fixed(value, 3);
+const percent = (value) => `${fixed(100 * value, 1)}%`;
 const error = (row, name, format) => (row[`${name}_se`] === null ? "" : `± ${format(row[`${name}_se`])}`);
 
 function measure(row, name, format) {
@@ -20,7 +28,7 @@ export function showSimulation(row, { arena }, command) {
   const texts = {
     "spearman": decimals(row.spearman),
     "spearman-error": error(row, "spearman", decimals),
-    "spearman-note": `${row.spearman_p20.toFixed(2)} to ${row.spearman_p80.toFixed(2)} in the middle 60% of games`,
+    "spearman-note": `${fixed(row.spearman_p20, 2)} to ${fixed(row.spearman_p80, 2)} in the middle 60% of games`,
     "best-wins": percent(row.best_wins),
     "best-wins-error": error(row, "best_wins", percent),
     "best-wins-note": `Luck alone would give ${percent(arena.squad / arena.players)}`,
@@ -50,7 +58,7 @@ export function showFormats({ formats, verdict }) {
     return element(
       "tr", "", element("td", "", row.format), element("td", "", ...wins, meter),
       measure(row, "spearman", decimals),
-      element("td", "number", Number(row.games.toFixed(1)), element("small", "", spread)),
+      element("td", "number", Number(fixed(row.games, 1)), element("small", "", spread)),
       element("td", "number", row.teams),
     );
   }));

@@ -7,6 +7,12 @@ const named = (name) => controls.find((control) => control.name === name);
 
 export const ruleNames = [...document.getElementById("rules").elements].map((rule) => rule.name);
 
+/** A refusal of the server's, with the setting that it begins with called as on the page. */
+export function inPageWords({ error, setting }) {
+  const label = named(setting)?.dataset.label;
+  return label ? label + error.slice(setting.length) : error;
+}
+
 export function get(name) {
   const control = named(name);
   if (name === "presets") return presets.filter((box) => box.checked).map((box) => box.value);

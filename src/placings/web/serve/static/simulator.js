@@ -4,6 +4,8 @@ import { showGame } from "./player.js";
 import { byId, showFormats, showSimulation } from "./results.js";
 import * as settings from "./settings.js";
 
+const reveal = (part) => part.scrollIntoView({ block: "nearest" });
+
 /** One section of the page, with at most one request under way. */
 class View {
   constructor(name, options, show) {
@@ -53,7 +55,7 @@ class View {
         this.find(".result")?.removeAttribute("hidden");
         this.find(".caveat")?.replaceChildren(answer.note ?? "");
         this.show(answer, question, command);
-      } else [problem, retry] = [answer.error, reply.status >= 500];
+      } else [problem, retry] = [settings.inPageWords(answer), reply.status >= 500];
     } catch {
       retry = true;
       if (request.signal.aborted) status = "Stopped.";
@@ -64,6 +66,16 @@ class View {
     this.report(status, problem, retry);
     this.markStale();
   }
+
+  /** Answer the link that the page was opened with. On a phone the answer lies below the screen. */
+  async answerLink() {
+    const answered = this.ask();
+    reveal(this.find(".status"));
+    const position = scrollY;
+    await answered;
+    const untouched = scrollY === position && document.activeElement === document.body;
+    if (untouched) reveal(this.find(".error").hidden ? this.find(".result") : this.find(".error"));
+  }
 }
 
 const watch = new View("watch", [], showGame);
@@ -71,8 +83,10 @@ const views = [watch, new View("simulate", ["games"], showSimulation), new View(
 const designs = [...document.querySelectorAll("[data-design]")];
 const editors = [...document.querySelectorAll("[data-preset]")];
 
+const currentView = () => views.find((view) => location.hash === `#${view.name}`) ?? watch;
+
 function refresh() {
-  const current = views.find((view) => location.hash === `#${view.name}`) ?? watch;
+  const current = currentView();
   for (const view of views) {
     view.section.hidden = view !== current;
     view.markStale();
@@ -106,10 +120,12 @@ function edit({ preset, text }, force = false) {
   const safe = force || !written || editors.some(({ dataset }) => dataset.text.trim() === written);
   byId("own").open = true;
   byId("kept").hidden = safe;
-  if (safe) return change({ custom: text });
-  const onclick = () => edit({ preset, text }, true);
-  Object.assign(byId("kept").lastElementChild, { textContent: `Replace it with ${preset}`, onclick });
-  byId("kept").scrollIntoView({ block: "nearest" });
+  if (safe) change({ custom: text });
+  else {
+    const onclick = () => edit({ preset, text }, true);
+    Object.assign(byId("kept").lastElementChild, { textContent: `Replace it with ${preset}`, onclick });
+  }
+  reveal(byId("own"));
 }
 
 for (const button of designs) button.addEventListener("click", () => change(JSON.parse(button.dataset.design)));
@@ -121,3 +137,4 @@ addEventListener("popstate", followUrl);
 
 byId("settings").open = !matchMedia("(max-width: 54rem)").matches;
 followUrl();
+if (currentView() !== watch) currentView().answerLink();
