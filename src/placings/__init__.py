@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from placings.evaluation.comparison import Comparison as Comparison
     from placings.evaluation.comparison import compare as compare
     from placings.evaluation.tuning import tune as tune
+    from placings.event_standings import standings as standings
     from placings.league.league import League as League
     from placings.log import MatchLog as MatchLog
     from placings.ratings.live import Live as Live
@@ -32,7 +33,6 @@ if TYPE_CHECKING:
     from placings.tournament import Field as Field
     from placings.tournament import Format as Format
     from placings.tournament import compare_formats as compare_formats
-    from placings.tournament import standings as standings
     from placings.web.report import write_report as write_report
     from placings.web.site import build_site as build_site
 
@@ -67,7 +67,7 @@ _HOMES = {
     "Format": "tournament",
     "Field": "tournament",
     "compare_formats": "tournament",
-    "standings": "tournament",
+    "standings": "event_standings",
     "League": "league.league",
     "build_site": "web.site",
 }

@@ -45,14 +45,13 @@ def test_two_sides_draw_as_the_ratings_predict(system):
     assert three["rank"].sum() == 100 * (1 + 2 + 3)
 
 
-def test_a_drawn_final_goes_by_lot(caplog):
+def test_a_drawn_final_goes_by_lot():
     """At 9 to 1, after one draw, a game goes 9 : 2 : 1. Half of the draws make 10 titles in 12."""
     initial = pl.DataFrame({"player": ["ana", "bo"], "rating": [1500 + 400 * np.log(9), 1500]})
     ratings = placings.Elo(k=0).fit(logs.log_of({"ana": 1, "bo": 1}), initial=initial)
     final = Format(lobby=2, points=[1], games=1)
     titles = compare_formats([final], Field(ratings, ["ana", "bo"]), runs=20_000).titles()
     assert titles["title"].to_list() == pytest.approx([10 / 12, 2 / 12], abs=0.01)
-    assert "two sides can draw" in caplog.text
 
 
 @pytest.mark.parametrize("inflation", [0.5, 1, 3])

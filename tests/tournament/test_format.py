@@ -29,6 +29,9 @@ PRESETS = {
     "algs": (20, 3, ALGS, 6, None, None, None),
     "algs-championship": (20, 3, ALGS, None, None, None, None),
     "algs-match-point": (20, 3, ALGS, None, 50, None, None),
+    "chess": (2, 1, (1, 0), 1, None, None, None),
+    "football": (2, 1, (3, 0), 2, None, None, None),
+    "knockout": (2, 1, (1, 0), None, 0, None, None),
     "fortnite-world-cup": (100, 1, (10, *[7] * 4, *[5] * 10, *[3] * 10), 6, None, None, None),
     "free-fire-champion-rush": (12, 4, (12, 9, 8, 7, 6, 5, 4, 3, 2, 1), 10, 80, None, None),
     "pubg": (16, 4, PUBG, 12, None, None, None),
@@ -41,7 +44,8 @@ def test_presets_hold_the_published_rules_and_a_date(name):
     f = Format.preset(name)
     ending = f.games, f.match_point, f.match_point_after, f.match_point_lead
     assert (f.lobby, f.squad, f.points, *ending) == PRESETS[name]
-    assert (f.name, f.kill_points) == (name, 1)
+    draws = {"chess": 0.5, "football": 1, "knockout": 0}
+    assert (f.name, f.kill_points, f.draw) == (name, int(name not in draws), draws.get(name))
     assert re.fullmatch(r"\d{4}-\d\d-\d\d", f.dated)
 
 
@@ -57,6 +61,14 @@ def test_presets_hold_the_published_rules_and_a_date(name):
         (BASE + "kill_points = nan", "kill_points is nan"),
         (BASE + "kill_cap = -1", "kill_cap is -1"),
         (BASE + "lobby = 1", "lobby is 1"),
+        (BASE + "draw = 'half'", "draw is 'half'"),
+        (BASE + "pairing = 'swiss'", "Give round-robin or knockout"),
+        (BASE + "pairing = 'knockout'\nlobby = 3", "pairing is for games of two sides"),
+        (BASE + "pairing = 'round-robin'\nteams = 46", "a round robin takes at most 45"),
+        (BASE + "pairing = 'knockout'\n[[stages]]", "pairing makes the stages"),
+        (BASE + "teams = 8", "teams is for a pairing"),
+        (BASE + "min_games = 2", "min_games is for a match point"),
+        (BASE + "match_point = 5\nmin_games = 3", "min_games is 3, but games"),
         (BASE + "name = 3", "name is 3"),
         (BASE + "tie_breaks = 'wins'", "tie_breaks is 'wins'. Give a list"),
         (BASE + "tie_breaks = ['wins', 'kils']", "tie_breaks.2 is 'kils'"),

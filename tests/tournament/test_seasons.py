@@ -49,17 +49,13 @@ def log():
 
 def test_a_season_counts_every_game_less_penalties(log):
     table = standings(FORMAT, log, season=1, division="A")
-    assert table.columns == [
-        "rank",
-        "team",
-        "points",
-        "games",
-        "wins",
-        "kills",
-        "penalty",
-        "events",
+    assert (
+        " ".join(table.columns) == "rank team points games wins kills draws losses penalty events"
+    )
+    assert table.rows() == [
+        (1, "Owls", 18 - 4, 4, 3, 0, 0, 1, 4, 2),
+        (2, "Cats", 14, 4, 1, 0, 0, 3, 0, 2),
     ]
-    assert table.rows() == [(1, "Owls", 18 - 4, 4, 3, 0, 4, 2), (2, "Cats", 14, 4, 1, 0, 0, 2)]
     assert standings(FORMAT, log, season="1", division="A", after=2)["points"].to_list() == [10, 6]
     assert standings(FORMAT, log, season="2")[:, :4].rows() == [
         ("A", 1, "Cats", 5),

@@ -93,7 +93,35 @@ def test_match_point_needs_the_mark_before_the_game_and_beats_more_points(caplog
     found = table(games, kill_points=1, match_point=4, games=None)
     assert found == [(1, "a", 7), (2, "b", 16), (3, "c", 6)]
     assert "leaves out 1 later match." in caplog.text
-    assert "--games" not in caplog.text
+    assert "write min_games in the format" in caplog.text
+
+
+# a converts in game 3. Were the match point still open, b would convert in game 5.
+PLAYED_ON = ["a b c", "a b c", "a b c", "b c a", "b c a", "c b a"]
+
+
+@pytest.mark.parametrize(
+    ("rules", "options", "expected"),
+    [
+        ({}, {}, [("a", 9), ("b", 3), ("c", 0)]),
+        ({"min_games": 2}, {}, [("a", 9), ("b", 3), ("c", 0)]),
+        ({"min_games": 6}, {}, [("a", 9), ("b", 10), ("c", 5)]),
+        ({}, {"games": 5}, [("a", 9), ("b", 9), ("c", 2)]),
+        ({}, {"games": 9}, [("a", 9), ("b", 10), ("c", 5)]),
+    ],
+)
+def test_the_others_may_play_on_after_the_match_point(rules, options, expected):
+    format = Format(points=[3, 1], match_point=6, **rules)
+    found = standings(format, event(*PLAYED_ON), **options)
+    assert found.select("team", "points").rows() == expected
+    assert "title" not in found
+
+
+def test_games_that_are_played_on_change_no_title():
+    format = Format(points=[3, 1], match_point=6, min_games=6)
+    assert titles(format, event(*PLAYED_ON), after=4) == {"a": 1, "b": 0, "c": 0}
+    played = placings.compare_formats(format.changed({"lobby": 3}), runs=300).table()
+    assert played["games_min"][0] == 6
 
 
 def test_when_nobody_converts_by_the_last_game_the_leader_wins():

@@ -41,6 +41,7 @@ class GuardedCommand(TyperCommand):
         return super().parse_args(ctx, args)
 
     def invoke(self, ctx: Any) -> Any:
+        _check_table_output(ctx.params)
         inputs: list[tuple[str, str]] = []
         outputs: dict[FileId, str] = {}
         # On Python 3.14 Typer's wrapper lacks the annotations that `option_groups` has set.
@@ -69,6 +70,16 @@ class GuardedCommand(TyperCommand):
                         "Name a new file."
                     )
         return super().invoke(ctx)
+
+
+def _check_table_output(given: dict[str, Any]) -> None:
+    """A table's `--out` writes text, which a browser would show as one run-on line."""
+    out = Path(given.get("out") or "")
+    if "style" in given and out.suffix.lower() in (".html", ".htm"):
+        page = f" For a page, give --report {out}." if "report" in given else ""
+        raise PlacingsError(
+            f"{out}: --out writes a table, and not a page. Name a .txt, .csv or .json file.{page}"
+        )
 
 
 def _add_output(outputs: dict[FileId, str], path: Path, flag: str, folder: bool) -> None:

@@ -26,7 +26,7 @@ def command(
     ] = None,
     points: Annotated[
         str | None,
-        Option(metavar="FORMAT", help="Add season tables, by a preset's or a TOML file's points."),
+        Option(metavar="FORMAT", help="Add tables and title chances, by a preset or TOML file."),
     ] = None,
     url: Annotated[
         str | None, Option(metavar="ADDRESS", help="Where the site will stand, for a sitemap.")

@@ -18,6 +18,7 @@ from placings.cli.options import (
 from placings.cli.rating import log_and_system
 from placings.cli.reading import LogArgument, Reader
 from placings.cli.tournament_options import GamesOption, RunsOption, read_teams
+from placings.errors import PlacingsError, some
 
 
 @option_groups
@@ -41,6 +42,9 @@ def command(
     teams: Annotated[
         Path | None, Option(metavar="FILE", help="A CSV file of team,player, in order of seeds.")
     ] = None,
+    report: Annotated[
+        Path | None, Option(metavar="FILE", help="Write an offline page for the fans.")
+    ] = None,
     games: GamesOption = None,
     system: SystemOption = None,
     runs: RunsOption = 10_000,
@@ -50,27 +54,35 @@ def command(
     style: FormatOption = None,
     out: OutOption = None,
 ) -> None:
-    """The table of a played event or season and, part way through an event, the chances."""
+    """The table of a played event or season and, part way through, the chances."""
     from placings.cli.output import show, style_of
-    from placings.tournament import Format, standings
-    from placings.tournament.summary import event_overview
+    from placings.event_standings import outlooks_of, stacked
+    from placings.tournament import Format
+    from placings.tournament.outlook.reading_out import champions_in_words, text_table, with_chances
+    from placings.tournament.tables.games import Misfit
 
     format, listed = Format.load(rules), read_teams(teams) if teams else None
     log, chosen = log_and_system(reader, logs, system)
-    table = standings(
-        format,
-        log,
-        event=event,
-        after=after,
-        games=games,
-        system=chosen,
-        runs=runs,
-        seed=seed,
-        threads=threads,
-        cluster=cluster,
-        stage=stage,
-        teams=listed,
-        season=season,
-        division=division,
-    )
-    show(event_overview(table) if style_of(style, out) == Style.table else table, style, out)
+    try:
+        outlooks = outlooks_of(
+            format,
+            log,
+            event=event,
+            after=after,
+            games=games,
+            system=chosen,
+            runs=runs,
+            seed=seed,
+            threads=threads,
+            cluster=cluster,
+            stage=stage,
+            teams=listed,
+            season=season,
+            division=division,
+            report=report,
+        )
+    except Misfit as misfit:
+        raise PlacingsError(f"{some(logs)}: {misfit}") from None
+    table_of = text_table if style_of(style, out) == Style.table else with_chances
+    words = "\n".join(filter(None, (champions_in_words(each.standing) for each in outlooks)))
+    show(stacked(outlooks, table_of, division), style, out, words=words)

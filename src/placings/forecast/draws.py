@@ -50,6 +50,11 @@ def propensity_of(tally: Records) -> Floats:
     return np.asarray(tally["tally_of_draws"] / (tally["tally_of_decisions"] + _PRIOR_DECISIONS))
 
 
+def propensity_after(draws: int, decided: int) -> float:
+    """ν after so many games between even sides."""
+    return draws / (decided / 2 + _PRIOR_DECISIONS)
+
+
 def draw_chance(ahead: Any, propensity: Any) -> Any:
     """The chance of a draw, for a side that has the chance `ahead` of winning if there is none.
 

@@ -47,6 +47,7 @@ class MatchLog:
     advantage: str = "home"  # what the side with `home` is called: that, white or black
     schedule: Schedule | None = None  # of the settings of a league that tunes itself
     initial: tuple[StartingRatings, ...] = ()  # a league's, in the order that it got them
+    ranked_by_score: bool = False  # whether a source had scores and no places
     finish: Ints = field(init=False)  # for each match, its teams (from 0) in finishing order
     place: Floats = field(init=False)  # for each team, from 1; ties share the mean place
 
@@ -169,6 +170,7 @@ class MatchLog:
             self.advantage,
             self.schedule and self.schedule.without_first(self.microseconds[:start]),
             self.initial,
+            self.ranked_by_score,
         )
 
     def until(self, moment: Moment) -> "MatchLog":
@@ -320,4 +322,5 @@ def brought_by(logs: Sequence[MatchLog]) -> dict[str, Any]:
         "advantage": advantages.pop() if len(advantages) == 1 else "home",
         "schedule": next((log.schedule for log in logs if log.schedule), None),
         "initial": next((log.initial for log in logs if log.initial), ()),
+        "ranked_by_score": any(log.ranked_by_score for log in logs),
     }

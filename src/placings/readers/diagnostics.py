@@ -100,6 +100,7 @@ class Diagnostics:
     def __init__(self, explain: bool = False, quiet: bool = False) -> None:
         self.advantages: set[str] = set()  # what the sources call the side that has an advantage
         self.offline_only = False  # whether a source forbids publishing it on the web
+        self.ranked_by_score = False  # whether scores stood in for the places of some match
         self.alone = 0.0  # the share of matches that had only one team
         self.spoilt = 0.0  # and of those that had a bad row
         self.misread = False  # whether bad rows show the reading to be wrong, and are no slips

@@ -102,6 +102,7 @@ def _finish(loader: Loader, logs: list[MatchLog]) -> MatchLog:
     log = assemble(loader.table(), options, loader.events)
     named = diagnostics.advantages
     about["advantage"] = named.pop() if len(named) == 1 else "home"
+    about["ranked_by_score"] |= diagnostics.ranked_by_score
     # The new log is changed in place, since dataclasses.replace would work out all places again.
     vars(log).update(about, notes=tuple(diagnostics.notes), offline_only=diagnostics.offline_only)
     return log

@@ -4,6 +4,5 @@ from placings.tournament.comparison import compare_formats
 from placings.tournament.fields.field import Field
 from placings.tournament.format import Format
 from placings.tournament.tables.seasons import season_tables
-from placings.tournament.tables.standings import standings
 
-__all__ = ["Field", "Format", "compare_formats", "season_tables", "standings"]
+__all__ = ["Field", "Format", "compare_formats", "season_tables"]

@@ -21,8 +21,14 @@ from placings.files import PathLike
 from placings.jobs import workers
 from placings.kernels import Floats
 from placings.tournament.bracket import entries, uses_seeds
-from placings.tournament.fields.field import Field, entrants_for, periods_of, team_names
-from placings.tournament.format import Format, as_format, stages_of
+from placings.tournament.fields.field import (
+    Field,
+    entrants_for,
+    periods_of,
+    scorelines_for,
+    team_names,
+)
+from placings.tournament.format import Format, as_format, sized, stages_of
 from placings.tournament.keys import MAX_TEAMS
 from placings.tournament.runs import MAX_RUNS, Entrants, Plan, Played, play_runs
 from placings.tournament.scoreboard import new_scoreboard
@@ -198,10 +204,15 @@ def compare_formats(
     certainty = None if certainty is None else checks.certainty(certainty)
     field = field if isinstance(field, Field) else Field(Arena() if field is None else field)
     labels, formats = zip(*variants(formats, games, sweep), strict=True)
-    sized, remarks = zip(*(entrants_for(field, format) for format in formats), strict=True)
+    if names := team_names(field):
+        formats = tuple(sized(format, len(names)) for format in formats)
+    fields, remarks = zip(*(entrants_for(field, format) for format in formats), strict=True)
     for remark in dict.fromkeys(chain(*remarks)):
         note(remark)
-    plans = [_plan(each, size.teams, top) for each, size in zip(formats, sized, strict=True)]
+    plans = [
+        _plan(format, entrants.teams, top)._replace(scorelines=scorelines_for(field, format))
+        for format, entrants in zip(formats, fields, strict=True)
+    ]
     for format in formats if certainty else ():
         if stages_of(format)[-1].round_robin:
             raise PlacingsError(
@@ -212,7 +223,7 @@ def compare_formats(
         note("games_needed is for a fixed series: it leaves the match point out.")
     trials = []
     with workers(threads, cluster) as executor:
-        for label, format, entrants, plan in zip(labels, formats, sized, plans, strict=True):
+        for label, format, entrants, plan in zip(labels, formats, fields, plans, strict=True):
             played = play_runs(entrants, plan, runs, seed, format.name, executor)
             leads = _leads(format, entrants, certainty, runs, seed, executor) if certainty else None
             periods = {}

@@ -21,6 +21,7 @@ from placings.tournament.keys import (
     STAGE_KEYS,
     refuse_unknown,
 )
+from placings.tournament.pairing import USUAL_TEAMS, paired_stages
 from placings.tournament.stage import Stage, blaming
 
 _LOG_ENDINGS = (".csv", ".tsv", ".gz", ".parquet", ".xlsx", ".json", ".league")
@@ -41,7 +42,8 @@ class Format:
         kill_cap: The most points that a team's kills earn in one game.
         games: The games of each lobby. With a match point, the most that are played.
         tie_breaks: Tried in turn, out of `wins`, `kills`, `mean_kills`, `place_points`,
-            `best_game`, `best_place`, `mean_place` and `last_place`.
+            `best_game`, `best_place`, `mean_place`, `last_place`, and for games of two sides
+            `score_difference` and `score_for`.
         match_point: A team that starts a game on this many points, and wins it, is champion.
         match_point_after: Or that mark is set after this many games,
         match_point_lead: at the leader's points plus this.
@@ -51,6 +53,14 @@ class Format:
         multiplier: A factor on each game's points, or a list with one for each game.
         best_games: Only a team's best so many games of a stage count.
         use_score: In `standings`, a played game's points are the log's `score`.
+        draw: The points of each of two sides that draw. By default they share those of first and
+            second place.
+        min_games: After a match point is won, the others play on until this many games.
+        pairing: In place of stages, `"round-robin"` or `"knockout"`, for games of two sides.
+            `games` and a match point are then for each pair that meets.
+        teams: How many play a `pairing` in a simulation. A real event has those of its log.
+        table: Whether `standings` ranks `"teams"` or `"players"`. By default teams, unless
+            partners keep changing.
 
     Raises:
         PlacingsError: If the format cannot be played. It names the stage and the key.
@@ -73,6 +83,11 @@ class Format:
     multiplier: float | Sequence[float] = 1.0
     best_games: int | None = None
     use_score: bool = False
+    draw: float | None = None
+    min_games: int | None = None
+    pairing: str | None = None
+    teams: int | None = None
+    table: str | None = None
 
     def __post_init__(self) -> None:
         for key, check in FORMAT_KEYS.items():
@@ -80,7 +95,10 @@ class Format:
             if value is not None or getattr(Format, key) is not None:
                 object.__setattr__(self, key, check(key, value))
         object.__setattr__(self, "stages", _checked_stages(self.stages))
+        _check_pairing(self)
         stages = stages_of(self)
+        if self.min_games and all(stage.fixed for stage in stages):
+            raise PlacingsError("min_games is for a match point, and there is none. Give games.")
         for stage in stages:
             stage.check(last=stage is stages[-1])
         check_links(stages)
@@ -122,6 +140,11 @@ class Format:
                 raise stage.refusal(
                     f"match_point_after is {stage.match_point_after}, but games is {stage.games}, "
                     "so the mark would never count. Give more games."
+                )
+            if not stage.fixed and stage.games and (stage.min_games or 0) > stage.games:
+                raise stage.refusal(
+                    f"min_games is {stage.min_games}, but games, which is the most, is "
+                    f"{stage.games}. Give more games."
                 )
             if len(stage.factors) > 1 and len(stage.factors) != (stage.games or len(stage.factors)):
                 raise stage.refusal(
@@ -188,7 +211,11 @@ def stages_of(format: Format) -> list[Stage]:
     """Each stage in full. Stages take the rules at the top; only the last takes the ending."""
     shared = {key: getattr(format, key) for key in RULES if key not in ENDING}
     ending = {key: getattr(format, key) for key in ENDING}
-    *early, final = format.stages or [{}]
+    given = format.stages or [{}]
+    if format.pairing:  # all its rounds end alike
+        paired = paired_stages(format.pairing, format.teams or USUAL_TEAMS)
+        given = [ending | stage for stage in paired]
+    *early, final = given
     if any(key in final for key in ENDING):
         ending = {key: value for key, value in ending.items() if key in final}
     stages = []
@@ -197,6 +224,11 @@ def stages_of(format: Format) -> list[Stage]:
         prefix, sources = f"stages.{number}." * bool(format.stages), rules.pop("from", None)
         stages.append(Stage(number=number, prefix=prefix, sources=sources, **rules))
     return stages
+
+
+def sized(format: Format, teams: int) -> Format:
+    """A format with a `pairing` fits any number of teams. Others stay as they are."""
+    return format.changed({"teams": teams}) if format.pairing else format
 
 
 def as_format(given: Format | PathLike) -> Format:
@@ -218,6 +250,17 @@ def preset_text(name: str) -> str:
 def _offer(name: str) -> str:
     presets = Format.presets()
     return f"{did_you_mean(name, presets)} The presets are {', '.join(presets)}."
+
+
+def _check_pairing(format: Format) -> None:
+    if format.pairing and format.stages:
+        raise PlacingsError("pairing makes the stages, and [[stages]] gives others. Keep one.")
+    if format.pairing and format.lobby not in (None, 2):
+        raise PlacingsError(
+            f"lobby is {format.lobby}, but pairing is for games of two sides. Leave one out."
+        )
+    if format.teams and not format.pairing:
+        raise PlacingsError("teams is for a pairing. Give one, or give lobby and groups instead.")
 
 
 def _checked_stages(given: object) -> tuple[dict[str, Any], ...]:

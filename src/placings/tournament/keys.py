@@ -13,10 +13,14 @@ MAX_TEAMS = 1000
 MAX_GAMES = 1000  # for a team in one stage; a match point that nobody converts ends here
 MAX_STAGES = 32
 MAX_POINTS = 1e6
+MAX_ROUND_ROBIN = 45  # teams, whose 990 pairs are within the MAX_TEAMS lobbies of a stage
+SCORE_TIE_BREAKS = ("score_difference", "score_for")
 TIE_BREAKS = (
+    *SCORE_TIE_BREAKS,
     *("wins", "kills", "mean_kills", "place_points"),
     *("best_game", "best_place", "mean_place", "last_place"),
 )
+ROUND_ROBIN, KNOCKOUT = PAIRINGS = ("round-robin", "knockout")
 ENDING = ("match_point", "match_point_after", "match_point_lead")
 _PLACES = re.compile(r"\s*([0-9]{1,9})\s*(?:[-–]\s*([0-9]{1,9})\s*)?")
 
@@ -111,10 +115,15 @@ RULES: dict[str, Check] = {
     "multiplier": _multiplier,
     "best_games": _games,
     "use_score": checks.switch,
+    "draw": partial(checks.number, least=-MAX_POINTS, most=MAX_POINTS),
+    "min_games": _games,
 }
 FORMAT_KEYS: dict[str, Check] = {
     **dict.fromkeys(("name", "about", "dated"), _text),
     "squad": partial(checks.whole, least=1, most=100),
+    "pairing": partial(checks.choice, known=PAIRINGS),
+    "teams": partial(checks.whole, least=2, most=MAX_TEAMS),
+    "table": partial(checks.choice, known=("teams", "players")),
     **RULES,
 }
 STAGE_KEYS: dict[str, Check] = {

@@ -13,6 +13,7 @@ from placings.kernels import Floats, Ints, Record, Records, inline, kernel, reco
 from placings.random_numbers import GENERATOR, Stream, reseed, stream_key
 from placings.tournament.keys import MAX_GAMES, MAX_STAGES, MAX_TEAMS
 from placings.tournament.scoreboard import OVER, SEATED, Scoreboard, in_one_block
+from placings.tournament.scorelines import Scorelines, add_scoreline
 from placings.tournament.scoring import ahead, highest_first, rank_stage, score_game
 from placings.tournament.seating import fewest_games_first, fill_lobby, seat
 
@@ -27,6 +28,8 @@ _OUTCOME = record(
 )
 _JOB_SECONDS = 0.05
 MAX_RUNS = 10_000_000
+# How a team's next game goes. In a larger lobby a middling result is the rest of the top half.
+WIN, MIDDLING, POOR = RESULTS = range(3)
 
 
 class Entrants(Protocol):
@@ -52,6 +55,10 @@ class Plan(NamedTuple):
     seeding: bool = False  # whether each run seeds its own teams
     top: int = 1
     tracked: int = 0  # for how many games of the last stage to count the best team's leads
+    scorelines: Scorelines = Scorelines()
+    # To count what follows from each team's next game: how many of its games may be that one. In a
+    # round robin, whose order of play is not known, each of them is taken in turn.
+    next_games: Ints = np.zeros(0, np.int64)
 
 
 class RunBuffers(NamedTuple):
@@ -64,6 +71,8 @@ class RunBuffers(NamedTuple):
     places: Ints
     kills: Floats
     true_rank: Ints
+    until_next: Ints  # for each team, the games before the one that counts as its next
+    next_result: Ints  # and which of `RESULTS` that had; −1 until then
 
 
 class Played(NamedTuple):
@@ -73,6 +82,7 @@ class Played(NamedTuple):
     leads: Ints  # the best team led after each game of the last stage
     reached: Ints  # [stages, teams]: the team played in the stage
     by_place: Ints  # [2, places]: the team in this place of the first stage made the last; won it
+    after_next: Ints  # [RESULTS, stages and then the title, teams]; stage 0 counts every run
 
 
 @inline
@@ -130,6 +140,43 @@ def _leader(board: Scoreboard, members: Ints) -> Any:
 
 
 @inline
+def _watch_next_game(buffers: RunBuffers, teams: Ints, drawn: bool) -> None:
+    for index in range(len(teams)):
+        team, place = teams[index], buffers.places[index]
+        if buffers.until_next[team] == 0:
+            poor = 2 * place > len(teams) + 1
+            buffers.next_result[team] = (
+                MIDDLING if drawn else WIN if place == 1 else POOR if poor else MIDDLING
+            )
+        buffers.until_next[team] -= 1
+
+
+@inline
+def _count_game(plan: Plan, buffers: RunBuffers, rules: Record, lobby: Record, teams: Ints) -> None:
+    """Add the game whose places and kills are in `buffers`."""
+    board, places, unlogged = plan.board, buffers.places, plan.board.best[:0]
+    drawn = len(teams) == 2 and places[0] == places[1]
+    score_game(rules, lobby, board.teams, board.best, teams, places, buffers.kills, unlogged, drawn)
+    if len(teams) == 2:
+        add_scoreline(plan.scorelines, buffers.generator, board.teams, teams, places)
+    if len(plan.next_games):
+        _watch_next_game(buffers, teams, drawn)
+
+
+@inline
+def _count_after_next(board: Scoreboard, results: Ints, counts: Ints) -> None:
+    final = len(board.stages) - 1
+    for team in range(len(results)):
+        if results[team] >= 0:
+            counts[results[team], 0, team] += 1
+            counts[results[team], final + 1, team] += board.order[final, 0] == team
+    for stage in range(1, final + 1):
+        for team in board.order[stage, : board.progress[stage].teams]:
+            if results[team] >= 0:
+                counts[results[team], stage, team] += 1
+
+
+@inline
 def _conclude(board: Scoreboard, true_ranks: Ints, top: int, played: Played, row: int) -> None:
     """Teams rank by the last stage that they played in, and then by their place in it."""
     outcome, final, teams = played.outcomes[row], len(board.stages) - 1, len(true_ranks)
@@ -171,10 +218,13 @@ def compile_field(play: Callable[..., None]) -> dict[str, Callable[..., None]]:
         played: Played,
     ) -> None:
         board, places, kills = plan.board, buffers.places, buffers.kills
-        final, unlogged = len(board.stages) - 1, board.best[:0]
+        final = len(board.stages) - 1
         for row in range(len(sample.strength)):
             reseed(buffers.generator, lots_key, first + row)
             _begin(board, buffers, sample.strength[row], sample.seeding[row], plan.seeding)
+            for team in range(len(plan.next_games)):
+                buffers.until_next[team] = (first + row) % plan.next_games[team]
+                buffers.next_result[team] = -1
             for stage in range(1, final + 1):
                 if board.progress[stage].state == OVER:
                     continue
@@ -189,9 +239,7 @@ def compile_field(play: Callable[..., None]) -> dict[str, Callable[..., None]]:
                         if lobby.seats:
                             fewest_games_first(board, buffers.members[:size])
                         play(sample, row, teams, games_key, stream + lobby.played, places, kills)
-                        score_game(
-                            rules, lobby, board.teams, board.best, teams, places, kills, unlogged
-                        )
+                        _count_game(plan, buffers, rules, lobby, teams)
                         if stage == final and lobby.played <= plan.tracked:
                             leader = _leader(board, teams)
                             played.leads[lobby.played - 1] += buffers.true_rank[leader] == 0
@@ -201,6 +249,8 @@ def compile_field(play: Callable[..., None]) -> dict[str, Callable[..., None]]:
                     shuffle(buffers.generator, board.order[stage], board.progress[stage].teams)
                 rank_stage(board, stage)
             _conclude(board, buffers.true_rank, plan.top, played, row)
+            if len(plan.next_games):
+                _count_after_next(board, buffers.next_result, played.after_next)
 
     return {each.__name__: kernel(each, allocates=False) for each in (tournaments, games)}
 
@@ -230,10 +280,14 @@ def _expected_games(rules: Record) -> int:
 
 def _play_batch(entrants: Entrants, plan: Plan, seed: int, runs: range) -> Played:
     board, state = in_one_block(plan.board)
-    plan, teams = plan._replace(board=board), entrants.teams
-    room = (np.zeros(teams, kind) for kind in ("u4", "i4", "f8", "i4"))
+    # Copies are writable, which arrays that have crossed a network may not be.
+    scorelines, next_games = Scorelines(*map(np.array, plan.scorelines)), np.array(plan.next_games)
+    plan = plan._replace(board=board, scorelines=scorelines, next_games=next_games)
+    teams, stages = entrants.teams, len(board.stages)
+    room = [np.zeros(teams, kind) for kind in ("u4", "i4", "f8", "i4")]
+    room += [np.zeros_like(next_games), np.zeros_like(next_games)]
     buffers = RunBuffers(state, state.copy(), np.zeros(1, GENERATOR)[0], *room)
-    shapes = plan.tracked, (len(plan.board.stages), teams), (2, teams)
+    shapes = plan.tracked, (stages, teams), (2, teams), (len(RESULTS), stages + 1, len(next_games))
     played = Played(np.zeros(len(runs), _OUTCOME), *(np.zeros(shape, np.int64) for shape in shapes))
     sample = entrants.sample(seed, runs)
     games_key = stream_key(seed, Stream.TOURNAMENT_GAMES)

@@ -20,28 +20,36 @@ _RULES: list[Any] = [
     ("points", "f8", MAX_TEAMS + 2),  # by place; the last entry stands for all further ones
     ("multiplier", "f8", MAX_GAMES),  # by game; likewise
     ("tie_breaks", "i8", len(TIE_BREAKS)),  # positions in TIE_BREAKS, then −1
-    *[(name, "i8") for name in ("games", "after", "best_games", "seeded", "rounds")],
+    *[(name, "i8") for name in ("games", "min_games", "after", "best_games", "seeded", "rounds")],
     *[(name, "i8") for name in ("groups", "groups_per_lobby")],
     ("cut", "i8"),  # the worst position in a group that may go on
     # Its parts of the board's `entries` and `lobbies`.
     *[(name, "i8") for name in ("entry_start", "entry_stop", "lobby_start", "lobby_stop")],
 ]
-_STAGE = record(_RULES, ["kill_points", "kill_cap", "mark", "lead", "carry"])
+# `least` and `most` bound the points of one game.
+_STAGE = record(
+    _RULES, ["draw", "kill_points", "kill_cap", "least", "most", "mark", "lead", "carry"]
+)
 # A place, from 0, whose holder enters the stage, or gets a head start if it is in the stage.
 _ENTRY = record([("source", "i4"), ("place", "i4"), ("enters", "i8")], ["head_start"])
 # `games` is the most that a team can have played by the stage's end.
 _PROGRESS = record((name, "i8") for name in ("state", "teams", "games"))
 # Where `seats` is not 0, each game is played by so many of the teams: those with the fewest games.
-_LOBBY = record(((name, "i8") for name in ("played", "over", "seats")), ["mark"])
+# `won` says that a match point has been converted.
+_LOBBY = record(((name, "i8") for name in ("played", "over", "won", "seats")), ["mark"])
 _STANDING = record(
     [
-        *[(name, "i4") for name in ("games", "wins", "places", "best_place", "last_place")],
+        *[(name, "i4") for name in ("games", "wins", "draws")],
         ("kept", "i4"),  # how many games are in its row of `best`
         ("champion", "i4"),  # 1 once it has converted a match point
         ("stage", "i4"),  # the furthest that it has reached
         ("position", "i4"),  # in its group, once that has been ranked
     ],
-    ["points", "place_points", "kills", "best_game", "penalty"],
+    [
+        *("points", "place_points", "kills", "best_game", "penalty"),
+        *("places", "best_place", "last_place"),  # a draw is place 1.5
+        *("score_for", "score_against"),  # in games of two sides, in the unit of points
+    ],
 )
 
 
@@ -120,10 +128,12 @@ def _fill(row: Any, stage: Stage) -> None:
     row["kill_points"], row["kill_cap"] = _units(stage.kill_points), _units(stage.kill_cap)
     row["mark"], row["lead"] = _units(stage.match_point), _units(stage.match_point_lead)
     row["games"], row["after"] = stage.games or MAX_GAMES, stage.match_point_after or 0
+    row["draw"], row["min_games"] = _units(stage.draw_points), stage.min_games or 0
+    row["least"], row["most"] = map(_units, stage.points_range)
     row["best_games"], row["cut"] = stage.best_games or 0, stage.advance or row["cut"]
     for name in ("groups", "groups_per_lobby", "rounds", "seeded", "carry"):
         row[name] = getattr(stage, name)
 
 
 def _units(points: float | None) -> float:
-    return math.inf if points is None else round(points * UNIT)
+    return math.inf if points is None else float(np.rint(points * UNIT))

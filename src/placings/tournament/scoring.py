@@ -6,8 +6,11 @@ from typing import Any
 import numpy as np
 
 from placings.kernels import Floats, Ints, Record, Records, inline, kernel
-from placings.tournament.keys import MAX_GAMES, MAX_TEAMS
+from placings.tournament.keys import MAX_GAMES, MAX_TEAMS, SCORE_TIE_BREAKS
 from placings.tournament.scoreboard import OVER, Scoreboard
+
+_DRAWN_PLACE = 1.5
+_BY_SCORE = len(SCORE_TIE_BREAKS)  # the first of `TIE_BREAKS`
 
 
 @inline
@@ -36,8 +39,9 @@ def score_game(
     places: Ints,
     kills: Floats,
     logged: Floats,
+    drawn: bool,
 ) -> None:
-    """Add one game of `lobby`. The other arrays stand beside `members`.
+    """Add one game of `lobby`, which two sides may have `drawn`. Arrays stand beside `members`.
 
     `logged` has no rows in a simulation. In a real game, each holds the team's own score (NaN if
     the rules are to give it) and its penalty.
@@ -45,9 +49,11 @@ def score_game(
     factor = rules.multiplier[min(lobby.played, MAX_GAMES - 1)]
     for index in range(len(members)):
         team, place = teams[members[index]], places[index]
-        if (place == 1) & (team.points >= lobby.mark):
-            team.champion = lobby.over = 1
+        won = (place == 1) & (not drawn)
+        if won & (team.points >= lobby.mark):
+            team.champion = lobby.won = 1
         for_place = rules.points[min(np.uint32(place), np.uint32(MAX_TEAMS + 1))]
+        for_place = rules.draw if drawn else for_place
         earned = for_place + min(np.rint(kills[index] * rules.kill_points), rules.kill_cap)
         if len(logged):
             earned = earned if math.isnan(logged[index, 0]) else logged[index, 0]
@@ -62,12 +68,16 @@ def score_game(
         team.place_points += for_place
         team.kills += kills[index]
         team.games += 1
-        team.wins += place == 1
-        team.places += place
-        team.best_place = min(team.best_place, place)
-        team.last_place = place
+        team.wins += won
+        team.draws += drawn
+        team.last_place = _DRAWN_PLACE if drawn else place
+        team.places += team.last_place
+        team.best_place = min(team.best_place, team.last_place)
     lobby.played += 1
     lobby.over |= lobby.played >= rules.games
+    if lobby.won:
+        lobby.over |= lobby.played >= rules.min_games
+        lobby.mark = math.inf  # in games that are played on, nobody else becomes champion
     if lobby.played == rules.after:
         most = -math.inf
         for member in members:
@@ -78,11 +88,13 @@ def score_game(
 @inline
 def _measure(team: Record, tie_break: int) -> Any:
     """A team's value for one of the `TIE_BREAKS`. More is better."""
+    if tie_break < _BY_SCORE:
+        return (team.score_for - team.score_against, team.score_for)[tie_break]
     if not team.games:
         return -math.inf
     counts = float(team.wins), team.kills, team.kills / team.games, team.place_points
-    places = -float(team.best_place), -team.places / team.games, -float(team.last_place)
-    return (*counts, team.best_game, *places)[tie_break]
+    places = -team.best_place, -team.places / team.games, -team.last_place
+    return (*counts, team.best_game, *places)[tie_break - _BY_SCORE]
 
 
 @inline

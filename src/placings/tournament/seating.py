@@ -41,7 +41,8 @@ def enter(board: Scoreboard, stage: int, teams: Ints) -> None:
         team = board.teams[number]
         if not (rules.carry and team.stage):
             team.games = team.wins = team.places = team.place_points = team.kills = team.penalty = 0
-            team.points, team.best_game, team.best_place = 0, -math.inf, 2**31 - 1
+            team.draws = team.score_for = team.score_against = 0
+            team.points, team.best_game, team.best_place = 0, -math.inf, math.inf
         team.points = np.rint(team.points * rules.carry)
         team.stage, team.position, team.champion, team.kept = stage, 0, 0, 0
     for entry in board.entries[rules.entry_start : rules.entry_stop]:

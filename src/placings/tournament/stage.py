@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from placings.errors import PlacingsError
-from placings.tournament.keys import MAX_GAMES, MAX_TEAMS
+from placings.tournament.keys import MAX_GAMES, MAX_TEAMS, SCORE_TIE_BREAKS
 
 
 @contextmanager
@@ -34,6 +34,8 @@ class Stage:
     multiplier: float | tuple[float, ...]
     best_games: int | None
     use_score: bool
+    draw: float | None
+    min_games: int | None
     match_point: float | None = None
     match_point_after: int | None = None
     match_point_lead: float | None = None
@@ -80,6 +82,23 @@ class Stage:
     def awards_points(self) -> bool:
         """Whether places or kills earn anything."""
         return any(self.points) or bool(self.kill_points and self.kill_cap != 0)
+
+    @property
+    def breaks_ties_by_score(self) -> bool:
+        return not set(self.tie_breaks).isdisjoint(SCORE_TIE_BREAKS)
+
+    @property
+    def draw_points(self) -> float:
+        """What each of two sides gets for a draw."""
+        return sum(self.points[:2]) / 2 if self.draw is None else self.draw
+
+    @property
+    def points_range(self) -> tuple[float, float]:
+        """No game gives a team fewer points than the first, or more than the second."""
+        by_place, factor = (0, *self.points, self.draw_points), max(self.factors)
+        for_kills = math.inf if self.kill_cap is None else self.kill_cap
+        most = math.inf if self.use_score else max(by_place) + (self.kill_points and for_kills)
+        return min(by_place) * factor, most * factor
 
     @property
     def fixed(self) -> bool:

@@ -60,14 +60,6 @@ def overview(result: FormatComparison) -> pl.DataFrame:
     return table.select(columns)
 
 
-def event_overview(table: pl.DataFrame) -> pl.DataFrame:
-    """An event's table with its chances in the order of play, less those that are settled."""
-    reach = [name for name in table.select("^reach_.*$").columns if f"{name}_se" in table]
-    unsettled = [name for name in reach if (table[name] % 1 > 0).any()]
-    shown = with_errors(table)
-    return shown.select(pl.exclude(*reach, "title"), *map(shown.get_column, unsettled), "^title$")
-
-
 def latest_titles(result: FormatComparison) -> pl.DataFrame | None:
     """For a field of a log's line-ups: `titles` again, for its latest lobby's teams by name."""
     tables = []

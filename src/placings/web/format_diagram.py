@@ -18,6 +18,7 @@ class Box(NamedTuple):
     x: float
     y: float
     lines: list[str]
+    stage: int  # its number; 0 for the seeds
 
 
 class Arrow(NamedTuple):
@@ -55,7 +56,7 @@ def diagram(stages: Sequence[Stage], teams: int) -> Diagram:
     }
     lines = {0: ["Seeds", count(teams, "team")]}
     lines |= {s.number: _lines(s, len(each)) for s, each in zip(stages, entering, strict=True)}
-    boxes = [Box(middle[n, row], row * _ROW + 1, lines[n]) for n, row in depth.items()]
+    boxes = [Box(middle[n, row], row * _ROW + 1, lines[n], n) for n, row in depth.items()]
     arrows = [_arrow(link, links, depth, middle) for link in links]
     return Diagram(width, (len(slots) - 1) * _ROW + _HEIGHT + 2, boxes, arrows)
 
@@ -108,10 +109,17 @@ def _arrow(link: tuple[int, int], links: Links, depth: dict[int, int], middle: A
 
 def _lines(stage: Stage, teams: int) -> list[str]:
     name = stage.name if stage.named else f"Stage {stage.number}" if stage.prefix else "One lobby"
-    size = count(teams, "team") + f" in {stage.groups} groups" * (stage.groups > 1)
+    in_groups = stage.groups > 1 and stage.lobby != 2
+    size = count(teams, "team") + f" in {stage.groups} groups" * in_groups
     length = count((stage.games or 0) * stage.rounds, "game") + " each" * (stage.groups > 1)
-    short = name if len(name) <= _LETTERS else name[: _LETTERS - 1] + "…"
-    return [short, size, length if stage.fixed else "to match point"]
+    if not stage.fixed:
+        length = "until one wins" if stage.match_point == 0 else "to match point"
+    return [short_name(name), size, length]
+
+
+def short_name(name: str) -> str:
+    """As much of it as fits in a box."""
+    return name if len(name) <= _LETTERS else name[: _LETTERS - 1] + "…"
 
 
 def in_words(stages: Sequence[Stage], teams: int) -> list[str]:
@@ -139,27 +147,38 @@ def _numbers(values: Sequence[float]) -> str:
 
 
 def _play(stage: Stage) -> list[str]:
-    parts = [f"{stage.groups} groups, by {'seed' if stage.seeded else 'lot'}"] * (stage.groups > 1)
+    in_pairs = stage.lobby == 2 and stage.round_robin
+    groups = count(stage.groups, "tie" if stage.lobby == 2 else "group")
+    parts = [f"{groups}, by {'seed' if stage.seeded else 'lot'}"] * (
+        stage.groups > 1 and not in_pairs
+    )
     parts += [f"{stage.carry:.0%} of points carried in"] * bool(stage.carry)
     if isinstance(stage.head_start, Mapping):
         parts += [f"head start by place in {k}: {_numbers(v)}" for k, v in stage.head_start.items()]
     elif stage.head_start:
         parts.append(f"head start {_numbers(stage.head_start)}")
-    if stage.match_point is not None:
+    if stage.match_point == 0:
+        parts.append("the first win decides")
+    elif stage.match_point is not None:
         parts.append(f"match point at {stage.match_point:g}")
     if stage.match_point_after:
         lead, after = stage.match_point_lead, stage.match_point_after
         parts.append(f"match point at the leader's points + {lead:g} after game {after}")
     if stage.games:
-        meeting = f" for every {stage.groups_per_lobby} groups, in one table" * stage.round_robin
+        who = "two teams" if in_pairs else f"{stage.groups_per_lobby} groups"
+        meeting = f" for every {who}, in one table" * stage.round_robin
         parts.append("at most " * (not stage.fixed) + count(stage.games, "game") + meeting)
+    if stage.min_games and not stage.fixed:
+        parts.append(f"at least {count(stage.min_games, 'game')}")
     parts += [f"points × {_numbers(stage.factors)}"] * (set(stage.factors) != {1})
     return parts + [f"a team's best {stage.best_games} count"] * bool(stage.best_games)
 
 
 def _scoring(stage: Stage) -> str:
     cap = "" if stage.kill_cap is None else f", up to {stage.kill_cap:g} a game"
+    draw = f"; {stage.draw_points:g} a draw" * (stage.lobby == 2 or stage.draw is not None)
+    kills = f"; {stage.kill_points:g} a kill{cap}" * bool(stage.kill_points)
     return (
-        f"points by place {_numbers(stage.points)}; {stage.kill_points:g} a kill{cap}; "
+        f"points by place {_numbers(stage.points)}{draw}{kills}; "
         f"ties by {', '.join([*stage.tie_breaks, 'lot']).replace('_', ' ')}"
     )

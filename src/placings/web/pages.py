@@ -3,16 +3,20 @@
 import hashlib
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
-import altair as alt
 import jinja2
 
 from placings.errors import PlacingsError, count
 from placings.files import PathLike, replacing
 from placings.web import vega
 
-Chart = alt.Chart | alt.LayerChart | alt.FacetChart | alt.VConcatChart | alt.HConcatChart
+if TYPE_CHECKING:  # Altair takes half a second to load, and not every page has its charts
+    import altair as alt
+
+Chart: TypeAlias = (
+    "alt.Chart | alt.LayerChart | alt.FacetChart | alt.VConcatChart | alt.HConcatChart"
+)
 # Told apart by readers with any common colour blindness, on light and dark backgrounds.
 COLOURS = (
     *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9"),
@@ -22,6 +26,8 @@ COLOURS = (
 
 def chart_spec(chart: Chart) -> dict[str, Any]:
     """The Vega-Lite specification of `chart`, with its data inline and the house style."""
+    import altair as alt
+
     with alt.data_transformers.enable("default", max_rows=None):
         spec = chart.to_dict(validate=False)
     spec["config"] = {
@@ -67,10 +73,15 @@ def render(template: str, **values: Any) -> str:
     return _templates().get_template(template).render(values)
 
 
-def write_page(path: PathLike, template: str, **values: Any) -> None:
+def write_text_page(path: PathLike, template: str, **values: Any) -> None:
     """Write one self-contained page from a template that extends page.html."""
     with replacing(path) as file:
         file.write(render(template, **values).encode())
+
+
+def write_page(path: PathLike, template: str, **values: Any) -> None:
+    """The same for one with Vega's charts."""
+    write_text_page(path, template, **values)
     vega.note_missing_charts()
 
 

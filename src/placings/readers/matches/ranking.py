@@ -24,6 +24,7 @@ def settle_ranks(table: Table, matches: Matches) -> None:
     if "score" in table and table["rank"].values.has_nulls():
         score = table["score"]
         _rank_by_score(table, matches, score.series())
+        table.diagnostics.ranked_by_score = True
         # The infinite score of a DNF has served its purpose, and is no statistic.
         table["score"] = score.as_values(score.values.replace([-LAST, LAST], None))
     ranks = table["rank"].values

@@ -24,6 +24,7 @@ from placings.tournament.fields.refits import Period, fit_periods, latest_teams
 from placings.tournament.format import Format, stages_of
 from placings.tournament.keys import MAX_GAMES, MAX_TEAMS
 from placings.tournament.runs import Entrants, batches, play_games
+from placings.tournament.scorelines import Scorelines, scorelines_of
 from placings.tournament.stage import blaming
 
 _MOST_ROWS = 100_000_000
@@ -107,11 +108,19 @@ def latest_field(field: Field, format: Format) -> Field | None:
     if not isinstance(field._kind, FittedField) or field._kind.names:
         return None
     stages, named = stages_of(format), copy(field)
-    teams = teams_needed(stages, field._kind.lobby) if format.stages else 0
+    teams = teams_needed(stages, field._kind.lobby) if format.stages or format.pairing else 0
     if not (latest := latest_teams(field._kind, teams)):
         return None
     named._kind = latest
     return named
+
+
+def scorelines_for(field: Field, format: Format) -> Scorelines:
+    """Those of the field's log, if `format` breaks ties by score."""
+    by_score = any(stage.breaks_ties_by_score for stage in stages_of(format))
+    if by_score and isinstance(field._kind, FittedField):
+        return scorelines_of(field._kind.ratings.log)
+    return Scorelines()
 
 
 def team_names(field: Field) -> list[str] | None:

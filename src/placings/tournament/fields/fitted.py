@@ -64,8 +64,6 @@ class FittedField:
         if squad not in (None, round(players)):
             remarks.append(f"its teams of {squad} give way to the log's, of {round(players)}")
         draws = snapshot_of(self.ratings).state.draw_propensity
-        if draws and 2 in (lobby, self.ratings.log.largest[0]):
-            remarks.append("two sides can draw, and each then gets the points of first place")
         entrants = FittedEntrants(teams, lineups, self.pool, self.model, self.kills, players, draws)
         return entrants, remarks
 
@@ -103,10 +101,12 @@ def fit_field(
     teams: Sequence[Roster] | None = None,
     names: list[str] | None = None,
     shift: Floats | float = 0,
+    kill_settings: KillSettings | None = None,
 ) -> FittedField:
     """The field of `teams`, which hold checked ids, or else that of the recent matches.
 
-    `shift` is added to their strengths, on the scale of the ratings.
+    `shift` is added to their strengths, on the scale of the ratings. `kill_settings` spare
+    the search for them.
     """
     log, system, snapshot = ratings.log, ratings.system, snapshot_of(ratings)
     if not len(log):
@@ -126,7 +126,9 @@ def fit_field(
     pool = np.zeros(len(strength), FITTED_TEAM)
     pool["strength"] = model.sharpness * (strength - strength.mean()) / unit
     pool["strength_spread"] = np.sqrt(doubt * doubt_factor(past, log)) / unit
-    if kills := fit_kills(log, model.sharpness * past.strength / luck_unit(past, log)):
+    if kills := fit_kills(
+        log, model.sharpness * past.strength / luck_unit(past, log), kill_settings
+    ):
         _add_kill_rates(pool, list(chain.from_iterable(matches)), kills, log.players["player"])
     return FittedField(ratings, names, matches, pool, model, kills.settings if kills else None)
 

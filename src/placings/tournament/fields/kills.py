@@ -139,8 +139,13 @@ def team_kills(log: MatchLog) -> Floats:
     return np.where(known, sums.round(9), math.nan)
 
 
-def fit_kills(log: MatchLog, strength: Floats) -> KillModel | None:
-    """None if the log has no kills. `strength` is each team's before its match."""
+def fit_kills(
+    log: MatchLog, strength: Floats, held: KillSettings | None = None
+) -> KillModel | None:
+    """None if the log has no kills. `strength` is each team's before its match.
+
+    With `held` settings, only the players' propensities are worked out.
+    """
     from scipy.optimize import minimize
 
     kills = np.maximum(team_kills(log), 0)
@@ -153,6 +158,7 @@ def fit_kills(log: MatchLog, strength: Floats) -> KillModel | None:
         if len(winners) >= 1 / _MINIMUM_QUANTILE
         else 0.0
     )
+    winner_minimum = held.winner_minimum if held else winner_minimum
     games = _kill_history(log, strength, np.maximum(kills - winner_minimum * (log.place == 1), 0))
     start = int(np.searchsorted(log.team_start, fitted[0], side="right")) - 1
     level = np.nanmean(kills) * log.teams.height / len(log.player)
@@ -169,6 +175,8 @@ def fit_kills(log: MatchLog, strength: Floats) -> KillModel | None:
         prior = float(np.sum((logs - centre) ** 2)) / 2
         return (prior - follow(logs, start)[0]) / len(fitted)
 
+    if held:
+        return follow(np.log(held[:-1]), 0)[1]
     bounds = np.column_stack([centre - 6, centre + 4])
     found = minimize(cost, centre, method="SLSQP", bounds=bounds, options={"ftol": 1e-7})
     return follow(found.x, 0)[1]

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -14,23 +14,56 @@ from placings.tournament.scoreboard import OVER, SEATED, UNIT, WAITING, Scoreboa
 from placings.tournament.scoring import shared_ranks
 from placings.tournament.stage import Stage
 from placings.tournament.tables.from_python import rank_stage, seat, sort
+from placings.tournament.tables.games import PlayedGame
 from placings.tournament.tables.scorer import Scorer
 
 
-def points_table(board: Scoreboard, order: Sequence[int], names: Sequence[str]) -> pl.DataFrame:
+class Figures(NamedTuple):
+    """What some games give a table to show."""
+
+    draws: bool  # every game has two sides, and so is won, drawn or lost
+    scores: bool  # and some have a score
+    wins: bool  # False if it is not known who won
+
+    @classmethod
+    def of(cls, stage: Stage, games: Sequence[PlayedGame]) -> "Figures":
+        two_sided = all(game.two_sided for game in games) if games else stage.lobby == 2
+        scores = two_sided and any(not np.isnan(game.scores).any() for game in games)
+        return cls(two_sided, scores, not stage.kill_points or all(g.has_places for g in games))
+
+    @classmethod
+    def shown_in(cls, table: pl.DataFrame) -> "Figures":
+        return cls("draws" in table, "score_for" in table, not table["wins"].has_nulls())
+
+
+def points_table(
+    board: Scoreboard, order: Sequence[int], names: Sequence[str], figures: Figures
+) -> pl.DataFrame:
     """`rank team points games wins kills`. With `penalty` once there has been one."""
     teams, ranks = board.teams[order], np.zeros(len(order), np.int64)
     shared_ranks(board, np.array(order, np.uint32), ranks)
-    columns = {"rank": ranks, "team": pl.Series([names[team] for team in order], dtype=pl.String)}
-    totals = {"points": teams["points"] / UNIT} | {k: teams[k] for k in ("games", "wins", "kills")}
+    columns: dict[str, Any] = {
+        "rank": ranks,
+        "team": pl.Series([names[team] for team in order], dtype=pl.String),
+        "points": teams["points"] / UNIT,
+        "games": teams["games"],
+        "wins": teams["wins"] if figures.wins else pl.Series([None] * len(order), dtype=pl.Int32),
+        "kills": teams["kills"],
+    }
+    if figures.draws:
+        columns["draws"] = teams["draws"]
+        columns["losses"] = teams["games"] - teams["wins"] - teams["draws"]
+    if figures.scores:
+        columns |= {name: teams[name] / UNIT for name in ("score_for", "score_against")}
+        columns["score_difference"] = (teams["score_for"] - teams["score_against"]) / UNIT
     if board.teams["penalty"].any():
-        totals["penalty"] = teams["penalty"] / UNIT
-    return pl.DataFrame(columns | totals)
+        columns["penalty"] = teams["penalty"] / UNIT
+    return pl.DataFrame(columns)
 
 
 def whole_numbers(table: pl.DataFrame) -> pl.DataFrame:
     """Whole points and kills as integers, so that a table shows 12 and not 12.000."""
-    columns = table.select("^(points|kills|penalty|event_points)$")
+    columns = table.select("^(points|kills|penalty|event_points|score_.*)$")
     return table.with_columns(each.cast(pl.Int64) for each in columns if (each % 1 == 0).all())
 
 
@@ -65,7 +98,8 @@ def event_table(scorer: Scorer, only: Stage | None) -> tuple[pl.DataFrame, list[
     ]
     if bracket and not only:
         order = _still_in_first(scorer, order, reached, bound_for)
-    table = points_table(board, order, scorer.teams.names)
+    figures = Figures.of(stages[0], scorer.counted)
+    table = points_table(board, order, scorer.teams.names, figures)
     if len(stages) > 1 and not only:
         names = pl.Series([None, *(stage.name for stage in stages)])
         named = any(stage.named for stage in stages)

@@ -31,6 +31,11 @@ class Schedule:
     def full(self) -> bool:
         return len(self.first_teams) == len(self._meeting)
 
+    @property
+    def groups_seen(self) -> int:
+        """How many of the groups have played."""
+        return len({group for lobby in self.first_teams for group in self._meeting[lobby]})
+
     def _lobby_of(self, teams: Sequence[int]) -> int | None:
         if len(self._meeting) == 1:
             return 0
@@ -74,3 +79,18 @@ class Schedule:
             if team in entered and (own or not distance):
                 groups[nearest].append(team)
         return groups
+
+
+class PairSchedule(Schedule):
+    """For a round robin of two-sided games, where each team is a group and needs no finding."""
+
+    def __init__(self, stage: Stage) -> None:
+        super().__init__(stage)
+        self._lobbies = {pair: lobby for lobby, pair in enumerate(self._meeting)}
+        self.lobbies_of |= dict.fromkeys(range(stage.groups), frozenset())
+
+    def _lobby_of(self, teams: Sequence[int]) -> int | None:
+        return self._lobbies.get(tuple(sorted(teams)))
+
+    def groups(self, entered: Sequence[int]) -> list[list[int]]:
+        return [[team] for team in range(self._stage.groups)]

@@ -2,19 +2,27 @@
 
 from collections.abc import Sequence
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
 from placings.errors import PlacingsError, count, note
-from placings.tournament.bracket import is_bracket
+from placings.tournament.bracket import entries, is_bracket
 from placings.tournament.format import Format, stages_of
-from placings.tournament.keys import MAX_TEAMS
+from placings.tournament.keys import MAX_TEAMS, ROUND_ROBIN
 from placings.tournament.scoreboard import NOBODY, OVER, SEATED, WAITING, new_scoreboard
 from placings.tournament.stage import Stage
-from placings.tournament.tables.events import PlayedGame, add_game
 from placings.tournament.tables.from_python import enter, qualifiers, rank_stage, seat
-from placings.tournament.tables.schedule import Schedule
+from placings.tournament.tables.games import Misfit, PlayedGame, add_game
+from placings.tournament.tables.schedule import PairSchedule, Schedule
 from placings.tournament.tables.teams import EventTeams
+
+
+class Venue(NamedTuple):
+    """Where a game was played."""
+
+    stage: Stage
+    lobby: int  # its number within the stage
 
 
 class Scorer:
@@ -29,9 +37,14 @@ class Scorer:
         self.format, self.teams, self.stages = format, teams, stages_of(format)
         self.board = new_scoreboard(self.stages, size)
         self.board.order[0] = NOBODY
-        self.board.order[0, : len(teams.seeds)] = teams.seeds
+        # Everybody is in a round robin from the start.
+        seeds = list(range(size)) if format.pairing == ROUND_ROBIN else teams.seeds
+        self.board.order[0, : len(seeds)] = seeds
         self.counted: list[PlayedGame] = []
-        self.schedules = {stage: Schedule(stage) for stage in self.stages}
+        self.venues: list[Venue] = []  # of the games that are counted
+        self.strangers = 0  # how many teams have played in a stage that they had no place in
+        schedule = PairSchedule if format.pairing == ROUND_ROBIN else Schedule
+        self.schedules = {stage: schedule(stage) for stage in self.stages}
         self.entered: dict[Stage, list[int]] = {}  # for each stage that has been seated
         self.unseeded: dict[Stage, list[int]] = {stage: [] for stage in self.stages}
         self.at_end: dict[Stage, np.ndarray] = {}  # the teams' records when a stage was over
@@ -59,15 +72,28 @@ class Scorer:
             return self.entered[stage]
         return list(self.board.spare[: qualifiers(self.board, stage.number)].tolist())
 
+    def games_in(self, venue: Venue) -> list[int]:
+        """Which of the counted games a lobby has had."""
+        return [index for index, each in enumerate(self.venues) if each == venue]
+
+    def lobby_in_words(self, venue: Venue) -> str:
+        """Such as `The lobby that began with match '7' has had 5 of its 6 games`."""
+        games, due = self.games_in(venue), venue.stage.games
+        had = f"{len(games)} of its {count(due, 'game')}" if due else count(len(games), "game")
+        return f"The lobby that began with match {self.counted[games[0]].match!r} has had {had}"
+
     def score(self, games: Sequence[PlayedGame]) -> None:
         for game, teams in zip(games, self.teams.members, strict=False):
             if self.over:
                 break
             stage = self._stage_for(teams)
             lobby = self._admit(stage, teams, game.match)
+            if not game.has_places:
+                self._refuse_unknown_winner(Venue(stage, lobby), game, teams)
             first = self.board.stages["lobby_start"][stage.number]
             add_game(self.board, stage, first + lobby, game, teams)
             self.counted.append(game)
+            self.venues.append(Venue(stage, lobby))
             if self.lobbies(stage)["over"].all():
                 self._close(stage)
         for stage in self.stages:
@@ -125,9 +151,13 @@ class Scorer:
         new = [team for team in others if welcome and not records["stage"][team]]
         # A few teams may stand in for others, but many mean that this is another stage's game.
         many = is_bracket(self.stages) and len(others) - len(new) > max(1, len(teams) // 4)
-        lobby = None if many else self.schedules[stage].add(teams)
+        elsewhere = (
+            many or self._are_due_later(stage, others) or self._are_those_who_go_on(stage, teams)
+        )
+        lobby = None if elsewhere else self.schedules[stage].add(teams)
         if lobby is None or self.lobbies(stage)["over"][lobby]:
-            raise self._misfit(stage, match)
+            raise self._misfit(stage, lobby, match)
+        self.strangers += len(others) - len(new)
         for team in sorted(set(others).difference(new)):
             why = "did not qualify for" if records["stage"][team] else "is not listed for"
             note(f"{self.teams.names[team]!r} {why} {stage.title}, but plays in it.")
@@ -136,17 +166,55 @@ class Scorer:
         self.unseeded[stage] += new
         return lobby
 
-    def _misfit(self, stage: Stage, match: str) -> PlacingsError:
+    def _are_due_later(self, stage: Stage, teams: list[int]) -> bool:
+        """Whether two or more of `teams` have earned a place in a stage after this one."""
+        later = (each for each in self.stages[stage.number :] if self.state(each) == WAITING)
+        return len(teams) > 1 and any(len({*teams} & {*self.line_up(each)}) > 1 for each in later)
+
+    def _are_those_who_go_on(self, stage: Stage, teams: list[int]) -> bool:
+        """Whether a stage's only lobby has shrunk to the size of the next stage."""
+        first = self.schedules[stage].first_teams.get(0, [])
+        if stage.lobbies > 1 or stage is self.stages[-1] or 4 * len(teams) > 3 * len(first):
+            return False
+        return len(teams) == len(entries(self.stages, 0)[stage.number])
+
+    def _misfit(self, stage: Stage, lobby: int | None, match: str) -> Misfit:
         groups, games = count(stage.groups, "group"), count(stage.games or 0, "game")
         if stage.round_robin:
             how = f"every {stage.groups_per_lobby} of {groups} meet for {games}"
         else:
             how = f"{groups} play apart" if stage.groups > 1 else "other teams play"
-        return PlacingsError(
+        begun = dict.fromkeys(self.venues)
+        short = [venue for venue in begun if not self.lobbies(venue.stage)["over"][venue.lobby]]
+        unplayed = int((self.lobbies(stage)["played"] == 0).sum())
+        if short:
+            cause = (
+                f"{self.lobby_in_words(short[0])}, and a stage must finish before its teams go on. "
+                "Add any game that is missing from the log"
+            )
+        elif lobby is not None:
+            cause = f"{self.lobby_in_words(Venue(stage, lobby))}. Remove any that is there twice"
+        else:
+            cause = (
+                f"{count(unplayed, 'lobby', 'lobbies')} of that stage must still play before its "
+                "teams go on. Add any games that are missing from the log"
+            )
+        return Misfit(
             f"Match {match!r} does not fit {stage.title} of {self.format.name}, where {how}. "
-            "A stage must finish before its teams go on: check the format's groups, games and "
-            "places, and that the log lacks no game."
+            f"{cause}, or correct the format's groups, games and places."
         )
+
+    def _refuse_unknown_winner(self, venue: Venue, game: PlayedGame, teams: list[int]) -> None:
+        """A team on match point may have won this game, if it scored what a winner must."""
+        mark = self.lobbies(venue.stage)["mark"][venue.lobby]
+        may_have_won = game.scores >= next(iter(venue.stage.points), -np.inf)
+        for index in np.flatnonzero((self.board.teams["points"][teams] >= mark) & may_have_won):
+            raise Misfit(
+                f"{self.teams.names[teams[index]]!r} is on match point in match {game.match!r}, "
+                "which has scores and no places. The top scorer need not be the winner, so it is "
+                "not known whether that game decided it. Add a column of places, for that game "
+                "and any later ones."
+            )
 
     def _settle_ties(self, stage: Stage, teams: list[int]) -> None:
         """Where teams ended level on points, whoever plays next won the event's own tie-break."""

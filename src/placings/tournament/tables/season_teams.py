@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from placings.errors import note, without_notes
 from placings.ratings.rosters import as_row
-from placings.tournament.tables.events import PlayedGame
+from placings.tournament.tables.games import PlayedGame
 from placings.tournament.tables.teams import event_teams, labels_last
 
 _SLOT = re.compile(r"(\d|\b\w|^|^(red|blue|home|away|white|black))$", re.IGNORECASE)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from placings.errors import note
 from placings.ratings.rosters import as_row
 from placings.tournament.fields.fitted import Roster
-from placings.tournament.tables.events import PlayedGame
+from placings.tournament.tables.games import PlayedGame
 
 
 class EventTeams(NamedTuple):
@@ -23,10 +23,7 @@ class EventTeams(NamedTuple):
 def event_teams(
     games: Sequence[PlayedGame], listed: Mapping[str, Roster], named: bool = False
 ) -> EventTeams:
-    """A listed team is the one of its name, or else the one that most of its players were in.
-
-    `named` says that `team` holds names, which need no evidence.
-    """
+    """`named` says that `team` holds names, which need no evidence."""
     labels, rosters = [game.labels for game in games], [game.rosters for game in games]
     if labelled := named or labels_last(labels, rosters):
         index: dict[str, int] = {}
@@ -35,6 +32,16 @@ def event_teams(
     else:
         note("`team` changes from game to game here, so teams are known by their players.")
         names, members = _by_players(rosters)
+    return with_listed(EventTeams(names, members, [], labelled), games, listed)
+
+
+def with_listed(
+    teams: EventTeams, games: Sequence[PlayedGame], listed: Mapping[str, Roster]
+) -> EventTeams:
+    """A listed team is the one of its name, or else the one that most of its players were in."""
+    if not listed:
+        return teams
+    names, members, rosters = list(teams.names), teams.members, [game.rosters for game in games]
     known = {name.casefold(): team for team, name in enumerate(names)}
     found = {name: known.pop(name.casefold()) for name in listed if name.casefold() in known}
     seen = zip(chain(*members), chain(*rosters), strict=True)
@@ -47,7 +54,7 @@ def event_teams(
         if name not in found:
             found[name] = len(names)
             names.append(name)
-    return EventTeams(names, members, [found[name] for name in listed], labelled)
+    return teams._replace(names=names, seeds=[found[name] for name in listed])
 
 
 def labels_last(labels: Sequence[list[str]], rosters: Sequence[Sequence[Roster]]) -> bool:

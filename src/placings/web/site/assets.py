@@ -13,7 +13,7 @@ from placings.web.site.files import Data, File, Files
 from placings.web.site.tables.search import PLAIN
 from placings.web.vega import vega_script
 
-ASSETS = ("site.css", "pages.css", "site.js", "list.js", "chart.js", "compare.js")
+ASSETS = ("site.css", "pages.css", "fans.css", "site.js", "list.js", "chart.js", "compare.js")
 _PADDING = re.compile(r"^ *//.*\n|^\s+", re.MULTILINE)  # lines of comment, and indents
 
 

@@ -26,6 +26,7 @@ from placings.web.site.files import encoded
 from placings.web.site.folder import Write, publishing
 from placings.web.site.making import site_of, stored_points
 from placings.web.site.pages.seasons import seasons_of
+from placings.web.site.pages.title_race import title_races
 from placings.web.vega import note_missing_charts
 
 _MANY = 50_000  # players
@@ -81,7 +82,8 @@ def build_site(
         ratings: Ratings = Ratings(replace(fitted, rules=rules))
         with without_notes():
             site = site_of(ratings, given, title, format, started=initial is not None)
-        seasons_of(site)  # for its notes
+        seasons_of(site)  # for their notes
+        title_races(site)
         with without_notes():
             pages = _write_files(site, write)
         for name, content in sitemaps(pages, address) if address else ():

@@ -11,6 +11,7 @@ from placings.web.site.pages.events import event_files
 from placings.web.site.pages.lists import list_files
 from placings.web.site.pages.players import player_files
 from placings.web.site.pages.seasons import season_files
+from placings.web.site.pages.title_race import title_race_files
 
 # How each section's paths begin. Told of a wanted path, a section may leave out its other files.
 _SECTIONS = (
@@ -18,6 +19,7 @@ _SECTIONS = (
     ("about", about_files),
     ("compare|data/matches-|data/moved", compare_files),
     ("seasons/", season_files),
+    ("race/", title_race_files),
     ("players/|matches/|data/player-", player_files),
     ("events/|data/anchors", event_files),
     ("", list_files),

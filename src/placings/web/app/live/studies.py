@@ -12,6 +12,7 @@ from placings.web.site.context import SiteContext
 from placings.web.site.pages.about import accuracy_of
 from placings.web.site.pages.events import has_team_names
 from placings.web.site.pages.seasons import seasons_of
+from placings.web.site.pages.title_race import title_races
 from placings.web.site.peaks import standard_of_peaks
 
 # These are judgements.
@@ -50,6 +51,8 @@ class Studies:
         try:
             with without_notes():
                 study_for_pages(study)
+                for race in title_races(study):
+                    race.file.make()  # which is kept
                 tested = accuracy_of.is_made(earlier) and accuracy_of(earlier)
                 if tested and len(site.log) < _RETEST * tested.of_matches:
                     study.parts[accuracy_of] = tested
@@ -61,7 +64,7 @@ class Studies:
 
 def study_for_pages(site: SiteContext) -> None:
     """All but the backtest, which only the page about the ratings shows."""
-    for part in seasons_of, has_team_names, chart_of:
+    for part in seasons_of, title_races, has_team_names, chart_of:
         part(site)
     _ = site.numbers, site.people
     if site.drifts:

@@ -18,6 +18,7 @@ from placings.web.pages import COLOURS
 from placings.web.site.context import SiteContext, once_for_each_site, records
 from placings.web.site.files import Data, File, Files, Page
 from placings.web.site.formatting import NumberFormat, coloured, when
+from placings.web.site.pages.title_race import title_races
 from placings.web.site.peaks import peaks_of
 from placings.web.site.tables.lists import RECENT_DAYS, RatingList, leaders, recent_matches
 from placings.web.site.tables.search import people_called
@@ -168,6 +169,7 @@ def _list_page(
         site,
         "list.html",
         kind=kind,
+        races=title_races(site.studied) if kind == "current" else [],
         listed=listed,
         rows=list(records(shown(site, replace(listed, table=first)))),
         data=_data_name(path),

@@ -10,10 +10,13 @@ from markupsafe import Markup
 from placings.log.names import natural_order
 from placings.ratings.rosters import as_row
 from placings.tournament.format import stages_of
+from placings.tournament.tables.ranking import Figures
 from placings.tournament.tables.seasons import SeasonTable, Week, season_tables
+from placings.web.fans.words import scoring
 from placings.web.names import printable, slug
 from placings.web.site.context import SiteContext, once_for_each_site, records
 from placings.web.site.files import File, Files, Page
+from placings.web.site.pages.title_race import title_races
 from placings.web.site.tables.events import section_title
 
 _ROSTER = 6  # players named beside a team
@@ -52,7 +55,10 @@ def seasons_of(site: SiteContext) -> Seasons:
         others |= {other.season: each for other, each in pairs if other.division == season.division}
         weeks = [_week(site, link, week) for week in season.weeks]
         common = {
-            "stage": stages_of(site.points)[0] if site.points else None,
+            "scoring": scoring(stages_of(season.format)[0], Figures.shown_in(season.table)),
+            "figures": Figures.shown_in(season.table),
+            "who": "Player" if site.solo or season.of_players else "Team",
+            "races": title_races(site) if season.season == seasons[-1].season else [],
             "link": link,
             "teams": teams,
             "divisions": _named(divisions, seasons, links, "division"),
@@ -157,7 +163,7 @@ def _rows(table: pl.DataFrame) -> list[Any]:
     table = table.with_columns(
         *(
             _number(name)
-            for name in ("points", "event_points", "kills", "penalty")
+            for name in ("points", "event_points", "kills", "penalty", "score_difference")
             if name in table
         ),
         moved=pl.format('<span class="{}{}</span>', arrow, moved.abs()).fill_null(""),

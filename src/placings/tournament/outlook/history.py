@@ -1,0 +1,107 @@
+"""How the title chances have moved. Each point knows no later game, not even by its settings."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from placings.errors import without_notes
+from placings.jobs import workers
+from placings.kernels import Floats
+from placings.log import MatchLog
+from placings.progress import progress as progress_bar
+from placings.ratings.ratings import Ratings, snapshot_of
+from placings.tournament.fields.kills import KillSettings
+from placings.tournament.outlook.chances import (
+    TITLE,
+    Chances,
+    Playing,
+    Rest,
+    plan_for,
+    title_shares,
+)
+from placings.tournament.outlook.entrants import entrants_of
+from placings.tournament.outlook.standing import Standing
+from placings.tournament.runs import Entrants, Plan
+from placings.tournament.tables.contest import Contest
+
+# These keep a page within seconds: the settings take ten times as long as a game's new ratings.
+_MOST_POINTS = 72
+_RUNS = 2000  # for each point but the last two; the standard error is one point in 100 at most
+_GROWTH = 3  # of the log, at which settings are chosen again
+_SMALL = 20_000  # rows, up to which they are also chosen again for the last point but one
+_ROWS_TO_RATE = 1_500_000  # in all; on a longer log, several points share their ratings
+
+
+class History(NamedTuple):
+    games: list[int]  # how many had been played at each point; the last is now
+    titles: Floats  # by point and team
+
+
+def title_history(standing: Standing, now: Chances | None, playing: Playing) -> History | None:
+    """None if there is nothing to follow: no chances now and no champion, or no game yet."""
+    if standing.contest is None or not standing.games or not (now or standing.is_over):
+        return None
+    # One point is played out on other threads while the teams of the next are rated.
+    with without_notes(), workers(threads=1) as thread:
+        played = {
+            games: thread.submit(playing._replace(runs=runs).play, entrants, plan)
+            for games, runs, entrants, plan in _plans(standing, standing.contest, playing)
+        }
+        titles = [title_shares(each.result()) for each in played.values()]
+    won = np.isin(np.arange(len(standing.contest.teams.names)), standing.champions)
+    titles.append(now.shares[TITLE] if now else won / won.sum())
+    return History([*played, standing.games], np.array(titles)) if played else None
+
+
+def _plans(
+    standing: Standing, contest: Contest, playing: Playing
+) -> Iterator[tuple[int, int, Entrants, Plan]]:
+    """For each earlier point that had chances: its games, its runs, and what they start from."""
+    log, points = standing.log, _points(standing)
+    rows = int(log.row_start[log.team_start[standing.matches_known(standing.games)]])
+    shared_by = math.ceil(len(points) * rows / _ROWS_TO_RATE)
+    rater = _Rater(playing)
+    with progress_bar("Following the title race", len(points)) as advance:
+        for index, games in enumerate(points):
+            is_last, past = games == points[-1], log.between(0, standing.matches_known(games))
+            if is_last or index % shared_by == 0:
+                rater.go_to(past, afresh=is_last and rows <= _SMALL)
+            progress = contest.after(games)
+            if progress.knows_its_teams() and (plan := plan_for(Rest.of(progress), progress, past)):
+                entrants = entrants_of(contest, progress, rater.ratings, rater.kills)
+                rater.kills = entrants.kills if rater.ratings else None
+                yield games, playing.runs if is_last else min(playing.runs, _RUNS), entrants, plan
+            advance(1)
+
+
+def _points(standing: Standing) -> list[int]:
+    """Before each game. In a long season, before each day's games; and evenly fewer if need be."""
+    assert standing.contest is not None
+    points = np.arange(standing.games)
+    if len(points) > _MOST_POINTS and standing.is_round_robin and standing.log.timed:
+        numbers = [game.number for game in standing.contest.games[: standing.games]]
+        points = np.flatnonzero(standing.log.dates()[numbers].is_first_distinct())
+    chosen = np.linspace(0, len(points) - 1, min(len(points), _MOST_POINTS)).round().astype(int)
+    return list(points[chosen].tolist())
+
+
+class _Rater:
+    """Ratings that move forward through a log."""
+
+    def __init__(self, playing: Playing) -> None:
+        self._playing = playing
+        self._settled = 0  # how many matches the settings were chosen on
+        self.ratings: Ratings | None = None
+        self.kills: KillSettings | None = None
+
+    def go_to(self, past: MatchLog, afresh: bool) -> None:
+        if self.ratings is None or afresh or len(past) >= _GROWTH * self._settled:
+            self.ratings, self.kills, self._settled = self._playing.rate(past), None, len(past)
+        else:
+            later = snapshot_of(self.ratings).advanced(
+                past.between(len(self.ratings.log), len(past))
+            )
+            self.ratings = Ratings(replace(later, logs=(past,)))  # which spares joining the two

@@ -1,0 +1,162 @@
+"""How a season stands. One of two-sided games is a round robin, whose rest can be played out."""
+
+from collections import Counter
+from collections.abc import Mapping
+from itertools import chain
+
+import polars as pl
+
+from placings import checks
+from placings.errors import count, without_notes
+from placings.log import MatchLog
+from placings.tournament.fields.fitted import Roster
+from placings.tournament.format import Format, stages_of
+from placings.tournament.keys import MAX_ROUND_ROBIN, ROUND_ROBIN
+from placings.tournament.outlook.standing import Standing
+from placings.tournament.tables.contest import Contest
+from placings.tournament.tables.games import Caveat, PlayedGame, note_gaps, read_games
+from placings.tournament.tables.partners import is_table_of_players
+from placings.tournament.tables.ranking import event_table
+from placings.tournament.tables.scorer import Scorer
+from placings.tournament.tables.season_teams import season_teams
+from placings.tournament.tables.seasons import events_in, season_title, tables_for
+from placings.tournament.tables.spelling import Names
+from placings.tournament.tables.teams import EventTeams, with_listed
+
+# In a format with no `pairing`, a larger number of `games` is more likely a team's than a pair's.
+_MOST_MEETINGS = 4
+
+
+def is_round_robin(format: Format) -> bool:
+    """Whether a season under `format` has every two teams meet `games` times."""
+    if format.pairing or format.stages:
+        return format.pairing == ROUND_ROBIN
+    [stage] = stages_of(format)
+    for_two = stage.lobby == 2 if stage.lobby else 0 < len(stage.points) <= 2
+    plain = stage.fixed and set(stage.factors) == {1} and not stage.best_games
+    return for_two and plain and (stage.games or 0) <= _MOST_MEETINGS
+
+
+def season_standings(
+    format: Format,
+    log: MatchLog,
+    matches: pl.DataFrame,
+    after: int | None = None,
+    listed: Mapping[str, Roster] | None = None,
+    name: str | None = None,
+) -> list[Standing]:
+    """One for each division of a season's `calendar`. `name` is that of an event which is one."""
+    if after is not None:
+        after = checks.whole("after", after, 0 if is_round_robin(format) else 1, len(matches))
+    divisions = matches.partition_by("division")
+    return [_division(format, log, own, after, listed or {}, name) for own in divisions]
+
+
+def _division(
+    format: Format,
+    log: MatchLog,
+    matches: pl.DataFrame,
+    after: int | None,
+    listed: Mapping[str, Roster],
+    name: str | None,
+) -> Standing:
+    division, counted = matches["division"][0], matches[:after]
+    name = name or season_title(matches["season"][0], division).removeprefix("Season, ")
+    name = "" if name == "Season" else name
+    caveats: list[Caveat] = []
+    if is_round_robin(format):
+        games = read_games(log, matches["number"].to_numpy())
+        if all(game.two_sided for game in games) and not is_table_of_players(format, games):
+            teams = with_listed(_teams_of(games, matches, name or "The season"), games, listed)
+            caveats = _why_no_round_robin(format, teams)
+            if not caveats:
+                contest = _round_robin(format, teams, games, listed)
+                standing = _standing(name, contest, log, matches, len(counted))
+                if standing.is_over or after is not None or not _has_ended(log, matches):
+                    note_gaps(stages_of(format), games[: len(counted)])
+                    return standing
+                caveats = [_unplayed(standing)]
+    if counted.is_empty():
+        checks.whole("after", after, 1, len(matches))
+    [season] = tables_for(format, log, counted)
+    for caveat in caveats:
+        caveat.say()
+    return Standing(
+        name, format, log, season.table, len(counted), caveats, division, season.of_players
+    )
+
+
+def _teams_of(games: list[PlayedGame], matches: pl.DataFrame, title: str) -> EventTeams:
+    by_number, events = (
+        {game.number: game for game in games},
+        events_in(matches)["number"].to_list(),
+    )
+    teams = season_teams([[by_number[number] for number in own] for own in events], title)
+    members = dict(zip(chain(*events), chain(*teams.members), strict=True))
+    return EventTeams(teams.names, [members[game.number] for game in games], [], labelled=True)
+
+
+def _why_no_round_robin(format: Format, teams: EventTeams) -> list[Caveat]:
+    if len(teams.names) > MAX_ROUND_ROBIN:
+        fact = f"There are no chances: {len(teams.names):,} teams are too many for a round robin."
+        return [Caveat(fact, "If they play in divisions, add a `division` column.")]
+    [(pair, meetings)] = Counter(tuple(sorted(game)) for game in teams.members).most_common(1)
+    if meetings > (format.games or 0):
+        one, other = (teams.names[team] for team in pair)
+        fact = (
+            f"There are no chances: {one!r} and {other!r} have met {meetings} times, but under "
+            f"{format.name} every two teams play {count(format.games or 0, 'game')}."
+        )
+        return [Caveat(fact, "Remove a game that is there twice, or give --games.")]
+    return []
+
+
+def _round_robin(
+    format: Format, teams: EventTeams, games: list[PlayedGame], listed: Mapping[str, Roster]
+) -> Contest:
+    names = Names(games, teams)
+    names.check_listed()
+    names.check_round_robin()
+    paired = format.changed({"pairing": ROUND_ROBIN, "teams": len(teams.names)})
+    return Contest(paired, teams, games, listed)
+
+
+def _standing(
+    name: str, contest: Contest, log: MatchLog, matches: pl.DataFrame, counted: int
+) -> Standing:
+    with without_notes():
+        scorer = contest.after(counted)
+    assert isinstance(scorer, Scorer)
+    table, order = event_table(scorer, None)
+    members = dict(zip(matches["number"], contest.teams.members, strict=True))
+    events = events_in(matches[:counted])["number"].to_list()
+    turnouts = Counter(chain(*({t for number in own for t in members[number]} for own in events)))
+    return Standing(
+        name,
+        contest.format,
+        log,
+        table.with_columns(events=pl.Series([turnouts[team] for team in order], dtype=pl.Int64)),
+        counted,
+        [],
+        matches["division"][0],
+        contest=contest,
+        progress=scorer,
+        order=order,
+        start=matches["number"][0],
+    )
+
+
+def _has_ended(log: MatchLog, matches: pl.DataFrame) -> bool:
+    """Whether a later season has begun in its division."""
+    later = log.matches[matches["number"][-1] + 1 :]
+    if "division" in later:
+        later = later.filter(pl.col("division").eq_missing(matches["division"][0]))
+    return not later.is_empty()
+
+
+def _unplayed(standing: Standing) -> Caveat:
+    return Caveat(
+        f"There are no chances: later games follow, though only {standing.games:,} of its "
+        f"{count(standing.games_due, 'game')} were played.",
+        f"For the chances at that point, give --after {standing.games}.",
+    )

@@ -1,0 +1,138 @@
+"""The games of a real event: read from a log, and added to a scoreboard."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from placings.errors import PlacingsError, count, note
+from placings.kernels import Floats, Ints
+from placings.log import MatchLog
+from placings.tournament.fields.fitted import Roster
+from placings.tournament.fields.kills import team_kills
+from placings.tournament.scoreboard import UNIT, Scoreboard
+from placings.tournament.scorelines import team_scores
+from placings.tournament.stage import Stage
+from placings.tournament.tables.from_python import score_game
+
+
+class Misfit(PlacingsError):
+    """The games of a log cannot be those of the format."""
+
+
+class Caveat(NamedTuple):
+    """What a table takes on trust."""
+
+    fact: str  # which readers of a page are told too
+    cure: str = ""
+
+    def say(self) -> None:
+        note(f"{self.fact} {self.cure}".strip())
+
+
+class PlayedGame(NamedTuple):
+    """The lists and arrays have an entry for each team."""
+
+    match: str
+    number: int  # in the log
+    labels: list[str]
+    rosters: Sequence[Roster]
+    places: Ints
+    kills: Floats  # NaN where unknown
+    scores: Floats  # likewise
+    penalties: Floats
+    conceded: Floats | None  # in a game of two sides, the other's score
+    has_places: bool = True  # False if `places` are only the order of the points that were won
+
+    @property
+    def two_sided(self) -> bool:
+        return self.conceded is not None
+
+    @property
+    def drawn(self) -> bool:
+        return self.two_sided and len(self.places) > 1 and len(set(self.places.tolist())) == 1
+
+    @property
+    def ranked_by_score(self) -> bool:
+        return bool((np.sort(-self.scores).searchsorted(-self.scores) + 1 == self.places).all())
+
+
+def read_games(log: MatchLog, numbers: Ints) -> list[PlayedGame]:
+    """The matches with these numbers."""
+    ranks, kills, scores = log.teams["rank"].to_numpy(), team_kills(log), team_scores(log)
+    penalties = np.zeros(len(ranks))
+    if "penalty" in log.teams:
+        penalties = log.teams["penalty"].cast(pl.Float64).fill_null(0).to_numpy()
+    # Whole columns become lists once: Polars takes long over each small slice.
+    first, last = (int(numbers.min()), int(numbers.max()) + 1) if len(numbers) else (0, 0)
+    part, offset = log.between(first, last), log.team_start[first]
+    matches, labels = part.matches["match"].to_list(), part.teams["team"].fill_null("").to_list()
+    ids = part.players["player"].fill_null("")[part.player].to_list()
+    rosters = [ids[start:stop] for start, stop in pairwise(part.row_start.tolist())]
+    games = []
+    for number in numbers.tolist():
+        teams = slice(*log.team_start[number : number + 2])
+        own = slice(teams.start - offset, teams.stop - offset)
+        results: Any = _places(ranks[teams]), kills[teams], scores[teams], penalties[teams]
+        conceded = scores[teams][::-1] if teams.stop - teams.start == 2 else None
+        sides: Any = labels[own], rosters[own], *results, conceded
+        games.append(PlayedGame(matches[number - first], number, *sides))
+    return games
+
+
+def _places(ranks: Floats) -> Ints:
+    """Ranks as they are written, gaps and all, unless they cannot be places."""
+    written = ((ranks == ranks.round()) & (ranks >= 1) & (ranks <= 1_000_000)).all()
+    return np.array(ranks if written else np.sort(ranks).searchsorted(ranks) + 1, np.int32)
+
+
+def add_game(
+    board: Scoreboard, stage: Stage, lobby: int, game: PlayedGame, teams: list[int]
+) -> None:
+    """Score `game`, which `teams` played in the board's lobby of this number."""
+    if stage.use_score and np.isnan(game.scores).all() and not stage.awards_points:
+        raise stage.refusal(
+            f"use_score is true, but match {game.match!r} has no score. Add it to the log, or "
+            "name its column with --column score=HEADER."
+        )
+    scores = game.scores if stage.use_score else np.full(len(teams), np.nan)
+    logged = np.rint(np.column_stack([scores, game.penalties]) * UNIT)
+    # Where kills score, the top scorer need not have won, so no team is credited with a place.
+    hidden = not game.has_places and stage.kill_points
+    places = np.full_like(game.places, len(teams)) if hidden else game.places
+    results: Any = np.array(teams, np.uint32), places, np.nan_to_num(game.kills), logged, game.drawn
+    score_game(board.stages[stage.number], board.lobbies[lobby], board.teams, board.best, *results)
+    if game.conceded is not None and not np.isnan(game.scores).any():
+        board.teams["score_for"][teams] += np.rint(game.scores * UNIT)
+        board.teams["score_against"][teams] += np.rint(game.conceded * UNIT)
+
+
+def note_gaps(stages: Sequence[Stage], games: Sequence[PlayedGame]) -> None:
+    """Say what the rules need and the games lack, and what the games have and the rules ignore."""
+    if not games:
+        return
+    unscored = np.isnan(np.concatenate([game.scores for game in games]))
+    if any(stage.use_score for stage in stages):
+        if unscored.any():
+            missing = count(int(unscored.sum()), "result")
+            note(f"The score is missing from {missing}. There, places and kills give the points.")
+        return
+    unknown = np.isnan(np.concatenate([game.kills for game in games]))
+    if unknown.any() and any(stage.kill_points for stage in stages):
+        note(
+            "These games have no kills, so only places score."
+            if unknown.all()
+            else f"Kills are missing from {count(int(unknown.sum()), 'result')}, and count as 0."
+        )
+    larger = [game for game in games if not game.two_sided]
+    if tied := sum(len(set(game.places)) < len(game.places) for game in larger):
+        note(f"Teams share a place in {count(tied, 'game')}. Each gets that place's points.")
+    # Goals are no points, and a format with points for a win and a defeat is made for them.
+    has_goals = not larger and len(stages[0].points) == 2
+    if not (unscored.any() or has_goals) and all(game.ranked_by_score for game in games):
+        note(
+            "Places follow the log's `score`, and points are given for those places. If the "
+            "scores are the points themselves, write use_score = true at the top of the format."
+        )

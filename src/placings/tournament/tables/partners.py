@@ -1,0 +1,59 @@
+"""Games in which partners keep changing, so that a table can only be one of players."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from itertools import chain, permutations
+
+import numpy as np
+
+from placings.tournament.format import Format
+from placings.tournament.tables.games import PlayedGame
+
+# Of a player's partners, the share that are their usual ones. Sides picked at random come to a half
+# or a little more, and teams with the odd stand-in to 0.8 or more.
+_LOYAL = 2 / 3
+_ONE_CLUB = 0.9  # of a player's games, under one team's name. Its line-up may then change freely
+
+
+def is_table_of_players(format: Format, games: Sequence[PlayedGame]) -> bool:
+    return format.table == "players" if format.table else _partners_change(games)
+
+
+def _partners_change(games: Sequence[PlayedGame]) -> bool:
+    sides = Counter(
+        (label, tuple(filter(None, roster)))
+        for game in games
+        for label, roster in zip(game.labels, game.rosters, strict=True)
+        if len(roster) > 1
+    )
+    partners: dict[str, Counter[str]] = defaultdict(Counter)
+    labels: dict[str, Counter[str]] = defaultdict(Counter)
+    for (label, roster), times in sides.items():
+        for player, partner in permutations(roster, 2):
+            partners[player][partner] += times
+        for player in roster:
+            labels[player][label] += times
+    played = with_usual = under_usual = 0.0
+    for player, together in partners.items():
+        if (own := labels[player].total()) > 1:  # one game shows no habit
+            usual = together.most_common(round(together.total() / own) or 1)
+            played += own
+            with_usual += own * sum(times for _, times in usual) / together.total()
+            under_usual += max(labels[player].values())
+    return with_usual < _LOYAL * played and under_usual < _ONE_CLUB * played
+
+
+def by_player(game: PlayedGame) -> PlayedGame:
+    """The game with each named player as a team, who has the results of their side."""
+    named = [[player for player in roster if player] for roster in game.rosters]
+    side = np.repeat(np.arange(len(named)), [len(roster) for roster in named])
+    players = list(chain.from_iterable(named))
+    return game._replace(
+        labels=players,
+        rosters=[[player] for player in players],
+        places=game.places[side],
+        kills=game.kills[side],
+        scores=game.scores[side],
+        penalties=game.penalties[side],
+        conceded=None if game.conceded is None else game.conceded[side],
+    )

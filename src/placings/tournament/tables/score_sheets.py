@@ -1,0 +1,74 @@
+"""Sheets that have each team's score in a game, and not its place."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from placings.log import MatchLog
+from placings.tournament.format import Format, stages_of
+from placings.tournament.tables.games import Caveat, Misfit, PlayedGame
+
+_LARGEST_SQUAD = 4  # players, where neither the format nor the sheet says
+_LIVES = 2  # a judgement: with respawns, a game has at most so many kills for each player
+_NEARLY_ALL = 0.9  # of the games; in the others a team may be missing, or fined
+
+
+class Reading(NamedTuple):
+    """The format and the games, as such a sheet lets them be used."""
+
+    format: Format
+    games: list[PlayedGame]
+    caveats: list[Caveat]
+
+
+def read_scores(format: Format, games: list[PlayedGame], log: MatchLog) -> Reading:
+    """Where kills score, the order of the scores is not the order in which teams finished."""
+    stages, unchanged = stages_of(format), Reading(format, games, [])
+    kills_score = any(stage.kill_points for stage in stages)
+    uses_score = all(stage.use_score for stage in stages)
+    if not (kills_score or uses_score):  # the highest score wins, as in a board game
+        return unchanged
+    by_score = [not game.two_sided and game.ranked_by_score for game in games]
+    unplaced = [game for game, follows in zip(games, by_score, strict=True) if follows]
+    are_points = bool(unplaced) and _are_its_points(format, unplaced)
+    # A league or an export has forgotten that its places came from scores. Shared ones betray it.
+    shared = any(len(set(game.places)) < len(game.places) for game in unplaced)
+    if not (unplaced and (log.ranked_by_score or (are_points and shared and all(by_score)))):
+        return unchanged
+    caveats = []
+    if not uses_score:
+        if not are_points:
+            _refuse_kills_with_no_places(format, unplaced)
+            return unchanged
+        format = format.changed({"use_score": True})
+        fact = "The results have scores and no places, so each score counts as the game's points."
+        caveats.append(Caveat(fact, "If they are not the points, add a column of places."))
+    marked = [
+        game._replace(has_places=not follows) for game, follows in zip(games, by_score, strict=True)
+    ]
+    return Reading(format, marked, caveats)
+
+
+def _are_its_points(format: Format, games: Sequence[PlayedGame]) -> bool:
+    """Whether a game's scores add up to the format's points for places, and to some kills."""
+    stage = stages_of(format)[0]
+
+    def adds_up(game: PlayedGame) -> bool:
+        teams = len(game.scores)
+        players = teams * (format.squad or max(_LARGEST_SQUAD, *map(len, game.rosters)))
+        for_kills = game.scores.sum() - sum(stage.points[:teams])
+        return bool(0 <= for_kills <= _LIVES * players * stage.kill_points)
+
+    return bool(stage.kill_points) and sum(map(adds_up, games)) >= _NEARLY_ALL * len(games)
+
+
+def _refuse_kills_with_no_places(format: Format, games: Sequence[PlayedGame]) -> None:
+    for game in games:
+        if not np.isnan(game.kills).all():
+            raise Misfit(
+                f"Match {game.match!r} has scores and no places, but {format.name} gives points "
+                "for places and kills, and the scores are not those points. Add a column of "
+                "places. If the scores are to be the points, write use_score = true at the top "
+                "of the format."
+            )

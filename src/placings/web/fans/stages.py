@@ -1,0 +1,225 @@
+"""Each stage as it stands: its tables or ties, and who is through to it."""
+
+from collections.abc import Sequence
+from itertools import groupby
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from placings.tournament.bracket import entries
+from placings.tournament.outlook.certainty import OUT, exits
+from placings.tournament.outlook.chances import TITLE, Chances
+from placings.tournament.outlook.standing import Standing
+from placings.tournament.scoreboard import OVER
+from placings.tournament.stage import Stage
+from placings.tournament.tables.knockout import Knockout, Tie
+from placings.tournament.tables.ranking import event_table
+from placings.tournament.tables.scorer import Scorer
+from placings.web.fans import words
+
+# A column's short heading and its meaning. Those of `_WIDE_ONLY` give way on a phone.
+_HEADINGS = {
+    "games": ("P", "Games played"),
+    "wins": ("W", "Won"),
+    "draws": ("D", "Drawn"),
+    "losses": ("L", "Lost"),
+    "kills": ("Kills", "Kills"),
+    "score_for": ("For", "Scored"),
+    "score_against": ("Against", "Conceded"),
+    "score_difference": ("+/−", "Score difference"),
+    "penalty": ("Fine", "Points taken off"),
+    "points": ("Pts", "Points"),
+}
+ABBREVIATIONS = ("P", "W", "D", "L", "+/−")
+_WIDE_ONLY = ("score_for", "score_against")
+DONE, LIVE, AHEAD = "done", "live", "ahead"
+
+
+class Row(NamedTuple):
+    rank: int
+    team: int
+    figures: list[str]
+    outlook: str = ""  # where it went, or its chance of the table's goal
+    mark: str = ""  # through, out or nothing
+    line: str = ""  # what the places from here down lead to, if that changes here
+
+
+class Table(NamedTuple):
+    title: str
+    columns: list[tuple[str, str, bool]]  # heading, meaning, and whether it is for wide screens
+    rows: list[Row]
+    goal: str = ""  # the heading of `outlook`
+
+
+class TieView(NamedTuple):
+    teams: list[int]
+    scores: list[str]  # beside them
+    winner: int | None
+
+
+class StageView(NamedTuple):
+    stage: Stage
+    title: str
+    state: str  # DONE, LIVE or AHEAD
+    status: str  # that in words
+    rules: str
+    tables: Sequence[Table] = ()
+    ties: Sequence[TieView] = ()
+    waiting: Sequence[int] = ()  # teams that are sure to play in it, and have not begun
+    open_places: int = 0
+
+
+def plain_table(table: pl.DataFrame, order: Sequence[int], title: str = "") -> Table:
+    shown = [name for name in _HEADINGS if name in table and table[name].count()]
+    shown = [name for name in shown if name not in ("kills", "penalty") or (table[name] != 0).any()]
+    rows = [
+        Row(row["rank"], team, [_figure(name, row[name]) for name in shown])
+        for team, row in zip(order, table.iter_rows(named=True), strict=True)
+    ]
+    return Table(title, [(*_HEADINGS[name], name in _WIDE_ONLY) for name in shown], rows)
+
+
+def _figure(name: str, value: Any) -> str:
+    return "+" * (name == "score_difference" and value > 0) + words.number(value)
+
+
+def stage_views(standing: Standing, chances: Chances | None) -> list[StageView]:
+    if isinstance(standing.progress, Knockout):
+        return [_round(standing.progress, stage) for stage in standing.progress.stages]
+    assert standing.progress is not None
+    scorer = standing.progress
+    return [_stage(standing, scorer, stage, chances) for stage in scorer.stages]
+
+
+def _round(cup: Knockout, stage: Stage) -> StageView:
+    ties = [tie for tie in cup.ties if tie.round == stage.number]
+    decided, waiting = sum(tie.winner is not None for tie in ties), cup.waiting(stage.number)
+    state = DONE if decided == stage.groups else LIVE if ties else AHEAD
+    status = {DONE: "finished", AHEAD: "to come"}.get(state, f"{decided} of {stage.groups} decided")
+    return StageView(
+        *(stage, words.stage_title(stage, cup.stages), state, status, ""),
+        ties=[
+            TieView(tie.teams, [_scores(tie, team) for team in tie.teams], tie.winner)
+            for tie in ties
+        ],
+        waiting=waiting,
+        open_places=2 * (stage.groups - len(ties)) - len(waiting),
+    )
+
+
+def _scores(tie: Tie, team: int) -> str:
+    """A team's score in each game; or, with no scores, whether it won, drew or lost."""
+    cells = []
+    for game, teams in tie.games:
+        side = teams.index(team)
+        result = "D" if game.drawn else "W" if game.places[side] == game.places.min() else "L"
+        cells.append(result if np.isnan(game.scores).any() else words.number(game.scores[side]))
+    return " ".join(cells)
+
+
+def _stage(standing: Standing, scorer: Scorer, stage: Stage, chances: Chances | None) -> StageView:
+    stages, played = scorer.stages, int(scorer.lobbies(stage)["played"].sum())
+    title, rules = words.stage_title(stage, stages), _rules(scorer, stage)
+    if not played and stages[1:]:
+        sure = np.flatnonzero(chances.certain[stage.number - 1]).tolist() if chances else []
+        teams = list(dict.fromkeys([*scorer.line_up(stage), *sure]))
+        size = len(entries(stages, len(scorer.teams.names))[stage.number - 1])
+        return StageView(
+            stage,
+            title,
+            AHEAD,
+            "to come",
+            rules,
+            waiting=teams,
+            open_places=max(size - len(teams), 0),
+        )
+    is_over = scorer.state(stage) == OVER
+    of_all = f" of {stage.lobbies * (stage.games or 0):,}" * stage.fixed
+    status = (
+        "finished"
+        if is_over
+        else f"{played:,}{of_all} game{'s' * (played != 1 or stage.fixed)} played"
+    )
+    table, order = event_table(scorer, stage)
+    groups = [order]
+    if stage.tables > 1:
+        members = scorer.schedules[stage].groups(scorer.entered[stage])
+        groups = [[team for team in order if team in own] for own in members]
+    tables = []
+    for number, group in enumerate(groups, 1):
+        own = table[[order.index(team) for team in group]] if group else table.clear()
+        own = own.with_columns(pl.col("rank").rank("min"))
+        plain = plain_table(own, group, f"Group {number}" * (len(groups) > 1))
+        tables += [_with_outlook(plain, standing, scorer, stage, chances)] * bool(group)
+    return StageView(stage, title, DONE if is_over else LIVE, status, rules, tables)
+
+
+def _leads_to(scorer: Scorer, stage: Stage, teams: int) -> list[int]:
+    """For each place of one of its tables, the number of the stage that it leads to.
+
+    Where groups' teams in one place go different ways, it is the way of the worst.
+    """
+    by_place = exits(scorer.board, stage.number)
+    last_of_each = np.arange(1, teams + 1) * stage.tables - 1
+    return [int(by_place[place]) if place < len(by_place) else OUT for place in last_of_each]
+
+
+def _with_outlook(
+    table: Table, standing: Standing, scorer: Scorer, stage: Stage, chances: Chances | None
+) -> Table:
+    stages, is_over = scorer.stages, scorer.state(stage) == OVER
+    leads_to = _leads_to(scorer, stage, len(table.rows))
+    best = int(exits(scorer.board, stage.number)[0])
+    goal = TITLE if best in (OUT, len(stages) + 1) else best - 1
+    later = {team: each for each in stages[stage.number :][::-1] for team in scorer.line_up(each)}
+    rows = []
+    for place, row in enumerate(table.rows):
+        if row.team in standing.champions and stage is stages[-1]:
+            row = row._replace(outlook="champion", mark="through")
+        elif is_over and stage is not stages[-1]:
+            to = words.stage_title(later[row.team], stages) if row.team in later else "out"
+            row = row._replace(outlook=to, mark="through" if row.team in later else "out")
+        elif chances and not is_over:
+            chance = words.chance(chances, goal, row.team)
+            marks = {"through": "through", "champion": "through", "out": "out"}
+            row = row._replace(outlook=chance, mark=marks.get(chance, ""))
+        if (
+            stage is not stages[-1]
+            and not is_over
+            and (not place or leads_to[place] != leads_to[place - 1])
+        ):
+            onward = stages[leads_to[place] - 1] if leads_to[place] != OUT else None
+            way = f"to {words.stage_in_a_sentence(onward, stages)}" if onward else "out"
+            row = row._replace(line=f"As it stands: {way}")
+        rows.append(row)
+    heading = (
+        "Title" if goal == TITLE else words.abbreviated(words.stage_title(stages[goal], stages))
+    )
+    if is_over:
+        heading = "Result" if stage is stages[-1] else "Goes to"
+    return table._replace(rows=rows, goal=heading if is_over or chances else "")
+
+
+def _rules(scorer: Scorer, stage: Stage) -> str:
+    """Who goes on from a stage, or how it is won."""
+    stages = scorer.stages
+    sentences = [] if stage.fixed else [words.ending(stage, is_last=stage is stages[-1])]
+    if stage is stages[-1]:
+        return " ".join(sentences)
+    size, first = len(entries(stages, len(scorer.teams.names))[stage.number - 1]), 1
+    for to, run in groupby(exits(scorer.board, stage.number)[:size].tolist()):
+        places = len(list(run))
+        if to != OUT:
+            who = (
+                f"Places {first} to {first + places - 1} go"
+                if places > 1
+                else f"Place {first} goes"
+            )
+            if first == 1 and places % stage.tables == 0:
+                each = places // stage.tables
+                who = f"The top {each}" if each > 1 else "The winner"
+                who += f"{' of each group' * (stage.tables > 1)} go{'es' * (each == 1)}"
+            sentences.append(f"{who} to {words.stage_in_a_sentence(stages[to - 1], stages)}.")
+        first += places
+    return " ".join(sentences)
