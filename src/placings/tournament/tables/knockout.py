@@ -68,26 +68,23 @@ class Knockout:
 
     def _first_rounds(self, ties: list[Tie]) -> list[int]:
         """For each team 1, or 2 if it has a bye. Two teams with byes may meet each other."""
-        first: dict[int, Tie] = {}
-        met_a_bye = set()
-        for tie in ties:
-            if len(veterans := [team for team in tie.teams if team in first]) == 1:
-                met_a_bye.add(first[veterans[0]])
-            first |= {team: tie for team in tie.teams if team not in first}
-        places = self.stages[0].groups
-        byes = set(self.teams.seeds[: len(self.teams.names) - 2 * places])
-        openers = [tie for tie in ties if all(first[team] is tie for team in tie.teams)]
-        openers.sort(key=lambda tie: (tie not in met_a_bye, byes.issuperset(tie.teams)))
-        early = [
-            team
-            for tie in openers
-            if tie in met_a_bye or not byes.issuperset(tie.teams)
-            for team in tie.teams
-        ]
-        early += [team for team in self.teams.seeds[::-1] if team not in first]
-        early += [team for tie in openers for team in tie.teams if team not in early]
-        playing = set(early[: 2 * places])
-        return [1 if team in playing else 2 for team in range(len(self.teams.names))]
+        size, seeds, room = len(self.teams.names), self.teams.seeds, 2 * self.stages[0].groups
+        playing, unsure = set[int](), []
+        for branch in _branches(ties):
+            most = max(branch.values())
+            earliest = [team for team, rounds in branch.items() if rounds == most]
+            if len(earliest) < len(branch):  # the others had byes
+                playing.update(earliest)
+            else:
+                unsure.append(earliest)
+        # Otherwise the best seeds have the byes, or else those that play last.
+        seen = {team for tie in ties for team in tie.teams}
+        unsure += [[team] for team in seeds[::-1] if team not in seen]
+        unsure.sort(key=set(seeds[: size - room]).issuperset)
+        for teams in unsure:
+            if len(playing) + len(teams) <= room:
+                playing.update(teams)
+        return [1 if team in playing else 2 for team in range(size)]
 
     def _decide(self, ties: list[Tie]) -> None:
         board = new_scoreboard(
@@ -239,3 +236,17 @@ def _ties_in(games: Sequence[PlayedGame], teams: EventTeams) -> list[Tie]:
             latest |= dict.fromkeys(members, one)
         one.games.append((game, members))
     return ties
+
+
+def _branches(ties: list[Tie]) -> list[dict[int, int]]:
+    """The parts of the bracket that have met, in the order in which they began.
+
+    Each has, for each of its teams, how many rounds before the part's last tie it came in.
+    """
+    branch_of: dict[int, dict[int, int]] = {}
+    for tie in ties:
+        one, other = (branch_of.get(team, {team: -1}) for team in tie.teams)
+        if one is not other:  # the final and a game for third place join the same two parts
+            joined = {team: rounds + 1 for team, rounds in (one | other).items()}
+            branch_of |= dict.fromkeys(joined, joined)
+    return list({id(branch): branch for branch in branch_of.values()}.values())
