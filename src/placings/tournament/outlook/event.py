@@ -202,5 +202,6 @@ def _open_questions(cup: Knockout) -> list[Caveat]:
         fact = (
             f"The knockout is taken to have the {len(cup.reached)} teams that are in the results."
         )
-        caveats.append(Caveat(fact, "If more are to play, list them all with --teams."))
+        cure = "If more are to play, list them all with --teams."
+        caveats.append(Caveat(fact, cure, is_doubt=len(cup.ties) == cup.stages[0].groups))
     return caveats

@@ -27,6 +27,7 @@ class Caveat(NamedTuple):
 
     fact: str  # which readers of a page are told too
     cure: str = ""
+    is_doubt: bool = True  # False for a reading that is most likely right
 
     def say(self) -> None:
         note(f"{self.fact} {self.cure}".strip())

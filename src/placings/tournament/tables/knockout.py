@@ -81,8 +81,10 @@ class Knockout:
         seen = {team for tie in ties for team in tie.teams}
         unsure += [[team] for team in seeds[::-1] if team not in seen]
         unsure.sort(key=set(seeds[: size - room]).issuperset)
+        # If that leaves too many byes, a game does not fit, and `_check_round` will name it.
+        unsure += [[team] for team in range(size)]
         for teams in unsure:
-            if len(playing) + len(teams) <= room:
+            if len(playing.union(teams)) <= room:
                 playing.update(teams)
         return [1 if team in playing else 2 for team in range(size)]
 

@@ -43,7 +43,8 @@ def read_scores(format: Format, games: list[PlayedGame], log: MatchLog) -> Readi
             return unchanged
         format = format.changed({"use_score": True})
         fact = "The results have scores and no places, so each score counts as the game's points."
-        caveats.append(Caveat(fact, "If they are not the points, add a column of places."))
+        cure = "If they are not the points, add a column of places."
+        caveats.append(Caveat(fact, cure, is_doubt=False))
     marked = [
         game._replace(has_places=not follows) for game, follows in zip(games, by_score, strict=True)
     ]

@@ -14,13 +14,22 @@ from placings.tournament.outlook.chances import TITLE, Chances, Playing
 from placings.tournament.outlook.history import History, title_history
 from placings.tournament.outlook.standing import Standing
 from placings.tournament.tables.contest import table_of
+from placings.tournament.tables.games import Caveat
 from placings.tournament.tables.knockout import Knockout
 from placings.tournament.tables.ranking import Figures
 from placings.tournament.tables.scorer import Scorer
 from placings.web.fans import words
 from placings.web.fans.leaders import Leader, leaders_of
 from placings.web.fans.race_chart import RaceChart, race_chart
-from placings.web.fans.stages import ABBREVIATIONS, AHEAD, LIVE, StageView, plain_table, stage_views
+from placings.web.fans.stages import (
+    ABBREVIATIONS,
+    AHEAD,
+    DONE,
+    LIVE,
+    StageView,
+    plain_table,
+    stage_views,
+)
 from placings.web.format_diagram import Diagram, diagram, short_name
 from placings.web.pages import write_text_page
 
@@ -42,8 +51,8 @@ class Prospect(NamedTuple):
 class FansPage(NamedTuple):
     title: str
     subtitle: str
-    headline: str
-    caveats: list[str]
+    headline: tuple[str, str]  # and a line that follows it
+    caveats: list[Caveat]
     names: list[str]  # by team
     ids: list[str]  # what the log calls them
     who: str  # Team or Player
@@ -61,6 +70,17 @@ class FansPage(NamedTuple):
     @property
     def states(self) -> dict[int, str]:
         return {view.stage.number: view.state for view in self.stages}
+
+    @property
+    def latest_first(self) -> list[StageView]:
+        """The stages under way, then those that have teams, those played, and those far off."""
+
+        def key(view: StageView) -> tuple[int, int]:
+            if view.state == DONE:
+                return 2, -view.stage.number
+            return (0 if view.state == LIVE else 1 if view.waiting else 3), view.stage.number
+
+        return sorted(self.stages, key=key)
 
     @property
     def title_chances(self) -> dict[int, str]:
@@ -108,7 +128,7 @@ def fans_page(
         title=title_of(standing),
         subtitle=state_in_words(standing),
         headline=_headline(standing, chances, names),
-        caveats=[caveat.fact for caveat in standing.caveats],
+        caveats=standing.caveats,
         names=names,
         ids=ids,
         who="Player" if standing.of_players else "Team",
@@ -146,28 +166,38 @@ def state_in_words(standing: Standing) -> str:
     return f"After {standing.games:,}{due} game{'s' * (standing.games != 1 or bool(due))}"
 
 
-def _headline(standing: Standing, chances: Chances | None, names: list[str]) -> str:
+def _headline(standing: Standing, chances: Chances | None, names: list[str]) -> tuple[str, str]:
     if standing.champions[1:]:
-        return f"{in_words([names[team] for team in standing.champions])} share first place."
+        level = in_words([names[team] for team in standing.champions])
+        return f"{level} share first place.", "No tie-break separates them."
     if standing.champions:
-        return f"Champion: {names[standing.champions[0]]}."
+        return f"Champion: {names[standing.champions[0]]}.", ""
     if chances is None:
-        table = table_of(standing.progress, None)[0] if standing.progress else standing.table
-        ids = standing.progress.teams.names if standing.progress else table["team"].to_list()
-        top = [names[ids.index(team)] for team in table.filter(rank=1)["team"]]
-        return f"Top of the table: {in_words(top)}." if standing.games and len(top) <= 3 else ""
-    for team in np.flatnonzero(chances.certain[TITLE]):
-        return f"Champion: {names[team]}. Games remain, but nobody can take the title away."
+        top = [names[team] for team in _leading(standing)]
+        return (f"Top of the table: {in_words(top)}." if 0 < len(top) <= 3 else ""), ""
     first, second = np.argsort(-chances.shares[TITLE], kind="stable")[:2].tolist()
+    if chances.certain[TITLE, first]:
+        return f"Champion: {names[first]}.", "Games remain, but nobody can take the title away."
     ahead, behind = (words.chance(chances, TITLE, team) for team in (first, second))
     alive = int(chances.possible[TITLE].sum())
-    still_in = f" {alive} of the {len(names)} can still win it." * (alive < len(names))
+    still_in = f" Of the {len(names)}, {alive} can still win." * (alive < len(names))
     if chances.shares[TITLE, first] - chances.shares[TITLE, second] < _NOTICEABLE:
-        return f"No clear favourite: {names[first]} {ahead}, {names[second]} {behind}.{still_in}"
+        level = f"Best placed are {names[first]} at {ahead} and {names[second]} at {behind}."
+        return "No clear favourite.", level + still_in
     return (
-        f"Favourite for the title: {names[first]}, at {ahead}. Next is {names[second]}, at "
-        f"{behind}.{still_in}"
+        f"Favourite for the title: {names[first]}, at {ahead}.",
+        f"Next is {names[second]}, at {behind}.{still_in}",
     )
+
+
+def _leading(standing: Standing) -> list[int]:
+    """The teams that have first place, where that says something."""
+    if isinstance(standing.progress, Knockout) or not standing.games:
+        return []
+    if standing.progress is None:
+        return list((standing.table["rank"] == 1).arg_true())
+    table, order = table_of(standing.progress, None)
+    return [team for team, rank in zip(order, table["rank"], strict=True) if rank == 1]
 
 
 def _prospects(

@@ -17,7 +17,7 @@ _WIDTH, _HEIGHT = 420, 260
 _LEFT, _RIGHT, _TOP, _BOTTOM = 38, 410, 22, 222  # of the plot
 _SPARK = (96, 20)  # the size of one team's small line
 _FAVOURITES, _FALLEN = 5, 2  # lines in colour: today's, and the others that stood highest
-_LETTER = 6.5  # about the width of one
+_LETTER = 7.2  # about the width of one
 
 
 class Line(NamedTuple):
@@ -97,4 +97,5 @@ def _points(xs: Floats, ys: Floats) -> str:
 
 
 def _fitted(title: str, room: float) -> str:
-    return next((each for each in (title, abbreviated(title)) if len(each) * _LETTER < room), "")
+    shorter_and_shorter = title, abbreviated(title), f"{title[:3]}."
+    return next((each for each in shorter_and_shorter if len(each) * _LETTER < room), "")

@@ -40,8 +40,8 @@ class Row(NamedTuple):
     rank: int
     team: int
     figures: list[str]
-    outlook: str = ""  # where it went, or its chance of the table's goal
-    mark: str = ""  # through, out or nothing
+    on_match_point: bool
+    chance: str = ""  # of the table's goal
     line: str = ""  # what the places from here down lead to, if that changes here
 
 
@@ -49,7 +49,7 @@ class Table(NamedTuple):
     title: str
     columns: list[tuple[str, str, bool]]  # heading, meaning, and whether it is for wide screens
     rows: list[Row]
-    goal: str = ""  # the heading of `outlook`
+    goal: str = ""  # what the rows have a `chance` of, if anything
 
 
 class TieView(NamedTuple):
@@ -74,7 +74,12 @@ def plain_table(table: pl.DataFrame, order: Sequence[int], title: str = "") -> T
     shown = [name for name in _HEADINGS if name in table and table[name].count()]
     shown = [name for name in shown if name not in ("kills", "penalty") or (table[name] != 0).any()]
     rows = [
-        Row(row["rank"], team, [_figure(name, row[name]) for name in shown])
+        Row(
+            row["rank"],
+            team,
+            [_figure(name, row[name]) for name in shown],
+            row.get("match_point", False),
+        )
         for team, row in zip(order, table.iter_rows(named=True), strict=True)
     ]
     return Table(title, [(*_HEADINGS[name], name in _WIDE_ONLY) for name in shown], rows)
@@ -89,7 +94,7 @@ def stage_views(standing: Standing, chances: Chances | None) -> list[StageView]:
         return [_round(standing.progress, stage) for stage in standing.progress.stages]
     assert standing.progress is not None
     scorer = standing.progress
-    return [_stage(standing, scorer, stage, chances) for stage in scorer.stages]
+    return [_stage(scorer, stage, chances) for stage in scorer.stages]
 
 
 def _round(cup: Knockout, stage: Stage) -> StageView:
@@ -118,7 +123,7 @@ def _scores(tie: Tie, team: int) -> str:
     return " ".join(cells)
 
 
-def _stage(standing: Standing, scorer: Scorer, stage: Stage, chances: Chances | None) -> StageView:
+def _stage(scorer: Scorer, stage: Stage, chances: Chances | None) -> StageView:
     stages, played = scorer.stages, int(scorer.lobbies(stage)["played"].sum())
     title, rules = words.stage_title(stage, stages), _rules(scorer, stage)
     if not played and stages[1:]:
@@ -151,7 +156,7 @@ def _stage(standing: Standing, scorer: Scorer, stage: Stage, chances: Chances | 
         own = table[[order.index(team) for team in group]] if group else table.clear()
         own = own.with_columns(pl.col("rank").rank("min"))
         plain = plain_table(own, group, f"Group {number}" * (len(groups) > 1))
-        tables += [_with_outlook(plain, standing, scorer, stage, chances)] * bool(group)
+        tables += [_with_outlook(plain, scorer, stage, chances)] * bool(group)
     return StageView(stage, title, DONE if is_over else LIVE, status, rules, tables)
 
 
@@ -165,40 +170,34 @@ def _leads_to(scorer: Scorer, stage: Stage, teams: int) -> list[int]:
     return [int(by_place[place]) if place < len(by_place) else OUT for place in last_of_each]
 
 
-def _with_outlook(
-    table: Table, standing: Standing, scorer: Scorer, stage: Stage, chances: Chances | None
-) -> Table:
+def _with_outlook(table: Table, scorer: Scorer, stage: Stage, chances: Chances | None) -> Table:
+    """With lines between the places that go different ways, and with chances while it lasts."""
     stages, is_over = scorer.stages, scorer.state(stage) == OVER
-    leads_to = _leads_to(scorer, stage, len(table.rows))
+    rows = table.rows
+    if stage is not stages[-1]:
+        ways = _leads_to(scorer, stage, len(rows))
+        if is_over:  # the log has the last word on who went where
+            later = stages[stage.number :][::-1]
+            went = {team: each.number for each in later for team in scorer.line_up(each)}
+            ways = [went.get(row.team, OUT) for row in rows]
+        rows = [
+            row._replace(line=_way_in_words(stages, way, is_over)) if way != above else row
+            for row, way, above in zip(rows, ways, [None, *ways], strict=False)
+        ]
+    if is_over or chances is None:
+        return table._replace(rows=rows)
     best = int(exits(scorer.board, stage.number)[0])
     goal = TITLE if best in (OUT, len(stages) + 1) else best - 1
-    later = {team: each for each in stages[stage.number :][::-1] for team in scorer.line_up(each)}
-    rows = []
-    for place, row in enumerate(table.rows):
-        if row.team in standing.champions and stage is stages[-1]:
-            row = row._replace(outlook="champion", mark="through")
-        elif is_over and stage is not stages[-1]:
-            to = words.stage_title(later[row.team], stages) if row.team in later else "out"
-            row = row._replace(outlook=to, mark="through" if row.team in later else "out")
-        elif chances and not is_over:
-            chance = words.chance(chances, goal, row.team)
-            marks = {"through": "through", "champion": "through", "out": "out"}
-            row = row._replace(outlook=chance, mark=marks.get(chance, ""))
-        if (
-            stage is not stages[-1]
-            and not is_over
-            and (not place or leads_to[place] != leads_to[place - 1])
-        ):
-            onward = stages[leads_to[place] - 1] if leads_to[place] != OUT else None
-            way = f"to {words.stage_in_a_sentence(onward, stages)}" if onward else "out"
-            row = row._replace(line=f"As it stands: {way}")
-        rows.append(row)
-    heading = (
-        "Title" if goal == TITLE else words.abbreviated(words.stage_title(stages[goal], stages))
-    )
-    if is_over:
-        heading = "Result" if stage is stages[-1] else "Goes to"
-    return table._replace(rows=rows, goal=heading if is_over or chances else "")
+    heading = "Title" if goal == TITLE else words.stage_title(stages[goal], stages)
+    rows = [row._replace(chance=words.chance(chances, goal, row.team)) for row in rows]
+    return table._replace(rows=rows, goal=words.abbreviated(heading))
+
+
+def _way_in_words(stages: Sequence[Stage], way: int, is_over: bool) -> str:
+    if way == OUT:
+        return "Out" if is_over else "As it stands: out"
+    onward = words.stage_in_a_sentence(stages[way - 1], stages)
+    return f"On to {onward}" if is_over else f"As it stands: on to {onward}"
 
 
 def _rules(scorer: Scorer, stage: Stage) -> str:

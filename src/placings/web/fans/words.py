@@ -33,7 +33,9 @@ def stage_title(stage: Stage, stages: Sequence[Stage]) -> str:
 
 def abbreviated(title: str) -> str:
     """`Elim. 1` for Elimination 1."""
-    return re.sub(rf"(\w{{4}})\w{{{_LONG_WORD - 4},}}", r"\1.", title)
+    return re.sub(rf"(\w{{4}})\w{{{_LONG_WORD - 4},}}", r"\1.", title).replace(
+        ". ", ".\N{NO-BREAK SPACE}"
+    )
 
 
 def stage_in_a_sentence(stage: Stage, stages: Sequence[Stage]) -> str:
