@@ -6,16 +6,24 @@ One thread is timed by CPU time and two by the wall clock, with kernels warm. Ti
 cover all of `compare_formats(...).table()`:
 drawing teams, playing, scoring and the summary. The twin (tests/tournament/twin.py) plays the same
 model and rules with Python's `random`, and the tests hold the two to the same results.
+
+The fans' page of a real championship is timed as a whole command, where that sheet is at hand.
 """
 
 import logging
 import random
+import subprocess
+import sys
+import tempfile
 import time
+from functools import partial
+from pathlib import Path
 
 from placings import Arena, Field, Format, Royale, compare_formats, read
 from tests.tournament import twin
 
 ROUNDS = 5
+CHAMPIONSHIP = Path(__file__).parents[2] / "shared/data/formats/algs_championship.csv"
 PRESETS = {
     "algs": 100_000,
     "algs-match-point": 100_000,
@@ -48,6 +56,21 @@ def seconds(work, clock=time.perf_counter):
     return clock() - started
 
 
+def fans_pages():
+    print("\nSeconds for `standings algs-championship`. The target is under 10 with the page.\n")
+    print("| After so many games | The table and chances | With the page |")
+    print("|---|--:|--:|")
+    command = [sys.executable, "-m", "placings", "standings", "algs-championship", CHAMPIONSHIP]
+    with tempfile.TemporaryDirectory() as folder:
+        for games in 18, 36, 60:
+            best = []
+            for more in [], ["--report", Path(folder, "fans.html")]:
+                line = [*command, "--after", str(games), *more]
+                run = partial(subprocess.run, line, check=True, capture_output=True)
+                best.append(min(seconds(run) for _ in range(ROUNDS)))
+            print(f"| {games} | {best[0]:.1f} | {best[1]:.1f} |")
+
+
 def main():
     logging.getLogger("placings").setLevel(logging.ERROR)
     ratings = Royale().fit(read(Arena(players=60, squad=3).season(games=1000, seed=1)))
@@ -65,6 +88,8 @@ def main():
         print(f"| {name} | {python:,.0f} | {one:,.0f} | {two:,.0f} | {one / python:.0f} |")
     fitting = min(seconds(lambda: Field(ratings)) for _ in range(ROUNDS))
     print(f"\nFitting the field to rated matches (1,000 of 60 players) takes {fitting:.2f} s.")
+    if CHAMPIONSHIP.exists():
+        fans_pages()
 
 
 if __name__ == "__main__":

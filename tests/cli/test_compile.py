@@ -34,7 +34,8 @@ arena --sweep mode=battle-royale,knockout,round-robin --games 20
 arena --repeat --games 5 --runs 20
 tournament algs-match-point algs-championship --runs 20 --report formats.html
 tournament algs --field season.csv --team ana,bo --team cy,di --titles --runs 20
-standings algs-match-point season.csv --after 3 --runs 20
+standings algs-match-point season.csv --after 3 --runs 20 --report fans.html
+standings chess games.csv --games 30 --runs 20
 standings algs season.csv --season 2025
 league init club.league
 league add club.league season.csv

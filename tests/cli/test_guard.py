@@ -47,6 +47,7 @@ def contents():
         "tournament algs --field logs --teams teams.csv --out teams.csv",
         "tournament algs --arena extended,skills=skills.txt --out skills.txt",
         "standings rules.toml logs --out rules.toml",
+        "standings rules.toml logs --report logs/week1.csv",
         "arena --skills skills.txt --log skills.txt",
         "check logs --tidy new.csv --out new.csv",
     ],

@@ -11,6 +11,7 @@ from polars.testing import assert_frame_equal
 
 import placings
 from placings import Field, Format, PlacingsError, compare_formats
+from placings.tournament import season_tables
 from tests.tournament.made_up import duels
 
 EQUAL = "elo:k=0,d=400"
@@ -155,6 +156,10 @@ def test_a_season_with_no_name_runs_over_the_new_year(caplog):
     this = duels(*SEASON[:5], first_day=date(2025, 12, 29))
     assert standings("football", pl.concat([last, this]))["games"].sum() == 10
     assert "taken to begin on 2025-12-29" in caplog.text
+    seasons = season_tables("football", placings.read(pl.concat([last, this])))
+    assert [each.season for each in seasons] == ["2024-25", "2025-26"]
+    spring = duels(*SEASON[3:], first_day=date(2025, 4, 1))  # after a long winter break
+    assert standings("football", pl.concat([last[:3], spring]))["games"].sum() == 12
 
 
 def test_weeks_are_one_season_and_tournaments_are_not():

@@ -108,7 +108,7 @@ def _arrow(link: tuple[int, int], links: Links, depth: dict[int, int], middle: A
 
 
 def _lines(stage: Stage, teams: int) -> list[str]:
-    name = stage.name if stage.named else f"Stage {stage.number}" if stage.prefix else "One lobby"
+    name = stage.name if stage.named else f"Stage {stage.number}" if stage.prefix else "One table"
     in_groups = stage.groups > 1 and stage.lobby != 2
     size = count(teams, "team") + f" in {stage.groups} groups" * in_groups
     length = count((stage.games or 0) * stage.rounds, "game") + " each" * (stage.groups > 1)

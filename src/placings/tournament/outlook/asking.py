@@ -33,7 +33,7 @@ def standings_of(
     listed: Mapping[str, Roster] | None = None,
 ) -> list[Standing]:
     """That of one event, or one for each division of a season. `standings` has the arguments."""
-    matches = calendar(log, season, division)
+    matches = calendar(log, format, season, division)
     whole_season = season is not None and event is None
     if whole_season and games is not None and not is_round_robin(format):
         raise PlacingsError("games is for one event. Leave it out, or name an event.")

@@ -1,5 +1,7 @@
 """Find a season or an event in a log."""
 
+from collections import Counter
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +11,8 @@ from placings.errors import PlacingsError, count, did_you_mean, note
 from placings.kernels import Ints
 from placings.log import MatchLog
 from placings.log.identity import SECTIONS
+from placings.tournament.format import Format
+from placings.tournament.keys import ROUND_ROBIN
 
 _SUMMER_BREAK = 60  # days; a longer pause ends a season, and most winter breaks are shorter
 _YEAR = 366  # days
@@ -27,15 +31,19 @@ class Choice(NamedTuple):
     remark: str  # what to say if there were others
 
 
-def calendar(log: MatchLog, season: object = None, division: object = None) -> pl.DataFrame:
+def calendar(
+    log: MatchLog, format: Format, season: object = None, division: object = None
+) -> pl.DataFrame:
     """`number season division event date` for each match, or each of one season or division.
 
-    In a log that names no seasons, they are the years.
+    In a log that names no seasons, they are the years; or for a round robin, told by their breaks.
     """
     if not len(log):
         raise PlacingsError("The log has no matches, so there is no table. Give results.")
     unknown = {name: pl.lit(None, pl.String) for name in (*SECTIONS, "event")}
     unknown["season"] = pl.col("date").dt.year().cast(pl.String)
+    if format.pairing == ROUND_ROBIN and log.timed and "season" not in log.matches:
+        unknown["season"] = pl.lit(_seasons_by_breaks(log))
     table = log.matches.with_columns(date=log.dates()).with_row_index("number")
     table = table.with_columns(**{k: v for k, v in unknown.items() if k not in table})
     for name, wanted in zip(SECTIONS, (season, division), strict=True):
@@ -55,6 +63,27 @@ def calendar(log: MatchLog, season: object = None, division: object = None) -> p
             )
         table = table.filter(pl.col(name) == str(wanted))
     return table.select("number", *SECTIONS, "event", "date")
+
+
+def _seasons_by_breaks(log: MatchLog) -> pl.Series:
+    """For each match a name such as 2024-25. Over a year of play with no break is cut by years."""
+    day, years = log.day, log.dates().dt.year()
+    restarts = np.flatnonzero(np.diff(day) > _SUMMER_BREAK) + 1
+    starts = [0]
+    for start, stop in pairwise([*restarts.tolist(), len(day)]):
+        if day[stop - 1] - day[starts[-1]] > _YEAR - _SUMMER_BREAK:  # or it was a winter break
+            starts.append(start)
+    parts, taken = [], Counter[str]()
+    for start, stop in pairwise([*starts, len(day)]):
+        first, last = years[start], years[stop - 1]
+        if day[stop - 1] - day[start] > _YEAR:
+            parts.append(years[start:stop].cast(pl.String))
+            continue
+        name = f"{first}" if first == last else f"{first}-{last % 100:02}"
+        taken[name] += 1
+        name += f" ({taken[name]})" * (taken[name] > 1)
+        parts.append(pl.repeat(name, stop - start, eager=True))
+    return pl.concat(parts)
 
 
 def choose_event(
@@ -112,21 +141,11 @@ def events_are_rounds(log: MatchLog, matches: pl.DataFrame) -> bool:
 
 
 def latest_season(log: MatchLog, matches: pl.DataFrame) -> pl.DataFrame:
-    """The last season of a `calendar`. One with no name may run over the new year."""
+    """The last season of a `calendar`."""
     last = matches.filter(pl.col("season").eq_missing(pl.col("season").last()))
-    if "season" in log.matches or not log.timed:
-        if len(last) < len(matches):
-            note(f"This is the log's last season, {last['season'][0]!r}. Choose one with --season.")
-        return last
-    day = log.day[matches["number"].to_numpy()]
-    start = int(np.flatnonzero(np.diff(day, prepend=-np.inf) > _SUMMER_BREAK)[-1])
-    if day[-1] - day[0] <= _YEAR - _SUMMER_BREAK:  # too short for a season and a break
-        start = 0
-    latest = matches[start:] if day[-1] - day[start] <= _YEAR else last
-    if len(latest) < len(matches):
-        note(
-            f"The log names no seasons, so the last is taken to begin on {latest['date'][0]}. "
-            "If that is wrong, add a `season` column."
-        )
-    years = latest["season"].unique(maintain_order=True)
-    return latest.with_columns(season=pl.lit("–".join(years)))
+    if len(last) < len(matches):
+        guess = ""
+        if "season" not in log.matches:
+            guess = f" It is taken to begin on {last['date'][0]}; if not, add a `season` column."
+        note(f"This is the last season, {last['season'][0]!r}. Choose one with --season.{guess}")
+    return last

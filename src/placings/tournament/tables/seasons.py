@@ -57,10 +57,12 @@ def season_tables(format: Format | PathLike, log: MatchLog) -> list[SeasonTable]
 
     Args:
         format: A `Format`, a preset's name or the path of a TOML file, whose points are used.
-        log: The matches. If it names no seasons, each year is one.
+        log: The matches. If it names no seasons, each year is one, unless the format is a
+            round robin.
     """
     check_log(log, "season_tables")
-    return tables_for(as_format(format), log, calendar(log))
+    format = as_format(format)
+    return tables_for(format, log, calendar(log, format))
 
 
 def tables_for(format: Format, log: MatchLog, matches: pl.DataFrame) -> list[SeasonTable]:

@@ -37,7 +37,7 @@ def leaders_of(standing: Standing, chances: Chances, names: Sequence[str]) -> li
     needs = needs_of(progress)
     at_the_top = [team for team in alive if team in needs and needs[team].has_begun][:_EACH]
     on_match_point = [team for team, need in needs.items() if need.to_match_point <= 0]
-    chosen = {*by_chance[: _EACH if at_the_top else 2 * _EACH], *at_the_top, *on_match_point}
+    chosen = {*by_chance[:_EACH], *at_the_top, *on_match_point}
     two_sided = "draws" in standing.table
     return [
         _in_table(progress.stages, chances, team, needs.get(team), names, two_sided)

@@ -97,5 +97,5 @@ def _points(xs: Floats, ys: Floats) -> str:
 
 
 def _fitted(title: str, room: float) -> str:
-    shorter_and_shorter = title, abbreviated(title), f"{title[:3]}."
+    shorter_and_shorter = title, abbreviated(title), f"{title[:3]}. {title.partition(' ')[2]}"
     return next((each for each in shorter_and_shorter if len(each) * _LETTER < room), "")

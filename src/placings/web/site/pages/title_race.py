@@ -40,12 +40,12 @@ def title_races(site: SiteContext) -> list[TitleRace]:
     format = site.points
     if format is None or not (format.stages or format.pairing) or not len(site.log):
         return []
-    return [race for division in _divisions(site) for race in _race(site, format, division)]
+    return [race for division in _divisions(site, format) for race in _race(site, format, division)]
 
 
-def _divisions(site: SiteContext) -> list[str | None]:
+def _divisions(site: SiteContext, format: Format) -> list[str | None]:
     """Those of the latest season."""
-    matches = calendar(site.log)
+    matches = calendar(site.log, format)
     latest = matches.filter(matches["season"].eq_missing(matches["season"][-1]))
     return list(latest["division"].drop_nulls().unique(maintain_order=True)) or [None]
 
