@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import polars as pl
 
@@ -21,7 +21,7 @@ from placings.tournament.format import Format, as_format
 from placings.tournament.outlook.asking import standings_of
 from placings.tournament.outlook.chances import Chances, Playing, chances_of
 from placings.tournament.outlook.reading_out import with_chances
-from placings.tournament.outlook.standing import Standing
+from placings.tournament.outlook.standing import Question, Standing
 from placings.tournament.runs import MAX_RUNS
 
 
@@ -70,7 +70,8 @@ def standings(
         division: Only this division. Without it, a season's table has a column `division`.
         report: Also write a page for the fans to this file. It works offline.
     """
-    outlooks = outlooks_of(**locals())
+    asked = Question(event, season, division, after, games, stage, listed_teams(teams))
+    outlooks = outlooks_of(format, log, asked, system, runs, seed, threads, cluster, report)
     return stacked(outlooks, with_chances, division)
 
 
@@ -82,15 +83,13 @@ class Outlook(NamedTuple):
 def outlooks_of(
     format: Format | PathLike,
     log: MatchLog,
-    *,
+    asked: Question,
     system: System | str | None,
     runs: int,
     seed: int,
     threads: int | None,
     cluster: str | None,
-    teams: NamedTeams | None,
     report: PathLike | None,
-    **choice: Any,
 ) -> list[Outlook]:
     """The work of `standings`: one outlook, or one for each division of a season."""
     check_log(log, "standings")
@@ -98,7 +97,7 @@ def outlooks_of(
     rater = None if system is None else system_for(log, system)
     if report is not None:
         check_writable(Path(report))
-    found = standings_of(as_format(format), log, listed=_listed(teams), **choice)
+    found = standings_of(as_format(format), log, asked)
     if report is not None and len(found) > 1:
         divisions = " or ".join(repr(each.division) for each in found)
         raise PlacingsError(f"A page is for one division. Give --division {divisions}.")
@@ -127,7 +126,7 @@ def stacked(
     return pl.concat(named, how="diagonal_relaxed").with_columns(pl.col("^penalty$").fill_null(0))
 
 
-def _listed(teams: NamedTeams | None) -> dict[str, Roster]:
+def listed_teams(teams: NamedTeams | None) -> dict[str, Roster]:
     if teams is None:
         return {}
     named = isinstance(teams, Mapping)

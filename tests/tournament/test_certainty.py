@@ -15,6 +15,7 @@ from placings.tournament.outlook.asking import standings_of
 from placings.tournament.outlook.chances import TITLE, Playing, chances_of
 from placings.tournament.outlook.history import title_history
 from placings.tournament.outlook.reading_out import percent
+from placings.tournament.outlook.standing import Question
 from placings.tournament.runs import MIDDLING, POOR, WIN
 from tests.tournament import made_up, twin
 from tests.tournament.made_up import duels, event
@@ -23,7 +24,7 @@ EQUAL = placings.Elo(k=0, d=400)
 
 
 def outlook(format, log, runs=400, system=EQUAL, **options):
-    [standing] = standings_of(format, log, **options)
+    [standing] = standings_of(format, log, Question(**options))
     with workers() as executor:
         playing = Playing(system, runs, 0, executor)
         return standing, chances_of(standing, playing)
@@ -56,7 +57,7 @@ def test_no_run_and_no_real_ending_contradicts_what_is_called_certain(name, seed
     really = [*map(set, list(orders.values())[1:]), {final[0]}]
     log, listed = event(*games), {team: [team] for team in seeds}
     for after in range(1, len(games), 2):
-        standing, chances = outlook(format, log, after=after, listed=listed)
+        standing, chances = outlook(format, log, after=after, teams=listed)
         assert not chances.shares[~chances.possible].any()
         assert (chances.shares[chances.certain] == 1).all()
         for goal, teams in enumerate(really):
@@ -73,7 +74,7 @@ def test_in_a_season_by_every_way_that_the_rest_can_go(fixtures, results):
     format, earned = Format.preset("football").changed({"games": 1}), [(3, 0), (1, 1), (0, 3)]
     played = [f"{a} {2 - r}-1 {b}" for (a, b), r in zip(fixtures, results, strict=False)]
     listed = {team: [team] for team in "abcd"}
-    standing, chances = outlook(format, placings.read(duels(*played)), listed=listed)
+    standing, chances = outlook(format, placings.read(duels(*played)), teams=listed)
 
     def points(team, outcome):
         pairs = zip(fixtures, outcome, strict=False)

@@ -56,31 +56,17 @@ def command(
 ) -> None:
     """The table of a played event or season and, part way through, the chances."""
     from placings.cli.output import show, style_of
-    from placings.event_standings import outlooks_of, stacked
+    from placings.event_standings import listed_teams, outlooks_of, stacked
     from placings.tournament import Format
     from placings.tournament.outlook.reading_out import champions_in_words, text_table, with_chances
+    from placings.tournament.outlook.standing import Question
     from placings.tournament.tables.games import Misfit
 
     format, listed = Format.load(rules), read_teams(teams) if teams else None
     log, chosen = log_and_system(reader, logs, system)
+    asked = Question(event, season, division, after, games, stage, listed_teams(listed))
     try:
-        outlooks = outlooks_of(
-            format,
-            log,
-            event=event,
-            after=after,
-            games=games,
-            system=chosen,
-            runs=runs,
-            seed=seed,
-            threads=threads,
-            cluster=cluster,
-            stage=stage,
-            teams=listed,
-            season=season,
-            division=division,
-            report=report,
-        )
+        outlooks = outlooks_of(format, log, asked, chosen, runs, seed, threads, cluster, report)
     except Misfit as misfit:
         raise PlacingsError(f"{some(logs)}: {misfit}") from None
     table_of = text_table if style_of(style, out) == Style.table else with_chances

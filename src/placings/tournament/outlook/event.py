@@ -1,6 +1,7 @@
 """How an event stands."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 
 import polars as pl
 
@@ -9,12 +10,11 @@ from placings.errors import PlacingsError, count, note, some, without_notes
 from placings.kernels import Ints
 from placings.log import MatchLog
 from placings.tournament.bracket import check_sizes
-from placings.tournament.fields.fitted import Roster
 from placings.tournament.format import Format, sized, stages_of
 from placings.tournament.keys import KNOCKOUT, MAX_GAMES
-from placings.tournament.outlook.standing import Standing
+from placings.tournament.outlook.standing import Question, Standing
 from placings.tournament.stage import Stage, blaming
-from placings.tournament.tables.calendar import choose_event
+from placings.tournament.tables.calendar import Event, choose_event
 from placings.tournament.tables.championship import championship, numbers_of, usual_games
 from placings.tournament.tables.contest import Contest, Progress, contest_of, table_of
 from placings.tournament.tables.games import Caveat, Misfit, note_gaps, read_games
@@ -27,80 +27,62 @@ from placings.tournament.tables.seasons import tables_for
 
 
 def event_standing(
-    format: Format,
-    log: MatchLog,
-    matches: pl.DataFrame,
-    *,
-    event: str | None = None,
-    after: int | None = None,
-    stage: str | int | None = None,
-    listed: Mapping[str, Roster] | None = None,
-    play_on: int | None = None,
+    format: Format, log: MatchLog, matches: pl.DataFrame, asked: Question
 ) -> Standing:
-    """The named event of a `calendar`, or its last.
-
-    After a match point is won, the log's games count up to the number `play_on`.
-    """
-    listed = listed or {}
-    if listed:
+    """The event of a `calendar` that is asked for, or its last."""
+    if asked.teams:
         with blaming(format.name):
-            check_sizes(stages_of(sized(format, len(listed))), len(listed))
-    is_new = bool(listed) and after == 0
+            check_sizes(stages_of(sized(format, len(asked.teams))), len(asked.teams))
+    is_new, named = bool(asked.teams) and asked.after == 0, asked.event is not None
     # A knockout has a game for each team, or a few.
     usual = 2 * log.players.height if format.pairing == KNOCKOUT else usual_games(format)
-    choice = choose_event(log, matches, event, usual, may_be_new=is_new)
-    parts = championship(format, log, choice.events, named=event is not None)
+    choice = choose_event(log, matches, asked.event, usual, may_be_new=is_new)
+    parts = championship(format, log, choice.events, named)
     joined = f"The events {some([repr(part.name) for part in parts])} are read as one championship."
     if len(parts) > 1:
         note(joined)
-    if choice.rivals > (len(parts) if event is None else 1):
+    if choice.rivals > (1 if named else len(parts)):
         note(choice.remark)
-    if is_new and event is None:
+    if is_new and not named:
         note("If the event is still to come, give --event a new name, and all matches are rated.")
-    numbers, name = numbers_of(parts), parts[0].name if len(parts) == 1 else ""
-    counted = len(numbers) if after is None else checks.whole("after", after, 0, len(numbers))
+    event = parts[0] if len(parts) == 1 else Event("", numbers_of(parts))
     try:
-        return _standing(name, format, log, matches, numbers, counted, stage, listed, play_on)
+        return _standing(format, log, matches, event, asked)
     except Misfit as misfit:
-        if len(parts) == 1 or event is not None:
+        if len(parts) == 1 or named:
             raise
         cure = f"If a new one has begun, give --event {parts[-1].name!r}."
         raise Misfit(f"{misfit} {joined} {cure}") from None
 
 
 def _standing(
-    name: str,
-    format: Format,
-    log: MatchLog,
-    matches: pl.DataFrame,
-    numbers: Ints,
-    counted: int,
-    stage: str | int | None,
-    listed: Mapping[str, Roster],
-    play_on: int | None,
+    format: Format, log: MatchLog, matches: pl.DataFrame, event: Event, asked: Question
 ) -> Standing:
+    numbers, counted = event.numbers, len(event.numbers)
+    if asked.after is not None:
+        counted = checks.whole("after", asked.after, 0, counted)
     room = sum(each.lobbies * (each.games or MAX_GAMES) for each in stages_of(format))
     games = read_games(log, numbers if format.pairing else numbers[:room])
     if games and is_table_of_players(format, games):
-        return _of_players(name, format, log, matches, numbers[:counted])
+        return _of_players(event.name, format, log, matches, numbers[:counted])
     format, games, caveats = read_scores(format, games, log)
-    contest = contest_of(format, games, counted, listed)
+    contest = contest_of(format, games, counted, asked.teams)
     contest.check_names()
-    progress = contest.after(min(counted, len(games)))
-    if (
-        play_on
-        and isinstance(progress, Scorer)
-        and progress.over
-        and len(progress.counted) < counted
-    ):
-        contest, progress = _played_on(contest, progress, counted, play_on)
-    table, order = table_of(progress, stage_named(progress.stages, stage))
+    progress = contest.after(counted)
+    if asked.games and isinstance(progress, Scorer) and len(progress.counted) < counted:
+        contest, progress = _played_on(contest, progress, counted, asked.games)
+    table, order = table_of(progress, _stage_named(progress.stages, asked.stage))
     note_gaps(progress.stages, progress.counted)
     caveats += _caveats(progress, log, counted)
     for caveat in caveats:
         caveat.say()
     return Standing(
-        *(name, progress.format, log, table, len(progress.counted), caveats),
+        name=event.name,
+        format=progress.format,
+        log=log,
+        table=table,
+        games=len(progress.counted),
+        caveats=caveats,
         contest=contest,
         progress=progress,
         order=order,
@@ -108,7 +90,7 @@ def _standing(
     )
 
 
-def stage_named(stages: Sequence[Stage], name: str | int | None) -> Stage | None:
+def _stage_named(stages: Sequence[Stage], name: str | int | None) -> Stage | None:
     known = {str(each.number): each for each in stages} | {each.name: each for each in stages}
     if name is not None and str(name) not in known:
         raise PlacingsError(
@@ -127,9 +109,9 @@ def _played_on(
     played = int(scorer.lobbies(final)["played"][0]) + counted - len(scorer.counted)
     key = f"stages.{final.number}.min_games" if contest.format.stages else "min_games"
     format = contest.format.changed({key: min(played, most)})
-    contest = Contest(format, contest.teams, contest.games, contest.listed)
+    contest = replace(contest, format=format)
     with without_notes():
-        return contest, contest.after(min(counted, len(contest.games)))
+        return contest, contest.after(counted)
 
 
 def _of_players(
@@ -150,8 +132,15 @@ def _of_players(
         last = log.matches["match"][int(counted[-1])]
         caveats.append(_left_out(format, last, left, by_match_point=False))
         caveats[0].say()
-    table = season.table.drop("events")
-    return Standing(name, format, log, table, len(counted), caveats, of_players=True)
+    return Standing(
+        name=name,
+        format=season.format,
+        log=log,
+        table=season.table.drop("events"),
+        games=len(counted),
+        caveats=caveats,
+        of_players=True,
+    )
 
 
 def _left_out(format: Format, last: str, left: int, by_match_point: bool) -> Caveat:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from contextvars import copy_context
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -47,7 +48,9 @@ def title_history(standing: Standing, now: Chances | None, playing: Playing) -> 
     # One point is played out on other threads while the teams of the next are rated.
     with without_notes(), workers(threads=1) as thread:
         played = {
-            games: thread.submit(playing._replace(runs=runs).play, entrants, plan)
+            games: thread.submit(
+                copy_context().run, playing._replace(runs=runs).play, entrants, plan
+            )
             for games, runs, entrants, plan in _plans(standing, standing.contest, playing)
         }
         titles = [title_shares(each.result()) for each in played.values()]

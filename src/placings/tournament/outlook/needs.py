@@ -49,7 +49,7 @@ def _needs_in(board: Scoreboard, stage: Stage, race: Race, tables: int) -> dict[
     leads_to = exits(board, stage.number)
     goal = TITLE if leads_to[0] == len(board.stages) else int(leads_to[0]) - 1
     places = int(np.argmax(np.append(leads_to, OUT) != leads_to[0])) // tables
-    if not 0 < places < len(race.teams):
+    if leads_to[0] == OUT or not 0 < places < len(race.teams):
         return {}
     begun = bool(board.teams["games"][race.teams].any())
     needs = {}

@@ -1,18 +1,16 @@
 """How a season stands. One of two-sided games is a round robin, whose rest can be played out."""
 
 from collections import Counter
-from collections.abc import Mapping
 from itertools import chain
 
 import polars as pl
 
 from placings import checks
-from placings.errors import count, without_notes
+from placings.errors import PlacingsError, count, without_notes
 from placings.log import MatchLog
-from placings.tournament.fields.fitted import Roster
 from placings.tournament.format import Format, stages_of
 from placings.tournament.keys import MAX_ROUND_ROBIN, ROUND_ROBIN
-from placings.tournament.outlook.standing import Standing
+from placings.tournament.outlook.standing import Question, Standing
 from placings.tournament.tables.contest import Contest
 from placings.tournament.tables.games import Caveat, PlayedGame, note_gaps, read_games
 from placings.tournament.tables.partners import is_table_of_players
@@ -38,52 +36,68 @@ def is_round_robin(format: Format) -> bool:
 
 
 def season_standings(
-    format: Format,
-    log: MatchLog,
-    matches: pl.DataFrame,
-    after: int | None = None,
-    listed: Mapping[str, Roster] | None = None,
-    name: str | None = None,
+    format: Format, log: MatchLog, matches: pl.DataFrame, asked: Question, event: str | None
 ) -> list[Standing]:
-    """One for each division of a season's `calendar`. `name` is that of an event which is one."""
-    if after is not None:
-        after = checks.whole("after", after, 0 if is_round_robin(format) else 1, len(matches))
-    divisions = matches.partition_by("division")
-    return [_division(format, log, own, after, listed or {}, name) for own in divisions]
+    """One for each division of a season's `calendar`, or of an `event` that is scored as one."""
+    if asked.after is not None:
+        checks.whole("after", asked.after, 0 if is_round_robin(format) else 1, len(matches))
+    return [_division(format, log, own, asked, event) for own in matches.partition_by("division")]
 
 
 def _division(
-    format: Format,
-    log: MatchLog,
-    matches: pl.DataFrame,
-    after: int | None,
-    listed: Mapping[str, Roster],
-    name: str | None,
+    format: Format, log: MatchLog, matches: pl.DataFrame, asked: Question, event: str | None
 ) -> Standing:
-    division, counted = matches["division"][0], matches[:after]
-    name = name or season_title(matches["season"][0], division).removeprefix("Season, ")
-    name = "" if name == "Season" else name
-    caveats: list[Caveat] = []
-    if is_round_robin(format):
-        games = read_games(log, matches["number"].to_numpy())
-        if all(game.two_sided for game in games) and not is_table_of_players(format, games):
-            teams = with_listed(_teams_of(games, matches, name or "The season"), games, listed)
-            caveats = _why_no_round_robin(format, teams)
-            if not caveats:
-                contest = _round_robin(format, teams, games, listed)
-                standing = _standing(name, contest, log, matches, len(counted))
-                if standing.is_over or after is not None or not _has_ended(log, matches):
-                    note_gaps(stages_of(format), games[: len(counted)])
-                    return standing
-                caveats = [_unplayed(standing)]
-    if counted.is_empty():
-        checks.whole("after", after, 1, len(matches))
-    [season] = tables_for(format, log, counted)
+    season, division = matches["season", "division"].row(0)
+    name = event or (season_title(season, division) if season or division else "")
+    found = _as_round_robin(name, format, log, matches, asked) if is_round_robin(format) else None
+    if isinstance(found, Standing):
+        return found
+    if asked.after == 0:
+        raise PlacingsError(
+            "after is 0, and this table is only of games that count. Give 1 or more."
+        )
+    counted, caveats = matches[: asked.after], [found] if found else []
+    [table] = tables_for(format, log, counted)
     for caveat in caveats:
         caveat.say()
     return Standing(
-        name, format, log, season.table, len(counted), caveats, division, season.of_players
+        name=name,
+        format=table.format,
+        log=log,
+        table=table.table,
+        games=len(counted),
+        caveats=caveats,
+        division=division,
+        of_players=table.of_players,
     )
+
+
+def _as_round_robin(
+    name: str, format: Format, log: MatchLog, matches: pl.DataFrame, asked: Question
+) -> Standing | Caveat | None:
+    """A caveat says why these games are not followed as one. None: they are not of two teams."""
+    games = read_games(log, matches["number"].to_numpy())
+    if not all(game.two_sided for game in games) or is_table_of_players(format, games):
+        return None
+    teams = with_listed(_teams_of(games, matches, name or "The season"), games, asked.teams)
+    if caveat := _why_no_round_robin(format, teams):
+        return caveat
+    names = Names(games, teams)
+    names.check_listed()
+    names.check_round_robin()
+    paired = format.changed({"pairing": ROUND_ROBIN, "teams": len(teams.names)})
+    counted = games[: asked.after]
+    standing = _standing(
+        name, Contest(paired, teams, games, asked.teams), log, matches, len(counted)
+    )
+    if asked.after is None and not standing.is_over and _has_ended(log, matches):
+        return Caveat(
+            f"There are no chances: later games follow, though only {standing.games:,} of its "
+            f"{count(standing.games_due, 'game')} were played.",
+            f"For the chances at that point, give --after {standing.games}.",
+        )
+    note_gaps(stages_of(format), counted)
+    return standing
 
 
 def _teams_of(games: list[PlayedGame], matches: pl.DataFrame, title: str) -> EventTeams:
@@ -96,10 +110,10 @@ def _teams_of(games: list[PlayedGame], matches: pl.DataFrame, title: str) -> Eve
     return EventTeams(teams.names, [members[game.number] for game in games], [], labelled=True)
 
 
-def _why_no_round_robin(format: Format, teams: EventTeams) -> list[Caveat]:
+def _why_no_round_robin(format: Format, teams: EventTeams) -> Caveat | None:
     if len(teams.names) > MAX_ROUND_ROBIN:
         fact = f"There are no chances: {len(teams.names):,} teams are too many for a round robin."
-        return [Caveat(fact, "If they play in divisions, add a `division` column.")]
+        return Caveat(fact, "If they play in divisions, add a `division` column.")
     [(pair, meetings)] = Counter(tuple(sorted(game)) for game in teams.members).most_common(1)
     if meetings > (format.games or 0):
         one, other = (teams.names[team] for team in pair)
@@ -107,18 +121,8 @@ def _why_no_round_robin(format: Format, teams: EventTeams) -> list[Caveat]:
             f"There are no chances: {one!r} and {other!r} have met {meetings} times, but under "
             f"{format.name} every two teams play {count(format.games or 0, 'game')}."
         )
-        return [Caveat(fact, "Remove a game that is there twice, or give --games.")]
-    return []
-
-
-def _round_robin(
-    format: Format, teams: EventTeams, games: list[PlayedGame], listed: Mapping[str, Roster]
-) -> Contest:
-    names = Names(games, teams)
-    names.check_listed()
-    names.check_round_robin()
-    paired = format.changed({"pairing": ROUND_ROBIN, "teams": len(teams.names)})
-    return Contest(paired, teams, games, listed)
+        return Caveat(fact, "Remove a game that is there twice, or give --games.")
+    return None
 
 
 def _standing(
@@ -132,13 +136,13 @@ def _standing(
     events = events_in(matches[:counted])["number"].to_list()
     turnouts = Counter(chain(*({t for number in own for t in members[number]} for own in events)))
     return Standing(
-        name,
-        contest.format,
-        log,
-        table.with_columns(events=pl.Series([turnouts[team] for team in order], dtype=pl.Int64)),
-        counted,
-        [],
-        matches["division"][0],
+        name=name,
+        format=contest.format,
+        log=log,
+        table=table.with_columns(events=pl.Series([turnouts[t] for t in order], dtype=pl.Int64)),
+        games=counted,
+        caveats=[],
+        division=matches["division"][0],
         contest=contest,
         progress=scorer,
         order=order,
@@ -152,11 +156,3 @@ def _has_ended(log: MatchLog, matches: pl.DataFrame) -> bool:
     if "division" in later:
         later = later.filter(pl.col("division").eq_missing(matches["division"][0]))
     return not later.is_empty()
-
-
-def _unplayed(standing: Standing) -> Caveat:
-    return Caveat(
-        f"There are no chances: later games follow, though only {standing.games:,} of its "
-        f"{count(standing.games_due, 'game')} were played.",
-        f"For the chances at that point, give --after {standing.games}.",
-    )

@@ -1,18 +1,34 @@
 """How an event or a season stands: its table, before anything is played out."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from types import MappingProxyType
+from typing import NamedTuple
 
 import polars as pl
 
 from placings.log import MatchLog
+from placings.tournament.fields.fitted import Roster
 from placings.tournament.format import Format, stages_of
 from placings.tournament.keys import ROUND_ROBIN
 from placings.tournament.tables.contest import Contest, Progress, table_of
 from placings.tournament.tables.games import Caveat
 
 
-@dataclass(frozen=True, eq=False)
+class Question(NamedTuple):
+    """What is asked of a log. `standings` says what these mean."""
+
+    event: str | None = None
+    season: str | int | None = None
+    division: str | int | None = None
+    after: int | None = None
+    games: int | None = None
+    stage: str | int | None = None
+    teams: Mapping[str, Roster] = MappingProxyType({})  # in the order of their seeds
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Standing:
     """A table that is only a sum of points has no `contest`, and so no end and no chances."""
 

@@ -37,7 +37,8 @@ class Knockout:
         """Games after the first `counted` only tell who is in the cup, and who has a bye."""
         self.teams, self.counted = teams, list(games[:counted])
         every, size = _ties_in(games, teams), len(teams.names)
-        self._is_whole = bool(teams.seeds) or size < 2 * len(every) or not size & (size - 1)
+        has_second_round, needs_no_byes = size < 2 * len(every), size.bit_count() == 1
+        self._is_whole = bool(teams.seeds) or has_second_round or needs_no_byes
         # If only a part of the first round has been seen, none of its games is taken for a bye's.
         self.format = sized(format, size if self._is_whole else 1 << size.bit_length())
         self.stages = stages_of(self.format)
@@ -170,7 +171,7 @@ class Knockout:
         furthest = [self.reached[team] + self.is_in(team) / 2 for team in teams]
         if only:
             teams = [t for t in teams if self.first_round[t] <= only.number <= self.reached[t]]
-            furthest = [min(each, only.number + 1) for each in furthest]
+            furthest = [min(each, only.number + 1.0) for each in furthest]
         order = sorted(teams, key=lambda team: -furthest[team])
         table = points_table(board, order, self.teams.names, Figures.of(stage, self.counted))
         ranks = pl.Series([furthest[team] for team in order]).rank("min", descending=True)
@@ -185,7 +186,7 @@ class Knockout:
 
         The log does not say who meets whom next, so the ties that have not begun are drawn by lot.
         """
-        if self.teams.seeds and not self.ties:
+        if len(self.teams.seeds) == len(self.reached) and not self.ties:
             board = new_scoreboard(self.stages, len(self.reached))
             board.order[0] = self.teams.seeds
             return board, [stage.number for stage in self.stages]

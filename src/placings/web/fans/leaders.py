@@ -5,11 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from placings.kernels import Floats
 from placings.tournament.outlook.chances import TITLE, Chances
 from placings.tournament.outlook.needs import Need, needs_of
 from placings.tournament.outlook.standing import Standing
-from placings.tournament.runs import MIDDLING, POOR, WIN
+from placings.tournament.runs import RESULTS, WIN
 from placings.tournament.stage import Stage
 from placings.tournament.tables.knockout import Knockout
 from placings.web.fans import words
@@ -57,8 +56,11 @@ def _in_knockout(cup: Knockout, chances: Chances, team: int, names: Sequence[str
     need = f"Must win in {where}{against}, for {prize}."
     if round.match_point != 0:  # one game need not decide a tie
         return _with_chances(team, need, {TITLE: "Title"}, chances, two_sided=True)
-    [won] = _cells(chances.after_next[[WIN], TITLE, team]) if later else ["champion"]
-    return Leader(team, need, ["Win", "Defeat"], [("Title", [won, "out"])] * bool(won))
+    share = chances.after_next[WIN, TITLE, team]
+    if np.isnan(share):
+        return Leader(team, need, [], [])
+    after_a_win = _in_words(share) if later else "champion"
+    return Leader(team, need, ["Win", "Defeat"], [("Title", [after_a_win, "out"])])
 
 
 def _in_table(
@@ -80,34 +82,33 @@ def _in_table(
     sentence = need_in_words(need, stages, names[need.rival], is_sure, two_sided)
     if not need.games_left:
         return Leader(team, sentence, [], [])
-    leader = _with_chances(team, sentence, goals, chances, two_sided)
-    if need.goal == TITLE and leader.results[:1] == ["Win"] and win_is_enough(need):
-        leader.chances[0][1][0] = "champion"
-    return leader
+    clinches = need.goal == TITLE and win_is_enough(need)
+    return _with_chances(team, sentence, goals, chances, two_sided, clinches)
 
 
 def _with_chances(
-    team: int, need: str, goals: dict[int, str], chances: Chances, two_sided: bool
+    team: int,
+    need: str,
+    goals: dict[int, str],
+    chances: Chances,
+    two_sided: bool,
+    clinches: bool = False,
 ) -> Leader:
-    titles = ("Win", "Draw", "Defeat") if two_sided else ("Win", "Top half", "Bottom half")
-    seen = [r for r in (WIN, MIDDLING, POOR) if not np.isnan(chances.after_next[r, TITLE, team])]
-    # A better result is never worse, so any other order is the noise of the runs.
-    rows = [
-        (title, _cells(np.sort(chances.after_next[seen, goal, team])[::-1]))
-        for goal, title in goals.items()
-    ]
-    return Leader(team, need, [titles[result] for result in seen], rows if seen[1:] else [])
+    """`clinches` says that a win makes it champion."""
+    headings = ("Win", "Draw", "Defeat") if two_sided else ("Win", "Top half", "Bottom half")
+    seen = [result for result in RESULTS if not np.isnan(chances.after_next[result, TITLE, team])]
+    rows = []
+    for goal, title in goals.items() if len(seen) > 1 else ():
+        # A better result is never worse, so any other order is the noise of the runs.
+        cells = [_in_words(share) for share in np.sort(chances.after_next[seen, goal, team])[::-1]]
+        if clinches and WIN in seen:
+            cells[0] = "champion"
+        rows.append((title, cells))
+    return Leader(team, need, [headings[result] for result in seen], rows)
 
 
-def _cells(shares: Floats) -> list[str]:
-    """Each comes from a part of the runs only, so none has tenths."""
-    return [
-        ""
-        if np.isnan(share)
-        else "<1%"
-        if share < 0.01
-        else ">99%"
-        if share > 0.99
-        else f"{share:.0%}"
-        for share in shares
-    ]
+def _in_words(share: float) -> str:
+    """It comes from a part of the runs only, so it has no tenths."""
+    if share < _OPEN[0]:
+        return "<1%"
+    return ">99%" if share > _OPEN[1] else f"{share:.0%}"

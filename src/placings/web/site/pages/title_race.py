@@ -13,7 +13,7 @@ from placings.tournament.format import Format
 from placings.tournament.outlook.asking import standings_of
 from placings.tournament.outlook.chances import Playing, chances_of
 from placings.tournament.outlook.history import title_history
-from placings.tournament.outlook.standing import Standing
+from placings.tournament.outlook.standing import Question, Standing
 from placings.tournament.tables.calendar import calendar
 from placings.web.fans.page import fans_page, state_in_words, title_of
 from placings.web.names import slug
@@ -54,7 +54,7 @@ def _race(site: SiteContext, format: Format, division: str | None) -> Iterator[T
     path = f"race/{slug(division) if division else 'index'}.html"
     try:
         with without_notes():
-            [standing] = standings_of(format, site.log, division=division)
+            [standing] = standings_of(format, site.log, Question(division=division))
     except PlacingsError as error:  # the rest of the site does not hang on this page
         note(f"The site has no title chances. {error}")
         page = Page("site/title_race.html", {"page": None, "refusal": str(error)})
