@@ -196,9 +196,40 @@ def test_pairs_that_meet_too_often_get_a_table_and_a_reason(caplog):
 
 def test_a_misspelt_team_in_a_season_is_refused_and_a_real_namesake_can_be_listed():
     games = [*SEASON[:-1], SEASON[-1].replace("Cats", "Cast")]
-    with pytest.raises(PlacingsError, match=r"'Cast' plays only in .* Did you mean 'Cats'"):
+    with pytest.raises(
+        PlacingsError,
+        match=r"'Cast' plays only in match 'Cast v Elks, 2025-09-06'.* Did you mean 'Cats'",
+    ):
         standings("football", *games)
     assert len(standings("football", *games, teams=["Owls", "Cats", "Elks", "Cast"])) == 4
+
+
+def test_a_nickname_gets_no_chances_and_a_real_latecomer_can_be_listed_in_the_format(caplog):
+    teams = ["Owls", "Cats", "Elks", "Dog & Duck"]
+    games = [f"{a} 1-0 {b}" for a, b in permutations(teams, 2)]
+    games[-1] = games[-1].replace("Dog & Duck", "D&D")
+    assert "title" not in standings("football", *games)
+    assert "'D&D' has far fewer games" in caplog.text
+    assert "title" in standings(
+        Format.preset("football").changed({"teams": [*teams, "D&D"]}), *games
+    )
+
+
+def test_a_season_that_is_still_to_come():
+    table = standings("football", *SEASON, teams=["Owls", "Cats", "Yaks"], after=0, event="Next")
+    assert column(table, "games") == {"Owls": 0, "Cats": 0, "Yaks": 0}
+    assert table["title"].sum() == pytest.approx(1)
+
+
+def test_what_the_table_may_lack_or_have_twice_is_said(tmp_path, caplog):
+    (sheet := tmp_path / "club.csv").write_text(
+        "white,black,result\nAna,Bo,1-0\nCy,Di,1-0\nBo,Cy,+/-\n"
+    )
+    placings.standings("chess", placings.read(sheet), system=EQUAL, runs=9)
+    assert "have a walkover, which the table does not count" in caplog.text
+    assert "the 4 teams that have played so far" in caplog.text
+    standings("football", pl.concat([duels(*SEASON[:2]), duels(SEASON[0])]))
+    assert "'Cats v Owls, 2025-09-01' has the same results as another" in caplog.text
 
 
 @pytest.mark.parametrize(("name", "teams", "games"), [("football", 20, 38), ("chess", 10, 9)])

@@ -72,6 +72,7 @@ def test_best_of_three():
 def test_part_of_a_first_round_does_not_show_the_size_of_the_cup(caplog):
     assert "title" not in standings(*QUARTERS[:3])
     assert "--teams" in caplog.text
+    assert standings(QUARTERS[0])["stage"].to_list() == ["final", "semi-finals"]  # no champion yet
     assert len(titles(*QUARTERS, after=3)) == 5  # who is in the cup was known before it
 
 
@@ -95,7 +96,7 @@ def test_rounds_that_are_events_are_one_cup():
 
 
 @settings(max_examples=25)
-@given(st.integers(2, 16), st.integers(0, 10**6), st.booleans())
+@given(st.integers(3, 16), st.integers(0, 10**6), st.booleans())
 def test_between_equals_a_title_takes_a_coin_for_each_round_left(size, seed, listed):
     chance, teams, rounds = random.Random(seed), ANIMALS[:size], (size - 1).bit_length()
     byes = 2**rounds - size

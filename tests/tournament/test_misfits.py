@@ -54,7 +54,7 @@ def test_a_name_that_differs_from_the_list_is_refused():
 
 def test_in_one_lobby_two_real_teams_of_like_names_can_be_listed():
     sheet = rows("Anna Bo Cy Di", "Bo Hanna Cy Di")
-    with pytest.raises(PlacingsError, match="list all the teams with --teams"):
+    with pytest.raises(PlacingsError, match="list all the teams, with --teams"):
         standings(sheet, "algs")
     assert len(standings(sheet, "algs", teams=["Anna", "Hanna", "Bo", "Cy", "Di"])) == 5
     assert len(standings(rows("t11 Bo Cy Di", "Bo t12 Cy Di"), "algs")) == 5  # numbers differ
@@ -81,6 +81,32 @@ def test_a_whole_sheet_has_nothing_missing_at_any_point(caplog):
         standings(WHOLE, after=after, runs=1)
     assert "missing" not in caplog.text
     assert "missed" not in caplog.text
+
+
+def test_a_team_that_is_renamed_for_a_whole_lobby_is_named():
+    old = WHOLE.filter(match=3)["player"][0]
+    slip = pl.when(MATCH.is_in([3, 4]), player=old).then(pl.lit("Zebras")).otherwise("player")
+    with pytest.raises(PlacingsError, match=r"is for 16 teams.*'Zebras'"):
+        standings(WHOLE.with_columns(player=slip).filter(MATCH.le(12)))
+
+
+def test_the_name_of_a_team_from_another_group_is_refused():
+    stages = [{"groups": 3, "groups_per_lobby": 2}]
+    sheet = rows("a b c d e f", "a b c d e g", "a b c d e f", "a b c g h i")
+    with pytest.raises(PlacingsError, match=r"'g2' has 'g', which plays in .* Did you mean 'f'"):
+        standings(sheet, Format(lobby=6, points=[3, 1], games=3, stages=stages))
+
+
+def test_a_game_that_is_there_twice_is_named(caplog):
+    again = WHOLE.filter(match=15).with_columns(match=MATCH + 1)
+    standings(pl.concat([WHOLE.filter(MATCH.le(15)), again]))
+    assert "Match '16' has the same results as match '15'" in caplog.text
+
+
+def test_a_mistyped_score_is_named(caplog):
+    slip = pl.when(MATCH.eq(5), pl.col("score") == pl.max("score").over("match")).then(150)
+    standings(as_scores(WHOLE.filter(MATCH.le(12))).with_columns(score=slip.otherwise("score")))
+    assert "The scores of match '5' do not add up" in caplog.text
 
 
 def test_a_missing_row_is_named(caplog):

@@ -68,6 +68,17 @@ def test_a_club_that_rotates_a_large_squad_stays_a_team():
     assert table.select("team", "points").rows() == [("Owls", 36), ("Cats", 0)]
 
 
+def test_pairs_in_one_cell_are_pairs_until_two_of_them_swap():
+    def table(*games):
+        sheet = pl.DataFrame(games, ["winner", "loser"], orient="row")
+        found = standings("football", placings.read(sheet), games=9, runs=9)
+        return dict(found.select("team", "points").rows())
+
+    steady = [("Ann & Bob", "Cy & Di")] * 4
+    assert table(*steady) == {"Ann,Bob": 12, "Cy,Di": 0}
+    assert table(*steady, ("Ann & Cy", "Bob & Di")) == {"Ann": 15, "Bob": 12, "Cy": 3, "Di": 0}
+
+
 def test_stages_need_teams(path):
     with pytest.raises(PlacingsError, match="Partners change from game to game here"):
         standings("knockout", placings.read(path))

@@ -95,6 +95,7 @@ def test_a_table_is_not_written_into_a_page(cli, tmp_path):
 FOUR = ["a 1-0 b", "c 1-0 d", "a 1-0 c", "b 1-1 d"]
 MATCH_POINT = Format(points=[5, 3, 1], kill_points=1, match_point=10)
 ONCE_EACH = Format.preset("football").changed({"games": 1})
+BEST_OF_THREE = Format.preset("knockout").changed({"match_point": 1})
 TWO_GO_ON = Format(points=[5, 3, 1], games=3, stages=[{"advance": 2}, {}])
 
 
@@ -107,10 +108,16 @@ NEEDS = [
     (ONCE_EACH, FOUR, "a", "A draw in the next game is enough."),  # c can get to 6
     ("football", ["a 1-0 b", "a 2-0 c"], "a", "2 more wins make it certain."),  # b can get to 9
     (TWO_GO_ON, ["a b c d", "a b d c"], "a", "Already sure of a place in the final."),
-    (TWO_GO_ON, ["a b c d", "a c d b"], "c", "Needs a top-2 finish in Stage 1 for the final."),
+    (
+        TWO_GO_ON,
+        ["a b c d", "a c d b"],
+        "c",
+        "Needs a top-2 finish in Stage 1 to go on to the final.",
+    ),
     (TWO_GO_ON, ["a b c d", "a c d b"], "c", "Now 2nd, 1 point ahead of b in 3rd"),
     (TWO_GO_ON, ["a b c d", "a c d b"], "c", "A win in the next game makes it certain."),
-    ("knockout", FOUR[:2], "a", "Must win in the final, for the title."),
+    ("knockout", FOUR[:2], "a", "Must win the tie in the final, for the title."),
+    (BEST_OF_THREE, [*FOUR[:1] * 2, *FOUR[1:2] * 2, FOUR[2]], "a", "One more win does it."),
 ]
 
 
@@ -128,6 +135,19 @@ def test_groups_that_play_apart_have_a_table_each(report):
     assert re.findall(r"(\d) ([a-f]) ", first) == [("1", "a"), ("2", "c"), ("3", "b")]
     assert re.findall(r"(\d) ([a-f]) ", second) == [("1", "e"), ("2", "d"), ("3", "f")]
     assert "The winner of each group goes to the final." in page.text
+
+
+def test_ties_that_have_not_begun_are_not_made_up(report):
+    format = Format(points=[1], games=1, stages=[{"groups": 3, "advance": 1}, {}])
+    _, page = report(format, event("a b"), teams=list("abcdef"))
+    assert "Tie 2" not in page.text
+    assert sorted(between(page, "Still to play:", "Final to come").replace(" ", "")) == [*"cdef"]
+
+
+def test_few_runs_leave_out_what_they_cannot_tell(report):
+    _, page = report(ONCE_EACH, duels(*FOUR), runs=130)
+    assert "A draw in the next game is enough." in page.text
+    assert "Chance after" not in page.text
 
 
 def test_a_doubt_about_the_sheet_stands_on_the_page(report):
@@ -221,7 +241,7 @@ def test_the_live_site_follows_each_result_and_keeps_the_forgotten_out(tmp_path)
     with Service(league.path) as service:
         keeper = keeper_of(service)
         assert "race/index.html" in keeper.get().text
-        assert "Of the 4, 2 can still win." in words(keeper.get("race/index.html"))
+        assert "Only 2 of the 4 can still win." in words(keeper.get("race/index.html"))
         assert ".fans" in keeper.get("assets/fans.css").text
         keeper.enter("Cyrus", "Ana")
         assert "Champion: Cyrus." in words(keeper.get("race/index.html"))

@@ -58,7 +58,8 @@ class Format:
         min_games: After a match point is won, the others play on until this many games.
         pairing: In place of stages, `"round-robin"` or `"knockout"`, for games of two sides.
             `games` and a match point are then for each pair that meets.
-        teams: How many play a `pairing` in a simulation. A real event has those of its log.
+        teams: The names of a real event's teams, in the order of their seeds. Or how many play a
+            `pairing` in a simulation.
         table: Whether `standings` ranks `"teams"` or `"players"`. By default teams, unless
             partners keep changing.
 
@@ -86,7 +87,7 @@ class Format:
     draw: float | None = None
     min_games: int | None = None
     pairing: str | None = None
-    teams: int | None = None
+    teams: int | Sequence[str] | None = None
     table: str | None = None
 
     def __post_init__(self) -> None:
@@ -213,7 +214,8 @@ def stages_of(format: Format) -> list[Stage]:
     ending = {key: getattr(format, key) for key in ENDING}
     given = format.stages or [{}]
     if format.pairing:  # all its rounds end alike
-        paired = paired_stages(format.pairing, format.teams or USUAL_TEAMS)
+        teams = format.teams or USUAL_TEAMS
+        paired = paired_stages(format.pairing, teams if isinstance(teams, int) else len(teams))
         given = [ending | stage for stage in paired]
     *early, final = given
     if any(key in final for key in ENDING):
@@ -259,8 +261,8 @@ def _check_pairing(format: Format) -> None:
         raise PlacingsError(
             f"lobby is {format.lobby}, but pairing is for games of two sides. Leave one out."
         )
-    if format.teams and not format.pairing:
-        raise PlacingsError("teams is for a pairing. Give one, or give lobby and groups instead.")
+    if isinstance(format.teams, int) and not format.pairing:
+        raise PlacingsError("A number of teams is for a pairing. Give one, or lobby and groups.")
 
 
 def _checked_stages(given: object) -> tuple[dict[str, Any], ...]:

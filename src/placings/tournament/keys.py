@@ -92,6 +92,15 @@ def _tie_breaks(key: str, value: object) -> tuple[str, ...]:
     )
 
 
+def _entrants(key: str, value: object) -> int | tuple[str, ...]:
+    if isinstance(value, str | Mapping) or not isinstance(value, Iterable):
+        return checks.whole(key, value, 2, MAX_TEAMS)
+    names = tuple(_text(f"{key}.{number}", name) for number, name in enumerate(value, 1))
+    if not 2 <= len(set(names)) == len(names) <= MAX_TEAMS:
+        raise PlacingsError(f"{key} has {len(names):,} names. Give 2 to {MAX_TEAMS:,}, each once.")
+    return names
+
+
 def _carry(key: str, value: object) -> float:
     return float(value) if isinstance(value, bool) else checks.number(key, value)
 
@@ -122,7 +131,7 @@ FORMAT_KEYS: dict[str, Check] = {
     **dict.fromkeys(("name", "about", "dated"), _text),
     "squad": partial(checks.whole, least=1, most=100),
     "pairing": partial(checks.choice, known=PAIRINGS),
-    "teams": partial(checks.whole, least=2, most=MAX_TEAMS),
+    "teams": _entrants,
     "table": partial(checks.choice, known=("teams", "players")),
     **RULES,
 }
@@ -143,7 +152,9 @@ def refuse_unknown(keys: Iterable[object], known: Iterable[str], prefix: str = "
     for key in keys:
         if key in known:
             continue
-        if prefix and key in FORMAT_KEYS:
+        if prefix and key == "pairing":
+            cure = " It is for a whole format that has no [[stages]]."
+        elif prefix and key in FORMAT_KEYS:
             cure = " Put it above the first [[stages]]."
         elif key in STAGE_KEYS:
             cure = " It belongs under [[stages]]."

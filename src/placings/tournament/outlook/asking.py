@@ -1,10 +1,12 @@
 """Which event or season of a log is meant."""
 
+from collections.abc import Sequence
+
 import polars as pl
 
 from placings.errors import PlacingsError, note
 from placings.log import MatchLog
-from placings.tournament.format import Format
+from placings.tournament.format import Format, sized
 from placings.tournament.keys import ROUND_ROBIN
 from placings.tournament.outlook.event import event_standing
 from placings.tournament.outlook.season import is_round_robin, season_standings
@@ -20,9 +22,15 @@ from placings.tournament.tables.calendar import (
 def standings_of(format: Format, log: MatchLog, asked: Question) -> list[Standing]:
     """That of one event, or one for each division of a season."""
     matches = calendar(log, format, asked.season, asked.division)
+    own_teams = format.teams if isinstance(format.teams, Sequence) else ()
     whole_season = asked.season is not None and asked.event is None
     as_round_robin = format.pairing == ROUND_ROBIN or (whole_season and is_round_robin(format))
-    if not (whole_season or as_round_robin):
+    if own_teams and not asked.teams and (as_round_robin or not whole_season):
+        asked = asked._replace(teams={name: [name] for name in own_teams})
+    is_to_come = bool(asked.teams) and asked.after == 0 and _is_new(asked.event, matches)
+    if is_to_come:
+        format = sized(format, len(asked.teams))
+    if is_to_come or not (whole_season or as_round_robin):
         format = format if asked.games is None else format.changed({"games": asked.games})
         return [event_standing(format, log, matches, asked)]
     for_events: dict[str, object] = {"stage": asked.stage}
@@ -37,8 +45,13 @@ def standings_of(format: Format, log: MatchLog, asked: Question) -> list[Standin
     if not whole_season:
         event, matches = _round_robin_in(log, matches, asked.event)
     if asked.teams and matches["division"].n_unique() > 1:
-        raise PlacingsError("teams lists those of one division. Name it with --division.")
+        raise PlacingsError("The list of teams is for one division. Name it with --division.")
     return season_standings(format, log, matches, asked, event)
+
+
+def _is_new(event: str | None, matches: pl.DataFrame) -> bool:
+    known = pl.coalesce("event", pl.col("date").cast(pl.String))
+    return event is not None and matches.filter(known == event).is_empty()
 
 
 def _round_robin_in(

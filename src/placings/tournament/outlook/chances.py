@@ -102,7 +102,8 @@ def chances_of(
     if standing.is_round_robin:
         state = (
             f"{standing.name or 'The round robin'} is not over after {standing.games:,} of its "
-            f"{standing.games_due:,} games, {standing.format.games} for every two teams"
+            f"{standing.games_due:,} games, {standing.format.games} for every two of its "
+            f"{len(standing.order)} teams"
         )
     note(
         f"{state}. Chances are from {count(playing.runs, 'run')} of the rest, with ratings from "

@@ -17,8 +17,8 @@ from placings.tournament.stage import Stage, blaming
 from placings.tournament.tables.calendar import Event, choose_event
 from placings.tournament.tables.championship import championship, numbers_of, usual_games
 from placings.tournament.tables.contest import Contest, Progress, contest_of, table_of
-from placings.tournament.tables.games import Caveat, Misfit, note_gaps, read_games
-from placings.tournament.tables.gaps import gaps_in
+from placings.tournament.tables.games import LIST_THE_TEAMS, Caveat, Misfit, note_gaps, read_games
+from placings.tournament.tables.gaps import check_guests, copies_among, gaps_in, unrated_results
 from placings.tournament.tables.knockout import Knockout
 from placings.tournament.tables.partners import is_table_of_players
 from placings.tournament.tables.score_sheets import read_scores
@@ -71,6 +71,8 @@ def _standing(
     progress = contest.after(counted)
     if asked.games and isinstance(progress, Scorer) and len(progress.counted) < counted:
         contest, progress = _played_on(contest, progress, counted, asked.games)
+    if isinstance(progress, Scorer):
+        check_guests(progress)
     table, order = table_of(progress, _stage_named(progress.stages, asked.stage))
     note_gaps(progress.stages, progress.counted)
     caveats += _caveats(progress, log, counted)
@@ -156,7 +158,7 @@ def _left_out(format: Format, last: str, left: int, by_match_point: bool) -> Cav
 
 def _caveats(progress: Progress, log: MatchLog, matches: int) -> list[Caveat]:
     """What the table leaves out, and what it takes on trust."""
-    caveats, list_them = [], "List the event's teams with --teams."
+    caveats = unrated_results(log, byes=not isinstance(progress, Knockout))
     if isinstance(progress, Knockout):
         caveats += _open_questions(progress)
     else:
@@ -171,12 +173,12 @@ def _caveats(progress: Progress, log: MatchLog, matches: int) -> list[Caveat]:
             )
             cure = 'pairing = "round-robin"' if seats == 2 else "groups_per_lobby"
             caveats.append(Caveat(fact, f"If they meet in turn, give the format {cure}."))
-        caveats += gaps_in(progress, log)
+        caveats += [*gaps_in(progress, log), *copies_among(progress.counted, log)]
     if not (progress.over or progress.knows_its_teams()):
         fact = "Some groups have not played yet, so their teams and the chances are unknown."
         if isinstance(progress, Knockout):
             fact = "Some teams have not played yet, so the chances are unknown."
-        caveats.append(Caveat(fact, list_them))
+        caveats.append(Caveat(fact, f"For chances now, {LIST_THE_TEAMS}."))
     return caveats
 
 
@@ -187,10 +189,11 @@ def _open_questions(cup: Knockout) -> list[Caveat]:
             one, other = (cup.teams.names[team] for team in tie.teams)
             fact = f"{one!r} and {other!r} drew, and the results do not say yet who won the tie."
             caveats.append(Caveat(fact, "If it was settled, add that as a game, with its winner."))
-    if not cup.teams.seeds and cup.knows_its_teams() and (not cup.over or len(cup.stages) == 1):
-        fact = (
-            f"The knockout is taken to have the {len(cup.reached)} teams that are in the results."
-        )
-        cure = "If more are to play, list them all with --teams."
-        caveats.append(Caveat(fact, cure, is_doubt=len(cup.ties) == cup.stages[0].groups))
+    if not cup.teams.seeds and cup.knows_its_teams() and not cup.over:
+        names = cup.teams.names
+        byes = [repr(name) for name, at in zip(names, cup.first_round, strict=True) if at > 1]
+        fact = f"The knockout is taken to have the {len(names)} teams that are in the results"
+        fact += f", with a bye for {some(byes)}." if byes else "."
+        in_doubt = len(cup.ties) == cup.stages[0].groups or len(byes) == 1
+        caveats.append(Caveat(fact, f"If more are to play, {LIST_THE_TEAMS}.", in_doubt))
     return caveats

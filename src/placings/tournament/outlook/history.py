@@ -73,7 +73,8 @@ def _plans(
             if is_last or index % shared_by == 0:
                 rater.go_to(past, afresh=is_last and rows <= _SMALL)
             progress = contest.after(games)
-            if progress.knows_its_teams() and (plan := plan_for(Rest.of(progress), progress, past)):
+            is_open = progress.knows_its_teams() and not progress.over
+            if is_open and (plan := plan_for(Rest.of(progress), progress, past)):
                 entrants = entrants_of(contest, progress, rater.ratings, rater.kills)
                 rater.kills = entrants.kills if rater.ratings else None
                 yield games, playing.runs if is_last else min(playing.runs, _RUNS), entrants, plan

@@ -1,18 +1,26 @@
 """How a season stands. One of two-sided games is a round robin, whose rest can be played out."""
 
 from collections import Counter
+from dataclasses import replace
 from itertools import chain
 
 import polars as pl
 
 from placings import checks
-from placings.errors import PlacingsError, count, without_notes
+from placings.errors import PlacingsError, count, some, without_notes
 from placings.log import MatchLog
 from placings.tournament.format import Format, stages_of
 from placings.tournament.keys import MAX_ROUND_ROBIN, ROUND_ROBIN
 from placings.tournament.outlook.standing import Question, Standing
 from placings.tournament.tables.contest import Contest
-from placings.tournament.tables.games import Caveat, PlayedGame, note_gaps, read_games
+from placings.tournament.tables.games import (
+    LIST_THE_TEAMS,
+    Caveat,
+    PlayedGame,
+    note_gaps,
+    read_games,
+)
+from placings.tournament.tables.gaps import copies_among, unrated_results
 from placings.tournament.tables.partners import is_table_of_players
 from placings.tournament.tables.ranking import event_table
 from placings.tournament.tables.scorer import Scorer
@@ -57,6 +65,7 @@ def _division(
             "after is 0, and this table is only of games that count. Give 1 or more."
         )
     counted, caveats = matches[: asked.after], [found] if found else []
+    caveats += unrated_results(log)
     [table] = tables_for(format, log, counted)
     for caveat in caveats:
         caveat.say()
@@ -85,6 +94,12 @@ def _as_round_robin(
     names = Names(games, teams)
     names.check_listed()
     names.check_round_robin()
+    if late := names.latecomers():
+        return Caveat(
+            f"There are no chances: {some([*map(repr, late)])} has far fewer games than the "
+            "others, and may be one of them by another name.",
+            f"Give a team one name. If it is a team of its own, {LIST_THE_TEAMS}.",
+        )
     paired = format.changed({"pairing": ROUND_ROBIN, "teams": len(teams.names)})
     counted = games[: asked.after]
     standing = _standing(
@@ -97,7 +112,13 @@ def _as_round_robin(
             f"For the chances at that point, give --after {standing.games}.",
         )
     note_gaps(stages_of(format), counted)
-    return standing
+    caveats = [*unrated_results(log), *copies_among(counted, log)]
+    if not (asked.teams or standing.is_over) and max(Counter(chain(*teams.members)).values()) == 1:
+        fact = f"It is taken to have the {len(teams.names)} teams that have played so far."
+        caveats.append(Caveat(fact, f"If there are more, {LIST_THE_TEAMS}."))
+    for caveat in caveats:
+        caveat.say()
+    return replace(standing, caveats=caveats)
 
 
 def _teams_of(games: list[PlayedGame], matches: pl.DataFrame, title: str) -> EventTeams:
@@ -121,7 +142,7 @@ def _why_no_round_robin(format: Format, teams: EventTeams) -> Caveat | None:
             f"There are no chances: {one!r} and {other!r} have met {meetings} times, but under "
             f"{format.name} every two teams play {count(format.games or 0, 'game')}."
         )
-        return Caveat(fact, "Remove a game that is there twice, or give --games.")
+        return Caveat(fact, "Remove a game that is there twice, or raise `games` in the format.")
     return None
 
 

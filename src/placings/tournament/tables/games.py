@@ -1,6 +1,8 @@
 """The games of a real event: read from a log, and added to a scoreboard."""
 
+import re
 from collections.abc import Sequence
+from datetime import date
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -16,6 +18,9 @@ from placings.tournament.scoreboard import UNIT, Scoreboard
 from placings.tournament.scorelines import team_scores
 from placings.tournament.stage import Stage
 from placings.tournament.tables.from_python import score_game
+
+_MADE_UP_ID = re.compile(r"\b[eg][0-9a-f]{12}")  # by a reader or by the site's form
+LIST_THE_TEAMS = "list all the teams, with --teams or as `teams` in the format"
 
 
 class Misfit(PlacingsError):
@@ -36,9 +41,9 @@ class Caveat(NamedTuple):
 class PlayedGame(NamedTuple):
     """The lists and arrays have an entry for each team."""
 
-    match: str
+    match: str  # its id; or, if that is made up, its sides and its date
     number: int  # in the log
-    labels: list[str]
+    labels: list[str]  # empty for a side that is known only by its players
     rosters: Sequence[Roster]
     places: Ints
     kills: Floats  # NaN where unknown
@@ -72,15 +77,27 @@ def read_games(log: MatchLog, numbers: Ints) -> list[PlayedGame]:
     matches, labels = part.matches["match"].to_list(), part.teams["team"].fill_null("").to_list()
     ids = part.players["player"].fill_null("")[part.player].to_list()
     rosters = [ids[start:stop] for start, stop in pairwise(part.row_start.tolist())]
-    games = []
+    games, dates = [], part.dates().to_list()
     for number in numbers.tolist():
         teams = slice(*log.team_start[number : number + 2])
         own = slice(teams.start - offset, teams.stop - offset)
-        results: Any = _places(ranks[teams]), kills[teams], scores[teams], penalties[teams]
+        results = _places(ranks[teams]), kills[teams], scores[teams], penalties[teams]
         conceded = scores[teams][::-1] if teams.stop - teams.start == 2 else None
-        sides: Any = labels[own], rosters[own], *results, conceded
-        games.append(PlayedGame(matches[number - first], number, *sides))
+        names, match = labels[own], matches[number - first]
+        if conceded is not None:  # a reader calls a pair such as "Ana & Bo" after its first player
+            pairs = zip(names, rosters[own], strict=True)
+            names = ["" if name in roster and roster[1:] else name for name, roster in pairs]
+        if _MADE_UP_ID.search(match):
+            match = _described(names, rosters[own], dates[number - first], number)
+        games.append(PlayedGame(match, number, names, rosters[own], *results, conceded))
     return games
+
+
+def _described(labels: list[str], rosters: Sequence[Roster], day: date | None, number: int) -> str:
+    """For a keeper to find a game by."""
+    sides = [label or " & ".join(roster) for label, roster in zip(labels, rosters, strict=True)]
+    what = " v ".join(sides) if len(sides) == 2 else f"number {number + 1}"
+    return f"{what}, {day}" if day else what
 
 
 def _places(ranks: Floats) -> Ints:

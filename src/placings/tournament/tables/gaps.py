@@ -1,17 +1,23 @@
-"""What seems to be missing from an event that is otherwise in order."""
+"""What seems to be missing from an event, or there twice, where it is otherwise in order."""
 
-from collections.abc import Iterator
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
+
+import numpy as np
 
 from placings.errors import count, some
 from placings.log import MatchLog
 from placings.log.identity import bare_id
 from placings.tournament.keys import ROUND_ROBIN
-from placings.tournament.tables.games import Caveat
+from placings.tournament.tables.games import Caveat, Misfit, PlayedGame
 from placings.tournament.tables.scorer import Scorer, Venue
 
 _ADD_IT = "If it has been played, add it to the log."
 _LONGEST_ID = 4  # digits; longer numbers are a server's, and have gaps anyway
+_NO_COINCIDENCE = 8  # teams, of which two games never have all the same results
+_WALKOVERS = re.compile(r"Left out [\d,]+ (walkover|bye)")  # as a reader's note begins
 
 
 def gaps_in(scorer: Scorer, log: MatchLog) -> list[Caveat]:
@@ -19,6 +25,59 @@ def gaps_in(scorer: Scorer, log: MatchLog) -> list[Caveat]:
         return []
     games = [] if scorer.over else [*_lobbies_left_early(scorer)] or [*_skipped_ids(scorer, log)]
     return [*games, *_absences(scorer)]
+
+
+def unrated_results(log: MatchLog, byes: bool = True) -> list[Caveat]:
+    """Walkovers and byes tell nothing of strength, so no log has them. A table should.
+
+    In a knockout `byes` are no loss, as the bracket shows them.
+    """
+    kinds = {found[1] for text in log.notes if (found := _WALKOVERS.match(text))}
+    if not byes:
+        kinds.discard("bye")
+    if not kinds:
+        return []
+    fact = f"The results have a {' and a '.join(sorted(kinds))}, which the table does not count."
+    return [Caveat(fact, "For a walkover to count, write it as an ordinary win in a copy of them.")]
+
+
+def copies_among(games: Sequence[PlayedGame], log: MatchLog) -> Iterator[Caveat]:
+    """A large lobby with the very results of another, or two sides with one score twice a day."""
+    seen: dict[object, PlayedGame] = {}
+    for game in games:
+        if game.two_sided and log.timed and not np.isnan(game.scores).any():
+            when = int(log.day[game.number])
+        elif len(game.places) >= _NO_COINCIDENCE:
+            when = 0
+        else:
+            continue
+        results = np.nan_to_num([game.places, game.kills, game.scores]).tobytes()
+        first = seen.setdefault((when, tuple(map(tuple, game.rosters)), results), game)
+        if first is not game:
+            twin = "another" if first.match == game.match else f"match {first.match!r}"
+            yield Caveat(
+                f"Match {game.match!r} has the same results as {twin}, and both count.",
+                "If it is there twice, remove one.",
+            )
+
+
+def check_guests(scorer: Scorer) -> None:
+    """Refuse a team of another lobby that takes a regular's place for one game: a wrong name."""
+    members, venues_of = scorer.teams.members, Counter[tuple[int, int]]()
+    for venue, teams in zip(scorer.venues, members, strict=False):
+        venues_of.update((venue.stage.number, team) for team in teams)
+    for venue in dict.fromkeys(scorer.venues):
+        games = scorer.games_in(venue)
+        here = Counter(team for game in games for team in members[game])
+        for game in games if len(games) > 2 else ():
+            guests = [t for t in members[game] if here[t] == 1 < venues_of[venue.stage.number, t]]
+            absent = [t for t in here if here[t] == len(games) - 1 and t not in members[game]]
+            if guests and absent:
+                guest, regular = (scorer.teams.names[team[0]] for team in (guests, absent))
+                raise Misfit(
+                    f"Match {scorer.counted[game].match!r} has {guest!r}, which plays in another "
+                    f"lobby, and lacks {regular!r}. Did you mean {regular!r}? Correct that row."
+                )
 
 
 def _lobbies_left_early(scorer: Scorer) -> Iterator[Caveat]:

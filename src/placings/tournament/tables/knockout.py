@@ -11,7 +11,7 @@ from placings.tournament.format import Format, sized, stages_of
 from placings.tournament.scoreboard import UNIT, Scoreboard, new_scoreboard
 from placings.tournament.stage import Stage
 from placings.tournament.tables.from_python import enter, seat
-from placings.tournament.tables.games import Misfit, PlayedGame, add_game
+from placings.tournament.tables.games import LIST_THE_TEAMS, Misfit, PlayedGame, add_game
 from placings.tournament.tables.ranking import Figures, best_first, points_table, whole_numbers
 from placings.tournament.tables.seasons import endless
 from placings.tournament.tables.teams import EventTeams
@@ -37,7 +37,7 @@ class Knockout:
         """Games after the first `counted` only tell who is in the cup, and who has a bye."""
         self.teams, self.counted = teams, list(games[:counted])
         every, size = _ties_in(games, teams), len(teams.names)
-        has_second_round, needs_no_byes = size < 2 * len(every), size.bit_count() == 1
+        has_second_round, needs_no_byes = size < 2 * len(every), size.bit_count() == 1 and size > 2
         self._is_whole = bool(teams.seeds) or has_second_round or needs_no_byes
         # If only a part of the first round has been seen, none of its games is taken for a bye's.
         self.format = sized(format, size if self._is_whole else 1 << size.bit_length())
@@ -133,8 +133,8 @@ class Knockout:
             ]
             raise Misfit(
                 f"Match {match!r} does not fit a knockout of {count(len(self.reached), 'team')}: "
-                f"{' and '.join(where)}. Add any game that is missing, or list all the teams with "
-                "--teams."
+                f"{' and '.join(where)}. Add any game that is missing, and write a walkover as an "
+                f"ordinary win. If some teams have not played yet, {LIST_THE_TEAMS}."
             )
 
     def _play(self, board: Scoreboard, tie: Tie) -> None:

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from itertools import chain, permutations
+from itertools import chain, combinations, permutations, product
 
 import numpy as np
 
@@ -16,7 +16,20 @@ _ONE_CLUB = 0.9  # of a player's games, under one team's name. Its line-up may t
 
 
 def is_table_of_players(format: Format, games: Sequence[PlayedGame]) -> bool:
-    return format.table == "players" if format.table else _partners_change(games)
+    if format.table:
+        return format.table == "players"
+    return _partners_change(games) or _partners_have_been_rivals(games)
+
+
+def _partners_have_been_rivals(games: Sequence[PlayedGame]) -> bool:
+    """Where two sides have no names, even one such swap leaves no team to give its points to."""
+    partners, rivals = set[frozenset[str]](), set[frozenset[str]]()
+    for game in games:
+        if game.two_sided and not any(game.labels):
+            one, other = (set(filter(None, roster)) for roster in game.rosters)
+            partners.update(map(frozenset, chain(combinations(one, 2), combinations(other, 2))))
+            rivals.update(map(frozenset, product(one, other)))
+    return not partners.isdisjoint(rivals)
 
 
 def _partners_change(games: Sequence[PlayedGame]) -> bool:
@@ -39,7 +52,7 @@ def _partners_change(games: Sequence[PlayedGame]) -> bool:
             usual = together.most_common(round(together.total() / own) or 1)
             played += own
             with_usual += own * sum(times for _, times in usual) / together.total()
-            under_usual += max(labels[player].values())
+            under_usual += max((n for label, n in labels[player].items() if label), default=0)
     return with_usual < _LOYAL * played and under_usual < _ONE_CLUB * played
 
 

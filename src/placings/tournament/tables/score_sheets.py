@@ -5,13 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from placings.errors import some
 from placings.log import MatchLog
 from placings.tournament.format import Format, stages_of
 from placings.tournament.tables.games import Caveat, Misfit, PlayedGame
 
 _LARGEST_SQUAD = 4  # players, where neither the format nor the sheet says
 _LIVES = 2  # a judgement: with respawns, a game has at most so many kills for each player
-_NEARLY_ALL = 0.9  # of the games; in the others a team may be missing, or fined
+_A_FEW = 0.25  # of the games, in which a team may be missing, or fined, or mistyped
 
 
 class Reading(NamedTuple):
@@ -31,7 +32,8 @@ def read_scores(format: Format, games: list[PlayedGame], log: MatchLog) -> Readi
         return unchanged
     by_score = [not game.two_sided and game.ranked_by_score for game in games]
     unplaced = [game for game, follows in zip(games, by_score, strict=True) if follows]
-    are_points = bool(unplaced) and _are_its_points(format, unplaced)
+    odd = [game for game in unplaced if not _adds_up(format, game)]
+    are_points = kills_score and len(odd) <= _A_FEW * len(unplaced)
     # A league or an export has forgotten that its places came from scores. Shared ones betray it.
     shared = any(len(set(game.places)) < len(game.places) for game in unplaced)
     if not (unplaced and (log.ranked_by_score or (are_points and shared and all(by_score)))):
@@ -45,23 +47,22 @@ def read_scores(format: Format, games: list[PlayedGame], log: MatchLog) -> Readi
         fact = "The results have scores and no places, so each score counts as the game's points."
         cure = "If they are not the points, add a column of places."
         caveats.append(Caveat(fact, cure, is_doubt=False))
+    if are_points and odd:
+        matches = some([repr(game.match) for game in odd])
+        fact = f"The scores of match {matches} do not add up to a game's points."
+        caveats.append(Caveat(fact, "Look for a slip or a missing row."))
     marked = [
         game._replace(has_places=not follows) for game, follows in zip(games, by_score, strict=True)
     ]
     return Reading(format, marked, caveats)
 
 
-def _are_its_points(format: Format, games: Sequence[PlayedGame]) -> bool:
+def _adds_up(format: Format, game: PlayedGame) -> bool:
     """Whether a game's scores add up to the format's points for places, and to some kills."""
-    stage = stages_of(format)[0]
-
-    def adds_up(game: PlayedGame) -> bool:
-        teams = len(game.scores)
-        players = teams * (format.squad or max(_LARGEST_SQUAD, *map(len, game.rosters)))
-        for_kills = game.scores.sum() - sum(stage.points[:teams])
-        return bool(0 <= for_kills <= _LIVES * players * stage.kill_points)
-
-    return bool(stage.kill_points) and sum(map(adds_up, games)) >= _NEARLY_ALL * len(games)
+    stage, teams = stages_of(format)[0], len(game.scores)
+    players = teams * (format.squad or max(_LARGEST_SQUAD, *map(len, game.rosters)))
+    for_kills = game.scores.sum() - sum(stage.points[:teams])
+    return bool(0 <= for_kills <= _LIVES * players * stage.kill_points)
 
 
 def _refuse_kills_with_no_places(format: Format, games: Sequence[PlayedGame]) -> None:

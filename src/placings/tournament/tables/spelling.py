@@ -8,11 +8,12 @@ from itertools import combinations
 from statistics import median
 
 from placings.errors import count, some
-from placings.tournament.tables.games import Misfit, PlayedGame
+from placings.tournament.tables.games import LIST_THE_TEAMS, Misfit, PlayedGame
 from placings.tournament.tables.teams import EventTeams
 
 # By difflib's ratio. The lower is that of one slip in four letters, for names of one length.
 _ALIKE, _ALIKE_IN_LENGTH = 0.8, 0.75
+_FAR_FEWER = 5  # a judgement: in a league that is played at leisure, some are half as far
 _SAME_LOBBY = 0.75  # the share of its other teams that a game has in common with one before
 _TAG = re.compile(r"\d+|\b[^\W\d]{1,2}\b")  # as in Team 3 and Owls B
 Pair = tuple[int, int]
@@ -40,6 +41,12 @@ class Names:
         teams = range(len(self._teams.names))
         self._refuse_near((team, other) for team in rare for other in teams if other != team)
 
+    def latecomers(self) -> list[str]:
+        """Teams of a round robin that are not listed, and have hardly played while most have."""
+        usual = median(map(len, self._played.values())) if self._played else 0
+        rare = [team for team, games in self._played.items() if _FAR_FEWER * len(games) <= usual]
+        return [self._teams.names[team] for team in rare if team not in self._teams.seeds]
+
     def check_knockout(self) -> None:
         """A team comes in late, with a name much like that of one which does not play on."""
         first = {team: games[0] for team, games in self._played.items()}
@@ -64,17 +71,19 @@ class Names:
         names, message = self._teams.names, f"{where} {count(room, 'team')}"
         message = f"{message}, but the log has {len(self._played):,}."
         apart = [pair for pair in combinations(self._played, 2) if not self._have_met(*pair)]
+        apart = [pair for pair in apart if not set(self._teams.seeds).issuperset(pair)]
         pairs = [pair for pair in apart if self._are_alike(*pair)] or list(self._swaps())
         if pairs:
             raise Misfit(
                 f"{message} {self._in_words(max(pairs, key=self._likeness))} Give a team one name "
                 "in every game, and a replacement the name of the team that it replaces."
             )
-        fewest = sorted(self._played, key=lambda team: len(self._played[team]))
+        # Teams of one group play the same games, so a name that came or went has few like it.
+        alike = Counter(map(tuple, self._played.values()))
+        odd = [t for t, games in self._played.items() if alike[tuple(games)] == min(alike.values())]
         raise Misfit(
-            f"{message} Those with the fewest games are "
-            f"{some([repr(names[team]) for team in fewest[:3]])}. Give a team one name in every "
-            "game, or give a format for so many teams."
+            f"{message} Look first at {some([repr(names[team]) for team in odd])}. Give a team one "
+            "name in every game, or give a format for so many teams."
         )
 
     def _swaps(self) -> Iterator[Pair]:
@@ -95,7 +104,7 @@ class Names:
             if not listed.issuperset(pair) and self._are_alike(*pair) and not self._have_met(*pair):
                 raise Misfit(
                     f"{self._in_words(pair)} If they are one team, spell it one way. If they are "
-                    "two, list all the teams with --teams."
+                    f"two, {LIST_THE_TEAMS}."
                 )
 
     def _have_met(self, one: int, other: int) -> bool:

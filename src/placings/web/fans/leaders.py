@@ -1,6 +1,7 @@
 """The leaders, and their chances after each result of their next game."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from placings.tournament.outlook.chances import TITLE, Chances
 from placings.tournament.outlook.needs import Need, needs_of
 from placings.tournament.outlook.standing import Standing
-from placings.tournament.runs import RESULTS, WIN
+from placings.tournament.runs import POOR, RESULTS, WIN
 from placings.tournament.stage import Stage
 from placings.tournament.tables.knockout import Knockout
 from placings.web.fans import words
@@ -50,17 +51,18 @@ def _in_knockout(cup: Knockout, chances: Chances, team: int, names: Sequence[str
     prize = (
         f"a place in {words.stage_in_a_sentence(later[0], cup.stages)}" if later else "the title"
     )
-    rivals = [t for tie in cup.ties if tie.winner is None and team in tie.teams for t in tie.teams]
-    against = "".join(f" against {names[other]}" for other in rivals if other != team)
-    where = words.stage_in_a_sentence(round, cup.stages)
-    need = f"Must win in {where}{against}, for {prize}."
-    if round.match_point != 0:  # one game need not decide a tie
-        return _with_chances(team, need, {TITLE: "Title"}, chances, two_sided=True)
-    share = chances.after_next[WIN, TITLE, team]
-    if np.isnan(share):
-        return Leader(team, need, [], [])
-    after_a_win = _in_words(share) if later else "champion"
-    return Leader(team, need, ["Win", "Defeat"], [("Title", [after_a_win, "out"])])
+    tie = next((t for t in cup.ties if t.winner is None and team in t.teams), None)
+    points = dict(zip(tie.teams, tie.points, strict=True)) if tie else {}
+    own, mark = points.pop(team, 0), math.inf if round.match_point is None else round.match_point
+    against = "".join(f" against {names[rival]}" for rival in points)
+    need = (
+        f"Must win the tie{against} in {words.stage_in_a_sentence(round, cup.stages)}, for {prize}."
+    )
+    if own >= mark > 0:
+        need += " One more win does it."
+    settles = {WIN: "champion"} if own >= mark and not later else {}
+    settles |= {POOR: "out"} if max(points.values(), default=0) >= mark else {}
+    return _with_chances(team, need, {TITLE: "Title"}, chances, True, {TITLE: settles})
 
 
 def _in_table(
@@ -74,7 +76,9 @@ def _in_table(
     if need is None:
         ahead = [stage for stage in stages if chances.certain[stage.number - 1, team]]
         where = words.stage_in_a_sentence(ahead[-1], stages) if ahead else "the next stage"
-        return _with_chances(team, f"Plays next in {where}.", {TITLE: "Title"}, chances, two_sided)
+        return _with_chances(
+            team, f"Plays next in {where}.", {TITLE: "Title"}, chances, two_sided, {}
+        )
     goals = {TITLE: "Title"}
     if _OPEN[0] < chances.shares[need.goal, team] < _OPEN[1] and need.goal != TITLE:
         goals = {need.goal: words.stage_title(stages[need.goal], stages)} | goals
@@ -82,8 +86,8 @@ def _in_table(
     sentence = need_in_words(need, stages, names[need.rival], is_sure, two_sided)
     if not need.games_left:
         return Leader(team, sentence, [], [])
-    clinches = need.goal == TITLE and win_is_enough(need)
-    return _with_chances(team, sentence, goals, chances, two_sided, clinches)
+    settles = {WIN: "champion" if need.goal == TITLE else "through"} if win_is_enough(need) else {}
+    return _with_chances(team, sentence, goals, chances, two_sided, {need.goal: settles})
 
 
 def _with_chances(
@@ -92,18 +96,20 @@ def _with_chances(
     goals: dict[int, str],
     chances: Chances,
     two_sided: bool,
-    clinches: bool = False,
+    settled: Mapping[int, Mapping[int, str]],
 ) -> Leader:
-    """`clinches` says that a win makes it champion."""
+    """`settled` has a word for each goal and result that leaves nothing to chance."""
     headings = ("Win", "Draw", "Defeat") if two_sided else ("Win", "Top half", "Bottom half")
     seen = [result for result in RESULTS if not np.isnan(chances.after_next[result, TITLE, team])]
     rows = []
     for goal, title in goals.items() if len(seen) > 1 else ():
         # A better result is never worse, so any other order is the noise of the runs.
-        cells = [_in_words(share) for share in np.sort(chances.after_next[seen, goal, team])[::-1]]
-        if clinches and WIN in seen:
-            cells[0] = "champion"
-        rows.append((title, cells))
+        shares, words_for = (
+            np.sort(chances.after_next[seen, goal, team])[::-1],
+            settled.get(goal, {}),
+        )
+        pairs = zip(seen, shares, strict=True)
+        rows.append((title, [words_for.get(result) or _in_words(share) for result, share in pairs]))
     return Leader(team, need, [headings[result] for result in seen], rows)
 
 

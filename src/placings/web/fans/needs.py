@@ -27,9 +27,10 @@ def need_in_words(
     target = "first place" if need.places == 1 else f"a top-{need.places} finish"
     if stages[1:]:
         target += f" in {stage_in_a_sentence(need.stage, stages)}"
+    target += " to take the title" if need.goal == TITLE else f" to go on to {goal}"
     if not need.has_begun and not need.lead:
-        return f"Needs {target} for {goal}, and starts level with the rest."
-    aim = "" if need.goal == TITLE else f"Needs {target} for {goal}."
+        return f"Needs {target}, and starts level with the rest."
+    aim = "" if need.goal == TITLE else f"Needs {target}."
     return f"{aim} {_position(need, rival)} {_way_to_be_sure(need, two_sided)}".strip()
 
 

@@ -180,7 +180,7 @@ def _headline(standing: Standing, chances: Chances | None, names: list[str]) -> 
         return f"Champion: {names[first]}.", "Games remain, but nobody can take the title away."
     ahead, behind = (words.chance(chances, TITLE, team) for team in (first, second))
     alive = int(chances.possible[TITLE].sum())
-    still_in = f" Of the {len(names)}, {alive} can still win." * (alive < len(names))
+    still_in = f" Only {alive} of the {len(names)} can still win." * (alive < len(names))
     if chances.shares[TITLE, first] - chances.shares[TITLE, second] < _NOTICEABLE:
         level = f"Best placed are {names[first]} at {ahead} and {names[second]} at {behind}."
         return "No clear favourite.", level + still_in
@@ -263,6 +263,8 @@ def _method(standing: Standing, chances: Chances | None, history: History | None
         sentences.append("Ties that have not begun are drawn by lot each time.")
     if chances and standing.is_round_robin:
         sentences.append("The next game is any of those left, and none has a home advantage.")
+    if chances and "draws" not in standing.table:
+        sentences.append("“Top half” is a place there other than first.")
     if history:
         sentences.append("Each point of the title race knows only the games before it.")
     return " ".join(sentences)

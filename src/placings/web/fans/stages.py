@@ -68,6 +68,7 @@ class StageView(NamedTuple):
     ties: Sequence[TieView] = ()
     waiting: Sequence[int] = ()  # teams that are sure to play in it, and have not begun
     open_places: int = 0
+    byes: Sequence[int] = ()
 
 
 def plain_table(table: pl.DataFrame, order: Sequence[int], title: str = "") -> Table:
@@ -109,6 +110,7 @@ def _round(cup: Knockout, stage: Stage) -> StageView:
             for tie in ties
         ],
         waiting=waiting,
+        byes=[team for team, first in enumerate(cup.first_round) if stage.number < first],
         open_places=2 * (stage.groups - len(ties)) - len(waiting),
     )
 
@@ -147,17 +149,21 @@ def _stage(scorer: Scorer, stage: Stage, chances: Chances | None) -> StageView:
         else f"{played:,}{of_all} game{'s' * (played != 1 or stage.fixed)} played"
     )
     table, order = event_table(scorer, stage)
-    groups = [order]
+    groups, waiting = [order], list[int]()
     if stage.tables > 1:
         members = scorer.schedules[stage].groups(scorer.entered[stage])
-        groups = [[team for team in order if team in own] for own in members]
+        # Who meets whom is only known of the groups that have played.
+        waiting = [team for team in order if team not in scorer.schedules[stage].lobbies_of]
+        groups = [[t for t in order if t in own and t not in waiting] for own in members]
     tables = []
     for number, group in enumerate(groups, 1):
         own = table[[order.index(team) for team in group]] if group else table.clear()
         own = own.with_columns(pl.col("rank").rank("min"))
-        plain = plain_table(own, group, f"Group {number}" * (len(groups) > 1))
+        plain = plain_table(
+            own, group, f"{'Tie' if len(group) == 2 else 'Group'} {number}" * (len(groups) > 1)
+        )
         tables += [_with_outlook(plain, scorer, stage, chances)] * bool(group)
-    return StageView(stage, title, DONE if is_over else LIVE, status, rules, tables)
+    return StageView(stage, title, DONE if is_over else LIVE, status, rules, tables, (), waiting)
 
 
 def _leads_to(scorer: Scorer, stage: Stage, teams: int) -> list[int]:
