@@ -4,6 +4,7 @@ import random
 from itertools import combinations, product
 
 import numpy as np
+import polars as pl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -93,6 +94,17 @@ def test_in_a_season_by_every_way_that_the_rest_can_go(fixtures, results):
     assert not possible & out_of_reach
     for team in those(standing, chances.certain[TITLE]):
         assert all(each[team] == max(each.values()) for each in totals)
+
+
+def test_an_event_stands_the_same_whether_it_is_scored_at_once_or_game_by_game():
+    sheet = made_up.championship()[0].drop("part")
+    late = sheet.filter(match=13)["player"][0]  # misses the first game of its stage
+    log = placings.read(sheet.filter((pl.col("match") != 13) | (pl.col("player") != late)))
+    [standing] = standings_of(Format.parse(made_up.CHAMPIONSHIP), log, Question())
+    for games, stepped in enumerate(standing.contest.step_by_step(range(standing.games))):
+        at_once = standing.contest.after(games).board
+        for part in "teams", "lobbies", "progress", "bounds":
+            assert (getattr(stepped.board, part) == getattr(at_once, part)).all()
 
 
 def test_kills_with_no_cap_keep_everybody_in_until_the_last_game():

@@ -8,6 +8,7 @@ import pytest
 
 import placings
 from placings import Format, PlacingsError, standings
+from placings.tournament import season_tables
 
 POINTS = Format(points=[3, 0], games=12)
 
@@ -66,6 +67,16 @@ def test_a_club_that_rotates_a_large_squad_stays_a_team():
     ]
     table = standings(POINTS, placings.read(sides(games, ("Owls", "Cats"))))
     assert table.select("team", "points").rows() == [("Owls", 36), ("Cats", 0)]
+
+
+@pytest.mark.parametrize(("games_a_night", "of_players"), [(1, True), (6, False)])
+def test_squads_that_last_a_night_are_teams(games_a_night, of_players):
+    chance, games = random.Random(0), []
+    for _ in range(12):
+        pick = chance.sample([f"p{n}" for n in range(12)], 12)
+        games += [[pick[squad::4] for squad in range(4)]] * games_a_night
+    [season] = season_tables("algs", placings.read(sides(games, "1234")))
+    assert season.of_players == of_players
 
 
 def test_pairs_in_one_cell_are_pairs_until_two_of_them_swap():

@@ -163,7 +163,7 @@ def _play(
 
 @lru_cache(8)
 def _tables(model: NoiseModel, kills: KillSettings | None, squad: float, teams: int) -> Records:
-    from scipy.special import betainc, ndtri
+    from scipy.special import ndtri
 
     tables = np.zeros(1, record(_TABLES))
     row = tables[0]
@@ -172,22 +172,27 @@ def _tables(model: NoiseModel, kills: KillSettings | None, squad: float, teams: 
     levels = np.clip(np.linspace(0, 1, _KNOTS + 1), 0.15 / _KNOTS, 1 - 0.15 / _KNOTS)
     gumbel = -np.log(-np.log(levels))
     row["luck"] = gumbel, -gumbel[::-1], ndtri(levels) * (0.5**0.5 if model.normal else _SYMMETRIC)
-    if kills is None:
-        return tables
+    if kills:
+        row["squad"], row["winner_minimum"] = squad, kills.winner_minimum
+        row["kill_step"], row["kills"] = _kill_quantiles(kills, squad, teams)
+    return tables
+
+
+@lru_cache(8)
+def _kill_quantiles(kills: KillSettings, squad: float, teams: int) -> tuple[float, Floats]:
+    """The step between the means, and a row for each. The points of a title race share them."""
+    from scipy.special import betainc
+
     winner = np.exp(kills.power * exposure(1, teams))
     most = 6 * squad * max(kills.winner, 1) * (kills.floor + kills.scale * winner)
-    row["squad"], row["winner_minimum"], row["kill_step"] = (
-        squad,
-        kills.winner_minimum,
-        most / _MEANS,
-    )
+    kill_step, quantiles = float(most / _MEANS), np.zeros((_MEANS + 1, _QUANTILES))
     counts = np.unique(np.linspace(0, 3 * most + 10 * (1 + kills.dispersion), 2048).round())
     levels = (np.arange(_QUANTILES) + 0.5) / _QUANTILES
     for step in range(1, _MEANS + 1):
-        size = step * row["kill_step"] / kills.dispersion
+        size = step * kill_step / kills.dispersion
         at_most = betainc(size, counts[:-1] + 1, 1 / (1 + kills.dispersion))
-        row["kills"][step] = counts[np.searchsorted(at_most, levels)]
-    return tables
+        quantiles[step] = counts[np.searchsorted(at_most, levels)]
+    return kill_step, quantiles
 
 
 @dataclass(frozen=True)

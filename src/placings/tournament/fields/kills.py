@@ -166,7 +166,7 @@ def fit_kills(
     teams = np.empty((log.largest[0], 2))
 
     def follow(logs: Floats, start: int) -> tuple[float, KillModel]:
-        settings = KillSettings._make([*np.exp(logs).tolist(), winner_minimum])
+        settings = held or KillSettings._make([*np.exp(logs).tolist(), winner_minimum])
         players = np.repeat([[0], [settings.spread], [-1]], log.players.height, axis=1)
         likelihood = _filter(settings, games, start, players, teams)
         return likelihood, KillModel(settings, players[0], players[1] + settings.drift)
@@ -176,7 +176,7 @@ def fit_kills(
         return (prior - follow(logs, start)[0]) / len(fitted)
 
     if held:
-        return follow(np.log(held[:-1]), 0)[1]
+        return follow(centre, 0)[1]
     bounds = np.column_stack([centre - 6, centre + 4])
     found = minimize(cost, centre, method="SLSQP", bounds=bounds, options={"ftol": 1e-7})
     return follow(found.x, 0)[1]

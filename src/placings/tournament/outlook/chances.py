@@ -43,6 +43,7 @@ class Playing(NamedTuple):
         return (self.system or system_for(past)).fit(past) if len(past) else None
 
     def play(self, entrants: Entrants, plan: Plan) -> Played:
+        entrants.sample(self.seed, range(0))  # makes its tables, or every thread would at once
         return play_runs(entrants, plan, self.runs, self.seed, "Playing the rest", self.executor)
 
 

@@ -1,6 +1,5 @@
 """How the title chances have moved. Each point knows no later game, not even by its settings."""
 
-import math
 from collections.abc import Iterator
 from contextvars import copy_context
 from dataclasses import replace
@@ -28,12 +27,14 @@ from placings.tournament.outlook.standing import Standing
 from placings.tournament.runs import Entrants, Plan
 from placings.tournament.tables.contest import Contest
 
-# These keep a page within seconds: the settings take ten times as long as a game's new ratings.
+# These keep a page within seconds: see `benchmarks/tournament.py`. Choosing settings takes as long
+# as rating five more games, and that as long as 1,000 runs of a championship.
 _MOST_POINTS = 72
-_RUNS = 2000  # for each point but the last two; the standard error is one point in 100 at most
+_RUNS = 1000  # for each point but the last two
+_MOST_RATINGS = 40  # with more points, some take the ratings of the one before
+_ROWS_TO_RATE = 1_500_000  # in all, so that a long log is rated fewer times
 _GROWTH = 3  # of the log, at which settings are chosen again
 _SMALL = 20_000  # rows, up to which they are also chosen again for the last point but one
-_ROWS_TO_RATE = 1_500_000  # in all; on a longer log, several points share their ratings
 
 
 class History(NamedTuple):
@@ -65,20 +66,21 @@ def _plans(
     """For each earlier point that had chances: its games, its runs, and what they start from."""
     log, points = standing.log, _points(standing)
     rows = int(log.row_start[log.team_start[standing.matches_known(standing.games)]])
-    shared_by = math.ceil(len(points) * rows / _ROWS_TO_RATE)
-    rater = _Rater(playing)
+    rated_at = _spread(points, max(2, min(_MOST_RATINGS, _ROWS_TO_RATE // rows)))
+    rater, entrants = _Rater(playing), None
     with progress_bar("Following the title race", len(points)) as advance:
-        for index, games in enumerate(points):
-            is_last, past = games == points[-1], log.between(0, standing.matches_known(games))
-            if is_last or index % shared_by == 0:
+        for games, progress in zip(points, contest.step_by_step(points), strict=True):
+            advance(1)
+            past = log.between(0, standing.matches_known(games))
+            if progress.over or not progress.knows_its_teams():
+                continue
+            is_last = games == points[-1]
+            if entrants is None or games in rated_at:
                 rater.go_to(past, afresh=is_last and rows <= _SMALL)
-            progress = contest.after(games)
-            is_open = progress.knows_its_teams() and not progress.over
-            if is_open and (plan := plan_for(Rest.of(progress), progress, past)):
                 entrants = entrants_of(contest, progress, rater.ratings, rater.kills)
                 rater.kills = entrants.kills if rater.ratings else None
+            if plan := plan_for(Rest.of(progress), progress, past):
                 yield games, playing.runs if is_last else min(playing.runs, _RUNS), entrants, plan
-            advance(1)
 
 
 def _points(standing: Standing) -> list[int]:
@@ -88,8 +90,12 @@ def _points(standing: Standing) -> list[int]:
     if len(points) > _MOST_POINTS and standing.is_round_robin and standing.log.timed:
         numbers = [game.number for game in standing.contest.games[: standing.games]]
         points = np.flatnonzero(standing.log.dates()[numbers].is_first_distinct())
-    chosen = np.linspace(0, len(points) - 1, min(len(points), _MOST_POINTS)).round().astype(int)
-    return list(points[chosen].tolist())
+    return _spread(points.tolist(), _MOST_POINTS)
+
+
+def _spread(points: list[int], most: int) -> list[int]:
+    """At most so many, evenly, with the first and the last."""
+    return [points[round(at)] for at in np.linspace(0, len(points) - 1, min(len(points), most))]
 
 
 class _Rater:

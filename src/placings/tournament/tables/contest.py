@@ -1,6 +1,6 @@
 """An event's format, teams and games, from which it can be scored up to any of them."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -40,6 +40,16 @@ class Contest:
             scorer.foresee(self._whole)
         scorer.score(self.games[:counted])
         return scorer
+
+    def step_by_step(self, points: Iterable[int]) -> Iterator[Progress]:
+        """As `after`, for rising numbers of games. Each holds only until the next is asked for."""
+        scorer = None
+        for counted in points:
+            if isinstance(scorer, Scorer):
+                scorer.score(self.games[:counted])
+            else:
+                scorer = self.after(counted)
+            yield scorer
 
     @cached_property
     def _whole(self) -> Scorer:

@@ -63,14 +63,15 @@ def copies_among(games: Sequence[PlayedGame], log: MatchLog) -> Iterator[Caveat]
 
 def check_guests(scorer: Scorer) -> None:
     """Refuse a team of another lobby that takes a regular's place for one game: a wrong name."""
-    members, venues_of = scorer.teams.members, Counter[tuple[int, int]]()
+    members = scorer.teams.members
+    in_stage = Counter[tuple[int, int]]()  # games, by stage and team
     for venue, teams in zip(scorer.venues, members, strict=False):
-        venues_of.update((venue.stage.number, team) for team in teams)
+        in_stage.update((venue.stage.number, team) for team in teams)
     for venue in dict.fromkeys(scorer.venues):
         games = scorer.games_in(venue)
         here = Counter(team for game in games for team in members[game])
         for game in games if len(games) > 2 else ():
-            guests = [t for t in members[game] if here[t] == 1 < venues_of[venue.stage.number, t]]
+            guests = [t for t in members[game] if here[t] == 1 < in_stage[venue.stage.number, t]]
             absent = [t for t in here if here[t] == len(games) - 1 and t not in members[game]]
             if guests and absent:
                 guest, regular = (scorer.teams.names[team[0]] for team in (guests, absent))
@@ -90,10 +91,8 @@ def _lobbies_left_early(scorer: Scorer) -> Iterator[Caveat]:
     for venue, own in games.items():
         if is_over(venue) or not venue.stage.fixed:
             continue
-        teams, nearly_over = (
-            set(scorer.teams.members[own[0]]),
-            2 * len(own) > (venue.stage.games or 0),
-        )
+        teams = set(scorer.teams.members[own[0]])
+        nearly_over = 2 * len(own) > (venue.stage.games or 0)
         since = [other for other, theirs in games.items() if theirs[0] > own[-1]]
         moved_to = [other for other in since if teams & {*scorer.teams.members[games[other][0]]}]
         if any(nearly_over or is_over(other) for other in moved_to):

@@ -6,6 +6,7 @@ from itertools import chain, combinations, permutations, product
 
 import numpy as np
 
+from placings.tournament.fields.fitted import Roster
 from placings.tournament.format import Format
 from placings.tournament.tables.games import PlayedGame
 
@@ -18,7 +19,21 @@ _ONE_CLUB = 0.9  # of a player's games, under one team's name. Its line-up may t
 def is_table_of_players(format: Format, games: Sequence[PlayedGame]) -> bool:
     if format.table:
         return format.table == "players"
+    if not all(game.two_sided for game in games) and _squads_last_a_night(games):
+        return False
     return _partners_change(games) or _partners_have_been_rivals(games)
+
+
+def _squads_last_a_night(games: Sequence[PlayedGame]) -> bool:
+    """Whether most line-ups of larger lobbies play the next game as they are."""
+    latest: dict[str, Roster] = {}  # by a line-up's first player
+    same = seen = 0
+    for roster in chain.from_iterable(game.rosters for game in games):
+        if roster[0] in latest:
+            seen += 1
+            same += latest[roster[0]] == roster
+        latest[roster[0]] = roster
+    return same >= _LOYAL * seen
 
 
 def _partners_have_been_rivals(games: Sequence[PlayedGame]) -> bool:

@@ -1,7 +1,7 @@
 """Follow a real event through a format. The log, not the rules, says who plays whom."""
 
 from collections.abc import Sequence
-from itertools import product
+from itertools import islice, product
 from typing import NamedTuple
 
 import numpy as np
@@ -83,7 +83,9 @@ class Scorer:
         return f"The lobby that began with match {self.counted[games[0]].match!r} has had {had}"
 
     def score(self, games: Sequence[PlayedGame]) -> None:
-        for game, teams in zip(games, self.teams.members, strict=False):
+        """`games` are the event's from its first. Those that have been counted are passed over."""
+        pairs = zip(games, self.teams.members, strict=False)
+        for game, teams in islice(pairs, len(self.counted), None):
             if self.over:
                 break
             stage = self._stage_for(teams)
@@ -252,10 +254,11 @@ class Scorer:
         board.order[stage.number, : len(seated)] = seated
         board.bounds[stage.number, 1 : stage.groups + 1] = np.cumsum([*map(len, groups)])
         board.progress["teams"][stage.number] = len(seated)
+        board.teams["position"][seated] = 0
         board.teams["position"][sorted(set(inside).difference(seated))] = MAX_TEAMS
         # Lobbies that each hold a part of the teams are a round robin, which the format left out.
-        if stage.lobbies == 1 and stage.fixed and 3 * schedule.largest <= 2 * len(seated):
-            self.lobbies(stage)["seats"] = schedule.largest
+        in_turn = stage.lobbies == 1 and stage.fixed and 3 * schedule.largest <= 2 * len(seated)
+        self.lobbies(stage)["seats"] = schedule.largest if in_turn else 0
 
     def _close(self, stage: Stage) -> None:
         self._lay_out(stage)

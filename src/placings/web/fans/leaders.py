@@ -48,21 +48,24 @@ def leaders_of(standing: Standing, chances: Chances, names: Sequence[str]) -> li
 
 def _in_knockout(cup: Knockout, chances: Chances, team: int, names: Sequence[str]) -> Leader:
     round, *later = cup.stages[cup.reached[team] - 1 :]
-    prize = (
-        f"a place in {words.stage_in_a_sentence(later[0], cup.stages)}" if later else "the title"
-    )
-    tie = next((t for t in cup.ties if t.winner is None and team in t.teams), None)
-    points = dict(zip(tie.teams, tie.points, strict=True)) if tie else {}
-    own, mark = points.pop(team, 0), math.inf if round.match_point is None else round.match_point
-    against = "".join(f" against {names[rival]}" for rival in points)
-    need = (
-        f"Must win the tie{against} in {words.stage_in_a_sentence(round, cup.stages)}, for {prize}."
-    )
+    own, against, theirs = 0.0, "", 0.0  # until the tie begins
+    for tie in cup.ties:
+        if tie.winner is None and team in tie.teams:
+            side = tie.teams.index(team)
+            own, theirs = tie.points[side], tie.points[1 - side]
+            against = f" against {names[tie.teams[1 - side]]}"
+    where, prize = words.stage_in_a_sentence(round, cup.stages), "the title"
+    if later:
+        prize = f"a place in {words.stage_in_a_sentence(later[0], cup.stages)}"
+    need = f"Must win the tie{against} in {where}, for {prize}."
+    mark, settled = math.inf if round.match_point is None else round.match_point, {}
     if own >= mark > 0:
         need += " One more win does it."
-    settles = {WIN: "champion"} if own >= mark and not later else {}
-    settles |= {POOR: "out"} if max(points.values(), default=0) >= mark else {}
-    return _with_chances(team, need, {TITLE: "Title"}, chances, True, {TITLE: settles})
+    if own >= mark and not later:
+        settled[WIN] = "champion"
+    if theirs >= mark:
+        settled[POOR] = "out"
+    return _with_chances(team, need, {TITLE: "Title"}, chances, True, {TITLE: settled})
 
 
 def _in_table(
@@ -104,10 +107,8 @@ def _with_chances(
     rows = []
     for goal, title in goals.items() if len(seen) > 1 else ():
         # A better result is never worse, so any other order is the noise of the runs.
-        shares, words_for = (
-            np.sort(chances.after_next[seen, goal, team])[::-1],
-            settled.get(goal, {}),
-        )
+        shares = np.sort(chances.after_next[seen, goal, team])[::-1]
+        words_for = settled.get(goal, {})
         pairs = zip(seen, shares, strict=True)
         rows.append((title, [words_for.get(result) or _in_words(share) for result, share in pairs]))
     return Leader(team, need, [headings[result] for result in seen], rows)

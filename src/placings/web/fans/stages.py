@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
+from placings.errors import count
 from placings.tournament.bracket import entries
 from placings.tournament.outlook.certainty import OUT, exits
 from placings.tournament.outlook.chances import TITLE, Chances
@@ -104,7 +105,11 @@ def _round(cup: Knockout, stage: Stage) -> StageView:
     state = DONE if decided == stage.groups else LIVE if ties else AHEAD
     status = {DONE: "finished", AHEAD: "to come"}.get(state, f"{decided} of {stage.groups} decided")
     return StageView(
-        *(stage, words.stage_title(stage, cup.stages), state, status, ""),
+        stage=stage,
+        title=words.stage_title(stage, cup.stages),
+        state=state,
+        status=status,
+        rules="",
         ties=[
             TieView(tie.teams, [_scores(tie, team) for team in tie.teams], tie.winner)
             for tie in ties
@@ -126,44 +131,43 @@ def _scores(tie: Tie, team: int) -> str:
 
 
 def _stage(scorer: Scorer, stage: Stage, chances: Chances | None) -> StageView:
-    stages, played = scorer.stages, int(scorer.lobbies(stage)["played"].sum())
-    title, rules = words.stage_title(stage, stages), _rules(scorer, stage)
-    if not played and stages[1:]:
+    played = int(scorer.lobbies(stage)["played"].sum())
+    title = words.stage_title(stage, scorer.stages)
+    view = StageView(stage, title, AHEAD, "to come", _rules(scorer, stage))
+    if not played and len(scorer.stages) > 1:
         sure = np.flatnonzero(chances.certain[stage.number - 1]).tolist() if chances else []
         teams = list(dict.fromkeys([*scorer.line_up(stage), *sure]))
-        size = len(entries(stages, len(scorer.teams.names))[stage.number - 1])
-        return StageView(
-            stage,
-            title,
-            AHEAD,
-            "to come",
-            rules,
-            waiting=teams,
-            open_places=max(size - len(teams), 0),
-        )
-    is_over = scorer.state(stage) == OVER
-    of_all = f" of {stage.lobbies * (stage.games or 0):,}" * stage.fixed
-    status = (
-        "finished"
-        if is_over
-        else f"{played:,}{of_all} game{'s' * (played != 1 or stage.fixed)} played"
-    )
+        return view._replace(waiting=teams, open_places=max(_size(scorer, stage) - len(teams), 0))
+    tables, waiting = _tables(scorer, stage)
+    tables = [_with_outlook(table, scorer, stage, chances) for table in tables]
+    view = view._replace(tables=tables, waiting=waiting)
+    if scorer.state(stage) == OVER:
+        return view._replace(state=DONE, status="finished")
+    games = count(played, "game")
+    if stage.fixed:
+        games = f"{played:,} of {count(stage.lobbies * (stage.games or 0), 'game')}"
+    return view._replace(state=LIVE, status=f"{games} played")
+
+
+def _size(scorer: Scorer, stage: Stage) -> int:
+    return len(entries(scorer.stages, len(scorer.teams.names))[stage.number - 1])
+
+
+def _tables(scorer: Scorer, stage: Stage) -> tuple[list[Table], list[int]]:
+    """Also the teams of groups that have not played, since it is not known who meets whom."""
     table, order = event_table(scorer, stage)
-    groups, waiting = [order], list[int]()
-    if stage.tables > 1:
-        members = scorer.schedules[stage].groups(scorer.entered[stage])
-        # Who meets whom is only known of the groups that have played.
-        waiting = [team for team in order if team not in scorer.schedules[stage].lobbies_of]
-        groups = [[t for t in order if t in own and t not in waiting] for own in members]
-    tables = []
-    for number, group in enumerate(groups, 1):
-        own = table[[order.index(team) for team in group]] if group else table.clear()
-        own = own.with_columns(pl.col("rank").rank("min"))
-        plain = plain_table(
-            own, group, f"{'Tie' if len(group) == 2 else 'Group'} {number}" * (len(groups) > 1)
-        )
-        tables += [_with_outlook(plain, scorer, stage, chances)] * bool(group)
-    return StageView(stage, title, DONE if is_over else LIVE, status, rules, tables, (), waiting)
+    if stage.tables == 1:
+        return [plain_table(table, order)], []
+    schedule, tables = scorer.schedules[stage], []
+    for number, group in enumerate(schedule.groups(scorer.entered[stage]), 1):
+        rows = [
+            row for row, team in enumerate(order) if team in group and team in schedule.lobbies_of
+        ]
+        if rows:
+            own = table[rows].with_columns(pl.col("rank").rank("min"))
+            title = f"Tie {number}" if len(rows) == 2 else f"Group {number}"
+            tables.append(plain_table(own, [order[row] for row in rows], title))
+    return tables, [team for team in order if team not in schedule.lobbies_of]
 
 
 def _leads_to(scorer: Scorer, stage: Stage, teams: int) -> list[int]:
@@ -212,19 +216,22 @@ def _rules(scorer: Scorer, stage: Stage) -> str:
     sentences = [] if stage.fixed else [words.ending(stage, is_last=stage is stages[-1])]
     if stage is stages[-1]:
         return " ".join(sentences)
-    size, first = len(entries(stages, len(scorer.teams.names))[stage.number - 1]), 1
-    for to, run in groupby(exits(scorer.board, stage.number)[:size].tolist()):
+    first = 1
+    for way, run in groupby(exits(scorer.board, stage.number)[: _size(scorer, stage)].tolist()):
         places = len(list(run))
-        if to != OUT:
-            who = (
-                f"Places {first} to {first + places - 1} go"
-                if places > 1
-                else f"Place {first} goes"
-            )
-            if first == 1 and places % stage.tables == 0:
-                each = places // stage.tables
-                who = f"The top {each}" if each > 1 else "The winner"
-                who += f"{' of each group' * (stage.tables > 1)} go{'es' * (each == 1)}"
-            sentences.append(f"{who} to {words.stage_in_a_sentence(stages[to - 1], stages)}.")
+        if way != OUT:
+            onward = words.stage_in_a_sentence(stages[way - 1], stages)
+            sentences.append(f"{_who_goes(first, places, stage.tables)} to {onward}.")
         first += places
     return " ".join(sentences)
+
+
+def _who_goes(first: int, places: int, groups: int) -> str:
+    if first > 1 or places % groups:
+        return f"Places {first} to {first + places - 1} go" if places > 1 else f"Place {first} goes"
+    of_each = " of each group" if groups > 1 else ""
+    return (
+        f"The top {places // groups}{of_each} go"
+        if places > groups
+        else f"The winner{of_each} goes"
+    )
