@@ -1,6 +1,7 @@
 """Knockouts of any size, as they are played and as they are simulated."""
 
 import random
+from datetime import date
 
 import numpy as np
 import polars as pl
@@ -58,6 +59,19 @@ def test_after_a_draw_whoever_plays_on_has_won_and_until_then_the_two_meet_again
     assert titles(*drawn, "Yaks 0-1 Gnus") == pytest.approx(expected | {"Gnus": 0.25}, abs=0.01)
     on_penalties = titles(*drawn, "Gnus 1-0 Owls")
     assert on_penalties == pytest.approx({"Gnus": 0.5, "Cats": 0.25, "Elks": 0.25}, abs=0.01)
+
+
+@pytest.mark.parametrize("semi_final", ["Yaks 2-1 Elks", "Yaks 1-1 Elks"])
+def test_a_game_for_third_place_after_penalties_is_no_final(semi_final):
+    games = [*QUARTERS, "Owls 0-0 Cats", semi_final, "Cats 4-0 Elks", "Owls 1-0 Yaks"]
+    assert standings(*games)["team"].to_list()[:2] == ["Owls", "Yaks"]
+
+
+def test_two_cups_of_different_people_are_not_the_halves_of_one():
+    men = duels(*QUARTERS[:2], "Owls 1-0 Cats", event="Men")
+    women = duels(*QUARTERS[2:], "Elks 1-0 Yaks", event="Women", first_day=date(2025, 10, 1))
+    table = standings(pl.concat([men, women]))
+    assert (len(table), table["team"][0], "title" in table) == (4, "Elks", False)
 
 
 def test_best_of_three():

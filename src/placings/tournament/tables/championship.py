@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from enum import Enum, auto
+from itertools import takewhile
 
 import numpy as np
 
@@ -66,6 +68,11 @@ def championship(format: Format, log: MatchLog, events: list[Event], named: bool
         with without_notes():
             return _fit(format, [games[number] for number in numbers_of(run).tolist()], run)
 
+    if format.pairing == KNOCKOUT and "event" in log.matches:
+        # Two cups of different people would fit as the halves of one, whose final is to come.
+        earlier = [[games[n] for n in event.numbers.tolist()] for event in runs[0][:-1]]
+        since_a_cup = list(takewhile(lambda own: not _has_a_champion(format, own), earlier[::-1]))
+        runs = [run for run in runs if len(run) <= len(since_a_cup) + 1]
     last_is_a_start = fit(events[-1:]) is _Fit.WHOLE
     accepted = [_Fit.WHOLE] if named or last_is_a_start else [_Fit.WHOLE, _Fit.FAULTY]
     return next((run for run in runs if fit(run) in accepted), events[-1:])
@@ -73,6 +80,12 @@ def championship(format: Format, log: MatchLog, events: list[Event], named: bool
 
 def _plain(name: str) -> str:
     return re.sub(r"[\W_]", "", name.casefold()).removesuffix("s")
+
+
+def _has_a_champion(format: Format, games: list[PlayedGame]) -> bool:
+    with without_notes(), suppress(PlacingsError):
+        return Knockout(format, event_teams(games, {}), games, len(games)).over
+    return False
 
 
 def _fit(format: Format, games: list[PlayedGame], run: list[Event]) -> _Fit:

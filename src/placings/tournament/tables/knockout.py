@@ -45,7 +45,7 @@ class Knockout:
         self.first_round = self._first_rounds(every)
         self.reached = list(self.first_round)  # for each team, its latest round
         self.ties: list[Tie] = []
-        self._exits: dict[int, Tie] = {}  # for each team that is out
+        self._out: set[int] = set()
         self._decide(_ties_in(self.counted, teams))
 
     @property
@@ -60,7 +60,7 @@ class Knockout:
         return self._is_whole
 
     def is_in(self, team: int) -> bool:
-        return team not in self._exits
+        return team not in self._out
 
     def waiting(self, round: int) -> list[int]:
         """The teams that have a place in a round, and have not begun their tie."""
@@ -96,8 +96,11 @@ class Knockout:
         latest: dict[int, Tie] = {}
         for tie in ties:
             match = tie.games[0][0].match
-            if all(self._lost_a_semi_final(latest.get(team), team) for team in tie.teams):
+            if self._is_for_third_place(tie, latest, is_last=tie is ties[-1]):
                 note(f"Match {match!r} is for third place, and is left out.")
+                for team in filter(self.is_in, tie.teams):  # its semi-final was drawn
+                    [rival] = set(latest[team].teams) - {team}
+                    self._settle(latest[team], rival)
                 continue
             for team in tie.teams:
                 if team in latest:
@@ -108,8 +111,13 @@ class Knockout:
             latest |= dict.fromkeys(tie.teams, tie)
             self._play(board, tie)
 
-    def _lost_a_semi_final(self, tie: Tie | None, team: int) -> bool:
-        return tie is not None and tie.round == len(self.stages) - 1 and not self.is_in(team)
+    def _is_for_third_place(self, tie: Tie, latest: dict[int, Tie], is_last: bool) -> bool:
+        """If both semi-finals were drawn, only a final that follows can show it."""
+        for team in tie.teams:
+            before = latest.get(team)
+            if before is None or before.round != len(self.stages) - 1 or before.winner == team:
+                return False
+        return not (is_last and all(map(self.is_in, tie.teams)))
 
     def _go_on(self, tie: Tie, team: int, match: str) -> None:
         """Of two teams that were level, the one that plays on has won on penalties, or by lot."""
@@ -151,12 +159,13 @@ class Knockout:
             add_game(board, stage, 0, game, teams)
         tie.points = tuple(board.teams["points"][tie.teams] / UNIT)
         leader, other = best_first(board, tie.teams)
-        if board.lobbies["over"][0] and best_first(board, [other, leader])[0] == leader:
+        is_ahead = best_first(board, [other, leader])[0] == leader  # teams that are level stay put
+        if board.lobbies["over"][0] and is_ahead:
             self._settle(tie, leader)
 
     def _settle(self, tie: Tie, winner: int) -> None:
         tie.winner = winner
-        self._exits |= {team: tie for team in tie.teams if team != winner}
+        self._out.update(team for team in tie.teams if team != winner)
         self.reached[winner] = min(tie.round + 1, len(self.stages))
 
     def table(self, only: Stage | None) -> tuple[pl.DataFrame, list[int]]:
