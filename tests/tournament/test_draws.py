@@ -204,6 +204,12 @@ def test_a_misspelt_team_in_a_season_is_refused_and_a_real_namesake_can_be_liste
     assert len(standings("football", *games, teams=["Owls", "Cats", "Elks", "Cast"])) == 4
 
 
+@pytest.mark.parametrize("slip", ["Owls.", "Öwls", "O wls"])
+def test_the_same_letters_are_refused_however_few_the_games(slip):
+    with pytest.raises(PlacingsError, match="If they are one team, spell it one way"):
+        standings("football", "Owls 1-0 Cats", f"{slip} 1-0 Elks")
+
+
 def test_a_nickname_gets_no_chances_and_a_real_latecomer_can_be_listed_in_the_format(caplog):
     teams = ["Owls", "Cats", "Elks", "Dog & Duck"]
     games = [f"{a} 1-0 {b}" for a, b in permutations(teams, 2)]

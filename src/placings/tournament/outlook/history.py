@@ -27,8 +27,7 @@ from placings.tournament.outlook.standing import Standing
 from placings.tournament.runs import Entrants, Plan
 from placings.tournament.tables.contest import Contest
 
-# These keep a page within seconds: see `benchmarks/tournament.py`. Most of the time goes on choosing
-# settings and on rating, and the rest on the runs.
+# These keep a page within seconds, by `benchmarks/tournament.py`.
 _MOST_POINTS = 72
 _RUNS = 1000  # for each point but the last two
 _MOST_RATINGS = 40  # with more points, some take the ratings of the one before

@@ -1,6 +1,7 @@
 """Refuse an event in which one team goes by two names, and so would count as two."""
 
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
@@ -35,10 +36,11 @@ class Names:
         self._refuse_near(self._swaps())
 
     def check_round_robin(self) -> None:
-        """A team has far fewer games than most, and a name much like another's."""
+        """A team has far fewer games than most, and a name much like another's; or the same."""
+        teams = range(len(self._teams.names))
+        self._refuse_near(pair for pair in combinations(teams, 2) if self._likeness(pair) == 1)
         usual = median(map(len, self._played.values())) if self._played else 0
         rare = [team for team, games in self._played.items() if 2 * len(games) <= usual]
-        teams = range(len(self._teams.names))
         self._refuse_near((team, other) for team in rare for other in teams if other != team)
 
     def latecomers(self) -> list[str]:
@@ -111,7 +113,7 @@ class Names:
         return not set(self._played.get(one, ())).isdisjoint(self._played.get(other, ()))
 
     def _likeness(self, pair: Pair) -> float:
-        one, other = (re.sub(r"\W", "", self._teams.names[team].casefold()) for team in pair)
+        one, other = (_letters(self._teams.names[team]) for team in pair)
         return SequenceMatcher(None, one, other).ratio()
 
     def _are_alike(self, one: int, other: int) -> bool:
@@ -134,3 +136,8 @@ class Names:
             f"{names[rare]!r} plays only in match{'es' * (len(matches) > 1)} {some(matches)}, and "
             f"never with {names[usual]!r}. Did you mean {names[usual]!r}?"
         )
+
+
+def _letters(name: str) -> str:
+    """Without capitals, accents, spaces and stops. A name of symbols alone stays as it is."""
+    return re.sub(r"\W", "", unicodedata.normalize("NFKD", name).casefold()) or name
