@@ -41,7 +41,6 @@ class GuardedCommand(TyperCommand):
         return super().parse_args(ctx, args)
 
     def invoke(self, ctx: Any) -> Any:
-        _check_table_output(ctx.params)
         inputs: list[tuple[str, str]] = []
         outputs: dict[FileId, str] = {}
         # On Python 3.14 Typer's wrapper lacks the annotations that `option_groups` has set.
@@ -69,6 +68,7 @@ class GuardedCommand(TyperCommand):
                         f"{name}: is {label} itself, which {outputs[file]} would overwrite. "
                         "Name a new file."
                     )
+        _check_table_output(ctx.params)
         return super().invoke(ctx)
 
 

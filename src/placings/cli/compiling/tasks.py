@@ -136,7 +136,8 @@ def _arena() -> None:
 def _tournaments() -> None:
     ratings = placings.Royale().fit(_log())
     placings.compare_formats(["algs"], placings.Field(ratings), runs=2)
-    placings.standings("algs", _log(), after=1, runs=2, system="royale")
+    # Of solos, since the partners of the other log change, and its table has no chances.
+    placings.standings("algs", _log(3, 1), after=1, runs=2, system="royale")
     placings.standings("algs", _log(), season="2025")
 
 
