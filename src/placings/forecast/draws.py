@@ -31,7 +31,7 @@ _MEMORY = 1000
 # The decisions start with three made-up games between even sides, each of which adds √(½ × ½). It
 # is a judgement, by which one draw in two games makes the chance of the next 1 in 5.
 _PRIOR_DECISIONS = 3 * 0.5
-_SHARED_PLACE = 1.5  # of two sides that draw
+SHARED_PLACE = 1.5  # of two sides that draw
 
 
 @inline
@@ -124,4 +124,4 @@ def _follow_results(
 
 def place_with_draws(place: Floats, draw: Floats | float) -> Floats:
     """The place that one of two sides expects, from the one that it expects if there is no draw."""
-    return np.asarray(place + draw * (_SHARED_PLACE - place))
+    return np.asarray(place + draw * (SHARED_PLACE - place))

@@ -18,6 +18,7 @@ from placings.log.statistics import STATISTICS
 
 SECTIONS = ("season", "division")
 MADE_UP_ID = r"g[0-9a-f]{12}(-\d+)?"  # what a reader makes from the content of a game with no id
+ANY_MADE_UP_ID = r"[eg][0-9a-f]{12}"  # how those begin, and those that the site's form makes
 _MADE_UP = re.compile(MADE_UP_ID)
 _MADE_UP_LENGTH = 13  # of such an id without the number of a repeat
 

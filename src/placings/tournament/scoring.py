@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from placings.forecast.draws import SHARED_PLACE
 from placings.kernels import Floats, Ints, Record, Records, inline, kernel
 from placings.tournament.keys import MAX_GAMES, MAX_TEAMS, SCORE_TIE_BREAKS
 from placings.tournament.scoreboard import OVER, Scoreboard
 
-_DRAWN_PLACE = 1.5
 _BY_SCORE = len(SCORE_TIE_BREAKS)  # the first of `TIE_BREAKS`
 
 
@@ -70,7 +70,7 @@ def score_game(
         team.games += 1
         team.wins += won
         team.draws += drawn
-        team.last_place = _DRAWN_PLACE if drawn else place
+        team.last_place = SHARED_PLACE if drawn else place
         team.places += team.last_place
         team.best_place = min(team.best_place, team.last_place)
     lobby.played += 1

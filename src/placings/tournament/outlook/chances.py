@@ -55,9 +55,12 @@ class Chances:
     shares: Floats
     possible: NDArray[np.bool_]  # by the points that are left, however unlikely
     certain: NDArray[np.bool_]
-    after_next: (
-        Floats  # `shares` after each of the `RESULTS` of a team's next game; NaN if too rare
-    )
+    # `shares` after each of the `RESULTS` of a team's next game; NaN for one that is too rare.
+    after_next: Floats
+
+    def is_open(self, goal: int) -> bool:
+        """Whether some team may reach it, and may not."""
+        return bool((self.possible[goal] != self.certain[goal]).any())
 
 
 class Rest(NamedTuple):

@@ -57,7 +57,7 @@ def text_table(standing: Standing, chances: Chances | None) -> pl.DataFrame:
     if chances is None or standing.progress is None:
         return table
     title, *stages = goals_by_column(standing.progress).items()
-    open_stages = [each for each in stages if (chances.possible != chances.certain)[each[1]].any()]
+    open_stages = [(name, goal) for name, goal in stages if chances.is_open(goal)]
     for name, goal in (*open_stages, title):
         cells = [
             settled(chances, goal, team) or _with_error(chances, goal, team)

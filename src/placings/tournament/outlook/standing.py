@@ -59,12 +59,17 @@ class Standing:
         return sum(stage.lobbies * (stage.games or 0) for stage in stages_of(self.format))
 
     @cached_property
+    def at_the_top(self) -> list[int]:
+        """The teams that have first place. With no `progress`, a team's number is its row."""
+        table, order = self.table, list(range(len(self.table)))
+        if self.progress is not None:  # whose whole table may not be the one that was asked for
+            table, order = table_of(self.progress, None)
+        return [team for team, rank in zip(order, table["rank"], strict=True) if rank == 1]
+
+    @property
     def champions(self) -> list[int]:
         """The team that has won, once the event is over; or those that nothing separates."""
-        if self.progress is None or not self.is_over:
-            return []
-        table, order = table_of(self.progress, None)
-        return [team for team, rank in zip(order, table["rank"], strict=True) if rank == 1]
+        return self.at_the_top if self.is_over else []
 
     @property
     def has_chances(self) -> bool:

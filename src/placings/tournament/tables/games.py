@@ -12,6 +12,7 @@ import polars as pl
 from placings.errors import PlacingsError, count, note
 from placings.kernels import Floats, Ints
 from placings.log import MatchLog
+from placings.log.identity import ANY_MADE_UP_ID
 from placings.tournament.fields.fitted import Roster
 from placings.tournament.fields.kills import team_kills
 from placings.tournament.scoreboard import UNIT, Scoreboard
@@ -19,7 +20,7 @@ from placings.tournament.scorelines import team_scores
 from placings.tournament.stage import Stage
 from placings.tournament.tables.from_python import score_game
 
-_MADE_UP_ID = re.compile(r"\b[eg][0-9a-f]{12}")  # by a reader or by the site's form
+_MADE_UP_ID = re.compile(rf"\b{ANY_MADE_UP_ID}")
 LIST_THE_TEAMS = "list all the teams, with --teams or as `teams` in the format"
 
 

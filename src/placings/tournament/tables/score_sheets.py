@@ -8,6 +8,7 @@ import numpy as np
 from placings.errors import some
 from placings.log import MatchLog
 from placings.tournament.format import Format, stages_of
+from placings.tournament.stage import Stage
 from placings.tournament.tables.games import Caveat, Misfit, PlayedGame
 
 _LARGEST_SQUAD = 4  # players, where neither the format nor the sheet says
@@ -32,7 +33,7 @@ def read_scores(format: Format, games: list[PlayedGame], log: MatchLog) -> Readi
         return unchanged
     by_score = [not game.two_sided and game.ranked_by_score for game in games]
     unplaced = [game for game, follows in zip(games, by_score, strict=True) if follows]
-    odd = [game for game in unplaced if not _adds_up(format, game)]
+    odd = [game for game in unplaced if not _adds_up(game, stages[0], format.squad)]
     are_points = kills_score and len(odd) <= _A_FEW * len(unplaced)
     # A league or an export has forgotten that its places came from scores. Shared ones betray it.
     shared = any(len(set(game.places)) < len(game.places) for game in unplaced)
@@ -57,10 +58,10 @@ def read_scores(format: Format, games: list[PlayedGame], log: MatchLog) -> Readi
     return Reading(format, marked, caveats)
 
 
-def _adds_up(format: Format, game: PlayedGame) -> bool:
+def _adds_up(game: PlayedGame, stage: Stage, squad: int | None) -> bool:
     """Whether a game's scores add up to the format's points for places, and to some kills."""
-    stage, teams = stages_of(format)[0], len(game.scores)
-    players = teams * (format.squad or max(_LARGEST_SQUAD, *map(len, game.rosters)))
+    teams = len(game.scores)
+    players = teams * (squad or max(_LARGEST_SQUAD, *map(len, game.rosters)))
     for_kills = game.scores.sum() - sum(stage.points[:teams])
     return bool(0 <= for_kills <= _LIVES * players * stage.kill_points)
 

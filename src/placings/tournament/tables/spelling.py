@@ -39,14 +39,12 @@ class Names:
         """A team has far fewer games than most, and a name much like another's; or the same."""
         teams = range(len(self._teams.names))
         self._refuse_near(pair for pair in combinations(teams, 2) if self._likeness(pair) == 1)
-        usual = median(map(len, self._played.values())) if self._played else 0
-        rare = [team for team, games in self._played.items() if 2 * len(games) <= usual]
+        rare = self._with_fewer_games(by_a_factor=2)
         self._refuse_near((team, other) for team in rare for other in teams if other != team)
 
     def latecomers(self) -> list[str]:
         """Teams of a round robin that are not listed, and have hardly played while most have."""
-        usual = median(map(len, self._played.values())) if self._played else 0
-        rare = [team for team, games in self._played.items() if _FAR_FEWER * len(games) <= usual]
+        rare = self._with_fewer_games(by_a_factor=_FAR_FEWER)
         return [self._teams.names[team] for team in rare if team not in self._teams.seeds]
 
     def check_knockout(self) -> None:
@@ -87,6 +85,11 @@ class Names:
             f"{message} Look first at {some([repr(names[team]) for team in odd])}. Give a team one "
             "name in every game, or give a format for so many teams."
         )
+
+    def _with_fewer_games(self, by_a_factor: int) -> list[int]:
+        """Than the median team."""
+        usual = median(map(len, self._played.values())) if self._played else 0
+        return [team for team, games in self._played.items() if by_a_factor * len(games) <= usual]
 
     def _swaps(self) -> Iterator[Pair]:
         """A team that is new to a lobby, and one that is missing from it."""

@@ -13,7 +13,6 @@ from placings.tournament.format import stages_of
 from placings.tournament.outlook.chances import TITLE, Chances, Playing
 from placings.tournament.outlook.history import History, title_history
 from placings.tournament.outlook.standing import Standing
-from placings.tournament.tables.contest import table_of
 from placings.tournament.tables.games import Caveat
 from placings.tournament.tables.knockout import Knockout
 from placings.tournament.tables.ranking import Figures
@@ -140,8 +139,7 @@ def fans_page(
     )
     if chances is None or progress is None:
         return page
-    is_open = (chances.possible != chances.certain).any(axis=1)
-    goals = [goal for goal in range(len(stages))[::-1] if is_open[goal]]
+    goals = [goal for goal in range(len(stages))[::-1] if chances.is_open(goal)]
     return page._replace(
         prospects=_prospects(standing, chances, history, goals),
         goals=tuple(words.abbreviated(views[goal].title) for goal in goals),
@@ -173,7 +171,8 @@ def _headline(standing: Standing, chances: Chances | None, names: list[str]) -> 
     if standing.champions:
         return f"Champion: {names[standing.champions[0]]}.", ""
     if chances is None:
-        top = [names[team] for team in _leading(standing)]
+        has_a_table = standing.games and not isinstance(standing.progress, Knockout)
+        top = [names[team] for team in standing.at_the_top] if has_a_table else []
         return (f"Top of the table: {in_words(top)}." if 0 < len(top) <= 3 else ""), ""
     first, second = np.argsort(-chances.shares[TITLE], kind="stable")[:2].tolist()
     if chances.certain[TITLE, first]:
@@ -188,16 +187,6 @@ def _headline(standing: Standing, chances: Chances | None, names: list[str]) -> 
         f"Favourite for the title: {names[first]}, at {ahead}.",
         f"Next is {names[second]}, at {behind}.{still_in}",
     )
-
-
-def _leading(standing: Standing) -> list[int]:
-    """The teams that have first place, where that says something."""
-    if isinstance(standing.progress, Knockout) or not standing.games:
-        return []
-    if standing.progress is None:
-        return list((standing.table["rank"] == 1).arg_true())
-    table, order = table_of(standing.progress, None)
-    return [team for team, rank in zip(order, table["rank"], strict=True) if rank == 1]
 
 
 def _prospects(

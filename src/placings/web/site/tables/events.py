@@ -7,7 +7,7 @@ import polars as pl
 
 from placings.kernels import Ints
 from placings.log import MatchLog
-from placings.log.identity import SECTIONS, bare_id, local_date, match_keys
+from placings.log.identity import ANY_MADE_UP_ID, SECTIONS, bare_id, local_date, match_keys
 from placings.log.identity import section as section_path
 from placings.log.runs import run_starts
 from placings.web.names import printable, slugs
@@ -15,7 +15,7 @@ from placings.web.site.formatting import local
 
 _ROWS = 3_000  # results on one page; a larger event goes on in parts
 _BREAK = 60  # days; after a shorter one, an event goes on into the new year
-_MADE_UP_ID = r"^[eg][0-9a-f]{12}"  # as readers and the site's form make for games that have none
+_MADE_UP_ID = f"^{ANY_MADE_UP_ID}"
 _NAMES = (*SECTIONS, "event")
 
 
