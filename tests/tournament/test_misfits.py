@@ -115,6 +115,12 @@ def test_a_missing_row_is_named(caplog):
     assert f"missed a game, and scored nothing in it: '{absent}' (match '4')" in caplog.text
 
 
+def test_a_team_that_is_counted_out_is_named_where_lobbies_take_turns(caplog):
+    standings(rows("a b c", "d e f"), Format(points=[3, 1], games=4), teams=list("abcdefg"))
+    assert "No game holds more than 3" in caplog.text
+    assert "counted out: 'g'" in caplog.text
+
+
 def test_a_final_is_not_taken_for_the_game_that_its_first_stage_lacks():
     format = Format(points=[3, 1], games=3, stages=[{"advance": 2}, {}])
     with pytest.raises(PlacingsError, match="has had 2 of its 3 games"):

@@ -24,7 +24,7 @@ def gaps_in(scorer: Scorer, log: MatchLog) -> list[Caveat]:
     if scorer.format.pairing == ROUND_ROBIN:  # its games come in any order
         return []
     games = [] if scorer.over else [*_lobbies_left_early(scorer)] or [*_skipped_ids(scorer, log)]
-    return [*games, *_absences(scorer)]
+    return [*games, *_absences(scorer), *_counted_out(scorer)]
 
 
 def unrated_results(log: MatchLog, byes: bool = True) -> list[Caveat]:
@@ -136,6 +136,9 @@ def _absences(scorer: Scorer) -> Iterator[Caveat]:
         yield Caveat(
             f"{count(len(missed), 'team')} missed a game, and scored nothing in it: {some(who)}."
         )
+
+
+def _counted_out(scorer: Scorer) -> Iterator[Caveat]:
     for stage, entered in scorer.entered.items():
         seated = scorer.board.order[stage.number, : scorer.board.progress["teams"][stage.number]]
         reached = scorer.board.teams["stage"]
