@@ -12,9 +12,8 @@ from placings.log import MatchLog
 from placings.log.cells import YES_OR_NO
 from placings.log.match_log import column_of
 
-# Rows of the matrix of statistics that are filled at a time. With a handful of columns they take
-# some hundreds of kB, and so stay in the processor's cache from one column to the next.
-_BLOCK = 8192
+# Each statistic's value in each row of a log, or None for one that the log does not have.
+Statistics = Sequence[Floats | None]
 
 
 def required(log: MatchLog, name: str) -> pl.Series:
@@ -56,12 +55,20 @@ def numbers(log: MatchLog, name: str) -> Floats:
     return read_only(values.to_numpy(), np.float64)
 
 
-def results_of(log: MatchLog, statistics: Sequence[str]) -> Floats:
-    """The matrix of rows by `statistics`, NaN where unknown; with no rows if none is known."""
-    known = {name: numbers(log, name) for name in statistics if column_of(log, name) is not None}
-    results = np.empty((len(log.player) if known else 0, len(statistics)))
-    for first in range(0, len(results), _BLOCK):
-        rows = slice(first, first + _BLOCK)
-        for column, name in enumerate(statistics):
-            results[rows, column] = known[name][rows] if name in known else math.nan
+def statistics_of(log: MatchLog, names: Sequence[str]) -> Statistics:
+    """The columns `names`, up to the last that the log has."""
+    columns = [None if column_of(log, name) is None else numbers(log, name) for name in names]
+    while columns and columns[-1] is None:
+        columns.pop()
+    return columns
+
+
+def results_of(statistics: Statistics, rows: slice) -> Floats:
+    """The matrix of some `rows` by `statistics`, NaN where unknown.
+
+    That of a whole log would take as much memory again as its columns do.
+    """
+    results = np.empty((rows.stop - rows.start, len(statistics)))
+    for number, column in enumerate(statistics):
+        results[:, number] = math.nan if column is None else column[rows]
     return read_only(results, np.float64)

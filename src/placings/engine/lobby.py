@@ -39,7 +39,8 @@ class Lobby(NamedTuple):
     stats: Records  # beside `players`: a field for each statistic, NaN where it is not known
     now: Record  # this match, the count of earlier ones, and the system's pool-wide memory
     # For a model that `reads_matrix`, in place of those fields: players × statistics, so that one
-    # compiled kernel serves any columns. `expect` sees no rows.
+    # compiled kernel serves any columns. `expect` sees no rows. Last columns that a log lacks
+    # are left out.
     results: Floats
     first: int  # the row of the log that the first player has
     own: Any  # the arrays that the system's model adds

@@ -14,7 +14,7 @@ an untied team has these derivatives in ln odds:
 import numpy as np
 
 from placings.engine.lobby import tie_end
-from placings.kernels import Records, inline
+from placings.kernels import Records, fused
 
 LIKELIHOOD_FIELDS = (
     "odds",
@@ -26,7 +26,7 @@ LIKELIHOOD_FIELDS = (
 )
 
 
-@inline
+@fused
 def add_derivatives(
     teams: Records, gradient_weight: float, curvature_weight: float, rescaled: bool
 ) -> None:
@@ -68,7 +68,7 @@ def add_derivatives(
             first = stop
 
 
-@inline
+@fused
 def _add_tie(
     teams: Records,
     first: int,

@@ -7,15 +7,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from placings.engine.columns import Statistics, results_of
 from placings.engine.lobby import Lobby
 from placings.forecast.draws import count_result
 from placings.forecast.pairs import chance_of_lead
 from placings.kernels import Floats, Ints, Record, Records, inline, kernel, read_only, record
+from placings.kernels.prefetch import prefetch
 from placings.log import MatchLog
 
 Step = Callable[[Record, Lobby], None]
 NO_LINKS = np.empty((0, 0), np.int32)
 GUEST = -1  # the seat of one who is rated as a newcomer, and then forgotten
+_CACHED_PLAYERS = 10_000  # about as many records as fit in the megabyte of cache that a core has
+_LEAST_AHEAD = 16  # rows by which fetching leads, so that in games of two it has time to arrive
 
 
 class Columns(NamedTuple):
@@ -49,6 +53,7 @@ class Batch(NamedTuple):
     links: Ints = NO_LINKS  # rows × offset columns: each row's entry among the offsets, or −1
     log: MatchLog | None = None  # if they come from one
     period_ends: Sequence[int] = ()  # for each of a rater's earlier settings, the first match after
+    statistics: Statistics = ()  # a log's, in place of `columns.results`
 
     @property
     def matches(self) -> int:
@@ -58,6 +63,16 @@ class Batch(NamedTuple):
         """The rows of the matches from `start` up to `stop`."""
         team_start, row_start = self.columns.team_start, self.columns.row_start
         return slice(row_start[team_start[start]], row_start[team_start[stop]])
+
+    def columns_for(self, start: int, stop: int) -> Columns:
+        """For a walk from the match `start` up to `stop`, whose `results` begin with that match."""
+        if self.statistics:
+            results = results_of(self.statistics, self.rows_of(start, stop))
+        elif start:
+            results = self.columns.results[self.rows_of(start, stop)]
+        else:
+            return self.columns
+        return self.columns._replace(results=results)
 
 
 NO_MATCHES = Batch(Columns(), (0, 0), Columns().place)
@@ -129,6 +144,19 @@ def _pool_index(pool: Records, seat: int) -> Any:
 
 
 @inline
+def _take_out(players: Records, pool: Records, seats: Ints) -> None:
+    for row in range(len(players)):
+        players[row] = pool[_pool_index(pool, seats[row])]
+
+
+@inline
+def _send_for(pool: Records, seats: Ints) -> None:
+    """Have the records of a later match on their way while this one is rated."""
+    for seat in seats:
+        prefetch(pool, seat)
+
+
+@inline
 def _open_match(log: Columns, match: int, teams: Records, now: Records) -> None:
     """Show what is known before a match."""
     first_team = log.team_start[match]
@@ -136,9 +164,14 @@ def _open_match(log: Columns, match: int, teams: Records, now: Records) -> None:
     for index in range(len(teams)):
         team = teams[index]
         team.start, team.stop = starts[index] - starts[0], starts[index + 1] - starts[0]
-        team.home = log.home[first_team + index] if len(log.home) else 0.0
-        team.stones = log.stones[first_team + index] if len(log.stones) else 0.0
-        team.doubt, team.noise, team.place = 0.0, math.nan, math.nan
+        team.home = team.stones = team.doubt = 0.0
+        team.noise = team.place = math.nan
+    if len(log.home):
+        for index in range(len(teams)):
+            teams[index].home = log.home[first_team + index]
+    if len(log.stones):
+        for index in range(len(teams)):
+            teams[index].stones = log.stones[first_team + index]
     now[0].day, now[0].event = log.day[match], log.event[match]
     now[0].weight = log.weight[match] if len(log.weight) else 1.0
 
@@ -235,13 +268,16 @@ def compile_replay(expect: Step, update: Step) -> Any:
         trace: Trace,
     ) -> None:
         settings, now, own = workspace.settings[0], workspace.now[0], workspace.own
+        skipped = log.row_start[log.team_start[start]]  # rows that `log.results` leaves out
         for match in range(start, stop):
             first_team, last_team = log.team_start[match], log.team_start[match + 1]
             first, last = log.row_start[first_team], log.row_start[last_team]
             teams, seats = workspace.teams[: last_team - first_team], log.seat[first:last]
             players, stats = workspace.players[: len(seats)], workspace.stats[: len(seats)]
-            for row in range(len(seats)):
-                players[row] = pool[_pool_index(pool, seats[row])]
+            _take_out(players, pool, seats)
+            if len(pool) > _CACHED_PLAYERS:
+                ahead = max(len(seats), _LEAST_AHEAD)
+                _send_for(pool, log.seat[first + ahead : last + ahead])
 
             _open_match(log, match, teams, workspace.now)
             if not len(log.finish):
@@ -257,7 +293,8 @@ def compile_replay(expect: Step, update: Step) -> Any:
 
             if len(teams) == 2:
                 _count_draws(teams, logged_place[first_team:], workspace.settings, workspace.now)
-            ranked, results = workspace.ranked[: len(teams)], log.results[first:last]
+            ranked = workspace.ranked[: len(teams)]
+            results = log.results[first - skipped : last - skipped]
             _rank(teams, log.finish[first_team:], log.place[first_team:], ranked)
             _show_results(results, workspace.stats_cells)
             update(settings, Lobby(ranked, players, stats, now, results, first, own))

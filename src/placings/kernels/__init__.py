@@ -60,9 +60,18 @@ def inline_apart(function: Function) -> Function:
     return compiled
 
 
+def fused(function: Function) -> Function:
+    """An inlined function in which a product and a sum may be one step, with one rounding.
+
+    Its last bits depend on the processor. Without it, `royale` takes 13% longer on the 50 duos of
+    the `online` benchmark.
+    """
+    return inline(function, fastmath={"contract"})
+
+
 def vectorised(function: Function) -> Function:
     """An inlined loop whose sums and products may be taken in any order, so several at a time."""
-    return inline(function, fastmath={"reassoc"})
+    return inline(function, fastmath={"reassoc", "contract"})
 
 
 def bound(compiled: Any, *examples: object) -> Any:

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from placings.kernels import inline
+from placings.kernels import fused
 
 _ROUNDER = 1.5 * 2.0**52  # adding it leaves the nearest whole number in the low bits
 _LN2, _LN2_REST = 0.693147180369123816490, 1.90821492927058770002e-10
@@ -17,8 +17,8 @@ _C2, _C3, _C4, _C5, _C6, _C7, _C8, _C9, _C10, _C11, _C12 = (
 )
 
 
-@inline
-def near_expm1(x: float) -> float:
+@fused
+def _near_expm1(x: float) -> float:
     """eˣ − 1 to the last bit or two, for x within ±0.35."""
     square = x * x
     fourth = square * square
@@ -28,10 +28,24 @@ def near_expm1(x: float) -> float:
     return x + square * (low + fourth * (middle + fourth * high))
 
 
-@inline
+@fused
+def _split(x: float) -> tuple[float, float]:
+    """The power of 2 that is nearest to eˣ, and the share of it by which eˣ is more."""
+    rounded = x * (1 / math.log(2)) + _ROUNDER
+    doublings = rounded - _ROUNDER
+    power = np.int64((np.float64(rounded).view(np.int64) + 1023) << 52).view(np.float64)
+    return float(power), _near_expm1(x - doublings * _LN2 - doublings * _LN2_REST)
+
+
+@fused
 def exp(x: float) -> float:
     """eˣ to the last bit or two, for x within ±700."""
-    rounded = x * (1 / math.log(2)) + _ROUNDER
-    halvings = rounded - _ROUNDER
-    power = np.int64((np.float64(rounded).view(np.int64) + 1023) << 52).view(np.float64)
-    return float(power * (1 + near_expm1(x - halvings * _LN2 - halvings * _LN2_REST)))
+    power, more = _split(x)
+    return power + power * more
+
+
+@fused
+def expm1(x: float) -> float:
+    """eˣ − 1 to the last bit or two, for x within ±700."""
+    power, more = _split(x)
+    return (power - 1) + power * more

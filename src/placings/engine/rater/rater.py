@@ -294,9 +294,10 @@ class Rater:
     def _rate(
         self, batch: Batch, start: int, stop: int, workspace: Workspace, trace: Trace
     ) -> None:
+        columns = batch.columns_for(start, stop)
         try:
             self._replay(
-                self._pool.records, batch.columns, batch.logged_place, start, stop, workspace, trace
+                self._pool.records, columns, batch.logged_place, start, stop, workspace, trace
             )
         except KERNEL_ERRORS as error:
             raise explained(error, self.model.system.key) from error

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from placings.engine.columns import results_of
+from placings.engine.columns import numbers, statistics_of
 from placings.engine.model import Model
 from placings.engine.offsets import people_in
 from placings.engine.rater.offset_table import OffsetTable
@@ -21,6 +21,7 @@ from placings.kernels import Floats, Ints, bound, read_only
 from placings.log import MatchLog
 from placings.log.handicaps import advantages, has_terms, stones_of
 from placings.log.match import Match
+from placings.log.match_log import column_of
 from placings.log.moments import local_day, local_days
 from placings.log.places import fill_places, places
 from placings.log.runs import run_starts
@@ -42,10 +43,10 @@ class Seating:
         model, uses = self._model, self._model.system.uses
         first_log = not self.players.seated
         seats = self.players.seat_table(log.players)
-        results = results_of(log, model.statistics)
+        statistics = statistics_of(log, model.statistics)
         finish, place = log.finish, log.place
-        if model.quit_column and len(results):
-            ranks = self._with_quitters_last(log.place, log.row_start, results)
+        if model.quit_column and column_of(log, model.quit_column) is not None:
+            ranks = _with_quitters_last(log.place, log.row_start, numbers(log, model.quit_column))
             finish, place = places(log.team_start, read_only(ranks, np.float64))
         home, stones = advantages(log.teams if "stones" in uses else log.teams.select("^home$"))
         columns = Columns.of(
@@ -59,10 +60,9 @@ class Seating:
             weight=log.matches["weight"] if "weight" in uses and "weight" in log.matches else [],
             home=home if "home" in uses else [],
             stones=stones,
-            results=results,
         )
         links = self.offsets.link_log(log) if model.offset_columns else NO_LINKS
-        return Batch(columns, log.largest, log.place, links, log)
+        return Batch(columns, log.largest, log.place, links, log, statistics=statistics)
 
     def blank(self, teams: int, rows: int, detailed: bool) -> Batch:
         """Room for one match. Unless it is `detailed`, it has only players, ranks and a time."""
@@ -118,7 +118,8 @@ class Seating:
         for number, name in enumerate(model.statistics):
             columns.results[:, number] = match.column(name) or math.nan
         if model.quit_column:
-            ranks = self._with_quitters_last(batch.logged_place, columns.row_start, columns.results)
+            left = columns.results[:, model.statistics.index(model.quit_column)]
+            ranks = _with_quitters_last(batch.logged_place, columns.row_start, left)
             self._fill_places(columns.team_start, ranks, columns.finish, columns.place)
         if model.offset_columns:
             names, unknown = people_in(match, model.offset_columns), [None] * len(names)
@@ -143,11 +144,11 @@ class Seating:
         keyed = names.replace_strict(keys, return_dtype=pl.Int64)
         return keyed.fill_null(pl.Series(events)).to_numpy()
 
-    def _with_quitters_last(self, place: Floats, row_start: Ints, results: Floats) -> Floats:
-        """Ranks in which every team that left whole comes after all others."""
-        column = self._model.statistics.index(self._model.quit_column)
-        left_whole = np.logical_and.reduceat(np.abs(results[:, column]) > 0, row_start[:-1])
-        return np.where(left_whole, place.max() + 1, place)
+
+def _with_quitters_last(place: Floats, row_start: Ints, left: Floats) -> Floats:
+    """Ranks in which every team whose rows have all `left` comes after all others."""
+    left_whole = np.logical_and.reduceat(np.abs(left) > 0, row_start[:-1])
+    return np.where(left_whole, place.max() + 1, place)
 
 
 def text_key(text: str) -> int:

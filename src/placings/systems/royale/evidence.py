@@ -9,7 +9,7 @@ and takes v² × curvature off v.
 
 from placings.engine.lobby import Lobby
 from placings.engine.plackett_luce import add_derivatives
-from placings.kernels import Record, inline
+from placings.kernels import Floats, Record, fused, inline
 from placings.kernels.exponential import exp
 from placings.systems.royale.prior import SCALE
 
@@ -19,7 +19,7 @@ _NEAR_ENOUGH = 1e-6  # in log-odds; what is left over moves a rating less than t
 _MOST_STEPS = 50  # only a guard: three are the rule
 
 
-@inline
+@fused
 def see_duel(settings: Record, first: Record, second: Record, weight: float) -> None:
     """Add the evidence from the result of two teams, in their finishing order.
 
@@ -47,15 +47,20 @@ def see_duel(settings: Record, first: Record, second: Record, weight: float) -> 
 
 @inline
 def see_order(settings: Record, lobby: Lobby, level: float) -> None:
-    """Set each team's evidence from a lobby's order. `level` is the teams' mean strength.
+    """Set each team's evidence from a lobby's order, at its strength plus its `shift`.
 
+    `level` is the teams' mean strength.
     The likelihood blends two Plackett-Luce models: a race, in which winners are picked first, and
     an elimination, in which losers drop out first.
     """
     teams = lobby.teams
-    for team in teams:
-        log_odds = (team.strength - level) * (1 / SCALE)
-        team.odds = exp(min(max(log_odds, -MOST_LOG_ODDS), MOST_LOG_ODDS))
+    odds = lobby.own.numbers[: len(teams)]
+    for number in range(len(teams)):
+        odds[number] = teams[number].strength + teams[number].shift - level
+    _to_odds(odds)
+    for number in range(len(teams)):
+        team = teams[number]
+        team.odds = odds[number]
         team.gradient = team.curvature = 0.0
     race = settings.race
 
@@ -71,7 +76,15 @@ def see_order(settings: Record, lobby: Lobby, level: float) -> None:
         add_derivatives(teams[::-1], -elimination_weight, elimination_weight, rescaled=False)
 
 
-@inline
+@fused
+def _to_odds(leads: Floats) -> None:
+    """Turn leads in points into odds."""
+    for number in range(len(leads)):
+        log_odds = leads[number] * (1 / SCALE)
+        leads[number] = exp(min(max(log_odds, -MOST_LOG_ODDS), MOST_LOG_ODDS))
+
+
+@fused
 def share_out(lobby: Lobby) -> None:
     """Give each seat its step: its share of the team's, and then one from its own evidence."""
     per_point = lobby.now.weight / SCALE
@@ -94,7 +107,7 @@ def share_out(lobby: Lobby) -> None:
             seat.curvature = curvature
 
 
-@inline
+@fused
 def learn(player: Record, gradient: float, curvature: float) -> None:
     """The Kalman update of skill and form, from a step for their sum."""
     variance = player.variance

@@ -41,6 +41,8 @@ class Arrays(NamedTuple):
     statistics: Records  # a `STATISTIC` for each of the first columns of `Lobby.results`
     memory: Floats  # a row for each of `statistics`
     studio: Studio | None
+    # Room for a number for each seat or team. Exponentials are worked out there, several at a time.
+    numbers: Floats
     # The rest are empty except while hindsight goes over the past: see `smoother/`.
     messages: Floats = np.empty((0, 0))
     sites: Floats = np.empty((0, 0))
@@ -118,6 +120,7 @@ class RoyaleModel(Model):
             statistics=self._weights,
             memory=memory,
             studio=self._studio(batch.links, offsets, seats),
+            numbers=np.empty(seats),
         )
 
     @cached_property

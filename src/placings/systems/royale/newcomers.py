@@ -8,7 +8,7 @@ is the turnover of the pool, so that one setting suits a club and a game of mill
 import math
 
 from placings.engine.lobby import Lobby
-from placings.kernels import Record, inline
+from placings.kernels import Record, fused, inline
 from placings.systems.royale.smoother.arrivals import heard_of
 from placings.systems.royale.smoother.messages import hear_later
 
@@ -32,15 +32,11 @@ _FORGOTTEN = 1e-9  # a smaller share changes nothing, and would in time be a slo
 
 
 @inline
-def follow_pool(lobby: Lobby) -> float:
-    """Take this lobby into the recent ones. Returns its known players' mean rating, or NaN."""
-    rating = arrival = known = 0.0
-    for number in range(len(lobby.players)):
-        seat = lobby.stats[number]
-        if seat.known:
-            rating += seat.rating
-            arrival += lobby.players[number].arrival
-            known += 1
+def follow_pool(lobby: Lobby, known: float, rating: float, arrival: float) -> float:
+    """Take a lobby into the recent ones, given its `known` players and their two sums.
+
+    Returns their mean rating, or NaN.
+    """
     if not known:
         return math.nan
     now, level = lobby.now, rating / known
@@ -111,23 +107,26 @@ def _place(settings: Record, lobby: Lobby, number: int, expected: float, wandere
         hear_later(player, seat, message, 1.0, settings.deviation**2, 0.0)
 
 
-@inline
-def learn_entry_mean(lobby: Lobby) -> None:
-    """Pass each seat's step on to the newcomers' mean, as far as the rating still rests on it.
+@fused
+def tell_entry_mean(now: Record, player: Record, seat: Record) -> tuple[float, float]:
+    """What a seat's step says of the newcomers' mean, as far as the rating still rests on it.
 
     This is the second stage of Friedland's (1969) filter for a shared unknown. It comes before the
-    players take their steps. It moves no rating: the new mean serves only later newcomers.
+    player takes the step, and returns a precision and a pull.
     """
-    now = lobby.now
-    pull = precision = 0.0
-    for number in range(len(lobby.players)):
-        player, seat = lobby.players[number], lobby.stats[number]
-        told = player.untested**2 * seat.curvature
-        precision += told
-        # The step was taken at the mean of the player's arrival, and the mean has moved since.
-        pull += player.untested * seat.gradient + told * (player.entry_mean - now.entry_mean)
-        player.untested *= 1 - player.variance * seat.curvature
-        if player.untested < _FORGOTTEN:
-            player.untested = 0.0
+    if not player.untested:
+        return 0.0, 0.0
+    precision = player.untested**2 * seat.curvature
+    # The step was taken at the mean of the player's arrival, and the mean has moved since.
+    pull = player.untested * seat.gradient + precision * (player.entry_mean - now.entry_mean)
+    player.untested *= 1 - player.variance * seat.curvature
+    if player.untested < _FORGOTTEN:
+        player.untested = 0.0
+    return precision, pull
+
+
+@inline
+def learn_entry_mean(now: Record, precision: float, pull: float) -> None:
+    """Take in all that a match has told. That moves no rating: it serves only later newcomers."""
     now.entry_variance /= 1 + now.entry_variance * precision
     now.entry_mean += now.entry_variance * pull

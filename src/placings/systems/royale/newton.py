@@ -8,7 +8,7 @@ off, so such a team is weighed again, at its strength plus a `shift` towards whe
 import math
 
 from placings.engine.lobby import Lobby
-from placings.kernels import Record, Records, inline
+from placings.kernels import Record, Records, fused, inline
 from placings.systems.royale.evidence import see_duel, see_order
 from placings.systems.royale.prior import SCALE
 from placings.systems.royale.statistics import see_statistics
@@ -50,35 +50,31 @@ def step_teams(settings: Record, lobby: Lobby) -> None:
     level = 0.0
     for team in teams:
         level += team.strength
-        team.gradient = team.curvature = team.shift = 0.0
+        team.statistics_gradient = team.statistics_curvature = team.shift = 0.0
     level /= len(teams)
     see_statistics(lobby, level)
     if len(teams) == 2:
+        for team in teams:
+            team.gradient = team.statistics_gradient
+            team.curvature = team.statistics_curvature
         see_duel(settings, teams[0], teams[1], lobby.now.weight)
         _step_together(teams, lobby.now.weight)
     else:
         _step_lobby(settings, lobby, level)
 
 
-@inline
+@fused
 def _step_lobby(settings: Record, lobby: Lobby, level: float) -> None:
     """Add the order's evidence to the statistics', and step; weigh again after a great upset."""
     teams = lobby.teams
-    for team in teams:
-        team.statistics_gradient = team.gradient
-        team.statistics_curvature = team.curvature
     per_pick = 1 / max(settings.places, _TINY)  # which undoes the weight of the order
     rounds = _ROUNDS if len(teams) < _HUGE_LOBBY else _ROUNDS_IF_HUGE
     for done in range(rounds):
-        if done > 0:
-            for team in teams:
-                team.strength += team.shift
         see_order(settings, lobby, level)
         for team in teams:
-            team.strength -= team.shift
             team.surprise = team.gradient * per_pick
             # Follow the parabola back from the shifted point to the strength, where steps start.
-            team.gradient += team.curvature * team.shift / SCALE + team.statistics_gradient
+            team.gradient += team.curvature * team.shift * (1 / SCALE) + team.statistics_gradient
             team.curvature += team.statistics_curvature
         _step_together(teams, lobby.now.weight)
         if not _shift(teams, _LONGEST_CHANGE * _SHORTENING**done):
@@ -90,7 +86,7 @@ def _step_lobby(settings: Record, lobby: Lobby, level: float) -> None:
         team.gradient = min(max(team.gradient, -steepest), steepest)
 
 
-@inline
+@fused
 def _step_together(teams: Records, weight: float) -> None:
     """Turn the teams' evidence into one step for all, in which their common level stays put.
 

@@ -7,17 +7,17 @@ this match, with any offsets. The seats are `lobby.stats`.
 
 import math
 
+import numpy as np
+
 from placings.engine.lobby import Lobby
-from placings.kernels import Record, inline
-from placings.kernels.exponential import exp, near_expm1
+from placings.kernels import Floats, Record, fused, inline
+from placings.kernels.exponential import expm1
 
 CENTRE = 1500.0  # the customary middle of Elo's scale
 SCALE = 400 / math.log(10)  # on Elo's scale, a lead of this many points gives odds of e to 1
 YEAR = 365.25  # days
 
-# `near_expm1` and `exp` hold down to these exponents.
-_LEAST_NEAR_EXPONENT = -0.35
-_LEAST_EXPONENT = -700.0
+_LEAST_EXPONENT = -700.0  # `expm1` holds down to this
 
 PLAYER_FIELDS = (
     "form",
@@ -53,16 +53,18 @@ def informed(
 
 
 @inline
-def take_seats(lobby: Lobby) -> bool:
-    """Start each seat afresh, and say whether anybody is new."""
+def take_seats(lobby: Lobby, fading: Floats) -> bool:
+    """Start each seat afresh, note its idle days in `fading`, and say whether anybody is new."""
     any_new = False
     for number in range(len(lobby.players)):
-        seat = lobby.stats[number]
-        new = math.isnan(lobby.players[number].rating)
+        player, seat = lobby.players[number], lobby.stats[number]
+        new = math.isnan(player.rating)
         seat.new = new
         seat.known = not new
         seat.humans = 1.0
         seat.presence = 1.0
+        seat.gradient = seat.curvature = 0.0
+        fading[number] = idle_days(lobby, player)
         any_new |= new
     return any_new
 
@@ -73,20 +75,22 @@ def idle_days(lobby: Lobby, player: Record) -> float:
     return float(lobby.now.day - player.day) if lobby.now.timed else 1.0
 
 
-@inline
-def age(settings: Record, player: Record, days: float) -> tuple[float, float]:
-    """Let skill wander, and let form fade while new form keeps its spread the same.
+@fused
+def fade(daily_fading: float, fading: Floats) -> None:
+    """Turn idle days into the share of form that fades in them."""
+    for number in range(len(fading)):
+        exponent = fading[number] * daily_fading
+        fading[number] = -expm1(exponent if exponent > _LEAST_EXPONENT else _LEAST_EXPONENT)
+
+
+@fused
+def age(settings: Record, player: Record, days: float, faded: float) -> tuple[float, float]:
+    """Let skill wander, and let the share `faded` of form go while new form keeps up its spread.
 
     Returns the share of the form that faded, and the variance that the skill gained.
     """
-    faded = 0.0
     wandered = settings.churn_variance
     if days > 0:
-        exponent = days * settings.daily_fading
-        if exponent > _LEAST_NEAR_EXPONENT:
-            faded = -near_expm1(exponent)
-        else:
-            faded = 1 - exp(max(exponent, _LEAST_EXPONENT))
         kept = 1 - faded
         renewed = settings.form_variance * faded * (2 - faded)  # which is form² (1 − kept²)
         wandered += settings.daily_variance * days
@@ -98,6 +102,8 @@ def age(settings: Record, player: Record, days: float) -> tuple[float, float]:
         player.variance += faded * (faded * form_variance - 2 * covariance) + renewed
         player.covariance = kept * (covariance - faded * form_variance) + renewed
         player.form_variance = kept**2 * form_variance + renewed
+    else:
+        faded = 0.0
     player.variance += wandered
     return faded, wandered
 
@@ -115,19 +121,19 @@ def practise(settings: Record, player: Record, humans: float) -> float:
     return float(gained)
 
 
-@inline
+@fused
 def form_teams(settings: Record, lobby: Lobby) -> None:
     """Make each team the mean of its seats, with its advantage and the cost of being short."""
     largest = 0
     for team in lobby.teams:
-        largest = max(largest, team.stop - team.start)
+        largest = max(largest, np.int64(team.stop - team.start))
     for team in lobby.teams:
         rating = variance = 0.0
         for number in range(team.start, team.stop):
             seat = lobby.stats[number]
             rating += seat.rating
             variance += seat.variance
-        size = team.stop - team.start
+        size = np.int64(team.stop - team.start)
         team.per_member = 1 / size
         team.strength = rating * team.per_member
         team.strength += settings.home * team.home + settings.stone * team.stones

@@ -8,7 +8,7 @@ pull × z − precision × x. That is added to the evidence of `evidence.py`.
 import math
 
 from placings.engine.lobby import Lobby
-from placings.kernels import Floats, inline, record
+from placings.kernels import Floats, fused, inline, record
 from placings.systems.royale.prior import SCALE
 
 # How each of the first columns of `Lobby.results` is weighed.
@@ -39,12 +39,10 @@ _ROUNDING = 1e-14  # a difference below this share of its terms may be nothing b
 
 @inline
 def see_statistics(lobby: Lobby, level: float) -> None:
-    """Add the statistics' evidence to each team's, and set each seat's own."""
-    for seat in lobby.stats:
-        seat.gradient = seat.curvature = 0.0
+    """Add the statistics' evidence to each team's and to each seat's own."""
     if len(lobby.results) == 0:
         return
-    for column in range(len(lobby.own.statistics)):
+    for column in range(min(len(lobby.own.statistics), lobby.results.shape[1])):
         statistic = lobby.own.statistics[column]
         total = known = 0.0
         for number in range(len(lobby.stats)):
@@ -96,7 +94,7 @@ def _remember(memory: Floats, mean_square: float) -> float:
     return float(typical)
 
 
-@inline
+@fused
 def _see_leads(lobby: Lobby, level: float, pull: float, precision: float, totals: float) -> None:
     """A team's lead measures its strength, and a member's lead over the team their part in it.
 
@@ -116,8 +114,9 @@ def _see_leads(lobby: Lobby, level: float, pull: float, precision: float, totals
             uneven |= seat.lead != seats[team.start].lead
         if math.isnan(mean_lead):
             continue  # a team with an empty cell is left out
-        team.gradient += totals * (pull * mean_lead - per_point * (team.strength - level))
-        team.curvature += team_curvature
+        team_lead = team.strength - level
+        team.statistics_gradient += totals * (pull * mean_lead - per_point * team_lead)
+        team.statistics_curvature += team_curvature
         if uneven:  # equal shares, such as no kills at all, say nothing about who is better
             for number in range(team.start, team.stop):
                 seat = seats[number]

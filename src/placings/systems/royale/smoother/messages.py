@@ -9,7 +9,7 @@ their place what the next backward sweep needs, and the rating given all matches
 serves for both, which halves the memory that they take.
 """
 
-from placings.kernels import Floats, Ints, Record, inline, kernel
+from placings.kernels import Floats, Ints, Record, fused, inline, kernel
 from placings.systems.royale.offsets import kept_share, site_column
 from placings.systems.royale.prior import CENTRE, SCALE
 from placings.systems.royale.studio import GAUSSIAN_WIDTH, PRECISION, WEIGHTED_MEAN, Studio
@@ -38,7 +38,7 @@ def hear_later(
     message[GAINED] = gained
 
 
-@inline
+@fused
 def _cavity(player: Record, message: Floats, seat: Record) -> None:
     """Give the seat the player's rating from all their matches but this one, and note it too.
 
@@ -68,7 +68,7 @@ def _cavity(player: Record, message: Floats, seat: Record) -> None:
     seat.variance = message[VARIANCE] = (m22 * variance - m12 * covariance) * per_determinant
 
 
-@inline
+@fused
 def leave_site(player: Record, seat: Record, message: Floats, site: Floats) -> None:
     """Store the `site` that would cause the seat's step from the cavity in `message`.
 
@@ -115,7 +115,7 @@ def sweep_back(form: float, player: Ints, sites: Floats, messages: Floats, later
         _back_through_means(carried, faded, gained)
 
 
-@inline
+@fused
 def _back_through_noise(message: Floats, renewed: float, wandered: float) -> None:
     """Widen a message by the new form and the wandering of skill on the way to its match.
 
@@ -142,7 +142,7 @@ def _back_through_noise(message: Floats, renewed: float, wandered: float) -> Non
     message[FORM_PULL] = (m11 * form_pull - m21 * rating_pull) * per_determinant
 
 
-@inline
+@fused
 def _back_through_means(message: Floats, faded: float, gained: float) -> None:
     """Take a message back through the practice, and then through the fading of form.
 
