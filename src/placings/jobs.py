@@ -5,11 +5,11 @@ import os
 import pickle
 import warnings
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from contextvars import ContextVar
-from itertools import islice
+from itertools import islice, pairwise
 from typing import Any, TypeVar
 
 from placings.errors import PlacingsError, import_extra, note
@@ -43,6 +43,32 @@ def workers(threads: int | None = None, cluster: str | None = None) -> Iterator[
         yield pool
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+class Threads:
+    """This thread and some more, for the many short steps of one job. None is cancelled."""
+
+    def __init__(self, number: int) -> None:
+        self.number = number
+        self._others = ThreadPoolExecutor(max(number - 1, 1))  # which starts none until it is used
+
+    def __enter__(self) -> "Threads":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._others.shutdown()
+
+    def each(self, function: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
+        """`function` of each job, in the jobs' order."""
+        if self.number == 1:
+            return [function(job) for job in jobs]
+        others = [self._others.submit(function, job) for job in jobs[1:]]
+        return [function(jobs[0]), *(other.result() for other in others)]
+
+    def shares(self, count: int) -> list[range]:
+        """`range(count)`, cut into a part for each thread."""
+        cuts = [count * part // self.number for part in range(self.number + 1)]
+        return [range(first, stop) for first, stop in pairwise(cuts)]
 
 
 def run_jobs(

@@ -9,7 +9,7 @@ import polars as pl
 
 from placings.engine.model import Model, model_of
 from placings.engine.rater import Rater
-from placings.engine.replay import Trace
+from placings.engine.replay import Batch, Trace
 from placings.engine.spec import SystemSpec
 from placings.engine.starting.state import starting_state
 from placings.engine.state import State
@@ -25,6 +25,21 @@ class Stage(NamedTuple):
     engine: "type[Engine]"  # whose forecasts are scored
     chooses: Callable[[str], bool] = lambda name: True  # whether it may change a setting
     emphasis: Callable[[Floats], Floats] = np.ones_like  # by place in the log, from 0 to 1
+
+
+class Seated(NamedTuple):
+    """A log that is laid out for a rater, who is still at `start`."""
+
+    start: State
+    log: MatchLog
+    rater: Rater
+    batch: Batch
+
+    def under(self, model: Model) -> "Seated":
+        """With a rater of its own, for other values of the numeric settings."""
+        rater = self.rater.twin(model)
+        rater.restart()
+        return self._replace(rater=rater)
 
 
 class Engine:
@@ -48,7 +63,16 @@ class Engine:
 
     def trace(self, state: State, log: MatchLog, trace: Trace) -> Trace:
         """Fill `trace` with what was known just before and just after each match of `log`."""
-        Rater.for_log(self.model, state, log).rate(log, trace)
+        return self.trace_seated(self.seat(state, log), trace) if len(log) else trace
+
+    def seat(self, state: State, log: MatchLog) -> Seated:
+        """The first half of `trace`, which is the same for any values of the numeric settings."""
+        rater = Rater.for_log(self.model, state, log)
+        return Seated(state, log, rater, rater.seat_log(log))
+
+    def trace_seated(self, seated: Seated, trace: Trace) -> Trace:
+        """The second half of `trace`, which uses up the rater."""
+        seated.rater.apply(seated.batch, trace)
         return trace
 
     def with_draws_counted(self, start: State, log: MatchLog, end: State) -> State:

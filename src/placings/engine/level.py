@@ -9,16 +9,16 @@ from placings.engine.state import State
 from placings.log import MatchLog
 
 
-def centred(engine: Engine, state: State, mean: float) -> tuple[Engine, State]:
-    """The engine under which the list in `state` would have had this mean, and that list.
+def centred(engine: Engine, state: State, mean: float) -> tuple[Engine, float]:
+    """The engine under which the list in `state` would have had this mean, and its rise in points.
 
     The system must have a `level_setting`, and `state` must not stem from starting ratings.
     """
     model, ratings = engine.model, state.without_anonymous().pool["rating"]
     assert model.level_setting
-    shift = round(mean - float(ratings.mean())) if len(ratings) else 0
-    level = {model.level_setting: model.values[model.level_setting] + shift}
-    return engine_of(with_values(engine.system, level)), model.shifted(state, shift)
+    rise = round(mean - float(ratings.mean())) if len(ratings) else 0
+    level = {model.level_setting: model.values[model.level_setting] + rise}
+    return engine_of(with_values(engine.system, level)), rise
 
 
 def with_list_centred(system: Kind, log: MatchLog) -> Kind:

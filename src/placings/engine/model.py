@@ -1,7 +1,6 @@
 """What a rating system is, beyond its settings and its two kernels."""
 
 import math
-from dataclasses import replace
 from functools import cached_property
 from typing import Any, ClassVar
 
@@ -110,12 +109,14 @@ class Model:
         players["rating"] = mean + kept * (players["rating"] - mean)
         players["variance"] += (1 - kept**2) * np.fmax(newcomers_variance - players["variance"], 0)
 
-    def shifted(self, state: State, points: float) -> State:
-        """The state that a `level_setting` higher by `points` would have led to."""
-        pool = state.pool.copy()
-        pool["rating"] += points
-        shown = None if state.shown is None else state.shown + points
-        return replace(state, pool=pool, shown=shown)
+    def shift(self, state: State, points: float) -> None:
+        """Make `state` what a `level_setting` higher by `points` would have led to.
+
+        It must not have been handed out yet. A copy of a large one would double its memory.
+        """
+        state.pool["rating"] += points
+        if state.shown is not None:
+            state.shown[:] += points
 
     def aged(self, pool: Records, days: Floats) -> Floats:
         """The players' variances after `days` without a match."""

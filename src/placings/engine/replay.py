@@ -18,8 +18,10 @@ from placings.log import MatchLog
 Step = Callable[[Record, Lobby], None]
 NO_LINKS = np.empty((0, 0), np.int32)
 GUEST = -1  # the seat of one who is rated as a newcomer, and then forgotten
+# In a small match, the records of a large pool are sent for this many rows ahead. That halves Elo's
+# time on games of two among a million players. A lobby's records arrive together in any case.
+_AHEAD = 16
 _CACHED_PLAYERS = 10_000  # about as many records as fit in the megabyte of cache that a core has
-_LEAST_AHEAD = 16  # rows by which fetching leads, so that in games of two it has time to arrive
 
 
 class Columns(NamedTuple):
@@ -275,9 +277,8 @@ def compile_replay(expect: Step, update: Step) -> Any:
             teams, seats = workspace.teams[: last_team - first_team], log.seat[first:last]
             players, stats = workspace.players[: len(seats)], workspace.stats[: len(seats)]
             _take_out(players, pool, seats)
-            if len(pool) > _CACHED_PLAYERS:
-                ahead = max(len(seats), _LEAST_AHEAD)
-                _send_for(pool, log.seat[first + ahead : last + ahead])
+            if len(seats) < _AHEAD and len(pool) > _CACHED_PLAYERS:
+                _send_for(pool, log.seat[first + _AHEAD : last + _AHEAD])
 
             _open_match(log, match, teams, workspace.now)
             if not len(log.finish):

@@ -1,7 +1,7 @@
 """Ask the processor for memory ahead of its use, so that the waits for it overlap.
 
-Among millions of players, nearly every record is far out of the cache. Without this, on the 14
-million rows of the `commands` benchmark, PREFETCHGAIN
+Among millions of players, nearly every record is far out of the cache. numba has no word for this
+hint, so it is given to LLVM directly.
 """
 
 from typing import Any

@@ -64,7 +64,8 @@ class System(SystemSpec):
             start = start.with_shown_ratings()
         state = engine.advance(start, log)
         if engine.model.level_setting in unlearned(self) and not len(start.pool):
-            engine, state = centred(engine, state, engine.model.centre)
+            engine, rise = centred(engine, state, engine.model.centre)
+            engine.model.shift(state, rise)
         engine.model.review(state, log)
         snapshot = Snapshot(
             engine,

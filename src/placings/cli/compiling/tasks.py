@@ -69,14 +69,25 @@ def _replay(system: str) -> None:
 
 
 def _sweeps() -> None:
-    from placings.systems.royale.smoother.anderson import Anderson
+    from placings.engine.pools import linked
+    from placings.jobs import Threads
+    from placings.systems.royale.smoother.anderson import Anderson, Track
     from placings.systems.royale.smoother.arrivals import ARRIVAL, smooth_arrivals
-    from placings.systems.royale.smoother.messages import sweep_back
+    from placings.systems.royale.smoother.sweeps import shift_and_compare
 
     nothing, nobody = np.zeros((0, 0)), read_only([], np.int32)
-    sweep_back(1.0, nobody, nothing, nothing, nothing)
+    _sweep_back(np.float64)
     smooth_arrivals(np.zeros(0, ARRIVAL), nobody, nothing, 0.0, 0.0)
-    Anderson(np.zeros(2), 3).step()
+    shift_and_compare(nothing, 0.0, nothing, nothing.astype(np.float32))
+    Anderson(Track(np.zeros(2)), [], 3, Threads(1)).step()
+    linked(nobody, nobody, 0)
+
+
+def _sweep_back(precision: type[np.floating]) -> None:
+    from placings.systems.royale.smoother.messages import sweep_back
+
+    nothing, nobody, room = np.zeros((0, 0)), read_only([], np.int32), np.zeros(1, np.int64)
+    sweep_back(1.0, nobody, (0, 0), nothing, nothing.astype(precision), nothing, room)
 
 
 def _log_loss() -> None:
@@ -98,6 +109,7 @@ def _whr() -> None:
 def _rating() -> None:
     placings.WHR().fit(_log(2, 1))
     placings.Hindsight(group="club").fit(_log())
+    _sweep_back(np.float32)  # for the largest logs
     ratings = placings.Royale().fit(_log())
     ratings.predict(["0", "1", "2"], top=2)
     ratings.balance([str(name) for name in range(14)], 3)

@@ -68,7 +68,7 @@ class _Search(Generic[Kind]):
         tuned, place_in_log = self.defaults, (np.arange(len(log)) + 0.5) / max(len(log), 1)
         for stage in self._stages:
             if names := list(filter(stage.chooses, self.names)):
-                trial = Trial(stage.engine, tuned, names, log, start)
+                trial = Trial(stage.engine, tuned, names, stage.engine(tuned).seat(start, log))
                 weight = _weights(log, tuned) * stage.emphasis(place_in_log)
                 tuned = Objective(trial, weight, self.defaults, self.executor).best()
         return tuned

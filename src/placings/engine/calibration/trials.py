@@ -8,11 +8,11 @@ from typing import Generic
 import numpy as np
 
 from placings.engine.calibration.search import Prior, Score, descend
-from placings.engine.engine import Engine
+from placings.engine.engine import Engine, Seated, forecast_in
 from placings.engine.model import Model, model_of
+from placings.engine.replay import Trace
 from placings.engine.settings import declared, values_of, with_values
 from placings.engine.spec import Kind
-from placings.engine.state import State
 from placings.forecast.log_loss import log_loss
 from placings.forecast.pairs import LOGISTIC_DOUBT, Forecast, NoiseModel
 from placings.jobs import run_jobs
@@ -36,8 +36,7 @@ class Trial(Generic[Kind]):
     engine: type[Engine]
     system: Kind
     names: Sequence[str]
-    log: MatchLog
-    start: State
+    seated: Seated  # once for all trials, as among many players it takes longer than a replay
 
     def settled(self, point: Floats) -> Kind:
         details = declared(self.system)
@@ -46,7 +45,9 @@ class Trial(Generic[Kind]):
 
     def __call__(self, point: Floats) -> tuple[Floats, Floats]:
         engine = self.engine(self.settled(point))
-        return losses_and_leads(engine.model, engine.forecast(self.start, self.log), self.log)
+        model, log = engine.model, self.seated.log
+        trace = engine.trace_seated(self.seated.under(model), Trace.blank(teams=log.teams.height))
+        return losses_and_leads(model, forecast_in(trace, model), log)
 
 
 @np.errstate(invalid="ignore")  # wild settings give a loss of NaN, which the search rejects
@@ -81,7 +82,7 @@ class Objective(Generic[Kind]):
     ) -> None:
         self._trial, self._weight, self._executor = trial, weight, executor
         self._defaults = defaults
-        self._root_weight = np.repeat(np.sqrt(weight), np.diff(trial.log.team_start))
+        self._root_weight = np.repeat(np.sqrt(weight), np.diff(trial.seated.log.team_start))
         caution = (_SHORT_LOG / max(float(weight.sum()), 1.0)) ** 2
         details, values = declared(defaults), values_of(defaults)
         centre = np.array([details[name].to_unit(values[name]) for name in trial.names])

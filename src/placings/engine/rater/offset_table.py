@@ -1,5 +1,6 @@
 """A rater's offsets, in a table that grows. An offset keeps its entry for good."""
 
+import copy
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -53,6 +54,17 @@ class OffsetTable:
             out[:, number] = links
         if len(entries) > len(self.records):
             self._make_room(2 * len(entries))
+
+    def twin(self) -> "OffsetTable":
+        """With a copy of the records, and the same keys."""
+        twin = copy.copy(self)
+        twin.records = self.records.copy()
+        return twin
+
+    def restart(self, offsets: Offsets) -> None:
+        """Go back to the `offsets` from which this table was made. Later entries stay, unseen."""
+        known = len(offsets.records)
+        self.records[:known], self.records[known:] = offsets.records, unseen(1)
 
     def keys(self) -> pl.DataFrame:
         """The key of each entry."""

@@ -1,5 +1,6 @@
 """What a rater knows of each player, in arrays by seat."""
 
+import copy
 import math
 from typing import Any
 
@@ -42,6 +43,25 @@ class Pool:
         for name, (number, entries) in self.groups.items():
             self.groups[name] = number, np.append(entries, np.full(size - len(old), -1))
 
+    def twin(self, model: Model) -> "Pool":
+        """A copy, whose later newcomers are those of `model`."""
+        twin = copy.copy(self)
+        twin._model = model
+        twin.records = _as_bytes(self.records).copy().view(self.records.dtype)
+        twin.shown = None if self.shown is None else self.shown.copy()
+        twin.groups = {name: (number, of.copy()) for name, (number, of) in self.groups.items()}
+        return twin
+
+    def restart(self, state: State) -> None:
+        """Go back to `state`, from which this pool was made, with newcomers in all later seats."""
+        known = len(state.pool)
+        _as_bytes(self.records)[:known] = _as_bytes(state.pool)
+        _as_bytes(self.records)[known:] = _as_bytes(self._model.newcomers(1))
+        if self.shown is not None:
+            self.shown[:known], self.shown[known:] = state.shown, math.nan
+        for name, (_, entries) in self.groups.items():
+            entries[:known], entries[known:] = _last_groups(state, name), -1
+
     def renew_newcomers(self, seats: Ints, model: Model) -> None:
         """Let those in `seats` who have yet to play, and any guest, start as `model` has it."""
         seats = seats[seats >= self._at_the_start]
@@ -57,8 +77,8 @@ class Pool:
         """All that is known of these seats, for `restore`."""
         return [array.take(seats) for array in self._arrays()]
 
-    def restore(self, seats: Ints, copy: list[Any]) -> None:
-        for array, saved in zip(self._arrays(), copy, strict=True):
+    def restore(self, seats: Ints, kept: list[Any]) -> None:
+        for array, saved in zip(self._arrays(), kept, strict=True):
             array.put(seats, saved)
 
     def _arrays(self) -> list[Any]:

@@ -1,5 +1,6 @@
 """`Rater`: ratings that change, by a batch of matches, a soft reset or new settings."""
 
+import copy
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -85,6 +86,7 @@ class Rater:
         self.now, self._memory = state.now.copy(), state.memory.copy()
         self._start = state
         self._due = tuple(reset for reset in resets if model.online and not reset.day <= state.day)
+        self._due_at_the_start = self._due
         self._seating = Seating(model, state, timezone)
         self.players, self.offsets = self._seating.players, self._seating.offsets
         self._pool = Pool(model, state)
@@ -221,6 +223,29 @@ class Rater:
         self.offsets.records.put(checkpoint.entries, checkpoint.offsets)
         self.now[:], self._memory[:] = checkpoint.now, checkpoint.memory
         self._due = checkpoint.due
+
+    def restart(self) -> None:
+        """Undo all that was rated, as `go_back` does, but with no copy of a large pool."""
+        start, timed = self._start, self.now["timed"][0]
+        self._pool.restart(start)
+        self.offsets.restart(start.offsets)
+        self.now[:], self._memory[:], self._due = start.now, start.memory, self._due_at_the_start
+        self.now["timed"] = timed
+
+    def twin(self, model: Model) -> "Rater":
+        """A copy that goes on under `model`, on any thread.
+
+        The two share their seats, so each can apply the other's batches, and neither may seat more.
+        """
+        twin = copy.copy(self)
+        twin.model, twin.now, twin._memory = model, self.now.copy(), self._memory.copy()
+        twin._pool, twin.offsets = self._pool.twin(model), self.offsets.twin()
+        twin._workspace, twin._rooms = workspace_for(model, twin.now, 0, 0), {}
+        return twin
+
+    def take_from(self, twin: "Rater", seats: Ints) -> None:
+        """Take over what a `twin` knows of these seats."""
+        self._pool.restore(seats, twin._pool.copy_of(seats))
 
     # The ratings
 

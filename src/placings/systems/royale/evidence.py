@@ -49,9 +49,8 @@ def see_duel(settings: Record, first: Record, second: Record, weight: float) -> 
 def see_order(settings: Record, lobby: Lobby, level: float) -> None:
     """Set each team's evidence from a lobby's order, at its strength plus its `shift`.
 
-    `level` is the teams' mean strength.
     The likelihood blends two Plackett-Luce models: a race, in which winners are picked first, and
-    an elimination, in which losers drop out first.
+    an elimination, in which losers drop out first. `level` is the teams' mean strength.
     """
     teams = lobby.teams
     odds = lobby.own.numbers[: len(teams)]

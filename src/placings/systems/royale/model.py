@@ -41,10 +41,11 @@ class Arrays(NamedTuple):
     statistics: Records  # a `STATISTIC` for each of the first columns of `Lobby.results`
     memory: Floats  # a row for each of `statistics`
     studio: Studio | None
-    # Room for a number for each seat or team. Exponentials are worked out there, several at a time.
+    # Room for a number for each seat or team. A loop over them can take several at a time.
     numbers: Floats
     # The rest are empty except while hindsight goes over the past: see `smoother/`.
-    messages: Floats = np.empty((0, 0))
+    messages: Floats = np.empty((0, 0))  # of the rows from `first_row` on
+    first_row: int = 0
     sites: Floats = np.empty((0, 0))
     arrivals: Records = np.empty(0, ARRIVAL)
     first_arrival: int = 0  # the number of the newcomer who is first among `arrivals`
@@ -181,10 +182,9 @@ class RoyaleModel(Model):
         for name in ("form_variance", "covariance"):
             players[name] += (1 - kept**2) * (self.values["form"] ** 2 - players[name])
 
-    def shifted(self, state: State, points: float) -> State:
-        now = state.now.copy()
-        now["lobby_level"] += points
-        return replace(super().shifted(state, points), now=now)
+    def shift(self, state: State, points: float) -> None:
+        super().shift(state, points)
+        state.now["lobby_level"] += points
 
     def aged(self, pool: Records, days: Floats) -> Floats:
         """The variances that `prior.age` gives, but with no churn, and never lower than before."""

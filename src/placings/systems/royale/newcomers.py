@@ -10,7 +10,7 @@ import math
 from placings.engine.lobby import Lobby
 from placings.kernels import Record, fused, inline
 from placings.systems.royale.smoother.arrivals import heard_of
-from placings.systems.royale.smoother.messages import hear_later
+from placings.systems.royale.smoother.messages import hear_later, message_row
 
 NEWCOMER_FIELDS = (
     "arrival",  # how many newcomers came before this one
@@ -63,11 +63,13 @@ def place_newcomers(settings: Record, lobby: Lobby, level: float) -> None:
         now.entry_variance += wandered
         now.progressed += turnover * settings.progress
         lobby_lead = level - now.lobby_level
+    in_this_lobby = settings.start + now.progressed + settings.lobby * lobby_lead
     for team in lobby.teams:
-        expected = settings.start + now.progressed + settings.lobby * lobby_lead
-        expected += settings.mates * _mates_lead(lobby, team, level)
+        expected = math.nan  # until the team turns out to have a newcomer
         for number in range(team.start, team.stop):
             if lobby.stats[number].new:
+                if math.isnan(expected):
+                    expected = in_this_lobby + settings.mates * _mates_lead(lobby, team, level)
                 _place(settings, lobby, number, expected, wandered)
                 lobby.players[number].arrival = arrival
                 wandered = 0.0  # the lobby's other newcomers arrive at the same moment
@@ -103,7 +105,7 @@ def _place(settings: Record, lobby: Lobby, number: int, expected: float, wandere
     now.arrivals += 1
     if smoothing:
         # A newcomer is the mean, aged: with all their form new, and their own error for a wander.
-        message = lobby.own.messages[lobby.first + number]
+        message = lobby.own.messages[message_row(lobby, number)]
         hear_later(player, seat, message, 1.0, settings.deviation**2, 0.0)
 
 

@@ -32,7 +32,6 @@ SEAT_FIELDS = (
     "known",  # 1 for a person who has one; a bot is neither new nor known
     "humans",  # the share of the opponents who are not bots
     "presence",  # the part that the player had in the match, over the mean part in their team
-    "lead",  # over the lobby, in the statistic that is being weighed
     "gradient",
     "curvature",
 )
@@ -124,7 +123,7 @@ def practise(settings: Record, player: Record, humans: float) -> float:
 @fused
 def form_teams(settings: Record, lobby: Lobby) -> None:
     """Make each team the mean of its seats, with its advantage and the cost of being short."""
-    largest = 0
+    largest = np.int64(0)  # and not unsigned, as numba would then compare floats
     for team in lobby.teams:
         largest = max(largest, np.int64(team.stop - team.start))
     for team in lobby.teams:

@@ -8,8 +8,9 @@ pull × z − precision × x. That is added to the evidence of `evidence.py`.
 import math
 
 from placings.engine.lobby import Lobby
-from placings.kernels import Floats, fused, inline, record
+from placings.kernels import Floats, fused, inline, record, vectorised
 from placings.systems.royale.prior import SCALE
+from placings.systems.royale.studio import Studio
 
 # How each of the first columns of `Lobby.results` is weighed.
 STATISTIC = record(
@@ -42,37 +43,69 @@ def see_statistics(lobby: Lobby, level: float) -> None:
     """Add the statistics' evidence to each team's and to each seat's own."""
     if len(lobby.results) == 0:
         return
+    leads = lobby.own.numbers[: len(lobby.stats)]
     for column in range(min(len(lobby.own.statistics), lobby.results.shape[1])):
         statistic = lobby.own.statistics[column]
-        total = known = 0.0
-        for number in range(len(lobby.stats)):
-            seat = lobby.stats[number]
-            value = lobby.results[number, column]
-            if not math.isnan(value):
-                if statistic.counted:  # a square root evens out the noise of a count
-                    rate = abs(value) / max(seat.presence, _LEAST_PRESENCE)
-                    value = math.copysign(math.sqrt(rate), value)
-                total += value
-                known += 1
-            seat.lead = value
+        for number in range(len(leads)):
+            leads[number] = lobby.results[number, column]
+        if statistic.counted:
+            _per_time_played(lobby, leads, lobby.own.studio)
+            _take_roots(leads)
+        total, known = _total(leads)
         if known > 1:
-            _standardise(lobby, total / known, known, lobby.own.memory[column])
-            _see_leads(lobby, level, statistic.pull, statistic.precision, statistic.totals)
+            mean_square = _centre(leads, total / known) / known
+            _standardise(leads, _remember(lobby.own.memory[column], mean_square))
+            _see_leads(lobby, leads, level, statistic.pull, statistic.precision, statistic.totals)
+
+
+# Each of the next loops does one thing to plain numbers, so that it can do several at a time. With
+# the same work done on the seats' records, a lobby with kills and damage takes a tenth longer.
 
 
 @inline
-def _standardise(lobby: Lobby, mean: float, known: float, memory: Floats) -> None:
-    """Turn each seat's `lead` from a value into z, given the `mean` of the `known` values."""
+def _per_time_played(lobby: Lobby, counts: Floats, studio: Studio | None) -> None:
+    if studio is None:
+        return
+    for number in range(len(counts)):
+        counts[number] /= max(lobby.stats[number].presence, _LEAST_PRESENCE)
+
+
+@inline
+def _take_roots(counts: Floats) -> None:
+    """A square root evens out the noise of a count."""
+    for number in range(len(counts)):
+        counts[number] = math.copysign(math.sqrt(abs(counts[number])), counts[number])
+
+
+@vectorised
+def _total(values: Floats) -> tuple[float, float]:
+    """The sum of the values that are known, and their number."""
+    total = known = 0.0
+    for number in range(len(values)):
+        is_known = not math.isnan(values[number])
+        total += values[number] if is_known else 0.0
+        known += 1.0 if is_known else 0.0
+    return total, known
+
+
+@vectorised
+def _centre(values: Floats, mean: float) -> float:
+    """Turn values into leads over their `mean`, and return the sum of the known leads' squares."""
     squares = 0.0
-    for seat in lobby.stats:
-        seat.lead -= mean
-        if not math.isnan(seat.lead):
-            squares += seat.lead**2
-    typical = _remember(memory, squares / known)
-    per_typical = 1 / math.sqrt(typical) if typical > 0 else math.nan
-    for seat in lobby.stats:
-        z = seat.lead * per_typical
-        seat.lead = math.copysign(_CAP, z) if abs(z) > _CAP else z
+    for number in range(len(values)):
+        lead = values[number] - mean
+        values[number] = lead
+        squares += 0.0 if math.isnan(lead) else lead * lead
+    return squares
+
+
+@inline
+def _standardise(leads: Floats, typical_square: float) -> None:
+    """Turn leads into z."""
+    per_typical = 1 / math.sqrt(typical_square) if typical_square > 0 else math.nan
+    for number in range(len(leads)):
+        z = leads[number] * per_typical
+        leads[number] = math.copysign(_CAP, z) if abs(z) > _CAP else z
 
 
 @inline
@@ -95,7 +128,9 @@ def _remember(memory: Floats, mean_square: float) -> float:
 
 
 @fused
-def _see_leads(lobby: Lobby, level: float, pull: float, precision: float, totals: float) -> None:
+def _see_leads(
+    lobby: Lobby, leads: Floats, level: float, pull: float, precision: float, totals: float
+) -> None:
     """A team's lead measures its strength, and a member's lead over the team their part in it.
 
     Each is itself a part of the mean that it is set against, which lessens its curvature.
@@ -109,9 +144,9 @@ def _see_leads(lobby: Lobby, level: float, pull: float, precision: float, totals
         for number in range(team.start, team.stop):
             seat = seats[number]
             share = seat.presence * team.per_member
-            mean_lead += seat.lead * share
+            mean_lead += leads[number] * share
             mean_rating += seat.rating * share
-            uneven |= seat.lead != seats[team.start].lead
+            uneven |= leads[number] != leads[team.start]
         if math.isnan(mean_lead):
             continue  # a team with an empty cell is left out
         team_lead = team.strength - level
@@ -120,6 +155,7 @@ def _see_leads(lobby: Lobby, level: float, pull: float, precision: float, totals
         if uneven:  # equal shares, such as no kills at all, say nothing about who is better
             for number in range(team.start, team.stop):
                 seat = seats[number]
-                surprise = pull * (seat.lead - mean_lead) - per_point * (seat.rating - mean_rating)
+                surprise = pull * (leads[number] - mean_lead)
+                surprise -= per_point * (seat.rating - mean_rating)
                 seat.gradient += seat.presence * surprise
                 seat.curvature += seat.presence * precision * (1 - seat.presence * team.per_member)

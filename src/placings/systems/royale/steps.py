@@ -9,11 +9,16 @@ import math
 from placings.engine.lobby import Lobby
 from placings.kernels import Record, inline, inline_apart
 from placings.systems.royale import evidence, prior
-from placings.systems.royale.newcomers import follow_pool, learn_entry_mean, place_newcomers, tell_entry_mean
+from placings.systems.royale.newcomers import (
+    follow_pool,
+    learn_entry_mean,
+    place_newcomers,
+    tell_entry_mean,
+)
 from placings.systems.royale.newton import step_teams
 from placings.systems.royale.offsets import add_offsets, learn_offsets, seat_bots
 from placings.systems.royale.participation import discount, weigh_members
-from placings.systems.royale.smoother.messages import hear_later, leave_site
+from placings.systems.royale.smoother.messages import hear_later, leave_site, message_row
 
 
 @inline
@@ -36,7 +41,8 @@ def expect(settings: Record, lobby: Lobby) -> None:
         seat.rating = player.rating
         seat.variance = player.variance
         if len(messages) > 0 and not seat.new:
-            hear_later(player, seat, messages[lobby.first + number], faded, wandered, gained)
+            message = messages[message_row(lobby, number)]
+            hear_later(player, seat, message, faded, wandered, gained)
         if seat.known:
             known += 1
             ratings += seat.rating
@@ -62,8 +68,8 @@ def update(settings: Record, lobby: Lobby) -> None:
     for number in range(len(lobby.players)):
         player, seat = lobby.players[number], lobby.stats[number]
         if len(messages) > 0:
-            row = lobby.first + number
-            leave_site(player, seat, messages[row], sites[row])
+            message = messages[message_row(lobby, number)]
+            leave_site(player, seat, message, sites[lobby.first + number])
         own_precision, own_pull = tell_entry_mean(lobby.now, player, seat)
         precision += own_precision
         pull += own_pull

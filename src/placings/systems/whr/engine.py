@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from placings.engine.engine import History, RevisingEngine
+from placings.engine.engine import History, RevisingEngine, Seated
 from placings.engine.rater import Rater
 from placings.engine.replay import Batch, Trace
 from placings.engine.state import State, days_of
@@ -67,14 +67,15 @@ class WHREngine(RevisingEngine):
             )
         return solution.state()
 
-    def trace(self, state: State, log: MatchLog, trace: Trace) -> Trace:
-        """Walk through the matches with the kernels of `forward.py`, and solve now and then."""
-        if not len(log):
-            return trace
+    def seat(self, state: State, log: MatchLog) -> Seated:
         # A walk cannot go back, so a match older than the state counts as played on its last day.
         days = np.fmax(days_of(log, state.now, in_order=False), state.day)
         rater = Rater(self.model, state)
-        batch = rater.seat_log(log, days)
+        return Seated(state, log, rater, rater.seat_log(log, days))
+
+    def trace_seated(self, seated: Seated, trace: Trace) -> Trace:
+        """Walk through the matches with the kernels of `forward.py`, and solve now and then."""
+        state, log, rater, batch = seated
         games = _all_games(state, log, batch, self.system.stone)
         solution = Solution(rater, games, state.extra, log.timezone)
         rows_before = games.first_rows()[state.matches :]  # for each match of `log`

@@ -5,5 +5,6 @@ filter itself, which then also hears what later matches say.
 
 - `system.py` has the system, and `engine.py` says when how much is solved.
 - `messages.py` goes backwards through the matches, and `arrivals.py` through the newcomers.
+- `sweeps.py` makes one sweep in either direction, and `halves.py` shares one between two threads.
 - `solver.py` sweeps until the two directions agree, and `anderson.py` gets it there sooner.
 """

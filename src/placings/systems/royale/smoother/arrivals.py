@@ -6,6 +6,7 @@ That mean is a random walk with one observation for each newcomer, so this is a 
 import math
 
 from placings.kernels import Floats, Ints, Record, Records, inline, kernel, record
+from placings.kernels.prefetch import prefetch
 from placings.systems.royale.prior import CENTRE, informed
 from placings.systems.royale.smoother.messages import RATING_PRECISION, RATING_PULL
 
@@ -18,6 +19,8 @@ ARRIVAL = record(
         "entry_variance",
     ),
 )
+
+_AHEAD = 16  # arrivals by which fetching leads
 
 
 @inline
@@ -53,6 +56,7 @@ def smooth_arrivals(
     precision = pull = 0.0
     for number in range(len(arrivals) - 1, -1, -1):
         arrival = arrivals[number]
+        prefetch(later, player[arrivals[max(number - _AHEAD, 0)].row])
         # Until the loop below, these two hold what the later newcomers say.
         arrival.entry_mean, arrival.entry_variance = pull, precision
         own_precision, own_pull = _told(arrival, player, later)
@@ -61,7 +65,9 @@ def smooth_arrivals(
         pull = (pull + own_pull) * kept
     strayed = pull / precision - mean if precision > 0 else 0.0
 
-    for arrival in arrivals:
+    for number in range(len(arrivals)):
+        arrival = arrivals[number]
+        prefetch(later, player[arrivals[min(number + _AHEAD, len(arrivals) - 1)].row])
         variance += arrival.wandered
         pull, precision = arrival.entry_mean, arrival.entry_variance
         arrival.entry_mean, arrival.entry_variance = informed(mean, variance, precision, pull)

@@ -4,10 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from placings.engine.engine import Engine, History, RevisingEngine, Stage
+from placings.engine.engine import Engine, History, RevisingEngine, Seated, Stage
+from placings.engine.rater import Rater
 from placings.engine.replay import Trace
 from placings.engine.state import State, days_of
 from placings.errors import PlacingsError, note
+from placings.jobs import Threads, cores
 from placings.kernels import Floats
 from placings.log import MatchLog
 from placings.log.match_log import join_logs
@@ -25,6 +27,8 @@ _MOST_TOLERANCE = 3.0
 # Two more judgements say which moves, in points, still matter after the last sweep.
 _NOTICEABLE_MOVE = 0.5  # one that would change a rounded rating gets a note
 _HOPELESS_MOVE = 25  # one that is a good part of a deviation gets an error
+# A shorter log is solved in a few tenths of a second, and threads would gain next to nothing.
+ROWS_FOR_THREADS = 40_000
 
 
 class _Backtest(Engine):
@@ -40,10 +44,12 @@ class _Backtest(Engine):
     sweeps = 3  # in each revision
     first_sweeps = 9  # in the first, which has no earlier revision to go on from
 
-    def trace(self, state: State, log: MatchLog, trace: Trace) -> Trace:
-        if not len(log):
-            return trace
-        solver = Solver(self.model, state, log)
+    def seat(self, state: State, log: MatchLog) -> Seated:
+        rater = Rater(self.model, state)
+        return Seated(state, log, rater, rater.seat_log(log))
+
+    def trace_seated(self, seated: Seated, trace: Trace) -> Trace:
+        solver, log = Solver(seated), seated.log
         solver.go_on(max(1, int(self.warm_up * len(log))), trace)
         sweeps = self.first_sweeps
         with progress("Backtesting hindsight", len(log)) as advance:
@@ -105,19 +111,24 @@ class HindsightEngine(_Backtest, RevisingEngine):
         player = log.players["player"][log.player]
         return History(player, day, rating, variance, matches=np.ones(len(day), int))
 
-    def _solver(self, start: State, log: MatchLog, earlier: State | None) -> Solver:
+    def _solver(
+        self, start: State, log: MatchLog, earlier: State | None, in_halves: bool = False
+    ) -> Solver:
         """A solver that is ready to sweep, from an `earlier` solution of the first matches."""
-        solver = Solver(self.model, start, log)
+        solver = Solver(self.seat(start, log), in_halves)
         solver.go_on(len(log), Trace.blank())
         if earlier is not None and "arrivals" in earlier.extra:
             solver.resume(earlier)
         return solver
 
     def _solved(self, start: State, log: MatchLog, earlier: State | None) -> State:
-        solver = self._solver(start, log, earlier)
         rows = len(log.player)
+        # The halves go by the log, and not by the cores, so that any machine has the same result.
+        is_long = rows >= ROWS_FOR_THREADS
+        solver = self._solver(start, log, earlier, in_halves=is_long)
         tolerance = min(max(rows * _TOLERANCE_PER_ROW, _LEAST_TOLERANCE), _MOST_TOLERANCE)
-        moved = solver.solve(MOST_SWEEPS, tolerance)
+        with Threads(cores() if is_long else 1) as threads:
+            moved = solver.solve(MOST_SWEEPS, tolerance, threads)
         if np.isnan(moved) or moved >= _HOPELESS_MOVE:
             raise PlacingsError(
                 f"hindsight did not converge in {MOST_SWEEPS} sweeps. Look for extreme weights or "

@@ -9,7 +9,11 @@ their place what the next backward sweep needs, and the rating given all matches
 serves for both, which halves the memory that they take.
 """
 
+import numpy as np
+
+from placings.engine.lobby import Lobby
 from placings.kernels import Floats, Ints, Record, fused, inline, kernel
+from placings.kernels.prefetch import prefetch
 from placings.systems.royale.offsets import kept_share, site_column
 from placings.systems.royale.prior import CENTRE, SCALE
 from placings.systems.royale.studio import GAUSSIAN_WIDTH, PRECISION, WEIGHTED_MEAN, Studio
@@ -25,6 +29,14 @@ FADED, WANDERED, GAINED, RATING, VARIANCE = range(MESSAGE_WIDTH)
 # Going backwards, each offset has a Gaussian message, and then the day that the message is about.
 _DAY = GAUSSIAN_WIDTH
 OFFSET_MESSAGE_WIDTH = GAUSSIAN_WIDTH + 1
+
+_AHEAD = 24  # rows by which fetching leads a backward sweep: about as many as a core can wait for
+
+
+@inline
+def message_row(lobby: Lobby, number: int) -> int:
+    """Where the seat `number` has its row among `lobby.own.messages`."""
+    return int(lobby.first - lobby.own.first_row + number)
 
 
 @inline
@@ -92,27 +104,57 @@ def leave_site(player: Record, seat: Record, message: Floats, site: Floats) -> N
 
 
 @kernel(allocates=False)
-def sweep_back(form: float, player: Ints, sites: Floats, messages: Floats, later: Floats) -> None:
-    """Fill `messages` from `sites`, by a backward information filter.
+def sweep_back(
+    form: float,
+    player: Ints,
+    seats: tuple[int, int],
+    sites: Floats,
+    messages: Floats,
+    later: Floats,
+    room: Ints,
+) -> None:
+    """Fill `messages` from `sites`, by a backward information filter, for a range of `seats`.
 
-    `form` is the setting, and `player` has each row's index in the pool. `later` comes as a row of
+    `form` is the setting, and `player` has each row's seat in the pool. `later` comes as a row of
     zeros for each player, and carries their message from each of their matches to the one before.
     """
-    for row in range(len(sites) - 1, -1, -1):
-        carried = later[player[row]]
-        message = messages[row]
-        faded = message[FADED]
-        wandered = message[WANDERED]
-        gained = message[GAINED]
-        for column in range(MESSAGE_WIDTH):
-            message[column] = carried[column]
+    for stop in range(len(sites), 0, -len(room)):
+        rows = room[: _rows_of(seats, player, max(stop - len(room), 0), stop, room)]
+        for number in range(len(rows)):
+            coming = rows[min(number + _AHEAD, len(rows) - 1)]
+            prefetch(later, player[coming])
+            prefetch(messages, coming)
+            prefetch(sites, coming)
+            row = np.uint64(rows[number])
+            _step_back(form, sites[row], messages[row], later[np.uint32(player[row])])
 
-        # Add this match's site. Anderson's leaps can leave one with a precision below 0.
-        carried[RATING_PRECISION] += max(sites[row, PRECISION], 0.0) / SCALE**2
-        carried[RATING_PULL] += sites[row, WEIGHTED_MEAN] / SCALE
-        renewed = form**2 * faded * (2 - faded)
-        _back_through_noise(carried, renewed, wandered)
-        _back_through_means(carried, faded, gained)
+
+@inline
+def _rows_of(seats: tuple[int, int], player: Ints, first: int, stop: int, out: Ints) -> int:
+    """List the rows from `first` up to `stop` that have these seats, the last first; count them."""
+    found = 0
+    for row in range(stop - 1, first - 1, -1):
+        # A branch here would be a toss of a coin, so a row that is not wanted is written over.
+        out[found] = row
+        found += (seats[0] <= player[row]) & (player[row] < seats[1])
+    return found
+
+
+@fused
+def _step_back(form: float, site: Floats, message: Floats, carried: Floats) -> None:
+    """Leave a player's `carried` message in one row, and take it back to their match before."""
+    faded = np.float64(message[FADED])
+    wandered = np.float64(message[WANDERED])
+    gained = np.float64(message[GAINED])
+    for column in range(MESSAGE_WIDTH):
+        message[column] = carried[column]
+
+    # Add this match's site. Anderson's leaps can leave one with a precision below 0.
+    carried[RATING_PRECISION] += max(site[PRECISION], 0.0) * (1 / SCALE**2)
+    carried[RATING_PULL] += site[WEIGHTED_MEAN] * (1 / SCALE)
+    renewed = form**2 * faded * (2 - faded)
+    _back_through_noise(carried, renewed, wandered)
+    _back_through_means(carried, faded, gained)
 
 
 @fused

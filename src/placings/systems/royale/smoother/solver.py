@@ -1,127 +1,107 @@
 """Sweep forwards and backwards through a log until the ratings stand still."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from placings.engine import Model
-from placings.engine.rater import Rater
+from placings.engine.engine import Seated
 from placings.engine.replay import Trace
 from placings.engine.state import State
-from placings.kernels import Floats, Records
-from placings.log import MatchLog
+from placings.jobs import Threads
+from placings.kernels import Floats
 from placings.progress import progress
 from placings.systems.royale.newton import SETTLED_PER_TEAM
-from placings.systems.royale.prior import SCALE
-from placings.systems.royale.smoother.anderson import Anderson
-from placings.systems.royale.smoother.arrivals import ARRIVAL, smooth_arrivals
-from placings.systems.royale.smoother.messages import (
-    MESSAGE_WIDTH,
-    OFFSET_MESSAGE_WIDTH,
-    RATING,
-    VARIANCE,
-    sweep_back,
-    sweep_offsets_back,
-)
-from placings.systems.royale.studio import GAUSSIAN_WIDTH, PRECISION, WEIGHTED_MEAN
+from placings.systems.royale.smoother.anderson import Anderson, Singles, Track
+from placings.systems.royale.smoother.halves import Halves
+from placings.systems.royale.smoother.messages import RATING, VARIANCE
+from placings.systems.royale.smoother.sweeps import Sweeps, shift
 
 # A great upset is weighed only so exactly, and sweeps can go round in circles within that. This
 # many in a row that stay within it end the search. It is a judgement: enough to settle all else.
 _CIRCLING_SWEEPS = 8
+_UNTRACED = Trace.blank()
+_ONE_THREAD = Threads(1)
 
 
 class Solver:
-    """The sites of one log, and the state that they lead to from `start`."""
+    """The sites of one log, and the state that they lead to from its start.
 
-    def __init__(self, model: Model, start: State, log: MatchLog) -> None:
-        self.first_rows = log.row_start[log.team_start]  # of each match, and then the last's end
+    A solver `in_halves` must `go_on` through the whole log at once. It can then keep two threads
+    busy in a forward sweep: see `halves.py`.
+    """
+
+    def __init__(self, seated: Seated, in_halves: bool = False) -> None:
+        self._rater, self._sweeps = seated.rater, Sweeps(seated)
+        self.first_rows = self._sweeps.first_rows
         self.matches = 0  # how many have been seen
-        self._rater = Rater(model, start)
-        self._batch = self._rater.seat_log(log)
-        self._at_start = self._rater.checkpoint()
-
-        rows = len(log.player)
-        offset_columns = len(model.offset_columns)
-        self._sites = np.zeros((rows, GAUSSIAN_WIDTH * (1 + offset_columns)))
-        self._messages = np.zeros((rows, MESSAGE_WIDTH))
-        self._before = start.now[0]
-        self._arrivals = np.zeros(len(self._rater.pool) - len(start.pool), ARRIVAL)
-        self._arrivals["entry_mean"] = np.nan
-        # Unless starting ratings or bots hold it, nothing but the prior says where the level is.
-        self._level_is_free = not (len(start.pool) or model.system.bots)
-        own = self._rater.own_arrays(self._batch)
-        studio = own.studio
-        if offset_columns:
-            later = np.zeros((rows, offset_columns, GAUSSIAN_WIDTH))
-            studio = studio._replace(later=later, sites=self._sites)
-        self._own = own._replace(
-            studio=studio,
-            messages=self._messages,
-            sites=self._sites,
-            arrivals=self._arrivals,
-            first_arrival=int(self._before["arrivals"]),
+        self._most_teams = seated.batch.largest[0]
+        # The match with which the second half begins, or 0 if the log is swept as a whole.
+        self._middle = (
+            int(np.searchsorted(self.first_rows, len(seated.log.player) / 2)) if in_halves else 0
         )
+        self._halves: Halves | None = None  # once a rater has come to the middle
 
     def resume(self, earlier: State) -> None:
         """Take over the solution of the first matches from a `state` of theirs."""
         sites, expected = earlier.extra["sites"], earlier.extra["arrivals"]
-        self._sites[: len(sites)] = sites
-        self._arrivals["expected"][: len(expected)] = expected
+        self._sweeps.sites[: len(sites)] = sites
+        self._sweeps.arrivals["expected"][: len(expected)] = expected
+        if self._halves:  # whose waiting rater has not heard of these sites
+            self.sweep(_UNTRACED)
 
     def go_on(self, stop: int, trace: Trace) -> None:
         """Sweep forwards through the matches that have not been seen, up to `stop`."""
-        self._rater.apply(self._batch, trace, range(self.matches, stop), self._own)
+        self._forward(range(self.matches, stop), trace)
         self.matches = stop
 
-    def sweep(self, trace: Trace) -> None:
+    def sweep(self, trace: Trace, changes: Singles | None = None) -> None:
         """Go back through the matches that have been seen, and then forwards again."""
-        rater, seen = self._rater, self.matches
-        sites = self._sites[: self.first_rows[seen]]
-        entry_mean, entry_variance, strayed = self._sweep_back(sites)
-        rater.go_back(self._at_start)
-        self.matches = 0
-        self.go_on(seen, trace)
-        rater.now["entry_mean"], rater.now["entry_variance"] = entry_mean, entry_variance
-        if self._level_is_free:
-            # Each player is held by their opponents, so the prior alone would take thousands of
-            # sweeps to pull them all back together.
-            _shift(sites, -strayed)
+        level = self._sweeps.back(self._rater, self.matches, _ONE_THREAD)
+        self._rater.restart()
+        self._forward(range(self.matches), trace, level.rise, changes)
+        level.tell(self._rater)
 
-    def _sweep_back(self, sites: Floats) -> tuple[float, float, float]:
-        """Fill the messages from later matches. Returns what `smooth_arrivals` does."""
-        rater, columns = self._rater, self._batch.columns
-        if rater.model.offset_columns:
-            timed = bool(rater.now["timed"][0])
-            first_rows = self.first_rows[: self.matches + 1]
-            later = np.zeros((len(rater.offsets.records), OFFSET_MESSAGE_WIDTH))
-            sweep_offsets_back(self._own.studio, first_rows, columns.day, timed, later)
-        later = np.zeros((len(rater.pool), MESSAGE_WIDTH))
-        sweep_back(rater.model.values["form"], columns.seat, sites, self._messages, later)
-        mean, variance = self._before["entry_mean"], self._before["entry_variance"]
-        return smooth_arrivals(self._arrived, columns.seat, later, mean, variance)
+    def _forward(
+        self, matches: range, trace: Trace, rise: float = 0.0, changes: Singles | None = None
+    ) -> None:
+        """With one rater, which leaves a twin behind if it passes the middle."""
+        rater = self._rater
+        if matches.start < self._middle < matches.stop:
+            first, matches = range(matches.start, self._middle), range(self._middle, matches.stop)
+            self._sweeps.forward(rater, first, trace, rise, changes)
+            self._halves = Halves(first, matches, rater.twin(rater.model), rise)
+        self._sweeps.forward(rater, matches, trace, rise, changes)
 
-    @property
-    def _arrived(self) -> Records:
-        return self._arrivals[: int(self._rater.now["arrivals"][0]) - self._own.first_arrival]
+    def _sweep_halves(self, halves: Halves, changes: Singles, threads: Threads) -> None:
+        """As `sweep`, with both halves of the log at once."""
+        level = self._sweeps.back(self._rater, self.matches, threads)
+        forward = partial(self._sweeps.forward, trace=_UNTRACED, rise=level.rise, changes=changes)
+        self._rater = halves.sweep(self._rater, forward, level.rise, threads)
+        level.tell(self._rater)
 
-    def solve(self, sweeps: int, tolerance: float = 0) -> float:
+    def solve(self, sweeps: int, tolerance: float = 0, threads: Threads = _ONE_THREAD) -> float:
         """Sweep until two in a row move no rating by `tolerance`; at most `sweeps` times.
 
         Returns the largest move in the last two, which is NaN if the ratings have broken down.
         """
-        seen_sites = self._sites[: self.first_rows[self.matches]]
-        mixer = Anderson(seen_sites.ravel(), sweeps)
-        rating = self._rater.pool["rating"]  # a view, which each sweep changes
-        no_trace = Trace.blank()
+        seen_sites, halves = self._sweeps.sites[: self.first_rows[self.matches]], self._halves
+        sites = Track(seen_sites.ravel())
+        changes = sites.residual.reshape(seen_sites.shape)
+        mixer = Anderson(sites, halves.tracks if halves else [], sweeps, threads)
+        rating: Floats = self._rater.pool["rating"].copy()
         moved = moved_before = np.inf
-        inexact, circling = SETTLED_PER_TEAM * self._batch.largest[0], 0
+        inexact, circling = SETTLED_PER_TEAM * self._most_teams, 0
         with progress("Rating with hindsight", None) as advance:
             for done in range(sweeps):
                 if done > 0:
                     # A mixer that is stuck stands still too, so a plain sweep has the last word.
                     mixer.step(plain=moved < tolerance)
-                before = rating.copy()
-                self.sweep(no_trace)
+                if halves:
+                    self._sweep_halves(halves, changes, threads)
+                else:
+                    self.sweep(_UNTRACED, changes)
+                before, rating = rating, self._rater.pool["rating"].copy()
                 moved_before = moved
                 # `fmax` passes over the players who have no rating yet.
                 moved = float(np.fmax.reduce(np.abs(rating - before)))
@@ -134,26 +114,18 @@ class Solver:
         return max(moved, moved_before)
 
     def state(self) -> State:
-        """The state, with what `resume` needs, and each row's rating and variance."""
+        """The final state, with what `resume` needs, and each row's rating and variance."""
         extra = {
-            "sites": self._sites,
-            "arrivals": self._arrived["expected"].copy(),
-            "smoothed": self._messages[:, RATING : VARIANCE + 1].copy(),
+            "sites": self._sweeps.sites,
+            "arrivals": self._sweeps.arrived(self._rater)["expected"].copy(),
+            "smoothed": self._sweeps.messages[:, RATING : VARIANCE + 1].astype(np.float64),
         }
-        return replace(self._rater.state(), extra=extra)
+        return replace(self._rater.finish(), extra=extra)
 
 
-def _shift(sites: Floats, points: float) -> None:
-    """Make every player's site speak of a rating that is higher by `points`."""
-    sites[:, WEIGHTED_MEAN] += sites[:, PRECISION] * (points / SCALE)
-
-
-def shifted_solution(state: State, points: float) -> State:
-    """With what `Solver.state` added to it moved up by `points`."""
-    if not state.extra:  # there were no matches
-        return state
-    sites = state.extra["sites"].copy()
-    _shift(sites, points)
-    smoothed = state.extra["smoothed"] + np.array([points, 0.0])
-    extra = {"sites": sites, "arrivals": state.extra["arrivals"] + points, "smoothed": smoothed}
-    return replace(state, extra=extra)
+def shift_solution(state: State, points: float) -> None:
+    """Move what `Solver.state` added to `state` up by `points`."""
+    if state.extra:  # or else there were no matches
+        shift(state.extra["sites"], points)
+        state.extra["arrivals"][:] += points
+        state.extra["smoothed"][:, 0] += points

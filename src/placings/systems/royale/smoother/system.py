@@ -9,7 +9,7 @@ from placings.kernels import Records
 from placings.log import MatchLog
 from placings.systems.royale.model import RoyaleModel
 from placings.systems.royale.smoother.engine import HindsightEngine
-from placings.systems.royale.smoother.solver import shifted_solution
+from placings.systems.royale.smoother.solver import shift_solution
 from placings.systems.royale.system import Royale
 
 _ACTIVE_DAYS = 365  # a judgement: one who plays in a yearly event stays active
@@ -28,8 +28,9 @@ class _Model(RoyaleModel):
         pool["day"][active] = math.nan  # which leaves the kernels nothing to age from
         return pool
 
-    def shifted(self, state: State, points: float) -> State:
-        return shifted_solution(super().shifted(state, points), points)
+    def shift(self, state: State, points: float) -> None:
+        super().shift(state, points)
+        shift_solution(state, points)
 
     def review(self, state: State, log: MatchLog) -> None:
         super().review(state, log)
