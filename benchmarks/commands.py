@@ -4,10 +4,11 @@
 kernel cache; warm is the least of five later runs. The yardstick is a process that only imports
 numba and Polars.
 
-`large_logs` runs `rate`, with warm kernels, on apex_scrims (the least of three runs) and on the
-large files of `reading` (one run). Memory is the process's peak.
+`large_logs` runs `rate` on apex_scrims and on the large files of `reading`, in turns with Polars'
+reading of those. It gives the least time of three runs, and the greatest peak of memory.
 """
 
+import json
 import os
 import subprocess
 import sys
@@ -32,6 +33,7 @@ COMMANDS = [
     "site LOG --out site",
 ]
 LARGE_ROWS = (1_400_000, 14_000_000)
+LARGE_TURNS = 3
 SYSTEMS = {"default": [], "royale": ["--system", "royale"]}
 
 
@@ -66,32 +68,53 @@ def seconds_and_peak_gb(*arguments: object) -> tuple[float, float]:
     return time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e9
 
 
-def rate_under_each_system(log: Path, runs: int, folder: str) -> list[str]:
-    """A row's cells: the seconds and the peak GB for each of SYSTEMS."""
-    cells = []
-    for options in SYSTEMS.values():
-        command = "-m", "placings", "rate", log, *options, "--out", Path(folder, "ratings.csv")
-        seconds, peak = min(seconds_and_peak_gb(*command) for _ in range(runs))
-        cells += [f"{seconds:.1f}", f"{peak:.2f}"]
+def rate(log: Path, options: list[str], folder: str) -> tuple[float, float]:
+    out = Path(folder, "ratings.csv")
+    return seconds_and_peak_gb("-m", "placings", "rate", log, *options, "--out", out)
+
+
+def polars_seconds(log: Path) -> float:
+    """What Polars takes to read the columns that we use, as in `reading`."""
+    command = [sys.executable, "-m", "benchmarks.reading", "--time", "polars", str(log)]
+    return json.loads(subprocess.run(command, capture_output=True, check=True).stdout)[0]
+
+
+def rate_under_each_system(log: Path, folder: str, beside_polars: bool) -> list[str]:
+    """A row's cells: Polars' seconds, and then the seconds and peak GB of each of SYSTEMS."""
+    reads, turns = [], []
+    for _ in range(LARGE_TURNS):
+        if beside_polars:
+            reads.append(polars_seconds(log))
+        turns.append([rate(log, options, folder) for options in SYSTEMS.values()])
+    cells = [f"{min(reads):.2f}" if reads else ""]
+    for runs in zip(*turns, strict=True):
+        seconds, peaks = zip(*runs, strict=True)
+        ratio = f" ({min(seconds) / min(reads):.1f}×)" if reads else ""
+        cells += [f"{min(seconds):.1f}{ratio}", f"{max(peaks):.2f}"]
     return cells
+
+
+def write_large_log(path: Path, rows: int) -> None:
+    """In a process of its own, as the peak of a child includes its parent's memory."""
+    write = ["-m", "benchmarks.reading", "--write", str(path), "--rows", str(rows)]
+    subprocess.run([sys.executable, *write], capture_output=True, check=True)
 
 
 def large_logs() -> None:
     rows = []
     with tempfile.TemporaryDirectory() as folder:
-        rate_under_each_system(Path(SEASON), 1, folder)  # compiles the kernels
         if (apex := REAL_LOGS / "apex_scrims.csv.gz").exists():
-            rows.append(["apex_scrims", *rate_under_each_system(apex, 3, folder)])
+            rows.append(["apex_scrims", *rate_under_each_system(apex, folder, beside_polars=False)])
         else:
             print(f"{apex.name} is absent, so it is not timed.\n")
-        log = Path(folder, "large.csv")
+        write_large_log(Path(folder, "warm-up.csv"), 10_000)  # which `reading` looks for
         for size in LARGE_ROWS:
-            # In a process of its own, as the peak of a child includes its parent's memory.
-            write = ["-m", "benchmarks.reading", "--write", str(log), "--rows", str(size)]
-            subprocess.run([sys.executable, *write], capture_output=True, check=True)
-            rows.append([f"{size:,} rows", *rate_under_each_system(log, 1, folder)])
+            write_large_log(log := Path(folder, "large.csv"), size)
+            rows.append(
+                [f"{size:,} rows", *rate_under_each_system(log, folder, beside_polars=True)]
+            )
     units = [f"{name}, {unit}" for name in SYSTEMS for unit in ("seconds", "peak GB")]
-    print_table(["`rate`", *units], rows)
+    print_table(["`rate`", "Polars reads, seconds", *units], rows)
 
 
 if __name__ == "__main__":

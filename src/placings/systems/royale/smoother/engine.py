@@ -31,6 +31,10 @@ _HOPELESS_MOVE = 25  # one that is a good part of a deviation gets an error
 ROWS_FOR_THREADS = 40_000
 
 
+def tolerance_for(rows: int) -> float:
+    return min(max(rows * _TOLERANCE_PER_ROW, _LEAST_TOLERANCE), _MOST_TOLERANCE)
+
+
 class _Backtest(Engine):
     """Filters, and revises the past whenever it has grown by a share, so the cost stays linear.
 
@@ -126,7 +130,7 @@ class HindsightEngine(_Backtest, RevisingEngine):
         # The halves go by the log, and not by the cores, so that any machine has the same result.
         is_long = rows >= ROWS_FOR_THREADS
         solver = self._solver(start, log, earlier, in_halves=is_long)
-        tolerance = min(max(rows * _TOLERANCE_PER_ROW, _LEAST_TOLERANCE), _MOST_TOLERANCE)
+        tolerance = tolerance_for(rows)
         with Threads(cores() if is_long else 1) as threads:
             moved = solver.solve(MOST_SWEEPS, tolerance, threads)
         if np.isnan(moved) or moved >= _HOPELESS_MOVE:
