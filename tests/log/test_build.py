@@ -33,7 +33,7 @@ def test_the_layout_agrees_with_plain_sorting(rows_a_job, seats):
             for m, p, t in seats
         ]
     ).with_columns(pl.col("time").cast(pl.Datetime("us", "UTC")), kills=pl.int_range(pl.len()))
-    with patch("placings.log.sorting.BATCH", rows_a_job):
+    with patch("placings.log.runs.STEP", rows_a_job):
         log = build_log(frame)
     assert log.table().to_dicts() == slow_rows(frame.to_dicts())
     assert log.teams.height == frame.n_unique(["match", "team"])
@@ -42,7 +42,7 @@ def test_the_layout_agrees_with_plain_sorting(rows_a_job, seats):
 
 def test_names_that_begin_alike_in_a_match_of_hundreds():
     names = [f"{start}{n * 7 % 100}" for n in range(100) for start in ("", "account.", "ééééé")]
-    with patch("placings.log.sorting.BATCH", 10):
+    with patch("placings.log.runs.STEP", 10):
         log = build_log(pl.DataFrame({"match": "1", "player": [None, *names], "rank": 1.0}))
     assert log.table()["player"].to_list() == [*sorted(names), None]
 

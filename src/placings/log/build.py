@@ -8,14 +8,16 @@ import polars as pl
 
 from placings.jobs import run_jobs
 from placings.kernels import Ints
-from placings.log.encoded import Encoded, Mask
+from placings.log.encoded import Encoded
 from placings.log.match_log import MatchLog
+from placings.log.runs import run_starts, take
 from placings.log.sorting import Grouped, group_rows
 
 OF_MATCH = ("match", "time", "season", "division", "event", "weight", "round", "match_number")
 OF_TEAM = ("team", "rank", "home", "penalty", "handicap", "komi")
 OF_PLAYER = ("player", "name", "country")
 KEPT = "+"  # begins the name of a further column, which may be called like a role
+_MANY_NAMES = 10_000  # A judgement: fewer are sorted in a few milliseconds either way
 
 
 def build_log(rows: pl.DataFrame, **brought: Any) -> MatchLog:
@@ -54,23 +56,25 @@ def lay_out(
     grouped = group_rows(match, matches.height)
     columns.setdefault("team", Encoded.repeat(None, pl.String, len(match)))
     players, player = _number_players(matches, match, grouped.rows, columns)
-    opens = _seat(grouped, columns["team"], player)
-    rows, player = grouped.rows, player[grouped.rows]
-    row_start, team_start, first = np.flatnonzero(opens), grouped.start, rows
-    if teamed := len(row_start) <= len(rows):
-        team_start, first = np.searchsorted(row_start, grouped.start), rows[row_start[:-1]]
+    team_start, row_start = _seat(grouped, columns["team"], player)
+    rows, player = grouped.rows, take(player, grouped.rows)
+    teamed = len(row_start) <= len(rows)
+    first = take(rows, row_start[:-1]) if teamed else rows  # for each team, its first row
+    columns.pop("player")
     team = columns.pop("team")
-    team = team[first] if team.values.count() else team
-    names = [name for name in OF_TEAM if name in columns]
+    names = ["team", *(name for name in OF_TEAM if name in columns)]
     names += [name for name in columns if name not in (*OF_TEAM, *OF_PLAYER)]
 
     def gather(name: str) -> pl.Series:
-        return columns.pop(name)[first if name in OF_TEAM else rows].series()
+        if name != "team":
+            return columns.pop(name)[first if name in OF_TEAM else rows].series()
+        if not team.values.has_nulls():
+            return team[first].series()
+        leaders = Encoded(players["player"], take(player, row_start[:-1]) if teamed else player)
+        return _team_names(team[first] if team.values.count() else team, leaders, team_start)
 
     ordered = dict(zip(names, run_jobs(gather, names, "Sorting"), strict=True))
-    leaders = Encoded(players["player"], player[row_start[:-1]] if teamed else player)
-    teams = {"team": _team_names(team, leaders, team_start)}
-    teams |= {name: ordered.pop(name) for name in OF_TEAM if name in ordered}
+    teams = {name: ordered.pop(name) for name in OF_TEAM if name in ordered}
     results = pl.DataFrame({name.removeprefix(KEPT): column for name, column in ordered.items()})
     return MatchLog(
         matches, pl.DataFrame(teams), results, players, team_start, row_start, player, **brought
@@ -81,15 +85,19 @@ def _number_players(
     matches: pl.DataFrame, match: Ints, rows: Ints, columns: Mapping[str, Encoded]
 ) -> tuple[pl.DataFrame, Ints]:
     """The table of the players in `rows`, and each row's place in it."""
-    ids = columns["player"]
-    present, kept = np.zeros(len(ids.values), bool), match >= 0
-    present[ids.codes if len(rows) == len(match) else ids.codes[kept]] = True
-    order = ids.values.arg_sort().to_numpy()
-    order = order[(present & ids.values.is_not_null().to_numpy())[order]]
+    ids, all_kept = columns["player"], len(rows) == len(match)
+    listed = ids.values.is_not_null().to_numpy()
+    if not (all_kept and ids.all_used):
+        present = np.zeros(len(ids.values), bool)
+        present[ids.codes if all_kept else ids.codes[match >= 0]] = True
+        listed = listed & present
+    order = _sorted_order(ids.values)
+    order = order[listed[order]]
     number = np.zeros(len(ids.values), np.int32)
     number[order] = np.arange(len(order))
-    player = number[ids.codes]
-    anonymous = _order_anonymous(matches, match, ids.empty() & kept, columns)
+    player = take(number, ids.codes)
+    anonymous = np.flatnonzero(ids.empty())
+    anonymous = _order_anonymous(matches, match, anonymous[match[anonymous] >= 0], columns)
     player[anonymous] = len(order) + np.arange(len(anonymous))
     players = {"player": ids.values.gather(order).extend_constant(None, len(anonymous))}
     for name in OF_PLAYER[1:]:
@@ -101,11 +109,26 @@ def _number_players(
     return pl.DataFrame(players).rechunk(), player
 
 
+def _sorted_order(names: pl.Series) -> Ints:
+    """The order that sorts `names`.
+
+    Many are compared first by a number, made of the eight bytes after the start that all share.
+    For two million names, that takes a fifth of the time.
+    """
+    if names.dtype != pl.String or names.count() < _MANY_NAMES:
+        return names.arg_sort().to_numpy()
+    lowest, highest = str(names.min()).encode(), str(names.max()).encode()
+    shared = next((at for at, byte in enumerate(lowest) if byte != highest[at]), len(lowest))
+    name = pl.col("name")
+    start = (name + "\0" * 8).cast(pl.Binary).bin.slice(shared, 8)
+    number = start.bin.reinterpret(dtype=pl.UInt64, endianness="big")
+    return names.to_frame("name").select(pl.arg_sort_by(number, name)).to_series().to_numpy()
+
+
 def _order_anonymous(
-    matches: pl.DataFrame, match: Ints, anonymous: Mask, columns: Mapping[str, Encoded]
+    matches: pl.DataFrame, match: Ints, rows: Ints, columns: Mapping[str, Encoded]
 ) -> Ints:
     """The anonymous rows, in an order that follows neither the file nor the result."""
-    rows = np.flatnonzero(anonymous)
     if len(rows) < 2:
         return rows
     salt = matches["match"].gather(match[rows]).hash() % 1009
@@ -120,21 +143,19 @@ def _order_anonymous(
     return rows[order]
 
 
-def _seat(grouped: Grouped, team: Encoded, player: Ints) -> Mask:
-    """Sort each match's rows in place. Marks the rows that open a team, and the end."""
-    opens = np.ones(len(grouped.rows) + 1, bool)
+def _seat(grouped: Grouped, team: Encoded, player: Ints) -> tuple[Ints, Ints]:
+    """Sort each match's rows in place, and return a log's `team_start` and `row_start`."""
     grouped.sort(player)
-    if team.values.count():
-        leader = grouped.first_alike(team)
-        grouped.sort(player[leader])
-        opens[:-1] = leader[grouped.rows] == grouped.rows
-    return opens
+    if not team.values.count():
+        return grouped.start, np.arange(len(grouped.rows) + 1)
+    leader, teams = grouped.alike(team)
+    grouped.sort(take(player, leader))
+    opens_team = np.append(take(leader, grouped.rows) == grouped.rows, True)
+    return run_starts(teams), np.flatnonzero(opens_team)
 
 
 def _team_names(teams: Encoded, leaders: Encoded, team_start: Ints) -> pl.Series:
     """A team with no name is called after its player, or else after its seat in the match."""
-    if not teams.values.has_nulls():
-        return teams.series()
     names = player = leaders.series()
     unnamed = names.is_null()
     if teams.values.count():

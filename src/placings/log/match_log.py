@@ -91,8 +91,10 @@ class MatchLog:
     @cached_property
     def largest(self) -> tuple[int, int]:
         """The most teams and the most players in any one match."""
-        teams, rows = np.diff(self.team_start), np.diff(self.row_start[self.team_start])
-        return int(teams.max(initial=0)), int(rows.max(initial=0))
+        teams = int(np.diff(self.team_start).max(initial=0))
+        if len(self.player) == self.teams.height:  # everybody plays alone
+            return teams, teams
+        return teams, int(np.diff(self.row_start[self.team_start]).max(initial=0))
 
     def dates(self) -> pl.Series:
         """For each match, its date in `timezone`; null in a log without times."""

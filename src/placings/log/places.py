@@ -3,6 +3,7 @@
 import numpy as np
 
 from placings.kernels import Floats, Ints, inline, kernel
+from placings.log.runs import all_are_pairs, in_steps, on_all_cores
 
 _FEW = 128
 
@@ -57,5 +58,17 @@ def fill_places(team_start: Ints, rank: Floats, finish: Ints, place: Floats) -> 
 def places(team_start: Ints, rank: Floats) -> tuple[Ints, Floats]:
     """Each match's teams in finishing order, and each team's place; ties share the mean place."""
     finish, place = np.empty(len(rank), np.int32), np.empty(len(rank))
-    fill_places(team_start, rank, finish, place)
+
+    def place_pairs(start: Ints) -> None:
+        """Three times as fast as the kernel, which guesses at each winner and must be compiled."""
+        first, second = slice(start[0], start[-1], 2), slice(start[0] + 1, start[-1], 2)
+        wins, loses = rank[first] < rank[second], rank[first] > rank[second]
+        finish[first], finish[second] = loses, ~loses
+        lead = (wins.view(np.int8) - loses.view(np.int8)) / 2
+        place[first], place[second] = 1.5 - lead, 1.5 + lead
+
+    if all_are_pairs(team_start):
+        in_steps(place_pairs, team_start)
+    else:
+        on_all_cores(lambda start: fill_places(start, rank, finish, place), team_start)
     return finish, place

@@ -1,16 +1,21 @@
 """Sort and compare the rows within each match."""
 
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from placings.jobs import run_jobs
 from placings.kernels import Ints, kernel, read_only
 from placings.log.encoded import Encoded
-from placings.log.runs import items_of_runs, run_starts
+from placings.log.runs import all_are_pairs, in_steps, items_of_runs, on_all_cores, run_starts
 
-BATCH = 1 << 15  # rows that are sorted at a time, within the processor's cache
+_KEY_BITS = 31
+
+
+class Alike(NamedTuple):
+    """The rows of each match that have the same value. Null is like no other."""
+
+    first: Ints  # for each row, the first row of its match with its value
+    kinds: Ints  # for each match, how many different values it has
 
 
 class Grouped(NamedTuple):
@@ -21,49 +26,81 @@ class Grouped(NamedTuple):
 
     def sort(self, keys: Ints) -> None:
         """Sort each match's rows in place by `keys[row]`, from 0. Equal ones keep their order."""
-        if (np.diff(self.start) == 2).all():  # games of two need only a swap
-            for pairs in np.split(self.rows, range(BATCH * 2, len(self.rows), BATCH * 2)):
-                held = keys.take(pairs)
-                step = (pairs[1::2] - pairs[::2]) * (held[::2] > held[1::2])
-                pairs[::2] += step
-                pairs[1::2] -= step
-            return
-        cuts = np.searchsorted(self.start, np.arange(0, len(self.rows), BATCH))
-        cuts = np.unique(np.append(cuts, len(self.start) - 1))
 
-        def sort_batch(start: Ints) -> None:
+        def swap_pairs(start: Ints) -> None:
+            pairs = self.rows[start[0] : start[-1]]
+            held = keys.take(pairs)
+            step = (pairs[1::2] - pairs[::2]) * (held[::2] > held[1::2])
+            pairs[::2] += step
+            pairs[1::2] -= step
+
+        def sort_matches(start: Ints) -> None:
+            # NumPy sorts numbers three times as fast as indices, so one number holds a row's match,
+            # key and position. A step of matches, each within the limit on players, fits 64 bits.
             rows = self.rows[start[0] : start[-1]]
-            match = np.repeat(np.arange(len(start) - 1), np.diff(start))
-            match_and_key = match << 32 | keys[rows]  # one key sorts faster than `lexsort`'s two
-            rows[:] = rows[np.argsort(match_and_key, kind="stable")]
+            position_bits = len(rows).bit_length()
+            packed = np.repeat(np.arange(len(start) - 1) << _KEY_BITS, np.diff(start))
+            packed |= keys.take(rows)
+            packed <<= position_bits
+            packed |= np.arange(len(rows))
+            packed.view(np.uint64).sort()
+            packed &= (1 << position_bits) - 1
+            rows[:] = rows.take(packed)
 
-        run_jobs(sort_batch, (self.start[a : b + 1] for a, b in pairwise(cuts)), "Sorting")
+        in_steps(swap_pairs if all_are_pairs(self.start) else sort_matches, self.start)
 
-    def first_alike(self, column: Encoded) -> Ints:
-        """For each row, the first row of its match with the same value. Null is like no other."""
-        first = np.arange(len(column.codes), dtype=np.int32)
-        seen = np.full(len(column.values), -1, np.int32)
-        _find_alike(self.rows, self.start, read_only(column.codes_or(-1), np.int32), seen, first)
-        return first
+    def alike(self, column: Encoded) -> Alike:
+        """Compare the rows of each match in a column that holds no value twice."""
+        codes, null = read_only(column.codes, np.int32), column.null_code()
+        first = np.arange(len(codes), dtype=np.int32)
+        kinds = np.diff(self.start)
+
+        def of_matches(start: Ints) -> Ints:
+            return kinds[np.searchsorted(self.start, start[0]) :]
+
+        def compare_pairs(start: Ints) -> None:
+            pairs = self.rows[start[0] : start[-1]]
+            held = codes.take(pairs)
+            same = np.flatnonzero((held[::2] == held[1::2]) & (held[::2] != null))
+            first[pairs[2 * same + 1]] = pairs[2 * same]
+            of_matches(start)[same] = 1
+
+        def compare_matches(start: Ints) -> None:
+            seen = np.full(len(column.values), -1, np.int32)
+            _find_alike(self.rows, start, codes, null, seen, first, of_matches(start))
+
+        if all_are_pairs(self.start):
+            in_steps(compare_pairs, self.start)
+        else:
+            on_all_cores(compare_matches, self.start)
+        return Alike(first, kinds)
 
 
 @kernel(allocates=False)
-def _find_alike(rows: Ints, start: Ints, codes: Ints, seen: Ints, first: Ints) -> None:
+def _find_alike(
+    rows: Ints, start: Ints, codes: Ints, null: int, seen: Ints, first: Ints, kinds: Ints
+) -> None:
+    """`seen` has for each value where it first stood in the last match that had it."""
     for match in range(len(start) - 1):
-        for seat in range(start[match], start[match + 1]):
+        opening, found = start[match], 0
+        for seat in range(opening, start[match + 1]):
             code = codes[rows[seat]]
-            if code >= 0:
-                if seen[code] < start[match]:
-                    seen[code] = seat
-                first[rows[seat]] = rows[seen[code]]
+            is_new = (seen[code] < opening) | (code == null)
+            seen[code] = seat if is_new else seen[code]
+            first[rows[seat]] = rows[seen[code]]
+            found += is_new
+        kinds[match] = found
 
 
 def group_rows(match: Ints, matches: int) -> Grouped:
     """The rows of each match, in their order. Rows of match -1 are left out."""
-    runs = np.flatnonzero(np.append(len(match) > 0, match[1:] != match[:-1]))
-    if len(runs) == matches and np.array_equal(match[runs], np.arange(matches, dtype=match.dtype)):
-        return Grouped(np.arange(len(match), dtype=np.int32), np.append(runs, len(match)))
-    of_run, lengths = match[runs], np.diff(runs, append=len(match))
+    opens = np.ones(len(match) + 1, bool)
+    np.not_equal(match[1:], match[:-1], out=opens[1:-1])
+    start = np.flatnonzero(opens)
+    has_a_run_each = len(start) - 1 == matches > 0
+    if has_a_run_each and match[0] == 0 and (match[1:] >= match[:-1]).all():
+        return Grouped(np.arange(len(match), dtype=np.int32), start)
+    of_run, lengths = match[start[:-1]], np.diff(start)
     order = np.argsort(of_run, kind="stable")[np.count_nonzero(of_run < 0) :]
     sizes = np.bincount(of_run + 1, lengths, matches + 1)[1:]
     return Grouped(items_of_runs(lengths, order), run_starts(sizes.astype(np.int64)))

@@ -8,7 +8,7 @@ import polars as pl
 
 from placings.errors import PlacingsError, did_you_mean, quoted, some
 from placings.log.build import KEPT
-from placings.log.encoded import Encoded, Encoder, Mask
+from placings.log.encoded import Encoded, Encoder, Mask, Numbers
 from placings.log.statistics import STATISTICS
 from placings.readers.diagnostics import MENTIONED_HEADERS, SHOWN_HEADERS, Diagnostics
 from placings.readers.options import Options
@@ -51,8 +51,9 @@ def load(raw: RawTable, schema: Schema, options: Options, diagnostics: Diagnosti
     batches = raw.batches(list(dict.fromkeys([*wanted, *filters])))
     if options.first_batch:
         batches = islice(batches, 1)
-    encoders = {role: Encoder(measured=role.startswith(_MEASURED)) for role in schema.roles}
-    all_at = bytearray()  # unlike an array, it grows without a second copy
+    rows = 0 if filters or options.first_batch else raw.expected_rows
+    encoders = {role: Encoder(rows, measured=role.startswith(_MEASURED)) for role in schema.roles}
+    all_at = Numbers(rows)
     for batch in batches:
         at = diagnostics.locate(batch[ROW].to_numpy())
         if filters:
@@ -61,13 +62,13 @@ def load(raw: RawTable, schema: Schema, options: Options, diagnostics: Diagnosti
             batch = batch.filter(pl.Series(chosen))
             at = at[chosen]
         if batch.height:
-            all_at += at.data
+            all_at.more(len(at))[:] = at
             for role, names in schema.roles.items():
                 encoders[role].add(_cells(batch, role, names))
     if not all_at:
         return None
     columns = {role: encoders.pop(role).finish() for role in schema.roles}
-    return Table(columns, np.frombuffer(all_at, np.int32), diagnostics)
+    return Table(columns, all_at.all(), diagnostics)
 
 
 def _cells(batch: pl.DataFrame, role: str, names: tuple[str, ...]) -> pl.Series:

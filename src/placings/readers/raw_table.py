@@ -29,6 +29,7 @@ class RawTable:
     settled: tuple[str, ...] = ()  # filters of --where that the format has applied itself
     undated_left_out: bool = False  # whether a game with no date is usual, and no fault
     roles: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # that the format knows
+    expected_rows: int = 0  # a guess, better high than low, for which room is made at once
 
     @property
     def header(self) -> list[str]:
@@ -43,6 +44,7 @@ def from_frame(name: str, frame: pl.DataFrame, first_row: int = 1, **details: ob
     def batches(columns: list[str]) -> Iterator[pl.DataFrame]:
         return pl.DataFrame([frame[column] for column in (ROW, *columns)]).iter_slices(_BATCH)
 
+    details["expected_rows"] = frame.height
     return RawTable(name, sample_of(frame), batches, **details)  # type: ignore[arg-type]
 
 

@@ -56,8 +56,8 @@ class Source:
         self.diagnostics = diagnostics
         self.path = path  # None unless the bytes can be read from there as they are
         self._raw = raw
-        self._raw_size = raw.seek(0, os.SEEK_END)
-        self._advance = stack.enter_context(progress("Reading", self._raw_size))
+        self.size = raw.seek(0, os.SEEK_END)  # in bytes, before any unpacking
+        self._advance = stack.enter_context(progress("Reading", self.size))
         self._unpacked = raw
         packer = _packer_of(raw)
         if packer:
@@ -78,14 +78,14 @@ class Source:
         reported = 0
         while block := self._read(self._next_size()):
             unpacked_size += len(block)
-            limits.check_unpacked(self.name, self._raw_size, unpacked_size)
+            limits.check_unpacked(self.name, self.size, unpacked_size)
             self._advance(self._raw.tell() - reported)
             reported = self._raw.tell()
             yield block
 
     def whole(self, blocks: Iterator[bytes] | None = None) -> bytes:
         """Return all the bytes, or all of `blocks`, which are made from them."""
-        limits.check_document(self.name, self._raw_size)
+        limits.check_document(self.name, self.size)
         data = io.BytesIO()
         for block in blocks or self.blocks():
             data.write(block)
@@ -103,7 +103,7 @@ class Source:
         self._raw.seek(start + BLOCK)
         rest_of_line = self._raw.readline(_LINE_END_WITHIN)
         self._raw.seek(start)
-        return min(BLOCK + len(rest_of_line), self._raw_size - start)
+        return min(BLOCK + len(rest_of_line), self.size - start)
 
     def _read(self, size: int) -> bytes:
         try:

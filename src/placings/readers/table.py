@@ -98,10 +98,10 @@ class Table:
         """Return for each row the number of its file."""
         return np.searchsorted(self.diagnostics.starts, self.at, "right") - 1
 
-    def unfold(self, mark: str = "#") -> Ints:
+    def unfold(self, mark: str = "#") -> int:
         """Give each seat its own row: `player#1` and `player#2` become `player`.
 
-        Returns the seat of each row, from 0.
+        Returns the number of seats.
         """
         seated = self._pop_seated(mark)
         rows = len(self)
@@ -114,7 +114,7 @@ class Table:
             parts = [by_seat.get(seat, blank) for seat in range(seats)]
             self[role] = Encoded.interleave(_of_one_type(parts))
         self.at = np.repeat(self.at, seats)
-        return np.tile(np.arange(seats, dtype=np.int32), rows)
+        return seats
 
     def _pop_seated(self, mark: str) -> dict[str, dict[int, Encoded]]:
         """Take out the columns whose roles end in `mark` and a number, by role and seat from 0."""

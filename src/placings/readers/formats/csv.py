@@ -35,13 +35,14 @@ from placings.readers.raw_table import (
     numbered,
     unique_names,
 )
-from placings.readers.sources import Source
+from placings.readers.sources import BLOCK, Source
 
 ENDINGS = ("csv", "tsv")
 _SEPARATORS = ",;\t|"  # the first wins a tie
 # With no header to go by, the comma is the last choice, since it also stands in names and numbers.
 _SEPARATORS_WITH_NO_HEADER = "\t;|,"
 _COUNTED_AT_ONCE = 1 << 18  # bytes. A judgement: they fit in the processor's cache
+_ROOM_TO_SPARE = 1.25  # A judgement: later lines may be shorter than the first
 
 
 def recognises(source: Source) -> bool:
@@ -82,7 +83,16 @@ def read(source: Source) -> list[RawTable]:
     def batches(columns: list[str]) -> Iterator[pl.DataFrame]:
         return _one_ahead(parsed(columns))
 
-    return [RawTable(source.name, sample, batches, separator=top.separator)]
+    rows = _expected_rows(source, top)
+    return [RawTable(source.name, sample, batches, separator=top.separator, expected_rows=rows)]
+
+
+def _expected_rows(source: Source, top: _Top) -> int:
+    """Guess from the first block how many rows a long file has."""
+    if source.size <= BLOCK or not top.body:
+        return 0
+    line_length = max(len(top.body) / _count_lines(top.body), len(top.header))
+    return int(_ROOM_TO_SPARE * source.size / line_length)
 
 
 def _top_under_header(source: Source, block: bytes) -> _Top:

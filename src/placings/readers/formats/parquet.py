@@ -32,7 +32,7 @@ def read(source: Source) -> list[RawTable]:
                 batch = table.select(columns).slice(start, _BATCH).collect()
             yield batch.with_row_index(ROW, start + 1)
 
-    return [RawTable(source.name, sample_of(sample), batches)]
+    return [RawTable(source.name, sample_of(sample), batches, expected_rows=height)]
 
 
 @contextmanager

@@ -165,7 +165,8 @@ def expand(table: Table, schema: Schema) -> None:
     if "player" in table:
         totals = table["player"].values.str.contains(TOTAL)
         table.leave_out(table["player"].where(totals), "row", "of totals")
-    game = table.unfold(GAME)
+    games = table.unfold(GAME)
+    game = np.arange(len(table), dtype=np.int32) % games
     order = np.lexsort((game, table.files()))  # by file, and within each by game
     table.take(order)
     blank = table["result"].where(missing(table["result"].values))

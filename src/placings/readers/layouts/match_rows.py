@@ -28,7 +28,8 @@ def expand(table: Table, schema: Schema) -> None:
     if "match" not in table:
         table["match"] = content_ids(table, seats, in_order=not is_headed_by_names)
     table.fill(WHOLE_GAME, 1)
-    seat = table.unfold()
+    unfolded = table.unfold()
+    seat = np.arange(len(table), dtype=np.int32) % unfolded
     between = None if is_headed_by_names else between_names([table["player"]], listed=seats == 1)
     if seats == 1:  # the one cell lists all the finishers
         seat = split_names(table, "player", between or LISTED, schema)

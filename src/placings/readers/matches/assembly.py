@@ -7,6 +7,7 @@ from placings.errors import PlacingsError, count, some
 from placings.kernels import Ints
 from placings.log import MatchLog
 from placings.log.build import OF_MATCH, lay_out
+from placings.log.runs import take
 from placings.readers.checks.contradictions import check_scores, check_winners
 from placings.readers.checks.outliers import check_dates
 from placings.readers.diagnostics import Cure, Diagnostics
@@ -110,7 +111,7 @@ def _in_playing_order(matches: Matches, zone: str, diagnostics: Diagnostics) -> 
         return facts
     new_number = np.full(len(matches), -1, np.int32)
     new_number[np.flatnonzero(matches.kept)[order]] = np.arange(len(order))
-    matches.of_row = new_number.take(matches.of_row)
+    matches.of_row = take(new_number, matches.of_row)
     return facts[order]
 
 

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from placings.kernels import Ints
 from placings.log.encoded import Encoded
+from placings.log.runs import STEP
 from placings.random_numbers import scramble
 from placings.readers.table import ID_TIME, Table, kind_of
 
@@ -24,7 +25,6 @@ Hashes = NDArray[np.uint64]
 _DIGITS = 12
 _HASH_DIGITS = 16
 _BITS_OF_A_DIGIT = 4
-_STEP = 1 << 14  # rows at a time. A judgement: their hashes fit in the processor's cache
 
 
 def content_ids(table: Table, seats: int = 2, in_order: bool = True) -> Encoded:
@@ -38,11 +38,11 @@ def content_ids(table: Table, seats: int = 2, in_order: bool = True) -> Encoded:
         suffixes = "-" + pl.int_range(occurrence.max() + 1, eager=True).cast(pl.String)
         ids.scatter(repeats, ids[repeats] + suffixes[occurrence[repeats]])
     one_file = len(table.diagnostics.files) == 1
-    return Encoded(ids, np.arange(len(table), dtype=np.int32), unique=one_file)
+    return Encoded(ids, np.arange(len(table), dtype=np.int32), one_file, all_used=True)
 
 
 def _steps(rows: int) -> list[slice]:
-    return [slice(start, start + _STEP) for start in range(0, rows, _STEP)]
+    return [slice(start, start + STEP) for start in range(0, rows, STEP)]
 
 
 def _game_hashes(table: Table, seats: int, in_order: bool) -> Hashes:
@@ -68,11 +68,14 @@ def _game_hashes(table: Table, seats: int, in_order: bool) -> Hashes:
 
 def _as_ids(hashes: Hashes) -> pl.Series:
     """Write each hash as `g` and its first hex digits, with no Python loop over the rows."""
-    letters = np.full((len(hashes), 1 + _DIGITS), ord("g"), np.uint8)
+    # As fields of records, the digits of an id are copied in one go.
+    ids = np.empty(len(hashes), [("g", "S1"), ("shown", f"V{_DIGITS}")])
+    digits = np.dtype([("shown", f"V{_DIGITS}"), ("rest", f"V{_HASH_DIGITS - _DIGITS}")])
+    ids["g"] = b"g"
     for rows in _steps(len(hashes)):
         big_endian = hashes[rows].astype(">u8")
-        digits = np.frombuffer(hexlify(big_endian.data), np.uint8).reshape(-1, _HASH_DIGITS)
-        letters[rows, 1:] = digits[:, :_DIGITS]
+        ids["shown"][rows] = np.frombuffer(hexlify(big_endian.data), digits)["shown"]
+    letters = ids.view(np.uint8).reshape(-1, 1 + _DIGITS)
     return pl.Series(letters).cast(pl.List(pl.UInt8)).cast(pl.Binary).cast(pl.String)
 
 
@@ -99,10 +102,14 @@ def _possible_repeats(content: Hashes) -> Ints:
     # NumPy sorts numbers faster than indices, so each key has the row in its low bits, and above
     # them as much of the content as fits.
     row_bits = np.uint64(len(content).bit_length())
-    keys = (content << row_bits) | np.arange(len(content), dtype=np.uint64)
+    keys = np.arange(len(content), dtype=np.uint64)
+    like_next = np.zeros(len(content), bool)
+    for step in _steps(len(content)):
+        keys[step] |= content[step] << row_bits
     keys.sort()
-    like_next = (keys[1:] ^ keys[:-1]) >> row_bits == 0
-    keys = keys[np.append(like_next, False) | np.append(False, like_next)]
+    for step in _steps(len(content)):
+        like_next[:-1][step] = (keys[1:][step] ^ keys[:-1][step]) >> row_bits == 0
+    keys = keys[like_next | np.roll(like_next, 1)]
     row_mask = (np.uint64(1) << row_bits) - np.uint64(1)
     rows: Ints = (keys & row_mask).astype(np.int64)
     # Contents that differ only in the bits that did not fit are still mixed up.
@@ -147,9 +154,13 @@ def _value_hashes(column: Encoded, role: str) -> Hashes:
     if values.dtype == pl.String:
         bits = np.array([text_hash(value or "") for value in values.to_list()], np.uint64)
     else:
-        bits = (values.to_physical().fill_null(0) + 0).to_numpy().view(np.uint64)  # -0.0 + 0 is 0.0
-    hashes = _mix(bits ^ np.uint64(text_hash(kind_of(role))))
-    hashes[values.is_null().to_numpy()] = 0
+        bits = values.to_physical().fill_null(0).to_numpy()
+    kind = np.uint64(text_hash(kind_of(role)))
+    hashes = np.empty(len(values), np.uint64)
+    for step in _steps(len(values)):
+        hashes[step] = _mix((bits[step] + 0).view(np.uint64) ^ kind)  # -0.0 + 0 is 0.0
+    if values.has_nulls():
+        hashes[values.is_null().to_numpy()] = 0
     return hashes
 
 

@@ -16,6 +16,7 @@ from placings.log.build import OF_MATCH
 from placings.log.encoded import Encoded, Mask
 from placings.log.identity import SECTIONS, match_keys
 from placings.log.moments import DAY
+from placings.log.runs import take
 from placings.readers.diagnostics import Cure, Diagnostics
 from placings.readers.matches import boundaries
 from placings.readers.options import Options
@@ -79,9 +80,9 @@ def find_matches(table: Table, options: Options, events: list[str]) -> Matches:
 def _parts(table: Table) -> tuple[pl.DataFrame, Ints, bool]:
     """Return the parts, each row's part, and whether any two parts have the same id."""
     columns = {name: table.columns.pop(name) for name in table.present(*OF_MATCH)}
-    ids = columns["match"].distinct()
+    ids = columns["match"].distinct().used()
     first_rows, file, part_of_row = _runs(table, list(columns.values()))
-    ids_repeat = _any_repeat(ids[first_rows])
+    ids_repeat = len(first_rows) > len(ids.values)
     if ids_repeat and _repeat_in_a_file(ids.codes[first_rows], file):
         # The rows of a part may not stand together, so equal runs are joined.
         codes = {name: column.codes[first_rows] for name, column in columns.items()}
@@ -90,9 +91,9 @@ def _parts(table: Table) -> tuple[pl.DataFrame, Ints, bool]:
         first_rows = first_rows[opens_part]
         file = file[opens_part]
         part_of_row = part_of_run[part_of_row]
-        ids_repeat = _any_repeat(ids[first_rows])
+        ids_repeat = len(first_rows) > len(ids.values)
     facts = {name: column[first_rows].series() for name, column in columns.items()}
-    parts = pl.DataFrame({**facts, "file": file, "at": table.at[first_rows]})
+    parts = pl.DataFrame({**facts, "file": file, "at": take(table.at, first_rows)})
     return parts, part_of_row, ids_repeat
 
 
@@ -109,13 +110,10 @@ def _runs(table: Table, columns: list[Encoded]) -> tuple[Ints, Ints, Ints]:
     first_rows = np.flatnonzero(opens_run)
     runs_in_file = np.diff(np.searchsorted(first_rows, file_starts), append=len(first_rows))
     file = np.repeat(np.arange(len(file_starts), dtype=np.int32), runs_in_file)
-    run_of_row = np.cumsum(opens_run, dtype=np.int32)
-    run_of_row -= 1
+    run_of_row = opens_run.astype(np.int32)
+    run_of_row[:1] = 0
+    np.cumsum(run_of_row, out=run_of_row)
     return first_rows, file, run_of_row
-
-
-def _any_repeat(column: Encoded) -> bool:
-    return len(column.used().values) < len(column.codes)
 
 
 def _repeat_in_a_file(ids: Ints, file: Ints) -> bool:

@@ -84,7 +84,7 @@ def _rows_of_black(table: Table, matches: Matches, written: list[Floats], has_te
     """Return the rows of the side that had Black, in the matches that have terms."""
     side = np.arange(len(table))  # for each row, the first of its team
     if "team" in table:
-        side = group_rows(matches.of_row, len(matches)).first_alike(table["team"])
+        side = group_rows(matches.of_row, len(matches)).alike(table["team"]).first
     home = table["home"].series().to_numpy() if "home" in table else np.zeros(len(table))
     claim = claim_to_black(home, *written)
     highest = np.zeros(len(matches), claim.dtype)

@@ -73,7 +73,7 @@ def _note_stray_teams(table: Table, matches: Matches) -> None:
 def _ties_of_strays(table: Table, matches: Matches) -> list[tuple[int, str, str]]:
     """Return the row and the name of each team that has only one row, with each that it ties."""
     team = table["team"]
-    rows_of_team = np.bincount(team.codes, minlength=len(team.values))
+    rows_of_team = team.counts()
     if not (rows_of_team == 1).any() or rows_of_team.max() == 1:
         return []
     strays = np.flatnonzero(rows_of_team[team.codes] == 1)[:_MOST_STRAYS]
@@ -109,9 +109,14 @@ def alike_but_for_case(names: pl.Series) -> str:
 
 def _alike(names: pl.Series, folded: pl.Series) -> str:
     """Return a few of the names whose `folded` forms are the same, or an empty text."""
-    if folded.hash().n_unique() == len(folded):  # several times as quick as finding which repeat
+    hashes = folded.hash()  # which find the few that repeat several times as fast as the text does
+    ordered = np.sort(hashes.to_numpy())
+    repeated = ordered[1:][ordered[1:] == ordered[:-1]]
+    if not len(repeated):
         return ""
-    spellings = pl.DataFrame({"name": names, "folded": folded}).filter(folded.is_duplicated())
+    spellings = pl.DataFrame({"name": names, "folded": folded})
+    spellings = spellings.filter(hashes.is_in(pl.Series(repeated).implode()))
+    spellings = spellings.filter(pl.col("folded").is_duplicated())
     groups = spellings.group_by("folded").agg(pl.col("name").sort()).sort("folded")["name"]
     shown = [" and ".join(map(quoted, group[:_SHOWN])) for group in groups.head(_SHOWN).to_list()]
     if len(groups) > _SHOWN:

@@ -8,7 +8,7 @@ import polars as pl
 from placings.errors import count, quoted
 from placings.kernels import Ints
 from placings.log.encoded import Encoded
-from placings.log.sorting import group_rows
+from placings.log.sorting import Grouped, group_rows
 from placings.readers import limits
 from placings.readers.diagnostics import Cure
 from placings.readers.matches.grouping import Matches
@@ -23,7 +23,7 @@ _MOST_SECOND_CARS = 0.45
 def drop_second_cars(table: Table, matches: Matches) -> None:
     """Keep only the best place of a driver who shared cars, and so is listed once for each."""
     allowed = ~table.columns.pop(MAY_SHARE_CARS).empty()
-    first = group_rows(matches.of_row, len(matches)).first_alike(table["player"])
+    first = group_rows(matches.of_row, len(matches)).alike(table["player"]).first
     again = first != np.arange(len(table))
     other_place = again & (table["rank"].codes != table["rank"].codes[first])
     second_places = np.bincount(matches.of_row, weights=other_place)
@@ -49,14 +49,12 @@ def check_matches(table: Table, matches: Matches) -> Ints:
     has_whole_games = WHOLE_GAME in table
     if has_whole_games:
         _check_game_ids(table, matches, sizes)
-    twice = _check_players(table, matches, grouped.first_alike(table["player"]))
+    twice = _check_players(table, matches, grouped)
     if not has_whole_games and len(np.unique(matches.of_row[twice])) > len(matches) / 2:
         table.diagnostics.offer(BY_ORDER)
     teams = sizes
     if "team" in table:
-        first = grouped.first_alike(table["team"])  # for each row, the first of its team
-        opens_team = first == np.arange(len(table), dtype=np.int32)
-        teams = np.bincount(matches.of_row[opens_team], minlength=len(matches))
+        first, teams = grouped.alike(table["team"])  # `first` is the first row of each row's team
         _check_ranks(table, matches, first)
         if "home" in table:
             _check_home(table, matches, first)
@@ -80,7 +78,7 @@ def _reject(table: Table, rows: Ints, first: Ints, describe: Callable[[int, str]
     table.diagnostics.bad(table.at[rows], with_other)
 
 
-def _check_players(table: Table, matches: Matches, first: Ints) -> Ints:
+def _check_players(table: Table, matches: Matches, grouped: Grouped) -> Ints:
     """Mark as bad, and return, the rows of players who are in their match already."""
 
     def describe(row: int, there: str) -> str:
@@ -89,6 +87,9 @@ def _check_players(table: Table, matches: Matches, first: Ints) -> Ints:
             "Remove one, or give different matches different ids, dates or events."
         )
 
+    first, players = grouped.alike(table["player"])
+    if players.sum() == len(table):
+        return np.empty(0, np.int64)
     rows = np.flatnonzero(first != np.arange(len(table), dtype=np.int32))
     _reject(table, rows, first, describe)
     return rows
@@ -103,7 +104,7 @@ def _check_ranks(table: Table, matches: Matches, first: Ints) -> None:
             f"{rank.at(first[row]):g} in {there}. Give its players one rank."
         )
 
-    rows = np.flatnonzero(rank.codes != rank.codes[first])
+    rows = np.flatnonzero(rank.codes != rank[first].codes)
     if rank.values.has_nulls():  # a match with a rank that cannot be read has been reported
         rows = rows[~np.isin(matches.of_row[rows], matches.of_row[rank.empty()])]
     if len(rows):

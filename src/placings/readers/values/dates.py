@@ -14,7 +14,7 @@ from placings.errors import quoted
 from placings.log.moments import DAY, microseconds
 from placings.readers.diagnostics import CurableError, Cure, unsaid
 from placings.readers.values.spelled_dates import from_spelled
-from placings.readers.values.text import blanks_like, folded
+from placings.readers.values.text import blanks_like, folded, outside
 from placings.readers.values.zones import offsets_in
 
 TIME = pl.Datetime("us", "UTC")
@@ -140,9 +140,9 @@ def _as_iso(values: pl.Series) -> pl.Series | None:
 
 def _as_times(micros: pl.Series) -> pl.Series:
     """Turn microseconds since 1970 into times, with null for those out of range."""
-    outside = (~micros.is_between(_EARLIEST, _LATEST)).arg_true()
-    if len(outside):
-        micros = micros.clone().scatter(outside, None)
+    far = outside(micros, _EARLIEST, _LATEST)
+    if len(far):
+        micros = micros.clone().scatter(far, None)
     return micros.cast(TIME)
 
 

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from datetime import date
+from typing import Any
 
 import polars as pl
 
@@ -21,6 +22,14 @@ def blanks_like(values: pl.Series) -> pl.Series:
     return values.clear(len(values))
 
 
+def outside(numbers: pl.Series, least: int, most: int) -> pl.Series:
+    """Return the positions of the whole numbers that are out of a range."""
+    ends: list[Any] = [numbers.min(), numbers.max()]
+    if all(end is None or least <= end <= most for end in ends):  # which is far quicker to tell
+        return pl.Series(dtype=pl.UInt32)
+    return (~numbers.is_between(least, most)).arg_true()
+
+
 def in_calendar(values: pl.Series) -> pl.Series:
     """Return a column as it is, or as text if it has dates so far off that printing would fail."""
     if values.dtype not in (pl.Date, pl.Datetime):
@@ -28,7 +37,7 @@ def in_calendar(values: pl.Series) -> pl.Series:
     ticks_a_day = _TICKS_A_DAY[getattr(values.dtype, "time_unit", "day")]
     first = max(_FIRST_DAY * ticks_a_day, _INT64_MIN)
     last = min(_LAST_DAY * ticks_a_day, _INT64_MAX)
-    far = (~values.to_physical().is_between(first, last)).arg_true()
+    far = outside(values.to_physical(), first, last)
     if far.is_empty():
         return values
     return values.clone().scatter(far, None).cast(pl.String).scatter(far, "out of range")
