@@ -53,14 +53,21 @@ def lay_out(
     `match` gives each row's place in `matches`, or -1 to leave it out. The columns `player` and
     `team` must hold no value twice.
     """
+    return MatchLog(matches, *_in_order(matches, match, columns), **brought)
+
+
+def _in_order(
+    matches: pl.DataFrame, match: Ints, columns: dict[str, Encoded]
+) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame, Ints, Ints, Ints]:
+    """A log's fields from `teams` to `player`. What it took to sort them is freed on return."""
     grouped = group_rows(match, matches.height)
     columns.setdefault("team", Encoded.repeat(None, pl.String, len(match)))
     players, player = _number_players(matches, match, grouped.rows, columns)
+    del columns["player"]
     team_start, row_start = _seat(grouped, columns["team"], player)
     rows, player = grouped.rows, take(player, grouped.rows)
     teamed = len(row_start) <= len(rows)
     first = take(rows, row_start[:-1]) if teamed else rows  # for each team, its first row
-    columns.pop("player")
     team = columns.pop("team")
     names = ["team", *(name for name in OF_TEAM if name in columns)]
     names += [name for name in columns if name not in (*OF_TEAM, *OF_PLAYER)]
@@ -76,9 +83,7 @@ def lay_out(
     ordered = dict(zip(names, run_jobs(gather, names, "Sorting"), strict=True))
     teams = {name: ordered.pop(name) for name in OF_TEAM if name in ordered}
     results = pl.DataFrame({name.removeprefix(KEPT): column for name, column in ordered.items()})
-    return MatchLog(
-        matches, pl.DataFrame(teams), results, players, team_start, row_start, player, **brought
-    )
+    return pl.DataFrame(teams), results, players, team_start, row_start, player
 
 
 def _number_players(

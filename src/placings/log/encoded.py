@@ -86,7 +86,7 @@ class Encoded:
             return self.values.clone()
         if self.values.dtype == pl.Float64 and not self.values.has_nulls():  # twice as fast
             return pl.Series(self.values.name, take(self.values.to_numpy(), codes))
-        return self.values.gather(pl.Series(codes.view(np.uint32)))
+        return self.values[pl.Series(codes.view(np.uint32))]  # `gather` would copy the codes
 
     def distinct(self) -> "Encoded":
         """With no value twice, so that equal codes mean equal values."""
@@ -213,7 +213,7 @@ class Encoder:
             fresh[found : found + new] += start
             found, self._known = found + new, self._known + new
         if found or not self._values:
-            values = batch.gather(fresh[:found])
+            values = batch[fresh[:found]]
             # Gathered text points into its batch, and would keep all of it in memory.
             self._values.append(values + "" if values.dtype == pl.String else values)
 
@@ -236,7 +236,7 @@ class Encoder:
         codes[0] += self._known - 1
         np.cumsum(codes, out=codes)
         if fresh.any():
-            self._values.append(batch if fresh.all() else batch.gather(np.flatnonzero(fresh)))
+            self._values.append(batch if fresh.all() else batch[np.flatnonzero(fresh)])
             self._known += len(self._values[-1])
         return True
 

@@ -6,6 +6,9 @@ from placings.kernels import Floats, Ints, inline, kernel
 from placings.log.runs import all_are_pairs, in_steps, on_all_cores
 
 _FEW = 128
+# For a game whose first team wins, draws and loses.
+_PAIR_FINISH = np.array([[0, 1], [0, 1], [1, 0]], np.int32)
+_PAIR_PLACES = np.array([[1, 2], [1.5, 1.5], [2, 1]])
 
 
 @inline
@@ -60,12 +63,12 @@ def places(team_start: Ints, rank: Floats) -> tuple[Ints, Floats]:
     finish, place = np.empty(len(rank), np.int32), np.empty(len(rank))
 
     def place_pairs(start: Ints) -> None:
-        """Three times as fast as the kernel, which guesses at each winner and must be compiled."""
-        first, second = slice(start[0], start[-1], 2), slice(start[0] + 1, start[-1], 2)
-        wins, loses = rank[first] < rank[second], rank[first] > rank[second]
-        finish[first], finish[second] = loses, ~loses
-        lead = (wins.view(np.int8) - loses.view(np.int8)) / 2
-        place[first], place[second] = 1.5 - lead, 1.5 + lead
+        """Over twice as fast as the kernel, which guesses at each winner and must be compiled."""
+        teams = slice(start[0], start[-1])
+        first, second = rank[teams][::2], rank[teams][1::2]
+        outcome = np.add(first >= second, first > second, dtype=np.intp)
+        _PAIR_FINISH.take(outcome, 0, finish[teams].reshape(-1, 2), "clip")
+        _PAIR_PLACES.take(outcome, 0, place[teams].reshape(-1, 2), "clip")
 
     if all_are_pairs(team_start):
         in_steps(place_pairs, team_start)

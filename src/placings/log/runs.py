@@ -2,21 +2,24 @@
 
 from collections.abc import Callable
 from itertools import pairwise
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from placings.jobs import cores, run_jobs
-from placings.kernels import Ints
-
-Array = TypeVar("Array", bound=NDArray[Any])
+from placings.kernels import Ints, kernel, read_only
 
 # The items that are worked on at a time. Their temporary arrays stay in the processor's cache,
 # while those of a whole column are new memory, which the system must first clear.
 STEP = 1 << 15
 # A core is given at least this many steps. A judgement: fewer take less time than a thread's start.
 _STEPS_A_CORE = 64
+_WORTH_COMPILING = 1 << 19  # items. A judgement: NumPy takes fewer in about a millisecond
+
+
+def steps(items: int) -> list[slice]:
+    return [slice(start, start + STEP) for start in range(0, items, STEP)]
 
 
 def on_all_cores(work: Callable[[Ints], None], starts: Ints) -> None:
@@ -48,23 +51,33 @@ def _cut(starts: Ints, items: int) -> list[Ints]:
     return [starts[first : last + 1] for first, last in pairwise(cuts)]
 
 
-def take(values: Array, indices: Ints) -> Array:
-    """`values[indices]`, for indices from 0. NumPy alone would first widen all of them."""
-    if len(indices) <= STEP:
-        return values.take(indices)  # type: ignore[return-value]
+def take(values: NDArray[Any], indices: NDArray[Any]) -> NDArray[Any]:
+    """`values[indices]`. The kernel is over twice as fast as NumPy, but must be compiled."""
+    if len(indices) < _WORTH_COMPILING:
+        return values.take(indices)
     taken = np.empty_like(values, shape=len(indices))
+    bits = np.dtype(f"u{values.itemsize}")  # so that types of one size share a kernel
+    source, indices = read_only(values.view(bits), bits), read_only(indices, indices.dtype)
 
-    def take_step(ends: Ints) -> None:
-        step = slice(ends[0], ends[-1])
-        values.take(indices[step], out=taken[step], mode="wrap")  # which writes with no buffer
+    def take_share(ends: Ints) -> None:
+        share = slice(ends[0], ends[-1])
+        _take(source, indices[share], taken[share].view(bits))
 
-    in_steps(take_step, np.append(np.arange(0, len(indices), STEP), len(indices)))
+    on_all_cores(take_share, np.append(np.arange(0, len(indices), STEP), len(indices)))
     return taken
+
+
+@kernel(allocates=False)
+def _take(values: Ints, indices: Ints, taken: Ints) -> None:
+    for item in range(len(indices)):
+        taken[item] = values[indices[item]]
 
 
 def all_are_pairs(starts: Ints) -> bool:
     """Whether every run has two items."""
-    return bool(starts[-1] == 2 * (len(starts) - 1) and (starts[1:] - starts[:-1] == 2).all())
+    if starts[-1] != 2 * (len(starts) - 1):
+        return False
+    return all((starts[1:][step] - starts[:-1][step] == 2).all() for step in steps(len(starts)))
 
 
 def run_starts(lengths: Ints) -> Ints:

@@ -35,7 +35,7 @@ class Grouped(NamedTuple):
             pairs[1::2] -= step
 
         def sort_matches(start: Ints) -> None:
-            # NumPy sorts numbers three times as fast as indices, so one number holds a row's match,
+            # NumPy sorts numbers over twice as fast as indices, so one number holds a row's match,
             # key and position. A step of matches, each within the limit on players, fits 64 bits.
             rows = self.rows[start[0] : start[-1]]
             position_bits = len(rows).bit_length()

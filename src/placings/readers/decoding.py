@@ -85,7 +85,7 @@ def _detected(blocks: Iterator[bytes], source: Source) -> Iterator[bytes]:
 
 
 def _is_plain_ascii(block: bytes) -> bool:
-    """Return whether all bytes are from 1 to 127, three times as fast as `bytes` can tell."""
+    """Return whether all bytes are from 1 to 127, three times as fast as `bytes` could."""
     return bool(np.frombuffer(block, np.int8).min(initial=1) > 0)
 
 

@@ -6,6 +6,7 @@ which may differ between its versions.
 
 import hashlib
 from binascii import hexlify
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from numpy.typing import NDArray
 
 from placings.kernels import Ints
 from placings.log.encoded import Encoded
-from placings.log.runs import STEP
+from placings.log.runs import steps
 from placings.random_numbers import scramble
 from placings.readers.table import ID_TIME, Table, kind_of
 
@@ -32,17 +33,12 @@ def content_ids(table: Table, seats: int = 2, in_order: bool = True) -> Encoded:
     hashes = _game_hashes(table, seats, in_order)
     ids = _as_ids(hashes)
     hashes >>= np.uint64(_BITS_OF_A_DIGIT * (_HASH_DIGITS - _DIGITS))  # only what the ids show
-    occurrence = _occurrences(hashes, table)
-    repeats = np.flatnonzero(occurrence > 1)
+    repeats, occurrence = _repeats(hashes, table)
     if len(repeats):
         suffixes = "-" + pl.int_range(occurrence.max() + 1, eager=True).cast(pl.String)
-        ids.scatter(repeats, ids[repeats] + suffixes[occurrence[repeats]])
+        ids.scatter(repeats, ids[repeats] + suffixes[occurrence])
     one_file = len(table.diagnostics.files) == 1
     return Encoded(ids, np.arange(len(table), dtype=np.int32), one_file, all_used=True)
-
-
-def _steps(rows: int) -> list[slice]:
-    return [slice(start, start + STEP) for start in range(0, rows, STEP)]
 
 
 def _game_hashes(table: Table, seats: int, in_order: bool) -> Hashes:
@@ -51,7 +47,7 @@ def _game_hashes(table: Table, seats: int, in_order: bool) -> Hashes:
     occasion = _RowHasher(table, table.present(time, "event", "round", "moves"))
     sides = [_side_hasher(table, seat, ("player", "rank", "score")) for seat in range(1, seats + 1)]
     hashes = np.empty(len(table), np.uint64)
-    for rows in _steps(len(table)):
+    for rows in steps(len(table)):
         bits = occasion.hashes(rows)
         if not in_order:  # each player has a column, and a new one may be put anywhere
             hashes[rows] = _mix(sum((_mix(side.hashes(rows)) for side in sides), bits))
@@ -68,55 +64,64 @@ def _game_hashes(table: Table, seats: int, in_order: bool) -> Hashes:
 
 def _as_ids(hashes: Hashes) -> pl.Series:
     """Write each hash as `g` and its first hex digits, with no Python loop over the rows."""
-    # As fields of records, the digits of an id are copied in one go.
-    ids = np.empty(len(hashes), [("g", "S1"), ("shown", f"V{_DIGITS}")])
-    digits = np.dtype([("shown", f"V{_DIGITS}"), ("rest", f"V{_HASH_DIGITS - _DIGITS}")])
-    ids["g"] = b"g"
-    for rows in _steps(len(hashes)):
-        big_endian = hashes[rows].astype(">u8")
-        ids["shown"][rows] = np.frombuffer(hexlify(big_endian.data), digits)["shown"]
-    letters = ids.view(np.uint8).reshape(-1, 1 + _DIGITS)
+    letters = np.empty((len(hashes), 1 + _DIGITS), np.uint8)
+    for rows in steps(len(hashes)):
+        letters[rows, 0] = ord("g")
+        quarters = hashes[rows].astype("<u8", copy=False).view("<u2").reshape(-1, 4)
+        fours = letters[rows, 1:].view(np.uint32)  # four digits each, from the highest bits down
+        for four in range(_DIGITS // 4):
+            fours[:, four] = _four_digits().take(quarters[:, 3 - four])
     return pl.Series(letters).cast(pl.List(pl.UInt8)).cast(pl.Binary).cast(pl.String)
 
 
-def _occurrences(content: Hashes, table: Table) -> Ints:
-    """Return for each row how often its content has stood in its file so far, from 1."""
-    occurrence = np.ones(len(content), np.int32)
-    rows = _possible_repeats(content)
-    file = np.searchsorted(table.diagnostics.starts, table.at[rows], "right")
-    is_first = np.ones(len(rows), bool)
-    is_first[1:] = (np.diff(content[rows]) != 0) | (np.diff(file) != 0)
-    position = np.arange(len(rows))
-    position_of_first = np.maximum.accumulate(np.where(is_first, position, 0))
-    occurrence[rows] = position - position_of_first + 1
-    return occurrence
+@cache
+def _four_digits() -> NDArray[np.uint32]:
+    """Return for each number of 16 bits its hex digits. Looking them up halves the ids' cost."""
+    return np.frombuffer(hexlify(np.arange(1 << 16, dtype=">u2").data), np.uint32)
 
 
-def _possible_repeats(content: Hashes) -> Ints:
-    """Return rows that include all whose content is not unique, grouped by it and then in order.
+def _repeats(content: Hashes, table: Table) -> tuple[Ints, Ints]:
+    """Return the rows whose content has stood in their file before, and how often so far."""
+    rows, found = _possible_repeats(content)
+    is_repeat = found[1:] == found[:-1]
+    if len(table.diagnostics.files) > 1:
+        is_repeat &= (
+            np.diff(np.searchsorted(table.diagnostics.starts, table.at[rows], "right")) == 0
+        )
+    position = np.flatnonzero(is_repeat) + 1
+    is_second = np.diff(position, prepend=-1) > 1
+    position_of_second = np.maximum.accumulate(position * is_second)
+    occurrence = np.zeros(len(content), np.int32)
+    occurrence[rows[position]] = position - position_of_second + 2
+    repeats = np.flatnonzero(occurrence > 0)  # in order, in which their ids are quicker to change
+    return repeats, occurrence[repeats]
 
-    With Polars's `over`, a million games take 3.7 times as long in `reading --frames`.
+
+def _possible_repeats(content: Hashes) -> tuple[Ints, Hashes]:
+    """Return rows that include all whose content is not unique, and that content.
+
+    The rows are grouped by it, and then in order. With Polars's `over`, a million games take 3.7
+    times as long in `reading --frames`.
     """
-    if len(content) < 2:
-        return np.empty(0, np.int64)
     # NumPy sorts numbers faster than indices, so each key has the row in its low bits, and above
     # them as much of the content as fits.
     row_bits = np.uint64(len(content).bit_length())
     keys = np.arange(len(content), dtype=np.uint64)
     like_next = np.zeros(len(content), bool)
-    for step in _steps(len(content)):
+    for step in steps(len(content)):
         keys[step] |= content[step] << row_bits
     keys.sort()
-    for step in _steps(len(content)):
+    for step in steps(len(content)):
         like_next[:-1][step] = (keys[1:][step] ^ keys[:-1][step]) >> row_bits == 0
-    keys = keys[like_next | np.roll(like_next, 1)]
+    keys = keys.compress(like_next | np.roll(like_next, 1))
     row_mask = (np.uint64(1) << row_bits) - np.uint64(1)
-    rows: Ints = (keys & row_mask).astype(np.int64)
+    rows = (keys & row_mask).view(np.int64)
+    found = content.take(rows)
     # Contents that differ only in the bits that did not fit are still mixed up.
-    found = content[rows]
-    if np.count_nonzero(np.diff(found)) > np.count_nonzero(np.diff(keys >> row_bits)):
-        rows = rows[np.argsort(found, kind="stable")]
-    return rows
+    if np.count_nonzero(found[1:] == found[:-1]) < np.count_nonzero(like_next):
+        order = np.argsort(found, kind="stable")
+        return rows[order], found[order]
+    return rows, found
 
 
 def row_hashes(table: Table, roles: list[str]) -> Hashes:
@@ -157,7 +162,7 @@ def _value_hashes(column: Encoded, role: str) -> Hashes:
         bits = values.to_physical().fill_null(0).to_numpy()
     kind = np.uint64(text_hash(kind_of(role)))
     hashes = np.empty(len(values), np.uint64)
-    for step in _steps(len(values)):
+    for step in steps(len(values)):
         hashes[step] = _mix((bits[step] + 0).view(np.uint64) ^ kind)  # -0.0 + 0 is 0.0
     if values.has_nulls():
         hashes[values.is_null().to_numpy()] = 0
