@@ -1,8 +1,14 @@
+from collections import Counter
+from unittest.mock import patch
+
 import numpy as np
 import polars as pl
 import pytest
 
 import placings
+from placings.readers.diagnostics import Diagnostics
+from placings.readers.matches import content_ids
+from placings.readers.table import Table
 from tests.readers.samples import ids, said, winners
 
 
@@ -111,3 +117,18 @@ def test_rematches_are_counted_among_many_games():
     counted = frame.select(pl.int_range(1, pl.len() + 1).over("winner", "loser")).to_series()
     found = placings.read(frame).matches["match"]
     assert found.str.extract(r"-(\d+)").cast(pl.Int64).fill_null(1).to_list() == counted.to_list()
+
+
+def test_an_id_shows_its_hash_and_counts_its_repeats():
+    diagnostics = Diagnostics()
+    diagnostics.open("results.csv", "row")
+    # With so many rows, the highest bits of a hash do not fit beside the row's number.
+    shown = [*[0, 2**47, 1, 2**48 - 1, 2**47] * 3, *range(2**17), 5]
+    table = Table({}, np.arange(len(shown), dtype=np.int32), diagnostics)
+    with patch.object(content_ids, "_game_hashes", lambda *_: np.array(shown, np.uint64) << 16):
+        found = content_ids.content_ids(table).series()
+    seen, expected = Counter(), []
+    for bits in shown:
+        seen[bits] += 1
+        expected.append(f"g{bits:012x}" + (f"-{seen[bits]}" if seen[bits] > 1 else ""))
+    assert found.to_list() == expected

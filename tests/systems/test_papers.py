@@ -2,6 +2,7 @@
 
 import json
 import math
+from dataclasses import dataclass
 
 import polars as pl
 import pytest
@@ -11,6 +12,7 @@ from scipy import stats
 
 import placings
 from placings.kernels import kernel
+from placings.systems import elo
 from placings.systems.trueskill.truncation import after_draw, after_win
 from tests.logs import by_player, log_of, rows_of, season
 
@@ -125,6 +127,19 @@ def test_elo_for_two_is_chess_elo():
     gain = 32 / (1 + 10 ** (-200 / 400))
     found = by_player(system.fit(log_of({"bo": 1, "ana": 2}), initial=initial))
     assert found == pytest.approx({"ana": 1700 - gain, "bo": 1500 + gain})
+
+
+@pytest.mark.parametrize("d", [400, 20, 0.001])
+def test_elo_rates_a_game_as_it_would_any_lobby(d):
+    @dataclass(frozen=True, kw_only=True)
+    class ByLobby(placings.Elo):
+        update = elo._update_lobby
+
+    games = [
+        {f"p{n % 5}": 1, f"q{n % 7}": 1 + n % 3, **({} if n % 9 else {"r": 2})} for n in range(99)
+    ]
+    log = log_of(*games)
+    assert by_player(placings.Elo(k=60, d=d).fit(log)) == by_player(ByLobby(k=60, d=d).fit(log))
 
 
 def test_elo_splits_evenly_once_a_rating_is_not_positive():
