@@ -168,6 +168,25 @@ def _with_cached_matrices(kernel: kickscore.kernel.Kernel) -> kickscore.kernel.K
     return kernel
 
 
+_truncate = ttt.trunc
+
+
+def _truncate_in_the_exact_tail(
+    lead: float, spread: float, margin: float, tie: bool
+) -> tuple[float, float]:
+    """The package fails on f1, where a tie of far unequal drivers subtracts two chances near 1.
+
+    A tie is symmetric, so its mirror image gives the same answer from two chances near 0.
+    """
+    if tie and lead < 0:
+        mean, deviation = _truncate(-lead, spread, margin, tie)
+        return -mean, deviation
+    return _truncate(lead, spread, margin, tie)
+
+
+ttt.trunc = _truncate_in_the_exact_tail
+
+
 class ThroughTime:
     """TrueSkill Through Time, with days for its clock."""
 
