@@ -44,7 +44,7 @@ def main():
         "Stage 2, 100 players": kernel(STAGE_2, 40_000),
         "Stage 2, 100 players, two threads": kernel(STAGE_2, 80_000, threads=2),
         "Stage 2, 1,000 players": kernel(Arena(players=1000), 4000),
-        "Stage 2, 10,000 players": kernel(Arena(players=10_000), 100),
+        "Stage 2, 10,000 players": kernel(Arena(players=10_000), 400),
         "Stage 1 (no zone), 100 players": kernel(Arena(shrink=False), 10_000),
         "Extended design, 100 players": kernel(Arena.extended(), 20_000),
     }
@@ -52,12 +52,13 @@ def main():
     print("| Design | Games a second |\n|---|--:|")
     for name, speed in speeds.items():
         print(f"| {name} | {speed:,.0f} |")
-    python, one, two, crowded, *_ = speeds.values()
+    python, one, two, crowded, largest, *_ = speeds.values()
     print("\n| Measure | Found | Target |\n|---|--:|--:|")
     print(f"| Stage 2 games a second on one core | {one:,.0f} | at least 15,000 |")
     print(f"| Times as fast as plain Python | {one / python:.0f} | at least 100 |")
     print(f"| Times as fast on two threads as on one | {two / one:.2f} | at least 1.7 |")
     print(f"| Cost of 1,000 players, in games of 100 | {one / crowded:.1f} | at most 15 |")
+    print(f"| Cost of 10,000 players, in games of 1,000 | {crowded / largest:.1f} | at most 15 |")
 
 
 if __name__ == "__main__":

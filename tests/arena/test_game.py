@@ -1,3 +1,4 @@
+import math
 from collections import namedtuple
 
 import numpy as np
@@ -6,11 +7,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from placings import Arena
-from placings.arena.game import play_games
+from placings.arena import crowd
+from placings.arena.game import CROWDED, play_games
 from placings.arena.replay import replay
 from placings.arena.settings import LOOT, MAX_PLAYERS, PENALTY_RULES
 from placings.arena.skills import draw_skills
 from placings.arena.state import new_game
+from placings.kernels import kernel
 from placings.random_numbers import stream_key
 from tests.arena import twin
 
@@ -62,6 +65,40 @@ def test_the_kernel_plays_the_same_games_as_its_twin(arena, seed):
 @pytest.mark.parametrize("arena", [Arena(), Arena.extended(), Arena.extended(players=60, squad=3)])
 def test_the_usual_designs_match_the_twin(arena):
     check_against_twin(arena, 10, seed=1)
+
+
+@pytest.mark.parametrize(
+    "arena",
+    [
+        Arena(players=CROWDED + 1),
+        Arena(players=2 * CROWDED + 2, squad=2, shrink=False),
+        Arena.extended(players=2500, shrink_rate=20),
+    ],
+)
+def test_crowded_games_match_the_twin(arena):
+    check_against_twin(arena, 2, seed=1)
+
+
+def test_a_crowd_finds_all_within_reach_even_where_squares_overflow():
+    enter, leave = kernel(crowd.enter), kernel(crowd.leave)
+    within_reach, in_order = kernel(crowd.within_reach), kernel(crowd.in_order)
+    game, random = new_game(Arena()), np.random.default_rng(0)
+    # Points half a reach apart, up to a corner of the walls: 25 agents on each, some just in reach.
+    spots = 16.5 - 0.75 * random.integers(4, size=(400, 2))
+    agents = random.choice(MAX_PLAYERS, len(spots), replace=False)
+    game.x[agents], game.y[agents] = spots.T
+    standing = dict(zip(agents.tolist(), spots.tolist(), strict=True))
+    for agent in standing:
+        enter(game, agent)
+    for agent in random.permutation(agents).tolist():
+        leave(game, agent)
+        spot = standing.pop(agent)
+        near = sorted(other for other, at in standing.items() if math.dist(spot, at) <= 1.5)
+        assert within_reach(game, *spot) == len(near)
+        assert sorted(game.found[: len(near)]) == near
+        if near:
+            index = random.integers(len(near))
+            assert in_order(game, len(near), index) == near[index]
 
 
 def test_the_twins_generator_is_splitmix64():

@@ -5,12 +5,31 @@ from typing import Any
 
 import numpy as np
 
-from placings.arena import grid, rules
+from placings.arena import crowd, grid, rules
 from placings.arena.state import EDGE, SIDE, Game
 from placings.kernels import Floats, Ints, Record, inline, kernel
 from placings.random_numbers import below, reseed, uniform
 
 STALEMATE = 1000  # ticks without a fight, after which the two nearest agents are made to fight
+# With more agents than this, `crowd` finds those within reach in place of `grid`. Both give the
+# same games. They take about as long at this number; at 10,000, `grid` takes three times as long.
+CROWDED = 1000
+
+
+@inline
+def _enter(game: Game, agent: int, crowded: bool) -> None:
+    if crowded:
+        crowd.enter(game, agent)
+    else:
+        grid.toggle(game, agent)
+
+
+@inline
+def _leave(game: Game, agent: int, crowded: bool) -> None:
+    if crowded:
+        crowd.leave(game, agent)
+    else:
+        grid.toggle(game, agent)
 
 
 @inline
@@ -24,7 +43,11 @@ def start(game: Game, skills: Floats, key: np.uint64, number: int) -> None:
     game.radius = rules.FIRST_RADIUS if game.shrink else math.inf
     if game.terrain:
         rules.lay_terrain(game)
-    grid.clear(game)
+    crowded = game.agents > CROWDED
+    if crowded:
+        crowd.clear(game)
+    else:
+        grid.clear(game)
     for agent in range(game.agents):
         total = 0.0
         for member in range(game.squad):
@@ -33,7 +56,7 @@ def start(game: Game, skills: Floats, key: np.uint64, number: int) -> None:
         rules.drop(game, agent)
         game.place[agent] = 0
         game.order[agent] = agent
-        grid.toggle(game, agent)
+        _enter(game, agent, crowded)
 
 
 @inline
@@ -45,25 +68,34 @@ def shuffle(source: Record, items: Ints, count: int) -> None:
 
 
 @inline
-def _settle(game: Game, attacker: int, defender: int) -> None:
+def _settle(game: Game, attacker: int, defender: int, crowded: bool) -> None:
     """The loser of a fight takes the worst free place."""
     winner, loser = rules.fight(game, attacker, defender)
     game.place[loser], game.killer[loser] = game.alive, winner
     game.alive -= 1
     game.last_fight = game.tick
-    grid.toggle(game, loser)
+    _leave(game, loser, crowded)
 
 
 @inline
-def _act(game: Game, agent: int) -> None:
+def _act(game: Game, agent: int, crowded: bool) -> None:
     """Move, then attack one of those within reach."""
-    grid.toggle(game, agent)
+    _leave(game, agent, crowded)
     x, y = rules.move(game, agent)
     game.x[agent], game.y[agent] = x, y
-    targets = grid.within_reach(game, x, y)
-    grid.toggle(game, agent)
+    targets = crowd.within_reach(game, x, y) if crowded else grid.within_reach(game, x, y)
+    _enter(game, agent, crowded)
     if targets:
-        _settle(game, agent, game.found[below(game, targets)])
+        drawn = below(game, targets)
+        target = crowd.in_order(game, targets, drawn) if crowded else game.found[drawn]
+        _settle(game, agent, target, crowded)
+
+
+@inline
+def _take_turns(game: Game, crowded: bool) -> None:
+    for turn in range(game.alive):
+        if not game.place[game.order[turn]]:
+            _act(game, game.order[turn], crowded)
 
 
 @inline
@@ -76,7 +108,7 @@ def _break_stalemate(game: Game) -> None:
             distance = (game.x[one] - game.x[other]) ** 2 + (game.y[one] - game.y[other]) ** 2
             if distance < nearest:
                 nearest, attacker, defender = distance, one, other
-    _settle(game, attacker, defender)
+    _settle(game, attacker, defender, game.agents > CROWDED)
 
 
 @inline
@@ -88,9 +120,11 @@ def tick(game: Game) -> None:
     game.tick += 1
     game.moves += acting
     shuffle(game, game.order, acting)
-    for turn in range(acting):
-        if not game.place[game.order[turn]]:
-            _act(game, game.order[turn])
+    # Each kind of game gets a compiled loop of its own. In a shared one, small games lose 3%.
+    if game.agents > CROWDED:
+        _take_turns(game, True)
+    else:
+        _take_turns(game, False)
     if game.tick - game.last_fight >= STALEMATE:
         _break_stalemate(game)
     living = np.uint64(0)

@@ -19,6 +19,15 @@ STEP = 1.5
 REACH = 1.5
 STRIPS = int(SIDE / REACH) + 3  # one spare at each end, and one for a player on the far wall
 
+# The squares of `crowd` are a hair over half of REACH wide, so that despite rounding all who are
+# within reach are within AROUND squares. The largest game starts with five agents in each.
+AROUND = 2
+SQUARE = 1.0001 * REACH / AROUND
+SQUARES = int(SIDE / SQUARE) + 1 + 2 * AROUND  # along a side, with spare ones beyond the walls
+SLOTS = 16  # in a square: 32 bytes, which the processor copies at once
+OVERFLOW = SQUARES * SQUARES  # the number of one more square, with slots for everyone
+RUN = 256  # agents' numbers that are tallied together; a run has about one of those within reach
+
 # The settings that kernels read. A choice is kept as its position among the `CHOICES`.
 _SETTINGS = {
     setting.name: int if setting.name in CHOICES else setting.type
@@ -38,8 +47,16 @@ _STATE: list[Any] = [
     ("killer", np.uint32, MAX_PLAYERS),
     ("order", np.uint32, MAX_PLAYERS),  # the living, in the order in which they act
     ("found", np.uint32, MAX_PLAYERS + 9),  # the answer to the latest search
+    # These are for `grid`.
     ("columns", np.uint64, (_WORDS, STRIPS)),
     ("rows", np.uint64, (_WORDS, STRIPS)),
+    # These are for `crowd`.
+    ("slots", np.uint16, OVERFLOW * SLOTS + MAX_PLAYERS),
+    ("filled", np.uint16, OVERFLOW + 1),  # how many of each square's slots
+    ("slot_of", np.uint32, MAX_PLAYERS),
+    ("near", np.uint16, MAX_PLAYERS + SLOTS),
+    ("gaps", np.float64, MAX_PLAYERS),  # beside `near`: the squares of their distances
+    ("tally", np.uint16, -(-MAX_PLAYERS // RUN)),
 ]
 _GAME = record([*_SETTINGS.items(), *_STATE], ["zone_x", "zone_y", "radius"])
 
