@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from itertools import chain
+from itertools import chain, permutations
 from typing import NamedTuple
 
 from placings.errors import note, without_notes
@@ -27,10 +27,10 @@ class _Side:
     def __init__(self, label: str = "") -> None:
         self.label, self.size = label, 0
         self.games: Counter[str] = Counter()  # for each player
+        self.regulars: list[str] = []  # as `choose_regulars` last found them
 
-    @property
-    def regulars(self) -> list[str]:
-        return [player for player, _ in self.games.most_common(self.size)]
+    def choose_regulars(self) -> None:
+        self.regulars = [player for player, _ in self.games.most_common(self.size)]
 
 
 def season_teams(events: Sequence[Sequence[PlayedGame]], title: str) -> SeasonTeams:
@@ -45,6 +45,8 @@ def season_teams(events: Sequence[Sequence[PlayedGame]], title: str) -> SeasonTe
             for team, roster in zip(members, game.rosters, strict=True):
                 own[team].games.update(filter(None, roster))
                 own[team].size = max(own[team].size, len(roster))
+        for side in own:
+            side.choose_regulars()
     by_name = named or (all(teams.labelled for teams in within) and _slots_last(sides))
     if not by_name:
         note(
@@ -82,9 +84,10 @@ def _follow(
     """Fill `season`, and give the number in it of each side of each event."""
     named: dict[str, int] = {}
     played_for: dict[str, set[int]] = defaultdict(set)
+    regular_in: dict[str, set[int]] = defaultdict(set)
     numbers, renames = [], 0
     for sides in events:
-        found = by_players = _by_players(sides, season, played_for)
+        found = by_players = _by_players(sides, season, played_for, regular_in)
         keys = _keys(sides)
         if by_name:
             found = {at: named[key] for at, key in enumerate(keys) if key in named}
@@ -105,6 +108,11 @@ def _follow(
             team.size = max(team.size, side.size)
             for player in side.games:
                 played_for[player].add(found[at])
+            for player in team.regulars:
+                regular_in[player].remove(found[at])
+            team.choose_regulars()
+            for player in team.regulars:
+                regular_in[player].add(found[at])
         numbers.append([found[at] for at in range(len(sides))])
     return numbers
 
@@ -119,17 +127,29 @@ def _keys(sides: list[_Side]) -> list[str]:
 
 
 def _by_players(
-    sides: list[_Side], season: list[_Side], played_for: dict[str, set[int]]
+    sides: list[_Side],
+    season: list[_Side],
+    played_for: dict[str, set[int]],
+    regular_in: dict[str, set[int]],
 ) -> dict[int, int]:
     """A side is the team that half of it or more has played for, one of its regulars among them."""
     claims = []
     for at, side in enumerate(sides):
         line_up = side.regulars
-        for team, shared in Counter(t for p in line_up for t in played_for.get(p, ())).items():
-            regulars = 2 * shared >= len(line_up) and len({*line_up} & {*season[team].regulars})
-            if regulars:
-                games = sum(season[team].games[player] for player in line_up)
-                claims.append((-regulars, -shared, -games, at, team))
+        if len(line_up) <= 2:
+            likely = [regular_in[player] for player in line_up]
+        else:
+            # Half is two or more. Where line-ups keep changing, each player has had hundreds of
+            # teams, and few of those have had a second of these players.
+            likely = [
+                regular_in[one] & played_for[other] for one, other in permutations(line_up, 2)
+            ]
+        for team in set[int]().union(*likely):
+            games = [season[team].games[player] for player in line_up]
+            shared = len(games) - games.count(0)
+            if 2 * shared >= len(line_up):
+                regulars = len({*line_up} & {*season[team].regulars})
+                claims.append((-regulars, -shared, -sum(games), at, team))
     found: dict[int, int] = {}
     taken = set()
     for *_, at, team in sorted(claims):
