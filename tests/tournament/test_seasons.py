@@ -1,6 +1,7 @@
 """Season tables, against sums worked out apart from the scoring kernels."""
 
 from datetime import UTC, date, datetime
+from random import Random
 
 import polars as pl
 import pytest
@@ -168,7 +169,28 @@ def test_a_season_may_have_more_teams_than_an_event_and_a_week_lists_those_that_
     log = league(*(week(f"W{n}", lobby, season="1") for n, lobby in enumerate(lobbies)))
     [season] = season_tables(FORMAT, log)
     assert season.table["points"].to_list() == [5] * 3 + [3] * 3 + [1] * 3 + [0] * 1191
-    assert 400 < len(season.weeks[-1].table) < 500
+    # Each place has one team from each week, so 14 of the first 20 missed the last week.
+    assert (len(season.weeks[-1].table), season.weeks[-1].teams) == (400 + 14, 1200)
+
+
+def test_each_week_has_the_ranks_and_moves_of_a_table_made_afresh():
+    random = Random(0)
+    names = [f"Team {number} United" for number in range(160)]
+    lobbies = [{name: name.split()[1] for name in random.sample(names, 25)} for _ in range(12)]
+    sheets = [week(f"W{n}", lobby, season="1") for n, lobby in enumerate(lobbies)]
+    [season] = season_tables(FORMAT, league(*sheets))
+    before = {}
+    for number, own in enumerate(season.weeks):
+        [afresh] = season_tables(FORMAT, league(*sheets[: number + 1]))
+        whole = afresh.table["team", "rank", "points"].rows()
+        expected = [
+            (team, rank, points, before[team] - rank if team in before else None)
+            for row, (team, rank, points) in enumerate(whole)
+            if len(whole) <= 100 or row < 20 or team in lobbies[number]
+        ]
+        assert own.table["team", "rank", "points", "moved"].rows() == expected
+        before = {team: rank for team, rank, _ in whole}
+    assert season.weeks[0].teams < 100 < season.weeks[-1].teams
 
 
 def test_the_command(cli, log, tmp_path):

@@ -1,5 +1,6 @@
 """A scoreboard as a table."""
 
+from bisect import bisect_left, insort
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -7,11 +8,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from placings.kernels import Floats, Ints
+from placings.kernels import Floats, Ints, Records
 from placings.tournament.bracket import is_bracket
 from placings.tournament.keys import MAX_TEAMS
 from placings.tournament.scoreboard import OVER, SEATED, UNIT, WAITING, Scoreboard, copied
-from placings.tournament.scoring import shared_ranks
+from placings.tournament.scoring import shared_ranks, sort_keys
 from placings.tournament.stage import Stage
 from placings.tournament.tables.from_python import rank_stage, seat, sort
 from placings.tournament.tables.games import PlayedGame
@@ -36,18 +37,77 @@ class Figures(NamedTuple):
         return cls("draws" in table, "score_for" in table, not table["wins"].has_nulls())
 
 
+class RunningOrder:
+    """The order of a table in which few of the teams play at a time, so that only they are sorted.
+
+    It holds the teams that have played. Those that nothing separates stand by their numbers.
+    """
+
+    def __init__(self, stage: Stage, board: Scoreboard) -> None:
+        self._rules, self._records = board.stages[stage.number], board.teams
+        self._width = len(stage.tie_breaks) + 1
+        # An entry is a team's sort keys and then its number. The best team has the least entry.
+        self._entry_of: dict[int, tuple[Any, ...]] = {}
+        self._entries: list[tuple[Any, ...]] = []
+        # The entries that the last `update` replaced, by team; and in order, those and the new.
+        self._replaced: dict[int, tuple[Any, ...] | None] = {}
+        self._removed: list[tuple[Any, ...]] = []
+        self._added: list[tuple[Any, ...]] = []
+
+    def __len__(self) -> int:
+        return len(self._entries)
+
+    def update(self, teams: list[int]) -> None:
+        """Put in their places the teams whose records have changed."""
+        keys = np.empty((self._width, len(teams)))
+        sort_keys(self._rules, self._records[teams], keys)
+        self._replaced = {team: self._entry_of.get(team) for team in teams}
+        self._removed = sorted(filter(None, self._replaced.values()))
+        self._added = sorted(zip(*keys[::-1].tolist(), teams, strict=True))
+        for entry in self._removed:
+            del self._entries[bisect_left(self._entries, entry)]
+        for entry in self._added:
+            insort(self._entries, entry)
+            self._entry_of[entry[-1]] = entry
+
+    def best_first(self, leaders: int) -> list[int]:
+        """The first so many teams, and all those of the last `update`."""
+        return [entry[-1] for entry in sorted({*self._entries[:leaders], *self._added})]
+
+    def rank(self, team: int) -> int:
+        """As 1 2 2 4: keys with no number after them come before all entries that have them."""
+        return bisect_left(self._entries, self._entry_of[team][:-1]) + 1
+
+    def rank_before(self, team: int) -> int | None:
+        """Before the last `update`. None for a team that it brought in."""
+        entry = self._replaced.get(team, self._entry_of[team])
+        if entry is None:
+            return None
+        keys = entry[:-1]
+        ahead = bisect_left(self._entries, keys) - bisect_left(self._added, keys)
+        return ahead + bisect_left(self._removed, keys) + 1
+
+
 def points_table(
     board: Scoreboard, order: Sequence[int], names: Sequence[str], figures: Figures
 ) -> pl.DataFrame:
     """`rank team points games wins kills`. With `penalty` once there has been one."""
-    teams, ranks = board.teams[order], np.zeros(len(order), np.int64)
+    ranks = np.zeros(len(order), np.int64)
     shared_ranks(board, np.array(order, np.uint32), ranks)
+    named, penalised = [names[team] for team in order], bool(board.teams["penalty"].any())
+    return table_of(board.teams[order], ranks, named, figures, penalised)
+
+
+def table_of(
+    teams: Records, ranks: Ints, names: Sequence[str], figures: Figures, penalised: bool
+) -> pl.DataFrame:
+    """The columns of `points_table`, with a row for each of these records of a scoreboard."""
     columns: dict[str, Any] = {
         "rank": ranks,
-        "team": pl.Series([names[team] for team in order], dtype=pl.String),
+        "team": pl.Series(names, dtype=pl.String),
         "points": teams["points"] / UNIT,
         "games": teams["games"],
-        "wins": teams["wins"] if figures.wins else pl.Series([None] * len(order), dtype=pl.Int32),
+        "wins": teams["wins"] if figures.wins else pl.Series([None] * len(teams), dtype=pl.Int32),
         "kills": teams["kills"],
     }
     if figures.draws:
@@ -56,7 +116,7 @@ def points_table(
     if figures.scores:
         columns |= {name: teams[name] / UNIT for name in ("score_for", "score_against")}
         columns["score_difference"] = (teams["score_for"] - teams["score_against"]) / UNIT
-    if board.teams["penalty"].any():
+    if penalised:
         columns["penalty"] = teams["penalty"] / UNIT
     return pl.DataFrame(columns)
 

@@ -3,7 +3,7 @@
 import math
 from dataclasses import replace
 from datetime import date
-from itertools import chain
+from itertools import accumulate, chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -11,22 +11,30 @@ import polars as pl
 
 from placings.errors import count, note
 from placings.files import PathLike
-from placings.kernels import Ints
+from placings.kernels import Ints, Records
 from placings.log import MatchLog
 from placings.log.match_log import check_log
 from placings.tournament.format import Format, as_format, stages_of
 from placings.tournament.scoreboard import UNIT, Scoreboard, new_scoreboard
-from placings.tournament.scoring import sort_keys
 from placings.tournament.stage import Stage
 from placings.tournament.tables.calendar import calendar
 from placings.tournament.tables.from_python import enter
 from placings.tournament.tables.games import PlayedGame, add_game, note_gaps, read_games
 from placings.tournament.tables.partners import by_player, is_table_of_players
-from placings.tournament.tables.ranking import Figures, points_table, whole_numbers
+from placings.tournament.tables.ranking import (
+    Figures,
+    RunningOrder,
+    points_table,
+    table_of,
+    whole_numbers,
+)
 from placings.tournament.tables.score_sheets import read_scores
 from placings.tournament.tables.season_teams import season_teams
 
-_LEADERS = 100  # who are in a week's table even if they did not play in it
+# A week's table is whole up to the first number of teams. A longer one has the second number of
+# leaders and those who played, or each week would repeat a crowd that came once. Both numbers are
+# judgements.
+_WHOLE_TABLE, _LEADERS = 100, 20
 
 
 class Week(NamedTuple):
@@ -36,6 +44,7 @@ class Week(NamedTuple):
     date: date | None  # of its first match, in the log's time zone
     matches: list[int]  # their numbers in the log
     table: pl.DataFrame  # the season's columns, then `event_points` and `moved`
+    teams: int  # how many had played by then; a long table leaves some out
 
 
 class SeasonTable(NamedTuple):
@@ -51,9 +60,9 @@ class SeasonTable(NamedTuple):
 def season_tables(format: Format | PathLike, log: MatchLog) -> list[SeasonTable]:
     """A table for each season and division of `log`, in the order in which they began.
 
-    A week's table has the first 100 teams and all that played in that week, so that the tables
-    grow in step with the log. Its `event_points` are null for a team that did not play, and
-    `moved`, the ranks gained, is null for a team that is new.
+    Once more than 100 teams have played, a week's table has the first 20 and all that played in
+    that week, so that the tables grow in step with the log. Its `event_points` are null for a
+    team that did not play, and `moved`, the ranks gained, is null for a team that is new.
 
     Args:
         format: A `Format`, a preset's name or the path of a TOML file, whose points are used.
@@ -119,35 +128,77 @@ def _table(format: Format, events: pl.DataFrame, games: dict[int, PlayedGame]) -
     teams = season_teams(played, title)
     board = new_scoreboard([stage], len(teams.names))
     enter(board, 1, np.arange(len(teams.names), dtype="u4"))
-    records, weeks = board.teams, []
-    turnouts, ranks = np.zeros(len(records), int), np.full(len(records), math.nan)
-    for (event, day), own, members in zip(
-        events["event", "date"].rows(), played, teams.members, strict=True
-    ):
-        # Multipliers and best games start afresh with each event, and no mark is ever reached.
-        board.lobbies[0], records["kept"] = (0, 0, 0, 0, math.inf), 0
-        before = records["points"].copy()
-        for game, lobby in zip(own, members, strict=True):
-            add_game(board, stage, 0, game, lobby)
-        present = np.isin(np.arange(len(records)), list(chain(*members)))
-        turnouts += present
-        order = _best_first(stage, board, int(np.count_nonzero(turnouts)))
-        table = points_table(board, order.tolist(), teams.names, figures).with_columns(
-            events=turnouts[order]
+    order, turnouts = RunningOrder(stage, board), np.zeros(len(teams.names), int)
+    after = [
+        _after_event(stage, board, order, turnouts, own, members)
+        for own, members in zip(played, teams.members, strict=True)
+    ]
+    tables = _week_tables(after, teams.names, figures)
+    weeks = [
+        Week(event, day, numbers, table, rows.teams)
+        for (event, day, numbers), table, rows in zip(
+            events["event", "date", "number"].rows(), tables, after, strict=True
         )
-        gained = np.where(present, (records["points"] - before) / UNIT, math.nan)[order]
-        week = table.with_columns(
-            event_points=pl.Series(gained, nan_to_null=True),
-            moved=pl.Series(ranks[order], nan_to_null=True).cast(pl.Int64) - pl.col("rank"),
-        ).filter(present[order] | (np.arange(len(order)) < _LEADERS))
-        weeks.append(Week(event, day, [game.number for game in own], whole_numbers(week)))
-        ranks[order] = table["rank"]
+    ]
+    final = order.best_first(len(order))
+    table = points_table(board, final, teams.names, figures).with_columns(events=turnouts[final])
     players = dict(zip(teams.names, teams.players, strict=True))
     return SeasonTable(season, division, whole_numbers(table), weeks, players, of_players, format)
 
 
-def _best_first(stage: Stage, board: Scoreboard, teams: int) -> Ints:
-    """The first so many teams, which are those that have played: they are numbered as they come."""
-    keys = np.empty((len(stage.tie_breaks) + 1, teams))
-    sort_keys(board.stages[1], board.teams[:teams], keys)
-    return np.lexsort(keys)
+class _WeekRows(NamedTuple):
+    """What a week's table shows. All but `teams` have an entry for each of its rows."""
+
+    teams: int
+    listed: list[int]
+    records: Records
+    ranks: list[int]
+    ranks_before: list[int | None]
+    turnouts: Ints
+    gained: list[float | None]
+
+
+def _after_event(
+    stage: Stage,
+    board: Scoreboard,
+    order: RunningOrder,
+    turnouts: Ints,
+    games: list[PlayedGame],
+    members: list[list[int]],
+) -> _WeekRows:
+    """Add an event to `board`, `order` and `turnouts`, with no pass over those who missed it."""
+    records, present = board.teams, sorted(set(chain(*members)))
+    # Multipliers and best games start afresh with each event, and no mark is ever reached.
+    board.lobbies[0], records["kept"][present] = (0, 0, 0, 0, math.inf), 0
+    before = records["points"][present]
+    for game, lobby in zip(games, members, strict=True):
+        add_game(board, stage, 0, game, lobby)
+    gained = dict(zip(present, (records["points"][present] - before) / UNIT, strict=True))
+    turnouts[present] += 1
+    order.update(present)
+    listed = order.best_first(_WHOLE_TABLE if len(order) <= _WHOLE_TABLE else _LEADERS)
+    return _WeekRows(
+        teams=len(order),
+        listed=listed,
+        records=records[listed],
+        ranks=[order.rank(team) for team in listed],
+        ranks_before=[order.rank_before(team) for team in listed],
+        turnouts=turnouts[listed],
+        gained=[gained.get(team) for team in listed],
+    )
+
+
+def _week_tables(weeks: list[_WeekRows], names: list[str], figures: Figures) -> list[pl.DataFrame]:
+    """Slices of one table, so that all have the same columns and types."""
+    records = np.concatenate([week.records for week in weeks])
+    ranks = np.array([rank for week in weeks for rank in week.ranks], np.int64)
+    named = [names[team] for week in weeks for team in week.listed]
+    ranks_before = pl.Series([rank for week in weeks for rank in week.ranks_before], dtype=pl.Int64)
+    table = table_of(records, ranks, named, figures, records["penalty"].any()).with_columns(
+        events=np.concatenate([week.turnouts for week in weeks]),
+        event_points=pl.Series([each for week in weeks for each in week.gained], dtype=pl.Float64),
+        moved=ranks_before - pl.col("rank"),
+    )
+    table = whole_numbers(table)
+    starts = accumulate((len(week.listed) for week in weeks), initial=0)
+    return [table[start:stop] for start, stop in pairwise(starts)]

@@ -132,6 +132,7 @@ def _week(site: SiteContext, season: _Link, week: Week) -> dict[str, Any]:
         "event": event["slug"],
         "best": best["team"].to_list(),
         "points": best.select(_number("event_points")).item(0, 0),
+        "left_out": week.teams - week.table.height,
         "leader": week.table["team"][0],
     }
 
