@@ -47,12 +47,12 @@ class RunningOrder:
         self._rules, self._records = board.stages[stage.number], board.teams
         self._width = len(stage.tie_breaks) + 1
         # An entry is a team's sort keys and then its number. The best team has the least entry.
-        self._entry_of: dict[int, tuple[Any, ...]] = {}
-        self._entries: list[tuple[Any, ...]] = []
+        self._entry_of: dict[int, tuple[bytes, int]] = {}
+        self._entries: list[tuple[bytes, int]] = []
         # The entries that the last `update` replaced, by team; and in order, those and the new.
-        self._replaced: dict[int, tuple[Any, ...] | None] = {}
-        self._removed: list[tuple[Any, ...]] = []
-        self._added: list[tuple[Any, ...]] = []
+        self._replaced: dict[int, tuple[bytes, int] | None] = {}
+        self._removed: list[tuple[bytes, int]] = []
+        self._added: list[tuple[bytes, int]] = []
 
     def __len__(self) -> int:
         return len(self._entries)
@@ -63,7 +63,7 @@ class RunningOrder:
         sort_keys(self._rules, self._records[teams], keys)
         self._replaced = {team: self._entry_of.get(team) for team in teams}
         self._removed = sorted(filter(None, self._replaced.values()))
-        self._added = sorted(zip(*keys[::-1].tolist(), teams, strict=True))
+        self._added = sorted(zip(_as_bytes(keys[::-1].T), teams, strict=True))
         for entry in self._removed:
             del self._entries[bisect_left(self._entries, entry)]
         for entry in self._added:
@@ -86,6 +86,16 @@ class RunningOrder:
         keys = entry[:-1]
         ahead = bisect_left(self._entries, keys) - bisect_left(self._added, keys)
         return ahead + bisect_left(self._removed, keys) + 1
+
+
+def _as_bytes(rows: Floats) -> list[bytes]:
+    """Bytes that sort as the rows do. As tuples, long runs of ties made searches a tenth of a
+    season's time.
+    """
+    bits = np.ascontiguousarray(rows + 0.0).view(np.int64)  # adding 0 turns −0 into 0
+    # A float's bits sort as it does once its sign is flipped, and all of them if it is negative.
+    rising = bits ^ (bits >> 63 | np.iinfo(np.int64).min)
+    return [row.tobytes() for row in rising.astype(">i8")]
 
 
 def points_table(
