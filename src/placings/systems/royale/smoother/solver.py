@@ -27,8 +27,8 @@ _ONE_THREAD = Threads(1)
 class Solver:
     """The sites of one log, and the state that they lead to from its start.
 
-    A solver `in_halves` must `go_on` through the whole log at once. It can then keep two threads
-    busy in a forward sweep: see `halves.py`.
+    A solver `in_halves` must `go_on` to the end of the log before it can `solve`. It then keeps
+    two threads busy in a forward sweep: see `halves.py`.
     """
 
     def __init__(self, seated: Seated, in_halves: bool = False) -> None:
@@ -36,19 +36,16 @@ class Solver:
         self.first_rows = self._sweeps.first_rows
         self.matches = 0  # how many have been seen
         self._most_teams = seated.batch.largest[0]
-        # The match with which the second half begins, or 0 if the log is swept as a whole.
-        self._middle = (
-            int(np.searchsorted(self.first_rows, len(seated.log.player) / 2)) if in_halves else 0
-        )
+        middle = int(np.searchsorted(self.first_rows, len(seated.log.player) / 2))
+        # No matches, if the log is swept as a whole.
+        self._second_half = range(middle, len(seated.log)) if in_halves else range(0)
         self._halves: Halves | None = None  # once a rater has come to the middle
 
     def resume(self, earlier: State) -> None:
-        """Take over the solution of the first matches from a `state` of theirs."""
+        """Take over the solution of the first matches. The next `sweep` tells the raters of it."""
         sites, expected = earlier.extra["sites"], earlier.extra["arrivals"]
         self._sweeps.sites[: len(sites)] = sites
         self._sweeps.arrivals["expected"][: len(expected)] = expected
-        if self._halves:  # whose waiting rater has not heard of these sites
-            self.sweep(_UNTRACED)
 
     def go_on(self, stop: int, trace: Trace) -> None:
         """Sweep forwards through the matches that have not been seen, up to `stop`."""
@@ -66,11 +63,11 @@ class Solver:
         self, matches: range, trace: Trace, rise: float = 0.0, changes: Singles | None = None
     ) -> None:
         """With one rater, which leaves a twin behind if it passes the middle."""
-        rater = self._rater
-        if matches.start < self._middle < matches.stop:
-            first, matches = range(matches.start, self._middle), range(self._middle, matches.stop)
-            self._sweeps.forward(rater, first, trace, rise, changes)
-            self._halves = Halves(first, matches, rater.twin(rater.model), rise)
+        rater, middle = self._rater, self._second_half.start
+        if self._second_half and middle in matches:
+            self._sweeps.forward(rater, range(matches.start, middle), trace, rise, changes)
+            self._halves = Halves(range(middle), self._second_half, rater.twin(rater.model), rise)
+            matches = range(middle, matches.stop)
         self._sweeps.forward(rater, matches, trace, rise, changes)
 
     def _sweep_halves(self, halves: Halves, changes: Singles, threads: Threads) -> None:
