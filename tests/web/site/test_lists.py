@@ -41,6 +41,18 @@ def test_a_year_end_list_is_what_was_known_then(season, system):
         )
 
 
+def test_hindsights_year_end_lists_are_those_of_a_fit_on_the_day(season):
+    log = placings.read(season())
+    ratings = placings.Hindsight().fit(log)
+    _, year_ends = rating_lists(ratings)
+    assert len(year_ends) == 2
+    for listed in year_ends:
+        expected = ratings.system.fit(log, as_of=f"{listed.year}-12-31").table()
+        assert_frame_equal(
+            listed.table.select(expected.columns), expected, check_dtypes=False, abs_tol=0.01
+        )
+
+
 def test_change_is_since_the_list_of_thirty_days_before(season):
     log = placings.read(season())
     current, _ = rating_lists(placings.Elo().fit(log))

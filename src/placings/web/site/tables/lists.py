@@ -112,7 +112,7 @@ def _rated_on(past: Snapshot, now: Snapshot, done: int, cut: int, year: int | No
         part = replace(part, resets=log.until(dt.date(year, 12, 31)).resets)
     past = past.advanced(part)
     # A whole-history system would otherwise join all the years afresh for each.
-    return past if now.model.online else replace(past, logs=(past.log,))
+    return past if now.model.online else replace(past, logs=(log.between(0, cut),))
 
 
 def todays_list(ratings: Ratings, past: Past) -> RatingList:
