@@ -12,7 +12,7 @@ from pathlib import Path
 import typer
 
 import placings
-from placings import cli
+from placings.cli.application import application
 from placings.service import app as service
 from placings.service.metrics import Metrics
 from placings.web.serve.app import create_app
@@ -74,7 +74,7 @@ def interface():
             yield from members(value)
         else:
             yield f"{value.__name__}{arguments(value)}"
-    yield from flags(typer.main.get_command(cli._application([])), "placings")
+    yield from flags(typer.main.get_command(application([])), "placings")
     for route in create_app(8000, bool).routes:
         if not route.path.endswith((".js", ".css")):
             yield f"{' '.join(sorted(route.methods))} {route.path}"

@@ -8,7 +8,7 @@ from pathlib import Path
 import polars as pl
 import pytest
 
-from placings.cli import COMMANDS
+from placings.cli.application import COMMANDS
 from placings.cli.compiling import plan
 from placings.cli.compiling.plan import tasks_for
 from placings.cli.compiling.tasks import every_task

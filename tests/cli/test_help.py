@@ -5,7 +5,7 @@ import re
 import pytest
 import typer
 
-from placings import cli as command_line
+from placings.cli.application import application
 
 
 def commands(command, words=()):
@@ -21,7 +21,7 @@ def after_each_option(screen):
 
 
 @pytest.mark.parametrize(
-    ("words", "command"), list(commands(typer.main.get_command(command_line._application([]))))
+    ("words", "command"), list(commands(typer.main.get_command(application([]))))
 )
 def test_nothing_stands_between_a_flag_and_its_description(cli, words, command):
     outcome = cli(*words, "--help")

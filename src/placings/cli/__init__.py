@@ -9,84 +9,23 @@ import logging
 import os
 import sys
 from glob import glob
-from importlib import import_module
-from typing import Annotated
-
-import typer
 
 from placings.addresses import shown
 from placings.cli.compiling.workers import ahead_of
-from placings.cli.guard import GuardedCommand
-from placings.cli.help import BareFlags, Group
 from placings.errors import ErrorWithCommands, PlacingsError
 from placings.files import closed_pipe
-
-COMMANDS = (
-    "check",
-    "rate",
-    "compare",
-    "tune",
-    "predict",
-    "balance",
-    "matchmake",
-    "versus",
-    "systems",
-    "arena",
-    "tournament",
-    "standings",
-    "league",
-    "site",
-    "serve",
-    "service",
-    "compile",
-)
-
-
-class _Command(BareFlags, GuardedCommand):
-    """What every command and subcommand is."""
-
-
-def _version(asked: bool) -> None:
-    if asked:
-        from importlib.metadata import version
-
-        print(f"placings {version('placings')}")
-        raise typer.Exit
-
-
-_VERSION = typer.Option("--version", callback=_version, is_eager=True, help="Print the version.")
-
-
-def _top(version: Annotated[bool, _VERSION] = False) -> None:
-    """From match results: who is good, which rating system to trust, and how much is luck."""
-
-
-def _application(arguments: list[str]) -> typer.Typer:
-    app = typer.Typer(
-        cls=Group,
-        callback=_top,
-        add_completion=False,
-        no_args_is_help=True,
-        pretty_exceptions_enable=False,
-    )
-    for name in arguments[:1] if arguments and arguments[0] in COMMANDS else COMMANDS:
-        command = import_module(f"placings.cli.{name}").command
-        if isinstance(command, typer.Typer):
-            for each in command.registered_commands:
-                each.cls = _Command
-            app.add_typer(command, name=name, cls=Group)
-        else:
-            app.command(name, cls=_Command)(command)
-    return app
 
 
 def run(arguments: list[str]) -> int:
     """Run one command and return its exit code."""
+    # Not at the top: the processes that compile start before Typer is loaded, and never load it.
+    from placings.cli.application import application
+
     notes = logging.StreamHandler(sys.stderr)
     notes.setFormatter(logging.Formatter("note: %(message)s"))
     logging.getLogger("placings").addHandler(notes)
     try:
-        _application(arguments)(arguments, prog_name="placings")
+        application(arguments)(arguments, prog_name="placings")
     except PlacingsError as error:
         print(f"error: {_told(error, arguments)}", file=sys.stderr)
         return 2

@@ -8,6 +8,7 @@ import tempfile
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from importlib import import_module
 from pathlib import Path
 
 from placings.cache_folder import cache_folder
@@ -15,6 +16,7 @@ from placings.cli.compiling.plan import mark_done, still_to_do, tasks_for
 from placings.jobs import cores
 from placings.progress import progress
 
+_BLAS = "scipy.linalg.cython_blas"
 _running: list["Workers"] = []
 
 
@@ -95,6 +97,7 @@ def ahead_of(arguments: list[str]) -> Iterator[None]:
         return
     with working(tasks, cores() - 1) as workers:
         _running.append(workers)
+        gc.disable()  # until `catch_up`, as compiling makes millions of objects
         yield
 
 
@@ -102,10 +105,21 @@ def catch_up() -> None:
     """Help with the tasks of `ahead_of`, until all are done."""
     while _running:
         _running.pop().finish(lend_a_hand=True)
+        gc.freeze()
+        gc.enable()
+
+
+def _load_numba_without_blas() -> None:
+    """numba imports SciPy's linear algebra only to see if it is there, which no task needs."""
+    sys.modules[_BLAS] = None  # type: ignore[assignment]
+    with suppress(ImportError):
+        import_module("numba.np.arraymath")
+    del sys.modules[_BLAS]
 
 
 if __name__ == "__main__":
     gc.disable()  # compiling makes millions of objects, and this process is soon over
+    _load_numba_without_blas()
     shared, listed = Path(sys.argv[1]), sys.argv[2:]
     for claimed in _claimed(shared, listed, 0):
         _do(shared, listed, claimed)

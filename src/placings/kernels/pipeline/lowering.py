@@ -1,0 +1,104 @@
+"""Turn a function that makes no arrays into LLVM's code, with less of it than numba writes.
+
+numba keeps every value in a slot on the stack, where it can count references, and leaves it to
+LLVM to take them out again. For a named tuple of arrays that is hundreds of instructions at each
+mention. What is left after optimisation is the same.
+"""
+
+from collections import Counter
+from typing import Any
+
+from numba.core import cgutils, ir, types
+from numba.core.compiler_machinery import register_pass
+from numba.core.lowering import Lower
+from numba.core.typed_passes import NativeLowering
+from numba.np.arrayobj import fix_integer_index, load_item, store_item
+
+
+class _Lower(Lower):  # type: ignore[misc]
+    def init(self) -> None:
+        super().init()
+        self._fixed = self._fixed_variables()
+        self._values: dict[str, Any] = {}
+
+    def _fixed_variables(self) -> set[str]:
+        """Those that get their value in one place, on the way to every use of it."""
+        assigned = [
+            (label, each.target.name)
+            for label, block in self.blocks.items()
+            for each in block.find_insts(ir.Assign)
+        ]
+        times = Counter(name for _, name in assigned)
+        home = {name: label for label, name in assigned if times[name] == 1}
+        lifetime = self.func_ir.variable_lifetime
+        on_the_way = lifetime.cfg.dominators()
+        for label, names in lifetime.usedefs.usemap.items():
+            for name in names & home.keys():
+                # Blocks are written in the order of their labels.
+                if home[name] >= label or home[name] not in on_the_way.get(label, ()):
+                    del home[name]
+        return set(home)
+
+    def storevar(self, value: Any, name: str, argidx: int | None = None) -> None:
+        if name in self._fixed:
+            self._values[name] = value
+        else:
+            super().storevar(value, name, argidx)
+
+    def loadvar(self, name: str) -> Any:
+        return self._values[name] if name in self._fixed else super().loadvar(name)
+
+    def _lower_call_normal(self, function: Any, expr: Any, signature: Any) -> Any:
+        is_len = getattr(function, "typing_key", None) is len and len(expr.args) == 1
+        if is_len and type(self.typeof(expr.args[0].name)) is types.Array:
+            return self._length(expr.args[0])
+        return super()._lower_call_normal(function, expr, signature)
+
+    def _field(self, array: Any, name: str) -> Any:
+        model = self.context.data_model_manager[self.typeof(array.name)]
+        return model.get(self.builder, self.loadvar(array.name), name)
+
+    def _length(self, array: Any) -> Any:
+        return self.builder.extract_value(self._field(array, "shape"), 0)
+
+    def _is_element(self, variable: Any, signature: Any) -> bool:
+        array, index = self.typeof(variable.name), signature.args[1]
+        return (
+            type(array) is types.Array
+            and (array.ndim, array.layout) == (1, "C")
+            and isinstance(index, types.Integer)
+            and not self.context.enable_boundscheck
+            and isinstance(array.dtype, types.Number | types.Record)
+        )
+
+    def _as(self, variable: Any, wanted: Any) -> Any:
+        value, held = self.loadvar(variable.name), self.typeof(variable.name)
+        return self.context.cast(self.builder, value, held, wanted)
+
+    def _address(self, array: Any, index: Any, signature: Any) -> Any:
+        index_type, length = signature.args[1], self._length(array)
+        position = self._as(index, index_type)
+        position = fix_integer_index(self.context, self.builder, index_type, position, length)
+        return self.builder.gep(self._field(array, "data"), [position])
+
+    def lower_getitem(self, resty: Any, expr: Any, value: Any, index: Any, signature: Any) -> Any:
+        if not self._is_element(value, signature):
+            return super().lower_getitem(resty, expr, value, index, signature)
+        address = self._address(value, index, signature)
+        element = load_item(self.context, self.builder, signature.args[0], address)
+        return self.context.cast(self.builder, element, signature.return_type, resty)
+
+    def lower_setitem(self, target: Any, index: Any, value: Any, signature: Any) -> Any:
+        if not self._is_element(target, signature):
+            return super().lower_setitem(target, index, value, signature)
+        array_type, _, value_type = signature.args
+        element = self._as(value, value_type)
+        element = self.context.cast(self.builder, element, value_type, array_type.dtype)
+        address = self._address(target, index, signature)
+        return store_item(self.context, self.builder, array_type, element, address)
+
+
+@register_pass(mutates_CFG=True, analysis_only=False)
+class BriefLowering(NativeLowering):  # type: ignore[misc]
+    _name = "placings_lowering"
+    lowering_class = _Lower
