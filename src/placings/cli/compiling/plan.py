@@ -15,14 +15,18 @@ from pathlib import Path
 from placings.cache_folder import cache_folder, cache_folders
 
 _RATING = ("rate", "predict", "balance", "versus", "matchmake", "site", "tune", "compare")
+# The commands that play a tournament out on ratings, if they are given this option.
+_PLAYING = {"tournament": "--field", "standings": "--after"}
 _COMPARED = ("hindsight", "royale", "whr", "trueskill", "plackett-luce", "glicko", "elo")
+STEPS = ("update", "expect")  # the halves of a replay, the longer first
 
 
 def tasks_for(arguments: list[str]) -> list[str]:
-    """Tasks of `tasks.py`, the longest first."""
+    """Tasks of `tasks.py` that a command needs before it can rate or play, the longest first."""
     command, line = arguments[0] if arguments else "", " ".join(arguments)
+    plays = command in _PLAYING and _PLAYING[command] in line
     if (
-        command not in _RATING
+        not (command in _RATING or plays)
         or "--help" in arguments
         or re.search(r"\.league|postgres\w*://", line)
     ):
@@ -43,8 +47,9 @@ def tasks_for(arguments: list[str]) -> list[str]:
         f"{':group=club' * bool(re.search('(context|group|played|quit|bots)=', rest))}"
         for name, rest in systems
     ]
+    tasks += ["runs", "kills"] * plays
     tasks += ["whr"] * ("whr" in names)
-    tasks += ["metrics"] * (command in ("compare", "site"))
+    tasks += ["metrics"] * (command == "compare")
     tasks += ["sweeps"] * ("hindsight" in names)
     tasks += ["log_loss"] * (
         command in ("compare", "tune") or bool({"hindsight", "royale"} & {*names})
@@ -52,13 +57,24 @@ def tasks_for(arguments: list[str]) -> list[str]:
     return list(dict.fromkeys(tasks))
 
 
+def later_tasks_for(arguments: list[str]) -> list[str]:
+    """Those that a command needs only after some seconds of other work, the soonest first."""
+    return ["chances", "metrics"] if tasks_for(arguments) and arguments[0] == "site" else []
+
+
 def still_to_do(tasks: list[str]) -> list[str]:
     """Those that are not done. A lone, long replay is split, so that two cores share it."""
     tasks = [task for task in tasks if not is_done(task)]
     systems = [task.removeprefix("replay ") for task in tasks if task.startswith("replay ")]
     if len(systems) == 1 and systems[0].partition(":")[0] == "royale":
-        return [f"update {systems[0]}", *tasks]
+        return [*halves_of(f"replay {systems[0]}"), *tasks]
     return tasks
+
+
+def halves_of(task: str) -> list[str]:
+    """The tasks into which a replay can be split."""
+    name, _, system = task.partition(" ")
+    return [f"{step} {system}" for step in STEPS] if name == "replay" else []
 
 
 @cache

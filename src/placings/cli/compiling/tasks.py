@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 import placings
+from placings.cli.compiling.plan import STEPS
 from placings.engine import engine_of
 from placings.engine.lobby import Lobby
 from placings.engine.rater import Rater
@@ -55,13 +56,13 @@ def _rater(system: str) -> Rater:
     return Rater(engine.model, engine.start())
 
 
-def _update(system: str) -> None:
-    """The larger half of a replay, which the replay asks for last."""
+def _step(name: str, system: str) -> None:
+    """`expect` or `update`, which are the two halves of a replay."""
     rater = _rater(system)
     room = workspace_for(rater.model, rater.now, 0, 0)
     own, no_results = rater.own_arrays(NO_MATCHES), Columns().results
     lobby = Lobby(room.ranked, room.players, room.stats, room.now[0], no_results, 0, own)
-    bound(type(rater.model.system).update, room.settings[0], lobby)
+    bound(getattr(type(rater.model.system), name), room.settings[0], lobby)
 
 
 def _replay(system: str) -> None:
@@ -100,6 +101,33 @@ def _metrics() -> None:
     from placings.evaluation.metrics import score_orders
 
     score_orders(_forecast().strength, _log(), range(1), "log", 0)
+
+
+def _chances() -> None:
+    from placings.evaluation.reliability import reliability
+    from placings.forecast.chances import expected_places
+
+    expected_places(_forecast(), *np.zeros((3, 0), int))
+    reliability(_forecast(), _log(), 0, 10)
+
+
+def _kills() -> None:
+    from placings.tournament.fields.kills import KillSettings, fit_kills
+
+    fit_kills(_log(), _forecast().strength, held=KillSettings())
+
+
+def _runs() -> None:
+    """Of a tournament between teams that are fitted to a log."""
+    from placings.jobs import workers
+    from placings.tournament.fields.fitted import equal_entrants
+    from placings.tournament.runs import Plan, play_runs
+    from placings.tournament.scoreboard import new_scoreboard
+    from placings.tournament.format import stages_of
+
+    board = new_scoreboard(stages_of(placings.Format.preset("algs")), 20)
+    with workers(threads=1) as executor:
+        play_runs(equal_entrants(20, 3), Plan(board), 1, 0, "", executor)
 
 
 def _whr() -> None:
@@ -156,7 +184,7 @@ def _tournaments() -> None:
 _TASKS: dict[str, Callable[[], None]] = {
     each.__name__.removeprefix("_"): each
     for each in (
-        *(_arena, _whr, _sweeps, _metrics, _log_loss),
+        *(_arena, _runs, _whr, _sweeps, _metrics, _log_loss, _chances, _kills),
         *(_tournaments, _rating, _pages, _service),
     )
 }
@@ -177,7 +205,7 @@ def run(task: str) -> None:
     name, _, system = task.partition(" ")
     if name == "replay":
         _replay(system)
-    elif name == "update":
-        _update(system)
+    elif name in STEPS:
+        _step(name, system)
     else:
         _TASKS[name]()

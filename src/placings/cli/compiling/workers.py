@@ -6,30 +6,47 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from importlib import import_module
 from pathlib import Path
 
 from placings.cache_folder import cache_folder
-from placings.cli.compiling.plan import mark_done, still_to_do, tasks_for
+from placings.cli.compiling.plan import (
+    halves_of,
+    later_tasks_for,
+    mark_done,
+    still_to_do,
+    tasks_for,
+)
 from placings.jobs import cores
 from placings.progress import progress
 
 _BLAS = "scipy.linalg.cython_blas"
+_POLL = 0.01  # seconds between looks at what the other processes have done
+_PATIENCE = 30.0  # seconds, after which the process with half of a replay is taken to have died
 _running: list["Workers"] = []
 
 
-def _claimed(folder: Path, tasks: Sequence[str], first: int) -> Iterator[int]:
-    for number in range(first, len(tasks)):
+def _claimed(folder: Path, numbers: Iterable[int]) -> Iterator[int]:
+    for number in numbers:
         with suppress(FileExistsError):
             (folder / f"{number}.claimed").touch(exist_ok=False)
             yield number
 
 
+def _ended(folder: Path, numbers: Iterable[int]) -> int:
+    return sum((folder / f"{number}.ended").exists() for number in numbers)
+
+
 def _do(folder: Path, tasks: Sequence[str], number: int) -> None:
     from placings.cli.compiling.tasks import run
 
+    # A replay that began before its halves were on disk would compile them a second time.
+    halves = [tasks.index(half) for half in halves_of(tasks[number]) if half in tasks]
+    deadline = time.monotonic() + _PATIENCE
+    while _ended(folder, halves) < len(halves) and time.monotonic() < deadline:
+        time.sleep(_POLL)
     try:
         run(tasks[number])
         mark_done(tasks[number])
@@ -39,35 +56,52 @@ def _do(folder: Path, tasks: Sequence[str], number: int) -> None:
 
 
 class Workers:
+    """They do `tasks`, and then go on to the `later` ones, for which nobody waits."""
+
     def __init__(
-        self, folder: Path, tasks: Sequence[str], number: int, variables: Mapping[str, str]
+        self,
+        folder: Path,
+        tasks: Sequence[str],
+        later: Sequence[str],
+        number: int,
+        variables: Mapping[str, str],
     ) -> None:
         self._folder, self._tasks, quiet = folder, tasks, subprocess.DEVNULL
         self._processes = [
             subprocess.Popen(
-                [sys.executable, "-P", "-m", __name__, str(folder), *tasks],
+                [sys.executable, "-P", "-m", __name__, str(folder), *tasks, *later],
                 stdin=quiet,
                 stdout=quiet,
                 stderr=quiet,
                 env={**os.environ, **variables},
             )
-            for _ in range(number)
+            for _ in range(min(number, len(tasks) + len(later)))
         ]
+
+    def _own_share(self) -> range:
+        """The first tasks are left to the workers, which began first."""
+        return range(len(self._processes), len(self._tasks))
+
+    def do_half_of_a_replay(self) -> None:
+        """If there is one that the workers would not get to at once."""
+        halves = {half for task in self._tasks for half in halves_of(task)}
+        numbers = [number for number in self._own_share() if self._tasks[number] in halves]
+        for number in _claimed(self._folder, numbers):
+            _do(self._folder, self._tasks, number)
 
     def finish(self, lend_a_hand: bool) -> list[str]:
         """Wait for every task behind a progress bar, and return the failures."""
         folder, tasks, ended = self._folder, self._tasks, 0
-        # The longest tasks are left to the workers, which began first.
-        own = _claimed(folder, tasks, len(self._processes) if lend_a_hand else len(tasks))
+        own = _claimed(folder, self._own_share() if lend_a_hand else ())
         with progress("Compiling", len(tasks)) as advance:
             while ended < len(tasks):
                 if (number := next(own, None)) is not None:
                     _do(folder, tasks, number)
                 elif any(process.poll() is None for process in self._processes):
-                    time.sleep(0.02)
-                elif len(list(folder.glob("*.ended"))) < len(tasks):
+                    time.sleep(_POLL)
+                elif _ended(folder, range(len(tasks))) < len(tasks):
                     return ["a process stopped early, perhaps for lack of memory"]
-                before, ended = ended, len(list(folder.glob("*.ended")))
+                before, ended = ended, _ended(folder, range(len(tasks)))
                 advance(ended - before)
         return [path.read_text() for path in folder.glob("*.failed")]
 
@@ -78,10 +112,12 @@ class Workers:
 
 
 @contextmanager
-def working(tasks: Sequence[str], number: int, **variables: str) -> Iterator[Workers]:
+def working(
+    tasks: Sequence[str], number: int, later: Sequence[str] = (), /, **variables: str
+) -> Iterator[Workers]:
     """`number` processes at work on `tasks`, with further environment `variables`."""
     with tempfile.TemporaryDirectory() as folder:
-        workers = Workers(Path(folder), tasks, min(number, len(tasks)), variables)
+        workers = Workers(Path(folder), tasks, later, number, variables)
         try:
             yield workers
         finally:
@@ -91,14 +127,22 @@ def working(tasks: Sequence[str], number: int, **variables: str) -> Iterator[Wor
 @contextmanager
 def ahead_of(arguments: list[str]) -> Iterator[None]:
     """Compile what a command will need on the other cores, while it reads its log."""
-    tasks = still_to_do(tasks_for(arguments))
-    if not tasks or cores() < 2 or os.environ.get("NUMBA_DISABLE_JIT") == "1" or not cache_folder():
+    tasks, later = still_to_do(tasks_for(arguments)), still_to_do(later_tasks_for(arguments))
+    compiles = (tasks or later) and os.environ.get("NUMBA_DISABLE_JIT") != "1"
+    if not compiles or cores() < 2 or not cache_folder():
         yield
         return
-    with working(tasks, cores() - 1) as workers:
+    with working(tasks, cores() - 1, later) as workers:
         _running.append(workers)
-        gc.disable()  # until `catch_up`, as compiling makes millions of objects
         yield
+
+
+def compile_first() -> None:
+    """Before a log is read, do the one task of `ahead_of` that would hold up the longest."""
+    for workers in _running:
+        # Compiling makes millions of objects, and searching them for garbage adds 8% to it.
+        gc.disable()
+        workers.do_half_of_a_replay()
 
 
 def catch_up() -> None:
@@ -110,7 +154,7 @@ def catch_up() -> None:
 
 
 def _load_numba_without_blas() -> None:
-    """numba imports SciPy's linear algebra only to see if it is there, which no task needs."""
+    """numba takes 0.2 s to import SciPy's BLAS, only to see if it is there. No kernel uses it."""
     sys.modules[_BLAS] = None  # type: ignore[assignment]
     with suppress(ImportError):
         import_module("numba.np.arraymath")
@@ -121,5 +165,5 @@ if __name__ == "__main__":
     gc.disable()  # compiling makes millions of objects, and this process is soon over
     _load_numba_without_blas()
     shared, listed = Path(sys.argv[1]), sys.argv[2:]
-    for claimed in _claimed(shared, listed, 0):
+    for claimed in _claimed(shared, range(len(listed))):
         _do(shared, listed, claimed)

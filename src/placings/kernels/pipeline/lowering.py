@@ -5,6 +5,7 @@ LLVM to take them out again. For a named tuple of arrays that is hundreds of ins
 mention. What is left after optimisation is the same.
 """
 
+import operator
 from collections import Counter
 from typing import Any
 
@@ -48,54 +49,74 @@ class _Lower(Lower):  # type: ignore[misc]
     def loadvar(self, name: str) -> Any:
         return self._values[name] if name in self._fixed else super().loadvar(name)
 
+    def _as(self, variable: Any, wanted: Any) -> Any:
+        value, held = self.loadvar(variable.name), self.typeof(variable.name)
+        return self.context.cast(self.builder, value, held, wanted)
+
+    # Arrays: the length, and one element
+
     def _lower_call_normal(self, function: Any, expr: Any, signature: Any) -> Any:
         is_len = getattr(function, "typing_key", None) is len and len(expr.args) == 1
         if is_len and type(self.typeof(expr.args[0].name)) is types.Array:
-            return self._length(expr.args[0])
+            return self.builder.extract_value(self._field(expr.args[0], "shape"), 0)
         return super()._lower_call_normal(function, expr, signature)
+
+    def lower_getitem(self, resty: Any, expr: Any, value: Any, index: Any, signature: Any) -> Any:
+        if not self._is_element(value, signature.args[1]):
+            return super().lower_getitem(resty, expr, value, index, signature)
+        address = self._address(value, index, signature.args[1])
+        element = load_item(self.context, self.builder, signature.args[0], address)
+        return self.context.cast(self.builder, element, signature.return_type, resty)
+
+    def lower_setitem(self, target: Any, index: Any, value: Any, signature: Any) -> Any:
+        array_type, index_type, value_type = signature.args
+        if not self._is_element(target, index_type):
+            return super().lower_setitem(target, index, value, signature)
+        element = self._as(value, value_type)
+        element = self.context.cast(self.builder, element, value_type, array_type.dtype)
+        address = self._address(target, index, index_type)
+        return store_item(self.context, self.builder, array_type, element, address)
+
+    def _is_element(self, array: Any, index_type: Any) -> bool:
+        array_type, axes = self.typeof(array.name), _axes(index_type)
+        return (
+            type(array_type) is types.Array
+            and (array_type.ndim, array_type.layout) == (len(axes), "C")
+            and isinstance(array_type.dtype, types.Number | types.Record)
+            and all(isinstance(axis, types.Integer) for axis in axes)
+            and not self.context.enable_boundscheck
+        )
 
     def _field(self, array: Any, name: str) -> Any:
         model = self.context.data_model_manager[self.typeof(array.name)]
         return model.get(self.builder, self.loadvar(array.name), name)
 
-    def _length(self, array: Any) -> Any:
-        return self.builder.extract_value(self._field(array, "shape"), 0)
+    def _address(self, array: Any, index: Any, index_type: Any) -> Any:
+        context, builder, given = self.context, self.builder, self._as(index, index_type)
+        is_tuple = isinstance(index_type, types.BaseTuple)
+        positions = cgutils.unpack_tuple(builder, given) if is_tuple else [given]
+        shape = cgutils.unpack_tuple(builder, self._field(array, "shape"))
+        from_start = [
+            fix_integer_index(context, builder, axis, position, length)
+            for axis, position, length in zip(_axes(index_type), positions, shape, strict=True)
+        ]
+        data = self._field(array, "data")
+        return cgutils.get_item_pointer2(context, builder, data, shape, None, "C", from_start)
 
-    def _is_element(self, variable: Any, signature: Any) -> bool:
-        array, index = self.typeof(variable.name), signature.args[1]
-        return (
-            type(array) is types.Array
-            and (array.ndim, array.layout) == (1, "C")
-            and isinstance(index, types.Integer)
-            and not self.context.enable_boundscheck
-            and isinstance(array.dtype, types.Number | types.Record)
-        )
+    # Squares, for which numba writes the loop of a general power
 
-    def _as(self, variable: Any, wanted: Any) -> Any:
-        value, held = self.loadvar(variable.name), self.typeof(variable.name)
-        return self.context.cast(self.builder, value, held, wanted)
+    def lower_binop(self, resty: Any, expr: Any, op: Any) -> Any:
+        signature = self.fndesc.calltypes[expr]
+        is_square = op is operator.pow and expr.static_rhs == 2
+        if is_square and signature.args == (types.float64, types.int64) and not self.flags.fastmath:
+            base = self._as(expr.lhs, types.float64)
+            square = self.builder.fmul(base, base)
+            return self.context.cast(self.builder, square, types.float64, resty)
+        return super().lower_binop(resty, expr, op)
 
-    def _address(self, array: Any, index: Any, signature: Any) -> Any:
-        index_type, length = signature.args[1], self._length(array)
-        position = self._as(index, index_type)
-        position = fix_integer_index(self.context, self.builder, index_type, position, length)
-        return self.builder.gep(self._field(array, "data"), [position])
 
-    def lower_getitem(self, resty: Any, expr: Any, value: Any, index: Any, signature: Any) -> Any:
-        if not self._is_element(value, signature):
-            return super().lower_getitem(resty, expr, value, index, signature)
-        address = self._address(value, index, signature)
-        element = load_item(self.context, self.builder, signature.args[0], address)
-        return self.context.cast(self.builder, element, signature.return_type, resty)
-
-    def lower_setitem(self, target: Any, index: Any, value: Any, signature: Any) -> Any:
-        if not self._is_element(target, signature):
-            return super().lower_setitem(target, index, value, signature)
-        array_type, _, value_type = signature.args
-        element = self._as(value, value_type)
-        element = self.context.cast(self.builder, element, value_type, array_type.dtype)
-        address = self._address(target, index, signature)
-        return store_item(self.context, self.builder, array_type, element, address)
+def _axes(index_type: Any) -> list[Any]:
+    return list(index_type) if isinstance(index_type, types.BaseTuple) else [index_type]
 
 
 @register_pass(mutates_CFG=True, analysis_only=False)

@@ -10,11 +10,12 @@ from typing import Any
 
 from numba.core import types
 from numba.core.targetconfig import ConfigStack
-from numba.core.types.functions import BaseFunction
+from numba.core.types.functions import BaseFunction, Dispatcher
 from numba.cpython.builtins import do_minmax
 from numba.extending import intrinsic
 
 _search = BaseFunction.get_call_type
+_search_compiled = Dispatcher.get_call_type
 _found: dict[Hashable, tuple[Any, Any]] = {}
 
 
@@ -56,11 +57,22 @@ def _look_up(function: Any, context: Any, arguments: Any, keywords: Any) -> Any:
     return signature
 
 
+def _for_any_integer(function: Any, context: Any, arguments: Any, keywords: Any) -> Any:
+    """numba would compile an inlined function once more for each constant, as in `f(x, 0)`."""
+    if function.dispatcher.targetoptions.get("forceinline"):
+        arguments = tuple(
+            each.literal_type if isinstance(each, types.IntegerLiteral) else each
+            for each in arguments
+        )
+    return _search_compiled(function, context, arguments, keywords)
+
+
 @contextmanager
 def remembered() -> Iterator[None]:
     """For the time of one compilation, during which numba holds its lock."""
-    before, BaseFunction.get_call_type = BaseFunction.get_call_type, _look_up
+    before = BaseFunction.get_call_type, Dispatcher.get_call_type
+    BaseFunction.get_call_type, Dispatcher.get_call_type = _look_up, _for_any_integer
     try:
         yield
     finally:
-        BaseFunction.get_call_type = before
+        BaseFunction.get_call_type, Dispatcher.get_call_type = before

@@ -146,8 +146,6 @@ def fit_kills(
 
     With `held` settings, only the players' propensities are worked out.
     """
-    from scipy.optimize import minimize
-
     kills = np.maximum(team_kills(log), 0)
     if not (kills > 0).any():
         return None
@@ -177,6 +175,8 @@ def fit_kills(
 
     if held:
         return follow(centre, 0)[1]
+    from scipy.optimize import minimize
+
     bounds = np.column_stack([centre - 6, centre + 4])
     found = minimize(cost, centre, method="SLSQP", bounds=bounds, options={"ftol": 1e-7})
     return follow(found.x, 0)[1]
