@@ -4,20 +4,28 @@
 kernel cache; warm is the least of five later runs. The yardstick is a process that only imports
 numba and Polars.
 
+With `--beside FOLDER`, `examples` instead times the first runs of three commands in turns with
+those of another checkout, whose `src` is that folder. It gives the medians of `--turns` runs, and
+of their ratios. Give both sources their bytecode first, with `python -m compileall`.
+
 `large_logs` runs `rate` on apex_scrims and on the large files of `reading`, in turns with Polars'
 reading of those. It gives the least time of three runs, and the greatest peak of memory.
 """
 
+import argparse
 import json
 import os
 import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
+from statistics import median
 
 from benchmarks.lobbies import REAL_LOGS, print_table
 
+SOURCE = Path(__file__).parents[1] / "src"
 SEASON = str(Path(__file__).parents[1] / "examples/season.csv")
 COMMANDS = [
     "--help",
@@ -32,31 +40,51 @@ COMMANDS = [
     "tournament algs --field LOG",
     "site LOG --out site",
 ]
+FIRST_RUNS = ["rate LOG", "site LOG --out site", "tournament algs --field LOG"]
 LARGE_ROWS = (1_400_000, 14_000_000)
 LARGE_TURNS = 3
 SYSTEMS = {"default": [], "royale": ["--system", "royale"]}
 
 
-def timings(*arguments: str) -> tuple[float, float]:
+def run_times(arguments: list[str], runs: int, **variables: str) -> list[float]:
+    """The seconds of each run of Python, of which the first has an empty kernel cache."""
     times = []
     with tempfile.TemporaryDirectory() as folder:
-        options = {"cwd": folder, "env": os.environ | {"NUMBA_CACHE_DIR": folder}}
-        for _ in range(6):
+        options = {"cwd": folder, "env": os.environ | variables | {"NUMBA_CACHE_DIR": folder}}
+        for _ in range(runs):
             start = time.perf_counter()
             subprocess.run([sys.executable, *arguments], capture_output=True, check=True, **options)
             times.append(time.perf_counter() - start)
-    return times[0], min(times[1:])
+    return times
+
+
+def arguments_of(command: str) -> list[str]:
+    return ["-m", "placings", *(SEASON if word == "LOG" else word for word in command.split())]
 
 
 def examples() -> None:
-    yardstick = timings("-c", "import numba, polars")[1]
+    yardstick = min(run_times(["-c", "import numba, polars"], 6)[1:])
     rows = [["importing numba and Polars", "", f"{yardstick:.2f}", "1.0"]]
     for command in COMMANDS:
-        words = [SEASON if word == "LOG" else word for word in command.split()]
-        cold, warm = timings("-m", "placings", *words)
-        label = command.partition(" --team")[0]
+        cold, *later = run_times(arguments_of(command), 6)
+        label, warm = command.partition(" --team")[0], min(later)
         rows.append([f"`{label}`", f"{cold:.1f}", f"{warm:.2f}", f"{warm / yardstick:.1f}"])
     print_table(["Seconds", "cold", "warm", "warm, in imports"], rows)
+
+
+def first_runs_beside(other: Path, turns: int) -> None:
+    if not (other / "placings").is_dir():
+        sys.exit(f"{other} has no folder named placings. Give the src folder of a checkout.")
+    rows = []
+    for command in FIRST_RUNS:
+        ours, theirs = [], []
+        for _ in range(turns):
+            for times, source in (theirs, other), (ours, SOURCE):
+                times += run_times(arguments_of(command), 1, PYTHONPATH=str(source.resolve()))
+        ratio = median(own / their for own, their in zip(ours, theirs, strict=True))
+        cells = f"{median(ours):.1f}", f"{median(theirs):.1f}", f"{ratio:.2f}"
+        rows.append([f"`{command}`", *cells])
+    print_table(["First run, seconds", "this source", "the other", "ratio"], rows)
 
 
 def seconds_and_peak_gb(*arguments: object) -> tuple[float, float]:
@@ -118,6 +146,13 @@ def large_logs() -> None:
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="examples|large_logs")
+    parser.add_argument("--beside", type=Path, metavar="FOLDER")
+    parser.add_argument("--turns", type=int, default=3)
+    asked = parser.parse_args()
     parts = {part.__name__: part for part in (examples, large_logs)}
-    for name in sys.argv[1:] or parts:
+    if asked.beside:
+        parts["examples"] = partial(first_runs_beside, asked.beside, asked.turns)
+    for name in asked.parts or parts:
         parts[name]()

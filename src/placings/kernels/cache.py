@@ -7,7 +7,7 @@ internals, which may change: kernels are then compiled on every run, with a note
 import hashlib
 import pickle
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache, cached_property
 from itertools import product
@@ -30,6 +30,12 @@ def keep_on_disk(compiled: Any) -> None:
         compiled._cache = _KernelCache(compiled.py_func, repr(compiled.targetoptions))
     else:
         _say_uncached()
+
+
+def expect_on_disk(compiled: Any, wait: Callable[[], None]) -> None:
+    """Another process may be compiling this function: `wait` for it, when it is first needed."""
+    if isinstance(kept := getattr(compiled, "_cache", None), _KernelCache):
+        kept.waits.append(wait)
 
 
 def _say_uncached() -> None:
@@ -86,6 +92,7 @@ class _KernelCache:
 
     def __init__(self, function: FunctionType, options: str) -> None:
         self._function, self._options = function, options
+        self.waits: list[Callable[[], None]] = []
 
     @cached_property
     def _stamp(self) -> bytes:
@@ -99,6 +106,8 @@ class _KernelCache:
         return f"{self._function.__name__[:60]}.{digest}.kernel"
 
     def load_overload(self, signature: Any, context: Any) -> Any:
+        while self.waits:
+            self.waits.pop()()
         try:
             from numba.core.compiler import CompileResult
             from numba.core.runtime import rtsys

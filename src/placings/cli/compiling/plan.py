@@ -18,7 +18,6 @@ _RATING = ("rate", "predict", "balance", "versus", "matchmake", "site", "tune", 
 # The commands that play a tournament out on ratings, if they are given this option.
 _PLAYING = {"tournament": "--field", "standings": "--after"}
 _COMPARED = ("hindsight", "royale", "whr", "trueskill", "plackett-luce", "glicko", "elo")
-STEPS = ("update", "expect")  # the halves of a replay, the longer first
 
 
 def tasks_for(arguments: list[str]) -> list[str]:
@@ -67,14 +66,8 @@ def still_to_do(tasks: list[str]) -> list[str]:
     tasks = [task for task in tasks if not is_done(task)]
     systems = [task.removeprefix("replay ") for task in tasks if task.startswith("replay ")]
     if len(systems) == 1 and systems[0].partition(":")[0] == "royale":
-        return [*halves_of(f"replay {systems[0]}"), *tasks]
+        return [tasks[0], f"update {systems[0]}", *tasks[1:]]
     return tasks
-
-
-def halves_of(task: str) -> list[str]:
-    """The tasks into which a replay can be split."""
-    name, _, system = task.partition(" ")
-    return [f"{step} {system}" for step in STEPS] if name == "replay" else []
 
 
 @cache

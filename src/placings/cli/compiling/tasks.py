@@ -3,14 +3,13 @@
 import tempfile
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
 import placings
-from placings.cli.compiling.plan import STEPS
 from placings.engine import engine_of
 from placings.engine.lobby import Lobby
 from placings.engine.rater import Rater
@@ -18,6 +17,7 @@ from placings.engine.rater.workspace import workspace_for
 from placings.engine.replay import NO_MATCHES, Columns
 from placings.forecast.pairs import Forecast, NoiseModel
 from placings.kernels import bound, read_only
+from placings.kernels.cache import expect_on_disk
 from placings.log import MatchLog
 from placings.log.league.rules import Tiers
 from placings.systems.registry import SYSTEMS, parse_system
@@ -56,17 +56,19 @@ def _rater(system: str) -> Rater:
     return Rater(engine.model, engine.start())
 
 
-def _step(name: str, system: str) -> None:
-    """`expect` or `update`, which are the two halves of a replay."""
+def _update(system: str) -> None:
+    """The larger half of a replay, which the replay asks for last."""
     rater = _rater(system)
     room = workspace_for(rater.model, rater.now, 0, 0)
     own, no_results = rater.own_arrays(NO_MATCHES), Columns().results
     lobby = Lobby(room.ranked, room.players, room.stats, room.now[0], no_results, 0, own)
-    bound(getattr(type(rater.model.system), name), room.settings[0], lobby)
+    bound(type(rater.model.system).update, room.settings[0], lobby)
 
 
-def _replay(system: str) -> None:
-    _rater(system).load_walk()
+def _replay(system: str, wait_for: Callable[[str], None]) -> None:
+    rater = _rater(system)
+    expect_on_disk(type(rater.model.system).update, partial(wait_for, f"update {system}"))
+    rater.load_walk()
 
 
 def _sweeps() -> None:
@@ -201,11 +203,12 @@ def every_task() -> list[str]:
     ]
 
 
-def run(task: str) -> None:
+def run(task: str, wait_for: Callable[[str], None] = lambda task: None) -> None:
+    """`wait_for` is to return when no other process is at work on the task that it is given."""
     name, _, system = task.partition(" ")
     if name == "replay":
-        _replay(system)
-    elif name in STEPS:
-        _step(name, system)
+        _replay(system, wait_for)
+    elif name == "update":
+        _update(system)
     else:
         _TASKS[name]()

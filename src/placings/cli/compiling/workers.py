@@ -8,23 +8,18 @@ import tempfile
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 
 from placings.cache_folder import cache_folder
-from placings.cli.compiling.plan import (
-    halves_of,
-    later_tasks_for,
-    mark_done,
-    still_to_do,
-    tasks_for,
-)
+from placings.cli.compiling.plan import later_tasks_for, mark_done, still_to_do, tasks_for
 from placings.jobs import cores
 from placings.progress import progress
 
 _BLAS = "scipy.linalg.cython_blas"
 _POLL = 0.01  # seconds between looks at what the other processes have done
-_PATIENCE = 30.0  # seconds, after which the process with half of a replay is taken to have died
+_PATIENCE = 30.0  # seconds, after which a process that is waited for is taken to have died
 _running: list["Workers"] = []
 
 
@@ -39,16 +34,30 @@ def _ended(folder: Path, numbers: Iterable[int]) -> int:
     return sum((folder / f"{number}.ended").exists() for number in numbers)
 
 
+def _load_numba_without_blas() -> None:
+    """numba takes 0.2 s to import SciPy's BLAS, only to see if it is there. No kernel uses it."""
+    if _BLAS in sys.modules:
+        return
+    sys.modules[_BLAS] = None  # type: ignore[assignment]
+    with suppress(ImportError):
+        import_module("numba.np.arraymath")
+    del sys.modules[_BLAS]
+
+
+def _wait_for(folder: Path, tasks: Sequence[str], task: str) -> None:
+    """Until it has ended, if some process has begun it."""
+    if task in tasks and (folder / f"{tasks.index(task)}.claimed").exists():
+        deadline = time.monotonic() + _PATIENCE
+        while not _ended(folder, [tasks.index(task)]) and time.monotonic() < deadline:
+            time.sleep(_POLL)
+
+
 def _do(folder: Path, tasks: Sequence[str], number: int) -> None:
+    _load_numba_without_blas()
     from placings.cli.compiling.tasks import run
 
-    # A replay that began before its halves were on disk would compile them a second time.
-    halves = [tasks.index(half) for half in halves_of(tasks[number]) if half in tasks]
-    deadline = time.monotonic() + _PATIENCE
-    while _ended(folder, halves) < len(halves) and time.monotonic() < deadline:
-        time.sleep(_POLL)
     try:
-        run(tasks[number])
+        run(tasks[number], partial(_wait_for, folder, tasks))
         mark_done(tasks[number])
     except Exception as error:  # the command itself will meet it, and word it
         (folder / f"{number}.failed").write_text(f"{tasks[number]}: {error}")
@@ -82,11 +91,10 @@ class Workers:
         """The first tasks are left to the workers, which began first."""
         return range(len(self._processes), len(self._tasks))
 
-    def do_half_of_a_replay(self) -> None:
-        """If there is one that the workers would not get to at once."""
-        halves = {half for task in self._tasks for half in halves_of(task)}
-        numbers = [number for number in self._own_share() if self._tasks[number] in halves]
-        for number in _claimed(self._folder, numbers):
+    def do_awaited(self) -> None:
+        """Do the half of a replay that its worker will soon wait for, unless another has it."""
+        updates = [n for n in self._own_share() if self._tasks[n].startswith("update ")]
+        for number in _claimed(self._folder, updates):
             _do(self._folder, self._tasks, number)
 
     def finish(self, lend_a_hand: bool) -> list[str]:
@@ -138,11 +146,11 @@ def ahead_of(arguments: list[str]) -> Iterator[None]:
 
 
 def compile_first() -> None:
-    """Before a log is read, do the one task of `ahead_of` that would hold up the longest."""
+    """Before a log is read, do the task of `ahead_of` that would otherwise hold up a worker."""
     for workers in _running:
         # Compiling makes millions of objects, and searching them for garbage adds 8% to it.
         gc.disable()
-        workers.do_half_of_a_replay()
+        workers.do_awaited()
 
 
 def catch_up() -> None:
@@ -153,17 +161,8 @@ def catch_up() -> None:
         gc.enable()
 
 
-def _load_numba_without_blas() -> None:
-    """numba takes 0.2 s to import SciPy's BLAS, only to see if it is there. No kernel uses it."""
-    sys.modules[_BLAS] = None  # type: ignore[assignment]
-    with suppress(ImportError):
-        import_module("numba.np.arraymath")
-    del sys.modules[_BLAS]
-
-
 if __name__ == "__main__":
     gc.disable()  # compiling makes millions of objects, and this process is soon over
-    _load_numba_without_blas()
     shared, listed = Path(sys.argv[1]), sys.argv[2:]
     for claimed in _claimed(shared, range(len(listed))):
         _do(shared, listed, claimed)

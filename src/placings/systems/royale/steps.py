@@ -7,7 +7,7 @@ the ratings that all the other matches give.
 import math
 
 from placings.engine.lobby import Lobby
-from placings.kernels import Record, inline_apart
+from placings.kernels import Record, inline, inline_apart
 from placings.systems.royale import evidence, prior
 from placings.systems.royale.newcomers import (
     follow_pool,
@@ -21,7 +21,7 @@ from placings.systems.royale.participation import discount, weigh_members
 from placings.systems.royale.smoother.messages import hear_later, leave_site, message_row
 
 
-@inline_apart
+@inline
 def expect(settings: Record, lobby: Lobby) -> None:
     """Age the known players, place the new ones, and form the teams."""
     messages = lobby.own.messages
