@@ -10,7 +10,8 @@ import numpy as np
 import pytest
 
 from placings.forecast.log_loss import _logistic
-from placings.kernels import exponential
+from placings.kernels import exponential, kernel, record
+from placings.kernels.cache import expect_on_disk
 
 pytestmark = pytest.mark.slow
 
@@ -89,3 +90,48 @@ def test_the_loop_over_pairs_uses_vector_instructions():
     caller = numba.njit(lambda a, b, c, d: _logistic(a, b, c, d), error_model="numpy")
     caller(1.0, 1.0, np.ones(9), np.ones(9))
     assert re.search(r"fdiv [a-z ]*<\d+ x double>", caller.inspect_llvm(caller.signatures[0]))
+
+
+PAIR = record([("count", "i4")], ["weight"])
+
+
+def _shortcuts(values, grid, pairs, index):
+    """Has each kind of expression that `kernels/pipeline/` writes in its own way."""
+    if index > 0:
+        last = values[-index]  # set in one place, which not every way passes
+    total = 0.0
+    for row in range(len(grid)):
+        grid[row, -1] = min(values[row], index) ** 2 + grid[-1 - row, np.uint32(0)]
+        values[row] = max(np.int32(row), values[-1])
+        pairs[row] = pairs[-1]
+        pairs[row].count += min(np.uint32(row), np.int8(-1))
+        total += last if index > 0 else pairs[index].weight
+    return total
+
+
+@pytest.mark.parametrize("index", [-2, 0, 3])
+def test_the_short_pipeline_computes_what_numbas_own_does(index):
+    def outcome(compiled):
+        values, grid = np.array([0.3, np.nan, -7.1, 2.5]), np.arange(9, dtype="f4").reshape(3, 3)
+        pairs = np.array([(1, 0.5), (2, 1.5), (3, 2.5)], PAIR)
+        return compiled(values, grid, pairs, index), values, grid, pairs.tolist()
+
+    short, full = kernel(_shortcuts, allocates=False), numba.njit(_shortcuts, error_model="numpy")
+    np.testing.assert_equal(outcome(short), outcome(full))
+
+
+def test_an_inlined_function_can_print(tmp_path):
+    callee = CALLEE.format(2, 3).replace("return", "print(STEP + 0.5); return")
+    (tmp_path / "callee.py").write_text(callee)
+    (tmp_path / "caller.py").write_text(CALLER)
+    variables = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    for _ in "compiled", "from disk":
+        command = [sys.executable, "-B", tmp_path / "caller.py"]
+        done = subprocess.run(command, capture_output=True, text=True, env=variables)
+        assert done.stdout.split() == ["2.5", "7"], done.stderr
+
+
+def test_a_kernel_that_another_process_is_compiling_is_waited_for_once():
+    compiled, waits = kernel(lambda x: x + 1), []
+    expect_on_disk(compiled, lambda: waits.append(len(compiled.signatures)))
+    assert (compiled(1), compiled(1.5), waits) == (2, 2.5, [0])

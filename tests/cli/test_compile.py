@@ -10,7 +10,7 @@ import pytest
 
 from placings.cli.application import COMMANDS
 from placings.cli.compiling import plan
-from placings.cli.compiling.plan import tasks_for
+from placings.cli.compiling.plan import later_tasks_for, tasks_for
 from placings.cli.compiling.tasks import every_task
 
 LINES = """
@@ -74,14 +74,29 @@ def test_after_compile_no_command_compiles_anything(tmp_path):
 
 @pytest.mark.parametrize("line", LINES)
 def test_what_is_compiled_ahead_of_a_command_is_a_known_task(line):
-    assert {*tasks_for(shlex.split(line))} <= {*every_task()}
+    arguments = shlex.split(line)
+    assert {*tasks_for(arguments), *later_tasks_for(arguments)} <= {*every_task()}
+
+
+@pytest.mark.parametrize(
+    ("line", "plays"),
+    [
+        ("tournament algs --field season.csv", True),
+        ("standings algs season.csv --after 3", True),
+        ("tournament algs", False),
+        ("standings algs season.csv", False),
+    ],
+)
+def test_a_tournament_is_compiled_ahead_if_it_is_played_on_ratings(line, plays):
+    tasks = tasks_for(line.split())
+    assert {"replay royale", "runs"} <= {*tasks} if plays else tasks == []
 
 
 @pytest.mark.parametrize(
     ("tasks", "expected"),
     [
-        (["replay royale", "sweeps"], ["update royale", "replay royale"]),
-        (["replay royale:group=club"], ["update royale:group=club", "replay royale:group=club"]),
+        (["replay royale", "sweeps"], ["replay royale", "update royale"]),
+        (["replay royale:group=club"], ["replay royale:group=club", "update royale:group=club"]),
         (["replay royale", "replay elo"], ["replay royale", "replay elo"]),
         (["replay elo"], ["replay elo"]),
         (["replay whr", "log_loss"], ["log_loss"]),
@@ -104,3 +119,15 @@ def test_a_replay_takes_the_update_that_another_process_compiled(tmp_path, syste
     compiled = updates_after("update")
     assert len(compiled) == 1
     assert updates_after("replay") == compiled
+
+
+@pytest.mark.slow
+def test_the_tasks_for_a_tournament_leave_it_nothing_to_compile(tmp_path):
+    season = str(Path(__file__).parents[2] / "examples/season.csv")
+    arguments = ["tournament", "algs", "--field", season, "--runs", "20"]
+    variables = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    code = f"from placings.cli.compiling.tasks import run; [*map(run, {tasks_for(arguments)})]"
+    subprocess.run([sys.executable, "-c", code], env=variables, check=True)
+    command = [sys.executable, "-c", RUN, shlex.join(arguments)]
+    done = subprocess.run(command, env=variables, capture_output=True, text=True, check=True)
+    assert "Compiling" not in done.stderr

@@ -11,20 +11,21 @@ import sys
 from glob import glob
 
 from placings.addresses import shown
-from placings.cli.compiling.workers import ahead_of
+from placings.cli.compiling.workers import ahead_of, compile_first
 from placings.errors import ErrorWithCommands, PlacingsError
 from placings.files import closed_pipe
 
 
 def run(arguments: list[str]) -> int:
     """Run one command and return its exit code."""
-    # Not at the top: the processes that compile start before Typer is loaded, and never load it.
-    from placings.cli.application import application
-
     notes = logging.StreamHandler(sys.stderr)
     notes.setFormatter(logging.Formatter("note: %(message)s"))
     logging.getLogger("placings").addHandler(notes)
     try:
+        compile_first(arguments)
+        # Not at the top, so that compiling starts before Typer is loaded, and workers never load it.
+        from placings.cli.application import application
+
         application(arguments)(arguments, prog_name="placings")
     except PlacingsError as error:
         print(f"error: {_told(error, arguments)}", file=sys.stderr)

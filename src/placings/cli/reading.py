@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from placings.cli.compiling.workers import catch_up, compile_first
+from placings.cli.compiling.workers import catch_up
 from placings.errors import PlacingsError
 
 if TYPE_CHECKING:
@@ -81,7 +81,6 @@ class Reader:
         from placings.reading import read_league
 
         options = self.options(keep, keep_numbers)
-        compile_first()
         log = read_with(sources, options, Diagnostics(explain), read_league)
         catch_up()
         return log

@@ -123,9 +123,9 @@ def _runs() -> None:
     """Of a tournament between teams that are fitted to a log."""
     from placings.jobs import workers
     from placings.tournament.fields.fitted import equal_entrants
+    from placings.tournament.format import stages_of
     from placings.tournament.runs import Plan, play_runs
     from placings.tournament.scoreboard import new_scoreboard
-    from placings.tournament.format import stages_of
 
     board = new_scoreboard(stages_of(placings.Format.preset("algs")), 20)
     with workers(threads=1) as executor:

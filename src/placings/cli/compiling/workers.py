@@ -145,12 +145,13 @@ def ahead_of(arguments: list[str]) -> Iterator[None]:
         yield
 
 
-def compile_first() -> None:
-    """Before a log is read, do the task of `ahead_of` that would otherwise hold up a worker."""
+def compile_first(arguments: list[str]) -> None:
+    """Before the command begins, do the task of `ahead_of` that would hold up a worker."""
     for workers in _running:
-        # Compiling makes millions of objects, and searching them for garbage adds 8% to it.
-        gc.disable()
-        workers.do_awaited()
+        gc.disable()  # until `catch_up`, as searching numba's objects adds 8% to compiling
+        # A line that names no file is a mistake, which should be pointed out at once.
+        if any(map(os.path.exists, arguments[1:])):
+            workers.do_awaited()
 
 
 def catch_up() -> None:
