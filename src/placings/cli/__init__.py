@@ -23,7 +23,7 @@ def run(arguments: list[str]) -> int:
     logging.getLogger("placings").addHandler(notes)
     try:
         compile_first(arguments)
-        # Not at the top, so that compiling starts before Typer is loaded, and workers never load it.
+        # Imported here, so that compiling does not wait for Typer, and workers never load it.
         from placings.cli.application import application
 
         application(arguments)(arguments, prog_name="placings")
