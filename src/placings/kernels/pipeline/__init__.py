@@ -1,4 +1,4 @@
-"""A shorter way through numba's compiler, to the same machine code.
+"""A shorter way through numba's compiler, to kernels with the same results and speed.
 
 It reaches into numba, so it is taken only under the versions that it was tested with. Under any
 other, functions are compiled in full.

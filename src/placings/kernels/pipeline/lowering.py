@@ -12,6 +12,7 @@ from typing import Any
 from numba.core import cgutils, ir, types
 from numba.core.compiler_machinery import register_pass
 from numba.core.lowering import Lower
+from numba.core.postproc import VariableLifetime
 from numba.core.typed_passes import NativeLowering
 from numba.np.arrayobj import fix_integer_index, load_item, store_item
 
@@ -31,7 +32,7 @@ class _Lower(Lower):  # type: ignore[misc]
         ]
         times = Counter(name for _, name in assigned)
         home = {name: label for label, name in assigned if times[name] == 1}
-        lifetime = self.func_ir.variable_lifetime
+        lifetime = VariableLifetime(self.blocks)
         on_the_way = lifetime.cfg.dominators()
         for label, names in lifetime.usedefs.usemap.items():
             for name in names & home.keys():

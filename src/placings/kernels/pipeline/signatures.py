@@ -1,6 +1,7 @@
-"""Remember which version of an operator or function fits which types.
+"""Choose the version of an operator or function that fits some types, with less work than numba.
 
-numba tries dozens of candidates for each `a * b`, and again on every pass over the code.
+numba tries dozens of candidates for each `a * b`, and again on every pass over the code. That is a
+sixth of the time that it takes to compile the walk of `royale`, so the choices are remembered.
 """
 
 import operator
@@ -59,7 +60,7 @@ def _look_up(function: Any, context: Any, arguments: Any, keywords: Any) -> Any:
 
 def _for_any_integer(function: Any, context: Any, arguments: Any, keywords: Any) -> Any:
     """numba would compile an inlined function once more for each constant, as in `f(x, 0)`."""
-    if function.dispatcher.targetoptions.get("forceinline"):
+    if getattr(function.dispatcher, "targetoptions", {}).get("forceinline"):
         arguments = tuple(
             each.literal_type if isinstance(each, types.IntegerLiteral) else each
             for each in arguments
