@@ -14,6 +14,7 @@ from numba.core.compiler_machinery import register_pass
 from numba.core.lowering import Lower
 from numba.core.postproc import VariableLifetime
 from numba.core.typed_passes import NativeLowering
+from numba.core.types.containers import BaseTuple
 from numba.np.arrayobj import fix_integer_index, load_item, store_item
 
 
@@ -94,7 +95,7 @@ class _Lower(Lower):  # type: ignore[misc]
 
     def _address(self, array: Any, index: Any, index_type: Any) -> Any:
         context, builder, given = self.context, self.builder, self._as(index, index_type)
-        is_tuple = isinstance(index_type, types.BaseTuple)
+        is_tuple = isinstance(index_type, BaseTuple)
         positions = cgutils.unpack_tuple(builder, given) if is_tuple else [given]
         shape = cgutils.unpack_tuple(builder, self._field(array, "shape"))
         from_start = [
@@ -117,7 +118,7 @@ class _Lower(Lower):  # type: ignore[misc]
 
 
 def _axes(index_type: Any) -> list[Any]:
-    return list(index_type) if isinstance(index_type, types.BaseTuple) else [index_type]
+    return list(index_type) if isinstance(index_type, BaseTuple) else [index_type]
 
 
 @register_pass(mutates_CFG=True, analysis_only=False)

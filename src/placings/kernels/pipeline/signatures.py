@@ -71,9 +71,11 @@ def _for_any_integer(function: Any, context: Any, arguments: Any, keywords: Any)
 @contextmanager
 def remembered() -> Iterator[None]:
     """For the time of one compilation, during which numba holds its lock."""
-    before = BaseFunction.get_call_type, Dispatcher.get_call_type
-    BaseFunction.get_call_type, Dispatcher.get_call_type = _look_up, _for_any_integer
+    built_in: Any = BaseFunction
+    compiled: Any = Dispatcher
+    before = built_in.get_call_type, compiled.get_call_type
+    built_in.get_call_type, compiled.get_call_type = _look_up, _for_any_integer
     try:
         yield
     finally:
-        BaseFunction.get_call_type, Dispatcher.get_call_type = before
+        built_in.get_call_type, compiled.get_call_type = before
