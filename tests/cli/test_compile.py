@@ -98,6 +98,7 @@ def test_a_tournament_is_compiled_ahead_if_it_is_played_on_ratings(line, plays):
         (["replay royale", "sweeps"], ["replay royale", "update royale"]),
         (["replay royale:group=club"], ["replay royale:group=club", "update royale:group=club"]),
         (["replay royale", "replay elo"], ["replay royale", "replay elo"]),
+        (["runs", "replay royale"], ["runs", "replay royale"]),
         (["replay elo"], ["replay elo"]),
         (["replay whr", "log_loss"], ["log_loss"]),
     ],

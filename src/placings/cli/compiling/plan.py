@@ -41,12 +41,13 @@ def tasks_for(arguments: list[str]) -> list[str]:
     ]
     names = [name for name, _ in systems]
     same_walk = {"hindsight": "royale"}
-    tasks = [
+    tasks = ["runs"] * plays
+    tasks += [
         f"replay {same_walk.get(name, name)}"
         f"{':group=club' * bool(re.search('(context|group|played|quit|bots)=', rest))}"
         for name, rest in systems
     ]
-    tasks += ["runs", "kills"] * plays
+    tasks += ["kills"] * plays
     tasks += ["whr"] * ("whr" in names)
     tasks += ["metrics"] * (command == "compare")
     tasks += ["sweeps"] * ("hindsight" in names)
@@ -64,9 +65,9 @@ def later_tasks_for(arguments: list[str]) -> list[str]:
 def still_to_do(tasks: list[str]) -> list[str]:
     """Those that are not done. A lone, long replay is split, so that two cores share it."""
     tasks = [task for task in tasks if not is_done(task)]
-    systems = [task.removeprefix("replay ") for task in tasks if task.startswith("replay ")]
-    if len(systems) == 1 and systems[0].partition(":")[0] == "royale":
-        return [tasks[0], f"update {systems[0]}", *tasks[1:]]
+    long = [task for task in tasks if task == "runs" or task.startswith("replay ")]
+    if len(long) == 1 and long[0].partition(":")[0] == "replay royale":
+        return [tasks[0], long[0].replace("replay", "update", 1), *tasks[1:]]
     return tasks
 
 
