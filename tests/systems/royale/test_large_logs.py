@@ -105,11 +105,12 @@ def test_the_history_ends_at_the_listed_rating_of_those_who_left_early(as_if_lon
     assert dict(last.rows()) == pytest.approx(by_player(ratings), abs=1e-6)
 
 
-def test_an_update_in_halves_is_the_fit_of_the_whole(as_if_long):
+@pytest.mark.parametrize("known", [30, 100, 170])  # before, at and after the middle
+def test_an_update_in_halves_is_the_fit_of_the_whole(as_if_long, known):
     log = placings.read(season(matches=200))
     expected = by_player(fixed().fit(log))
     as_if_long()
-    updated = fixed().fit(log.between(0, 170)).update(log.between(170, 200))
+    updated = fixed().fit(log.between(0, known)).update(log.between(known, 200))
     assert by_player(updated) == pytest.approx(expected, abs=0.05)
 
 
