@@ -21,7 +21,7 @@ from placings.log.sorting import group_rows
 @contextmanager
 def as_if_long():
     """Make a few rows take several steps, on three cores."""
-    with patch.multiple(runs, STEP=3, _STEPS_A_CORE=1, _WORTH_COMPILING=1, cores=lambda: 3):
+    with patch.multiple(runs, STEP=3, _STEPS_A_CORE=1, WORTH_COMPILING=1, cores=lambda: 3):
         yield
 
 

@@ -94,7 +94,7 @@ def within_reach(game: Game, x: float, y: float) -> int:
 
 
 @inline
-def in_order(game: Game, found: int, index: int) -> int:
+def in_order(game: Game, found: int, index: np.uint64) -> int:
     """The agent that would be at `index` if the `found` were sorted. It uses up `game.found`.
 
     A tally by runs of numbers shows which run it is in, and only the few in that run are compared.

@@ -18,7 +18,7 @@ from placings.log.league.schedule import Schedule
 from placings.log.match import Match, matches_of_tables
 from placings.log.moments import DAY, Moment, to_datetime, to_day
 from placings.log.places import places
-from placings.log.runs import items_of_runs, run_starts
+from placings.log.runs import items_of_runs, run_starts, take
 from placings.log.statistics import STATISTICS
 
 
@@ -161,7 +161,7 @@ class MatchLog:
             self.players.filter(present),
             self.team_start[start : stop + 1] - teams.start,
             self.row_start[teams.start : teams.stop + 1] - rows.start,
-            (np.cumsum(present) - 1)[self.player[rows]],
+            take(np.cumsum(present, dtype=np.int32) - 1, self.player[rows]),
             self.notes,
             self.system,
             self.timezone,

@@ -15,7 +15,7 @@ from placings.kernels import Ints, kernel, read_only
 STEP = 1 << 15
 # A core is given at least this many steps. A judgement: fewer take less time than a thread's start.
 _STEPS_A_CORE = 64
-_WORTH_COMPILING = 1 << 19  # items. A judgement: NumPy takes fewer in about a millisecond
+WORTH_COMPILING = 1 << 19  # items. A judgement: NumPy takes fewer in about a millisecond
 
 
 def steps(items: int) -> list[slice]:
@@ -53,7 +53,7 @@ def _cut(starts: Ints, items: int) -> list[Ints]:
 
 def take(values: NDArray[Any], indices: NDArray[Any]) -> NDArray[Any]:
     """`values[indices]`. The kernel is over twice as fast as NumPy, but must be compiled."""
-    if len(indices) < _WORTH_COMPILING:
+    if len(indices) < WORTH_COMPILING:
         return values.take(indices)
     taken = np.empty_like(values, shape=len(indices))
     bits = np.dtype(f"u{values.itemsize}")  # so that types of one size share a kernel

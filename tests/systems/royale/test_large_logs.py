@@ -11,7 +11,7 @@ import placings
 from benchmarks.simulated import turnover
 from placings import Hindsight
 from placings.engine.settings import values_of, with_values
-from placings.systems.royale.smoother import anderson, engine, sweeps
+from placings.systems.royale.smoother import anderson, engine, solver, sweeps
 from tests.logs import by_player, season
 from tests.systems.pools import lobbies
 
@@ -118,11 +118,22 @@ def test_single_precision_and_a_sampled_mix_change_no_rating(as_if_long, monkeyp
     log = placings.read(lobbies(1500, 8, 1, 600))
     expected = by_player(fixed().fit(log))
     as_if_long()
-    monkeypatch.setattr(sweeps, "SINGLE_PRECISION_ROWS", 0)
+    monkeypatch.setattr(solver, "SINGLE_PRECISION_ROWS", 0)
     monkeypatch.setattr(anderson, "_SAMPLE", 5000)
     monkeypatch.setattr(anderson, "_HISTORY_BYTES", 0)
     assert by_player(fixed().fit(log)) == pytest.approx(expected, abs=0.05)
     assert "converge" not in caplog.text
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_single_precision_moves_no_rating_and_can_be_saved(case, monkeypatch, tmp_path):
+    monkeypatch.setattr(engine, "_LEAST_TOLERANCE", 0.002)
+    expected = by_player(fitted(case))
+    monkeypatch.setattr(solver, "SINGLE_PRECISION_ROWS", 0)
+    ratings = fitted(case)
+    assert by_player(ratings) == pytest.approx(expected, abs=0.01)
+    ratings.save(tmp_path / "long.ratings")
+    assert placings.load(tmp_path / "long.ratings").history().equals(ratings.history())
 
 
 def test_the_mixer_solves_a_linear_system_and_takes_its_followers_along():

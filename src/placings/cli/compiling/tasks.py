@@ -4,6 +4,7 @@ import tempfile
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, partial
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -76,21 +77,30 @@ def _sweeps() -> None:
     from placings.jobs import Threads
     from placings.systems.royale.smoother.anderson import Anderson, Track
     from placings.systems.royale.smoother.arrivals import ARRIVAL, smooth_arrivals
+    from placings.systems.royale.smoother.messages import sweep_back
     from placings.systems.royale.smoother.sweeps import shift_and_compare
 
     nothing, nobody = np.zeros((0, 0)), read_only([], np.int32)
-    _sweep_back(np.float64)
+    sweep_back(1.0, nobody, (0, 0), nothing, nothing, nothing, np.zeros(1, np.int64))
     smooth_arrivals(np.zeros(0, ARRIVAL), nobody, nothing, 0.0, 0.0)
     shift_and_compare(nothing, 0.0, nothing, nothing.astype(np.float32))
     Anderson(Track(np.zeros(2)), [], 3, Threads(1)).step()
     linked(nobody, nobody, 0)
 
 
-def _sweep_back(precision: type[np.floating]) -> None:
-    from placings.systems.royale.smoother.messages import sweep_back
+def _long_logs() -> None:
+    """What only millions of rows need."""
+    from placings.jobs import Threads
+    from placings.log.runs import WORTH_COMPILING, take
+    from placings.systems.royale.smoother.anderson import Anderson, Track
+    from placings.systems.royale.smoother.sweeps import Sweeps
 
-    nothing, nobody, room = np.zeros((0, 0)), read_only([], np.int32), np.zeros(1, np.int64)
-    sweep_back(1.0, nobody, (0, 0), nothing, nothing.astype(precision), nothing, room)
+    for values, indices in product((bool, np.int32, np.float64), (np.int32, np.int64)):
+        take(np.zeros(1, values), np.zeros(WORTH_COMPILING, indices))
+    engine = engine_of(placings.Hindsight(group="club"))
+    seated = engine.seat(engine.start(), _log())
+    Sweeps(seated, np.float32).back(seated.rater, 0, Threads(1))
+    Anderson(Track(np.zeros(2, np.float32)), [], 3, Threads(1)).step()
 
 
 def _log_loss() -> None:
@@ -139,7 +149,6 @@ def _whr() -> None:
 def _rating() -> None:
     placings.WHR().fit(_log(2, 1))
     placings.Hindsight(group="club").fit(_log())
-    _sweep_back(np.float32)  # for the largest logs
     ratings = placings.Royale().fit(_log())
     ratings.predict(["0", "1", "2"], top=2)
     ratings.balance([str(name) for name in range(14)], 3)
@@ -187,7 +196,7 @@ _TASKS: dict[str, Callable[[], None]] = {
     each.__name__.removeprefix("_"): each
     for each in (
         *(_arena, _runs, _whr, _sweeps, _metrics, _log_loss, _chances, _kills),
-        *(_tournaments, _rating, _pages, _service),
+        *(_tournaments, _rating, _pages, _service, _long_logs),
     )
 }
 

@@ -44,8 +44,8 @@ class Arrays(NamedTuple):
     # Room for a number for each seat or team. A loop over them can take several at a time.
     numbers: Floats
     # The rest are empty except while hindsight goes over the past: see `smoother/`.
-    messages: Floats = np.empty((0, 0))  # of the rows from `first_row` on
-    first_row: int = 0
+    first_row: int = 0  # of the log, at which the next two begin
+    messages: Floats = np.empty((0, 0))
     sites: Floats = np.empty((0, 0))
     arrivals: Records = np.empty(0, ARRIVAL)
     first_arrival: int = 0  # the number of the newcomer who is first among `arrivals`
@@ -165,7 +165,6 @@ class RoyaleModel(Model):
             quit_column=self.statistics.index(system.quit) if system.quit else ABSENT,
             quit_cost=self.values.get(f"quit_cost[{system.quit}]", 0.0),
             later=np.empty((0, 0, 0)),
-            sites=np.empty((0, 0)),
         )
 
     @cached_property

@@ -146,8 +146,9 @@ def learn_offsets(lobby: Lobby, studio: Studio | None) -> None:
             opponents_without = max(teams - offset.teams, 0.0) / (teams - 1)
             precision, weighted = _message(seat, studio.beliefs[number, column], opponents_without)
             if len(studio.later):
-                studio.sites[row, site_column(column) + PRECISION] = precision * SCALE**2
-                studio.sites[row, site_column(column) + WEIGHTED_MEAN] = weighted * SCALE
+                sites = lobby.own.sites[row - lobby.own.first_row]
+                sites[site_column(column) + PRECISION] = precision * SCALE**2
+                sites[site_column(column) + WEIGHTED_MEAN] = weighted * SCALE
             offset.offset, offset.variance = informed(
                 offset.offset, offset.variance, precision, weighted
             )

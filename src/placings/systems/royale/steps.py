@@ -68,8 +68,8 @@ def update(settings: Record, lobby: Lobby) -> None:
     for number in range(len(lobby.players)):
         player, seat = lobby.players[number], lobby.stats[number]
         if len(messages) > 0:
-            message = messages[message_row(lobby, number)]
-            leave_site(player, seat, message, sites[lobby.first + number])
+            row = message_row(lobby, number)
+            leave_site(player, seat, messages[row], sites[row])
         own_precision, own_pull = tell_entry_mean(lobby.now, player, seat)
         precision += own_precision
         pull += own_pull

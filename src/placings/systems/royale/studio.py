@@ -35,6 +35,5 @@ class Studio(NamedTuple):
     played_power: float
     quit_column: int  # among the columns of `Lobby.results`
     quit_cost: float
-    # These two are empty except while hindsight goes over the past: see `smoother/messages.py`.
+    # This is empty except while hindsight goes over the past: see `smoother/messages.py`.
     later: Floats  # rows × offset columns × `GAUSSIAN_WIDTH`: what later matches say of an offset
-    sites: Floats

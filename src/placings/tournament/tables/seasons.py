@@ -194,7 +194,8 @@ def _week_tables(weeks: list[_WeekRows], names: list[str], figures: Figures) -> 
     ranks = np.array([rank for week in weeks for rank in week.ranks], np.int64)
     named = [names[team] for week in weeks for team in week.listed]
     ranks_before = pl.Series([rank for week in weeks for rank in week.ranks_before], dtype=pl.Int64)
-    table = table_of(records, ranks, named, figures, records["penalty"].any()).with_columns(
+    penalised = bool(records["penalty"].any())
+    table = table_of(records, ranks, named, figures, penalised).with_columns(
         events=np.concatenate([week.turnouts for week in weeks]),
         event_points=pl.Series([each for week in weeks for each in week.gained], dtype=pl.Float64),
         moved=ranks_before - pl.col("rank"),

@@ -35,7 +35,7 @@ _AHEAD = 24  # rows by which fetching leads a backward sweep: about as many as a
 
 @inline
 def message_row(lobby: Lobby, number: int) -> int:
-    """Where the seat `number` has its row among `lobby.own.messages`."""
+    """Where the seat `number` has its row among `lobby.own.messages` and `lobby.own.sites`."""
     return int(lobby.first - lobby.own.first_row + number)
 
 
@@ -208,9 +208,9 @@ def _back_through_means(message: Floats, faded: float, gained: float) -> None:
 
 @kernel(allocates=False)
 def sweep_offsets_back(
-    studio: Studio, first_rows: Ints, day: Floats, timed: bool, later: Floats
+    studio: Studio, sites: Floats, first_rows: Ints, day: Floats, timed: bool, later: Floats
 ) -> None:
-    """Fill `studio.later` from `studio.sites`, as `sweep_back` does for the players.
+    """Fill `studio.later` from `sites`, as `sweep_back` does for the players.
 
     `later` comes as a row of `OFFSET_MESSAGE_WIDTH` zeros for each offset.
     """
@@ -230,8 +230,8 @@ def sweep_offsets_back(
             for row in range(first_rows[match], first_rows[match + 1]):
                 if studio.links[row, column] >= 0:
                     carried = later[studio.links[row, column]]
-                    carried[PRECISION] += max(studio.sites[row, site + PRECISION], 0.0) / SCALE**2
-                    carried[WEIGHTED_MEAN] += studio.sites[row, site + WEIGHTED_MEAN] / SCALE
+                    carried[PRECISION] += max(sites[row, site + PRECISION], 0.0) / SCALE**2
+                    carried[WEIGHTED_MEAN] += sites[row, site + WEIGHTED_MEAN] / SCALE
 
 
 @inline

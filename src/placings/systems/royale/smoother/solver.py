@@ -17,6 +17,9 @@ from placings.systems.royale.smoother.halves import Halves
 from placings.systems.royale.smoother.messages import RATING, VARIANCE
 from placings.systems.royale.smoother.sweeps import Sweeps, shift
 
+# From this many rows on, sites and messages are kept in single precision, which saves 28 bytes a
+# row. Their rounding moves a rating by under 0.01 points, and such a log is solved to within 3.
+SINGLE_PRECISION_ROWS = 3_000_000
 # A great upset is weighed only so exactly, and sweeps can go round in circles within that. This
 # many in a row that stay within it end the search. It is a judgement: enough to settle all else.
 _CIRCLING_SWEEPS = 8
@@ -32,11 +35,13 @@ class Solver:
     """
 
     def __init__(self, seated: Seated, in_halves: bool = False) -> None:
-        self._rater, self._sweeps = seated.rater, Sweeps(seated)
+        rows = len(seated.log.player)
+        precision = np.float32 if rows >= SINGLE_PRECISION_ROWS else np.float64
+        self._rater, self._sweeps = seated.rater, Sweeps(seated, precision)
         self.first_rows = self._sweeps.first_rows
         self.matches = 0  # how many have been seen
         self._most_teams = seated.batch.largest[0]
-        middle = int(np.searchsorted(self.first_rows, len(seated.log.player) / 2))
+        middle = int(np.searchsorted(self.first_rows, rows / 2))
         # No matches, if the log is swept as a whole.
         self._second_half = range(middle, len(seated.log)) if in_halves else range(0)
         self._halves: Halves | None = None  # once a rater has come to the middle

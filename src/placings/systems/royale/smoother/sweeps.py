@@ -22,9 +22,6 @@ from placings.systems.royale.smoother.messages import (
 )
 from placings.systems.royale.studio import GAUSSIAN_WIDTH, PRECISION, WEIGHTED_MEAN
 
-# From this many rows on, messages are kept in single precision, which saves 20 bytes a row. Their
-# rounding moves a rating by some 0.0001 points, and such a log is solved to within 3.
-SINGLE_PRECISION_ROWS = 3_000_000
 _BLOCK_ROWS = 32_768  # of a forward sweep at a time, so that they stay in the processor's cache
 _LISTED_ROWS = 4096  # the same for a backward sweep
 
@@ -46,12 +43,11 @@ class Level(NamedTuple):
 class Sweeps:
     """Forward sweeps over different matches, by different raters, may be made at the same time."""
 
-    def __init__(self, seated: Seated) -> None:
+    def __init__(self, seated: Seated, precision: type[np.floating]) -> None:
         start, log, rater, self._batch = seated
         self.first_rows = log.row_start[log.team_start]  # of each match, and then the last's end
         rows, offset_columns = len(log.player), len(rater.model.offset_columns)
-        self.sites = np.zeros((rows, GAUSSIAN_WIDTH * (1 + offset_columns)))
-        precision = np.float32 if rows >= SINGLE_PRECISION_ROWS else np.float64
+        self.sites: Floats = np.zeros((rows, GAUSSIAN_WIDTH * (1 + offset_columns)), precision)
         self.messages: Floats = np.zeros((rows, MESSAGE_WIDTH), precision)
         self._of_offsets = np.zeros((rows, offset_columns, GAUSSIAN_WIDTH))
         self._before = start.now[0]
@@ -71,7 +67,7 @@ class Sweeps:
         if studio and rater.model.offset_columns:
             timed, first_rows = bool(rater.now["timed"][0]), self.first_rows[: matches + 1]
             of_offset = np.zeros((len(rater.offsets.records), OFFSET_MESSAGE_WIDTH))
-            sweep_offsets_back(studio, first_rows, columns.day, timed, of_offset)
+            sweep_offsets_back(studio, self.sites, first_rows, columns.day, timed, of_offset)
         sites = self.sites[: self.first_rows[matches]]
         later = np.zeros((len(rater.pool), MESSAGE_WIDTH))
 
@@ -100,15 +96,17 @@ class Sweeps:
         own = self._own(rater)
         for block in self._blocks(matches):
             rows = self._batch.rows_of(block.start, block.stop)
-            sites, old_sites = self.sites[rows], self.sites[rows].copy()
-            messages = np.asarray(self.messages[rows], np.float64)  # a copy only if it must be
-            own = own._replace(messages=messages, first_row=int(rows.start))
+            # The walk is compiled for double precision alone. `asarray` copies only if it must.
+            old_sites = self.sites[rows].astype(np.float64)
+            sites = np.asarray(self.sites[rows], np.float64)
+            messages = np.asarray(self.messages[rows], np.float64)
+            own = own._replace(first_row=int(rows.start), messages=messages, sites=sites)
             rater.apply(self._batch, trace, block, own)
-            self.messages[rows] = messages
             if changes is not None:
                 shift_and_compare(sites, rise, old_sites, changes[rows])
             elif rise:
                 shift(sites, rise)
+            self.sites[rows], self.messages[rows] = sites, messages
 
     def _blocks(self, matches: range) -> Iterator[range]:
         first = matches.start
@@ -119,15 +117,13 @@ class Sweeps:
             first = stop
 
     def _own(self, rater: Rater) -> Arrays:
-        """What the kernels get, but for the messages."""
+        """What the kernels get, but for the messages and sites."""
         own: Arrays = rater.own_arrays(self._batch)
         studio = own.studio
         if studio and rater.model.offset_columns:
-            studio = studio._replace(later=self._of_offsets, sites=self.sites)
+            studio = studio._replace(later=self._of_offsets)
         first_arrival = int(self._before["arrivals"])
-        return own._replace(
-            studio=studio, sites=self.sites, arrivals=self.arrivals, first_arrival=first_arrival
-        )
+        return own._replace(studio=studio, arrivals=self.arrivals, first_arrival=first_arrival)
 
 
 def shift(sites: Floats, points: float) -> None:
