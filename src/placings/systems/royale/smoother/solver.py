@@ -103,10 +103,7 @@ class Solver:
                     self._sweep_halves(halves, changes, threads)
                 else:
                     self.sweep(_UNTRACED, changes)
-                before, rating = rating, self._rater.pool["rating"].copy()
-                moved_before = moved
-                # `fmax` passes over the players who have no rating yet.
-                moved = float(np.fmax.reduce(np.abs(rating - before)))
+                moved_before, moved = moved, _catch_up(rating, self._rater.pool["rating"])
                 if np.isnan(moved):
                     return moved
                 circling = circling + 1 if moved < inexact else 0
@@ -123,6 +120,15 @@ class Solver:
             "smoothed": self._sweeps.messages[:, RATING : VARIANCE + 1].astype(np.float64),
         }
         return replace(self._rater.finish(), extra=extra)
+
+
+def _catch_up(rating: Floats, latest: Floats) -> float:
+    """Set `rating` to the `latest`, with no third array, and return the largest move."""
+    rating -= latest
+    # `fmax` passes over the players who have no rating yet.
+    moved = float(np.fmax.reduce(np.abs(rating, out=rating)))
+    rating[:] = latest
+    return moved
 
 
 def shift_solution(state: State, points: float) -> None:
