@@ -44,6 +44,29 @@ def test_a_kernel_is_kept_until_its_callee_changes_or_its_file_is_damaged(tmp_pa
     assert run(tmp_path) == (9, True)
 
 
+FINGERPRINT = """
+import hashlib, pkgutil, sys
+from importlib import import_module
+import placings
+from placings.kernels.cache import code_of
+for found in pkgutil.walk_packages(placings.__path__, "placings."):
+    if found.name.split(".")[1] in ("systems", "engine", "forecast", "arena", "tournament", "log"):
+        for name, value in vars(import_module(found.name)).items():
+            if hasattr(value, "py_func"):
+                print(name, value.targetoptions, hashlib.sha256(code_of(value)).hexdigest())
+"""
+
+
+def test_every_process_gives_a_kernel_the_same_name_on_disk():
+    def fingerprints(seed):
+        variables = os.environ | {"PYTHONHASHSEED": str(seed)}
+        command = [sys.executable, "-c", FINGERPRINT]
+        return subprocess.run(command, capture_output=True, check=True, env=variables).stdout
+
+    (same,) = {fingerprints(seed) for seed in range(4)}
+    assert b"sweep_back" in same
+
+
 def test_if_numbas_internals_change_it_runs_without_the_cache_and_says_so(tmp_path):
     renamed = "from numba.core.compiler import CompileResult\ndel CompileResult._rebuild, "
     (tmp_path / "callee.py").write_text(CALLEE.format(2, 3))

@@ -66,12 +66,13 @@ def fused(function: Function) -> Function:
     Its last bits depend on the processor. Without it, `royale` takes 13% longer on the 50 duos of
     the `online` benchmark.
     """
-    return inline(function, fastmath={"contract"})
+    return inline(function, fastmath={"contract": True})
 
 
 def vectorised(function: Function) -> Function:
     """An inlined loop whose sums and products may be taken in any order, so several at a time."""
-    return inline(function, fastmath={"reassoc", "contract"})
+    # Not a set, whose order differs from run to run, and with it a kernel's name on disk.
+    return inline(function, fastmath={"reassoc": True, "contract": True})
 
 
 def bound(compiled: Any, *examples: object) -> Any:
