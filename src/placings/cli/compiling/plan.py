@@ -47,6 +47,7 @@ def tasks_for(arguments: list[str]) -> list[str]:
         f"{':group=club' * bool(re.search('(context|group|played|quit|bots)=', rest))}"
         for name, rest in systems
     ]
+    tasks += ["charts"] * (command == "site" or "--report" in line)
     tasks += ["kills"] * plays
     tasks += ["whr"] * ("whr" in names)
     tasks += ["metrics"] * (command == "compare")
@@ -58,8 +59,8 @@ def tasks_for(arguments: list[str]) -> list[str]:
 
 
 def later_tasks_for(arguments: list[str]) -> list[str]:
-    """Those that a command needs only after some seconds of other work, the soonest first."""
-    return ["chances", "metrics"] if tasks_for(arguments) and arguments[0] == "site" else []
+    """Those that a command needs only after some seconds of other work, the longest first."""
+    return ["metrics", "chances"] if tasks_for(arguments) and arguments[0] == "site" else []
 
 
 def still_to_do(tasks: list[str]) -> list[str]:

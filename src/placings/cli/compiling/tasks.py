@@ -159,6 +159,13 @@ def _rating() -> None:
     ratings.system.fit(replace(_log(), tiers=Tiers(("low", "high"), (0,)))).table()
 
 
+def _charts() -> None:
+    """No kernel, but as slow to make as one, and kept in the same folder."""
+    from placings.web.vega import vega_script
+
+    vega_script()
+
+
 def _pages() -> None:
     with tempfile.TemporaryDirectory() as folder:
         placings.write_report(placings.compare(_log(), ["elo"]), Path(folder, "report.html"))
@@ -195,7 +202,7 @@ def _tournaments() -> None:
 _TASKS: dict[str, Callable[[], None]] = {
     each.__name__.removeprefix("_"): each
     for each in (
-        *(_arena, _runs, _whr, _sweeps, _metrics, _log_loss, _chances, _kills),
+        *(_arena, _runs, _whr, _sweeps, _metrics, _log_loss, _chances, _kills, _charts),
         *(_tournaments, _rating, _pages, _service, _long_logs),
     )
 }

@@ -7,8 +7,10 @@ mention. What is left after optimisation is the same.
 
 import operator
 from collections import Counter
+from functools import cached_property
 from typing import Any
 
+from llvmlite.ir import MDValue
 from numba.core import cgutils, ir, types
 from numba.core.compiler_machinery import register_pass
 from numba.core.lowering import Lower
@@ -21,10 +23,12 @@ from numba.np.arrayobj import fix_integer_index, load_item, store_item
 class _Lower(Lower):  # type: ignore[misc]
     def init(self) -> None:
         super().init()
-        self._fixed = self._fixed_variables()
+        lifetime = VariableLifetime(self.blocks)
+        self._fixed = self._fixed_variables(lifetime)
         self._values: dict[str, Any] = {}
+        self._loop_headers = lifetime.cfg.loops().keys()
 
-    def _fixed_variables(self) -> set[str]:
+    def _fixed_variables(self, lifetime: Any) -> set[str]:
         """Those that get their value in one place, on the way to every use of it."""
         assigned = [
             (label, each.target.name)
@@ -33,7 +37,6 @@ class _Lower(Lower):  # type: ignore[misc]
         ]
         times = Counter(name for _, name in assigned)
         home = {name: label for label, name in assigned if times[name] == 1}
-        lifetime = VariableLifetime(self.blocks)
         on_the_way = lifetime.cfg.dominators()
         for label, names in lifetime.usedefs.usemap.items():
             for name in names & home.keys():
@@ -54,6 +57,28 @@ class _Lower(Lower):  # type: ignore[misc]
     def _as(self, variable: Any, wanted: Any) -> Any:
         value, held = self.loadvar(variable.name), self.typeof(variable.name)
         return self.context.cast(self.builder, value, held, wanted)
+
+    # Loops
+
+    def lower_inst(self, inst: Any) -> None:
+        super().lower_inst(inst)
+        if isinstance(inst, ir.Jump | ir.Branch) and self._loop_headers & inst.get_targets():
+            self.builder.block.terminator.set_metadata("llvm.loop", self._loop_hints)
+
+    @cached_property
+    def _loop_hints(self) -> Any:
+        """LLVM would write each loop out several times, for long runs that a match does not have.
+
+        Kernels are no slower without that, and a first `rate` in `commands` takes a tenth less.
+        """
+        module = self.module
+        hints = (
+            module.add_metadata(["llvm.loop.unroll.runtime.disable"]),
+            module.add_metadata(["llvm.loop.interleave.count", cgutils.int32_t(1)]),
+        )
+        loop = MDValue(module, hints, name=str(len(module.metadata)))
+        loop.operands = (loop, *hints)  # LLVM knows a loop's node by its reference to itself
+        return loop
 
     # Arrays: the length, and one element
 
@@ -110,7 +135,7 @@ class _Lower(Lower):  # type: ignore[misc]
     def lower_binop(self, resty: Any, expr: Any, op: Any) -> Any:
         signature = self.fndesc.calltypes[expr]
         is_square = op is operator.pow and expr.static_rhs == 2
-        if is_square and signature.args == (types.float64, types.int64) and not self.flags.fastmath:
+        if is_square and signature.args == (types.float64, types.int64):
             base = self._as(expr.lhs, types.float64)
             square = self.builder.fmul(base, base)
             return self.context.cast(self.builder, square, types.float64, resty)

@@ -69,7 +69,8 @@ def _step_lobby(settings: Record, lobby: Lobby, level: float) -> None:
     teams = lobby.teams
     per_pick = 1 / max(settings.places, _TINY)  # which undoes the weight of the order
     rounds = _ROUNDS if len(teams) < _HUGE_LOBBY else _ROUNDS_IF_HUGE
-    for done in range(rounds):
+    longest = _LONGEST_CHANGE
+    for _ in range(rounds):
         see_order(settings, lobby, level)
         for team in teams:
             team.surprise = team.gradient * per_pick
@@ -77,8 +78,9 @@ def _step_lobby(settings: Record, lobby: Lobby, level: float) -> None:
             team.gradient += team.curvature * team.shift * (1 / SCALE) + team.statistics_gradient
             team.curvature += team.statistics_curvature
         _step_together(teams, lobby.now.weight)
-        if not _shift(teams, _LONGEST_CHANGE * _SHORTENING**done):
+        if not _shift(teams, longest):
             return
+        longest *= _SHORTENING
 
     # The shifts have not settled, so keep each team from landing far beyond where it was weighed.
     for team in teams:

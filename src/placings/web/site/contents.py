@@ -16,12 +16,12 @@ from placings.web.site.pages.title_race import title_race_files
 # How each section's paths begin. Told of a wanted path, a section may leave out its other files.
 _SECTIONS = (
     ("assets/|data/chart", asset_files),
-    ("about", about_files),
     ("compare|data/matches-|data/moved", compare_files),
     ("seasons/", season_files),
     ("race/", title_race_files),
     ("players/|matches/|data/player-", player_files),
     ("events/|data/anchors", event_files),
+    ("about", about_files),  # late, as on a first run another core is compiling its kernels
     ("", list_files),
 )
 
