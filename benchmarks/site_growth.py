@@ -4,9 +4,11 @@ Season tables: one season of weekly events, whose line-ups are drawn anew for ev
 that grows with the season. The time covers the tables and all their pages, and the bytes are those
 pages'. Year-end lists: 10 and 100 years of 200 games between 100 players, of whom a tenth are
 replaced each year. The time covers the lists, and not the `fit` before them.
-Times are CPU times, the best of three rounds, with kernels warm.
+Times are CPU times, the best of three rounds, with kernels warm, and with garbage collected as
+seldom as in a command.
 """
 
+import gc
 import logging
 import time
 from collections.abc import Callable
@@ -122,6 +124,7 @@ def measure_year_ends() -> None:
 
 def main() -> None:
     logging.disable()
+    gc.set_threshold(100_000)
     print("| Measure | Small | Ten times the log | Ratio | Target |\n|---|--:|--:|--:|--:|")
     measure_seasons()
     measure_year_ends()
