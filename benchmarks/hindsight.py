@@ -40,11 +40,11 @@ def logs() -> Iterator[tuple[str, placings.MatchLog]]:
 def solved(log: placings.MatchLog, threads: int) -> tuple[float, np.ndarray]:
     """The seconds of the solve, and the ratings."""
     engine = engine_of(placings.Hindsight())
-    solver = Solver(engine.seat(engine.start(), log), in_halves=True)
-    solver.go_on(len(log), Trace.blank())
-    started = time.perf_counter()
     with Threads(threads) as crew:
-        solver.solve(MOST_SWEEPS, tolerance_for(len(log.player)), crew)
+        solver = Solver(engine.seat(engine.start(), log), crew)
+        solver.go_on(len(log), Trace.blank())
+        started = time.perf_counter()
+        solver.solve(MOST_SWEEPS, tolerance_for(len(log.player)))
     return time.perf_counter() - started, solver.state().pool["rating"].copy()
 
 

@@ -116,10 +116,10 @@ class HindsightEngine(_Backtest, RevisingEngine):
         return History(player, day, rating, variance, matches=np.ones(len(day), int))
 
     def _solver(
-        self, start: State, log: MatchLog, earlier: State | None, in_halves: bool = False
+        self, start: State, log: MatchLog, earlier: State | None, threads: Threads | None = None
     ) -> Solver:
         """A solver that is ready to sweep, from an `earlier` solution of the first matches."""
-        solver = Solver(self.seat(start, log), in_halves)
+        solver = Solver(self.seat(start, log), threads)
         if earlier is not None and "arrivals" in earlier.extra:
             solver.go_on(earlier.matches - start.matches, Trace.blank())
             solver.resume(earlier)
@@ -132,11 +132,10 @@ class HindsightEngine(_Backtest, RevisingEngine):
     def _solved(self, start: State, log: MatchLog, earlier: State | None) -> State:
         rows = len(log.player)
         # The halves go by the log, and not by the cores, so that any machine has the same result.
-        is_long = rows >= ROWS_FOR_THREADS
-        solver = self._solver(start, log, earlier, in_halves=is_long)
-        tolerance = tolerance_for(rows)
-        with Threads(cores() if is_long else 1) as threads:
-            moved = solver.solve(MOST_SWEEPS, tolerance, threads)
+        is_long, tolerance = rows >= ROWS_FOR_THREADS, tolerance_for(rows)
+        with Threads(cores()) as threads:
+            solver = self._solver(start, log, earlier, threads if is_long else None)
+            moved = solver.solve(MOST_SWEEPS, tolerance)
         if np.isnan(moved) or moved >= _HOPELESS_MOVE:
             raise PlacingsError(
                 f"hindsight did not converge in {MOST_SWEEPS} sweeps. Look for extreme weights or "

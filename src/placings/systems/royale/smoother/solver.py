@@ -24,26 +24,27 @@ SINGLE_PRECISION_ROWS = 3_000_000
 # many in a row that stay within it end the search. It is a judgement: enough to settle all else.
 _CIRCLING_SWEEPS = 8
 _UNTRACED = Trace.blank()
-_ONE_THREAD = Threads(1)
 
 
 class Solver:
     """The sites of one log, and the state that they lead to from its start.
 
-    A solver `in_halves` must `go_on` to the end of the log before it can `solve`. It then keeps
-    two threads busy in a forward sweep: see `halves.py`.
+    Given `threads`, of any number, it sweeps the log in halves: see `halves.py`. It must then
+    `go_on` to the end of the log before it can `solve`.
     """
 
-    def __init__(self, seated: Seated, in_halves: bool = False) -> None:
+    def __init__(self, seated: Seated, threads: Threads | None = None) -> None:
         rows = len(seated.log.player)
         precision = np.float32 if rows >= SINGLE_PRECISION_ROWS else np.float64
         self._rater, self._sweeps = seated.rater, Sweeps(seated, precision)
+        self._threads = threads or Threads(1)
+        self._sweeps.claim_memory(self._threads)
         self.first_rows = self._sweeps.first_rows
         self.matches = 0  # how many have been seen
         self._most_teams = seated.batch.largest[0]
         middle = int(np.searchsorted(self.first_rows, rows / 2))
         # No matches, if the log is swept as a whole.
-        self._second_half = range(middle, len(seated.log)) if in_halves else range(0)
+        self._second_half = range(middle, len(seated.log)) if threads else range(0)
         self._halves: Halves | None = None  # once a rater has come to the middle
 
     def resume(self, earlier: State) -> None:
@@ -59,7 +60,7 @@ class Solver:
 
     def sweep(self, trace: Trace, changes: Singles | None = None) -> None:
         """Go back through the matches that have been seen, and then forwards again."""
-        level = self._sweeps.back(self._rater, self.matches, _ONE_THREAD)
+        level = self._sweeps.back(self._rater, self.matches, self._threads)
         self._rater.restart()
         self._forward(range(self.matches), trace, level.rise, changes)
         level.tell(self._rater)
@@ -75,14 +76,14 @@ class Solver:
             matches = range(middle, matches.stop)
         self._sweeps.forward(rater, matches, trace, rise, changes)
 
-    def _sweep_halves(self, halves: Halves, changes: Singles, threads: Threads) -> None:
+    def _sweep_halves(self, halves: Halves, changes: Singles) -> None:
         """As `sweep`, with both halves of the log at once."""
-        level = self._sweeps.back(self._rater, self.matches, threads)
+        level = self._sweeps.back(self._rater, self.matches, self._threads)
         forward = partial(self._sweeps.forward, trace=_UNTRACED, rise=level.rise, changes=changes)
-        self._rater = halves.sweep(self._rater, forward, level.rise, threads)
+        self._rater = halves.sweep(self._rater, forward, level.rise, self._threads)
         level.tell(self._rater)
 
-    def solve(self, sweeps: int, tolerance: float = 0, threads: Threads = _ONE_THREAD) -> float:
+    def solve(self, sweeps: int, tolerance: float = 0) -> float:
         """Sweep until two in a row move no rating by `tolerance`; at most `sweeps` times.
 
         Returns the largest move in the last two, which is NaN if the ratings have broken down.
@@ -90,7 +91,7 @@ class Solver:
         seen_sites, halves = self._sweeps.sites[: self.first_rows[self.matches]], self._halves
         sites = Track(seen_sites.ravel())
         changes = sites.residual.reshape(seen_sites.shape)
-        mixer = Anderson(sites, halves.tracks if halves else [], sweeps, threads)
+        mixer = Anderson(sites, halves.tracks if halves else [], sweeps, self._threads)
         rating: Floats = self._rater.pool["rating"].copy()
         moved = moved_before = np.inf
         inexact, circling = SETTLED_PER_TEAM * self._most_teams, 0
@@ -100,10 +101,10 @@ class Solver:
                     # A mixer that is stuck stands still too, so a plain sweep has the last word.
                     mixer.step(plain=moved < tolerance)
                 if halves:
-                    self._sweep_halves(halves, changes, threads)
+                    self._sweep_halves(halves, changes)
                 else:
                     self.sweep(_UNTRACED, changes)
-                moved_before, moved = moved, _catch_up(rating, self._rater.pool["rating"])
+                moved_before, moved = moved, _largest_move(rating, self._rater.pool["rating"])
                 if np.isnan(moved):
                     return moved
                 circling = circling + 1 if moved < inexact else 0
@@ -122,8 +123,8 @@ class Solver:
         return replace(self._rater.finish(), extra=extra)
 
 
-def _catch_up(rating: Floats, latest: Floats) -> float:
-    """Set `rating` to the `latest`, with no third array, and return the largest move."""
+def _largest_move(rating: Floats, latest: Floats) -> float:
+    """From `rating` to the `latest`. It brings `rating` up to date, and needs no third array."""
     rating -= latest
     # `fmax` passes over the players who have no rating yet.
     moved = float(np.fmax.reduce(np.abs(rating, out=rating)))

@@ -49,12 +49,24 @@ class Sweeps:
         rows, offset_columns = len(log.player), len(rater.model.offset_columns)
         self.sites: Floats = np.zeros((rows, GAUSSIAN_WIDTH * (1 + offset_columns)), precision)
         self.messages: Floats = np.zeros((rows, MESSAGE_WIDTH), precision)
+        self._of_players = np.empty((len(rater.pool), MESSAGE_WIDTH))
         self._of_offsets = np.zeros((rows, offset_columns, GAUSSIAN_WIDTH))
         self._before = start.now[0]
         # Unless starting ratings or bots hold it, nothing but the prior says where the level is.
         self._level_is_free = not (len(start.pool) or rater.model.system.bots)
         self.arrivals = np.zeros(len(rater.pool) - len(start.pool), ARRIVAL)
         self.arrivals["entry_mean"] = np.nan
+
+    def claim_memory(self, threads: Threads) -> None:
+        """The system hands memory over when it is first written, which threads can share.
+
+        Without it, the 14 million rows of the `commands` benchmark take 5% longer.
+        """
+
+        def clear(rows: range) -> None:
+            self.sites[rows.start : rows.stop] = self.messages[rows.start : rows.stop] = 0
+
+        threads.each(clear, threads.shares(len(self.sites)))
 
     def arrived(self, rater: Rater) -> Records:
         """The arrivals that `rater` has seen."""
@@ -69,9 +81,10 @@ class Sweeps:
             of_offset = np.zeros((len(rater.offsets.records), OFFSET_MESSAGE_WIDTH))
             sweep_offsets_back(studio, self.sites, first_rows, columns.day, timed, of_offset)
         sites = self.sites[: self.first_rows[matches]]
-        later = np.zeros((len(rater.pool), MESSAGE_WIDTH))
+        later = self._of_players
 
         def of_players(seats: range) -> None:
+            later[seats.start : seats.stop] = 0
             among, room = (seats.start, seats.stop), np.empty(_LISTED_ROWS, np.int64)
             sweep_back(form, columns.seat, among, sites, self.messages, later, room)
 
