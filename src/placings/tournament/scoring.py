@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from placings.forecast.draws import SHARED_PLACE
-from placings.kernels import Floats, Ints, Record, Records, inline, kernel
+from placings.kernels import Floats, Ints, Record, Records, inline, kernel, vectorised
 from placings.tournament.keys import MAX_GAMES, MAX_TEAMS, SCORE_TIE_BREAKS
 from placings.tournament.scoreboard import OVER, Scoreboard
 
@@ -114,7 +114,7 @@ def ahead(stages: Records, one: Record, other: Record) -> Any:
     return False
 
 
-@inline
+@vectorised
 def number_above(values: Floats, own: float) -> int:
     """Counting needs no branch. With `np.argsort` in its place, tournaments take twice as long."""
     number = 0

@@ -69,13 +69,13 @@ class _Lower(Lower):  # type: ignore[misc]
     def _loop_hints(self) -> Any:
         """LLVM would write each loop out several times, for long runs that a match does not have.
 
-        Kernels are no slower without that, and a first `rate` in `commands` takes a tenth less.
+        Without that, a first `rate` in `commands` takes 8% less. Only a `vectorised` loop gains by
+        working on several vectors in each round: a tournament of 100 teams takes a fifth less.
         """
         module = self.module
-        hints = (
-            module.add_metadata(["llvm.loop.unroll.runtime.disable"]),
-            module.add_metadata(["llvm.loop.interleave.count", cgutils.int32_t(1)]),
-        )
+        hints = [module.add_metadata(["llvm.loop.unroll.runtime.disable"])]
+        if "reassoc" not in self.flags.fastmath.flags:
+            hints.append(module.add_metadata(["llvm.loop.interleave.count", cgutils.int32_t(1)]))
         loop = MDValue(module, hints, name=str(len(module.metadata)))
         loop.operands = (loop, *hints)  # LLVM knows a loop's node by its reference to itself
         return loop
