@@ -138,7 +138,7 @@ def linked(first_rows: Ints, player: Ints, players: int) -> Ints:
 
 @kernel(allocates=False)
 def _unite(first_rows: Ints, player: Ints, leader: Ints) -> None:
-    """Union and find. On 14 million rows, SciPy's `connected_components` takes 10 times as long."""
+    """Union and find. On 14 million rows, SciPy's `connected_components` takes 7 times as long."""
     for match in range(len(first_rows) - 1):
         for row in range(first_rows[match] + 1, first_rows[match + 1]):
             one, other = _root(leader, player[row - 1]), _root(leader, player[row])

@@ -52,7 +52,7 @@ def inline(function: Function, **options: Any) -> Function:
 def inline_apart(function: Function) -> Function:
     """An inlined function that is kept on disk, so that another core can compile it meanwhile.
 
-    Without it, a first `rate` in the `commands` benchmark takes 14% longer.
+    Without it, a first `rate` in the `commands` benchmark takes 8% longer.
     """
     compiled = inline(function)
     if not numba.config.DISABLE_JIT:
@@ -63,7 +63,7 @@ def inline_apart(function: Function) -> Function:
 def fused(function: Function) -> Function:
     """An inlined function in which a product and a sum may be one step, with one rounding.
 
-    Its last bits depend on the processor. Without it, `royale` takes 13% longer on the 50 duos of
+    Its last bits depend on the processor. Without it, `royale` takes 8% longer on the 50 duos of
     the `online` benchmark.
     """
     return inline(function, fastmath={"contract": True})

@@ -1,7 +1,6 @@
 """Exponentials with no call and no branch, which the compiler can work out several at a time.
 
-With those of `math`, calibrating and fitting `royale` takes 13% longer on the log of the `online`
-benchmark, and 18% longer on the 1.4 million rows of `commands`.
+With those of `math`, `royale` takes 20% longer on the 50 duos of the `online` benchmark.
 """
 
 import math

@@ -1,7 +1,7 @@
 """Which tasks a command line needs, and which are done. This is only a guess that saves time.
 
 It loads neither numba nor Polars, so that workers start at once. Without it, in the `commands`
-benchmark on two cores, a first `rate` takes 60% longer and a first `compare` 80% longer.
+benchmark on two cores, a first `rate` takes 65% longer and a first `compare` 85% longer.
 """
 
 import hashlib

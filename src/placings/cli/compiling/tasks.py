@@ -78,12 +78,10 @@ def _sweeps() -> None:
     from placings.systems.royale.smoother.anderson import Anderson, Track
     from placings.systems.royale.smoother.arrivals import ARRIVAL, smooth_arrivals
     from placings.systems.royale.smoother.messages import sweep_back
-    from placings.systems.royale.smoother.sweeps import shift_and_compare
 
     nothing, nobody = np.zeros((0, 0)), read_only([], np.int32)
     sweep_back(1.0, nobody, (0, 0), nothing, nothing, nothing, np.zeros(1, np.int64))
     smooth_arrivals(np.zeros(0, ARRIVAL), nobody, nothing, 0.0, 0.0)
-    shift_and_compare(nothing, 0.0, nothing, nothing.astype(np.float32))
     Anderson(Track(np.zeros(2)), [], 3, Threads(1)).step()
     linked(nobody, nobody, 0)
 

@@ -1,7 +1,8 @@
 """A shorter way through numba's compiler, to kernels with the same results and speed.
 
-It reaches into numba, so it is taken only under the versions that it was tested with. Under any
-other, functions are compiled in full.
+Without it, a first `rate` or `compare` in the `commands` benchmark takes twice as long. It reaches
+into numba, so it is taken only under the versions that it was tested with. Under any other,
+functions are compiled in full.
 """
 
 from typing import Any

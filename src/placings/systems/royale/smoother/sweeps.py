@@ -9,7 +9,7 @@ from placings.engine.engine import Seated
 from placings.engine.rater import Rater
 from placings.engine.replay import Trace
 from placings.jobs import Threads
-from placings.kernels import Floats, Records, kernel
+from placings.kernels import Floats, Records
 from placings.systems.royale.model import Arrays
 from placings.systems.royale.prior import SCALE
 from placings.systems.royale.smoother.anderson import Singles
@@ -109,16 +109,14 @@ class Sweeps:
         own = self._own(rater)
         for block in self._blocks(matches):
             rows = self._batch.rows_of(block.start, block.stop)
-            # The walk is compiled for double precision alone. `asarray` copies only if it must.
-            old_sites = self.sites[rows].astype(np.float64)
-            sites = np.asarray(self.sites[rows], np.float64)
-            messages = np.asarray(self.messages[rows], np.float64)
+            # The walk is compiled for double precision alone.
+            sites = self.sites[rows].astype(np.float64)
+            messages = np.asarray(self.messages[rows], np.float64)  # a copy only if it must be
             own = own._replace(first_row=int(rows.start), messages=messages, sites=sites)
             rater.apply(self._batch, trace, block, own)
+            shift(sites, rise)
             if changes is not None:
-                shift_and_compare(sites, rise, old_sites, changes[rows])
-            elif rise:
-                shift(sites, rise)
+                np.subtract(sites, self.sites[rows], out=changes[rows], casting="same_kind")
             self.sites[rows], self.messages[rows] = sites, messages
 
     def _blocks(self, matches: range) -> Iterator[range]:
@@ -142,12 +140,3 @@ class Sweeps:
 def shift(sites: Floats, points: float) -> None:
     """Make every player's site speak of a rating that is higher by `points`."""
     sites[:, WEIGHTED_MEAN] += sites[:, PRECISION] * (points / SCALE)
-
-
-@kernel(allocates=False)
-def shift_and_compare(sites: Floats, points: float, old: Floats, changes: Singles) -> None:
-    """`shift`, and then fill in the `changes` from `old`. NumPy takes three times as long."""
-    for row in range(len(sites)):
-        sites[row, WEIGHTED_MEAN] += sites[row, PRECISION] * (points / SCALE)
-        for column in range(sites.shape[1]):
-            changes[row, column] = sites[row, column] - old[row, column]
