@@ -40,7 +40,7 @@ OURS = ["hindsight", "royale", "whr"]
 PEERS = ["kickscore", "trueskillthroughtime"]
 EVERY_COLUMN = "hindsight, every column"
 # A stretch's rows, one for each player of each match. They were set from timings alone, so that a
-# run takes about a quarter of an hour. A row of a lobby costs trueskillthroughtime more.
+# run takes about ten minutes. A row of a lobby costs trueskillthroughtime more.
 TWO_SIDED_ROWS = 24_000
 LOBBY_ROWS = 12_000
 BLOCKS = 10
