@@ -1,3 +1,4 @@
+import fcntl
 import os
 import re
 import subprocess
@@ -30,6 +31,7 @@ class Service:
         self.path, self._folder = path, tempfile.TemporaryDirectory()
         self._log = Path(self._folder.name, "log")
         with self._log.open("a") as log:
+            fcntl.flock(log, fcntl.LOCK_SH)  # held for as long as a process has this log open
             self.process = subprocess.Popen(
                 [
                     sys.executable,
@@ -68,5 +70,7 @@ class Service:
         self.clients.close()
         self.process.kill()
         self.process.communicate()
+        with self._log.open() as log:  # the site's process ends a moment after the service
+            fcntl.flock(log, fcntl.LOCK_EX)
         self._said = self.log()
         self._folder.cleanup()

@@ -1,9 +1,11 @@
 """A large league's site is added to, and must equal one that is made whole."""
 
 import os
+import pickle
 import random
 import re
 import signal
+import subprocess
 import sys
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -153,6 +155,28 @@ def test_the_sites_process_is_started_again(serve, path):
     assert service.http.get("/players/Ana").status_code == 200
     there.get()  # which may meet the process as it ends
     assert "Ana" in there.get().text
+
+
+ENDLESS_WARM_UP = """
+import os, threading
+from placings.web.app.live import worker
+worker.warm_up = lambda system: (os.write(1, b"warming up\\n"), threading.Event().wait())
+worker.main()
+"""
+
+
+def test_the_sites_process_ends_with_the_service_even_while_it_is_busy(path):
+    """A killed service's end of the pipe is closed, and its league must be free for a restore."""
+    program = [sys.executable, "-c", ENDLESS_WARM_UP]
+    with subprocess.Popen(program, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as site:
+        try:
+            site.stdin.write(pickle.dumps((path, True)))
+            site.stdin.flush()
+            assert site.stdout.readline() == b"warming up\n"
+            site.stdin.close()
+            assert site.wait(60) == 0
+        finally:
+            site.kill()
 
 
 def test_the_site_notices_a_league_that_has_gone_back(tmp_path):

@@ -4,10 +4,12 @@ import gc
 import os
 import pickle
 import sys
+import threading
 import time
 import traceback
 from contextlib import suppress
-from typing import BinaryIO
+from queue import SimpleQueue
+from typing import Any, BinaryIO
 
 from placings.errors import PlacingsError, without_notes
 from placings.league.database import store_at
@@ -24,9 +26,33 @@ _NICENESS = 10
 _TURN = 0.0002
 
 
-def answer(follower: Follower, questions: BinaryIO, answers: BinaryIO) -> None:
+def take_input() -> BinaryIO:
+    """Standard input under another number. While a thread waits on the input itself, Python cannot
+    exit cleanly, and on Windows a library that is being loaded may wait with it.
+    """
+    taken = os.fdopen(os.dup(sys.stdin.fileno()), "rb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), sys.stdin.fileno())
+    return taken
+
+
+def listen(service: BinaryIO, heard: SimpleQueue[Any]) -> None:
+    """Pass on what the service says, and end this process as soon as the service has gone.
+
+    After a service is killed, a process that went on reading would keep its league from a restore.
+    """
+    try:
+        while True:
+            heard.put(pickle.load(service))
+    except EOFError:
+        os._exit(0)
+    except Exception:
+        traceback.print_exc()
+        os._exit(1)
+
+
+def answer(follower: Follower, questions: SimpleQueue[Question], answers: BinaryIO) -> None:
     while True:
-        question: Question = pickle.load(questions)
+        question = questions.get()
         began = time.monotonic()
         reply: tuple[object, Exception | None]
         try:
@@ -46,13 +72,15 @@ def main() -> None:
     sys.setswitchinterval(_TURN)
     if sys.platform != "win32":
         os.nice(_NICENESS)
-    with without_notes(), suppress(EOFError, BrokenPipeError, KeyboardInterrupt):
-        path, is_public = pickle.load(sys.stdin.buffer)
+    heard: SimpleQueue[Any] = SimpleQueue()
+    threading.Thread(target=listen, args=[take_input(), heard], daemon=True).start()
+    with without_notes(), suppress(BrokenPipeError, KeyboardInterrupt):
+        path, is_public = heard.get()
         with suppress(OSError, PlacingsError):  # the first pages are slow, then
             warm_up(League(path).system)
         gc.freeze()  # or each full collection walks through all of numba, and a page waits
         with store_at(path).visited_often():
-            answer(Follower(path, is_public), sys.stdin.buffer, answers)
+            answer(Follower(path, is_public), heard, answers)
 
 
 if __name__ == "__main__":
