@@ -11,7 +11,7 @@ seldom as in a command.
 import gc
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
@@ -21,6 +21,7 @@ import numpy as np
 import polars as pl
 
 import placings
+from benchmarks.lobbies import print_table
 from placings.tournament.format import as_format
 from placings.web.site.files import encoded
 from placings.web.site.making import site_of
@@ -102,32 +103,31 @@ def least(*cases: Callable[[], tuple[float, ...]]) -> np.ndarray:
     return np.min([[case() for case in cases] for _ in range(ROUNDS)], axis=0)
 
 
-def print_row(name: str, small: float, large: float) -> None:
-    print(f"| {name} | {small:.2f} | {large:.2f} | {large / small:.1f} | at most 12 |", flush=True)
+def row(name: str, small: float, large: float) -> list[str]:
+    return [name, f"{small:.2f}", f"{large:.2f}", f"{large / small:.1f}", "at most 12"]
 
 
-def measure_seasons() -> None:
+def season_rows() -> Iterator[list[str]]:
     for name, season in SEASONS.items():
         longer = season._replace(weeks=10 * season.weeks, pool=10 * season.pool)
         small, large = least(partial(season_pages, season), partial(season_pages, longer))
-        print_row(f"Season tables, {name}, s", small[0], large[0])
-        print_row(f"Season tables, {name}, MB", small[1] / 1e6, large[1] / 1e6)
+        yield row(f"Season tables, {name}, s", small[0], large[0])
+        yield row(f"Season tables, {name}, MB", small[1] / 1e6, large[1] / 1e6)
 
 
-def measure_year_ends() -> None:
+def year_end_rows() -> Iterator[list[str]]:
     for system in placings.Hindsight(), placings.WHR():
         settled = system.fit(years_log(10)).system
         fits = [settled.fit(years_log(years)) for years in (10, 100)]
         (small,), (large,) = least(*(partial(year_end_lists, ratings) for ratings in fits))
-        print_row(f"Year-end lists, {system.key}, s", small, large)
+        yield row(f"Year-end lists, {system.key}, s", small, large)
 
 
 def main() -> None:
     logging.disable()
     gc.set_threshold(100_000)
-    print("| Measure | Small | Ten times the log | Ratio | Target |\n|---|--:|--:|--:|--:|")
-    measure_seasons()
-    measure_year_ends()
+    header = ["Measure", "Small", "Ten times the log", "Ratio", "Target"]
+    print_table(header, [*season_rows(), *year_end_rows()])
 
 
 if __name__ == "__main__":

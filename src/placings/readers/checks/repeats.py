@@ -64,9 +64,8 @@ def _sides_are_balanced(table: Table) -> bool:
     if "player#1" not in table:
         return True
     first, second = (table[f"player#{side}"].distinct() for side in (1, 2))
-    counts = [np.bincount(side.codes, minlength=len(side.values)) for side in (first, second)]
-    leads = Counter(dict(zip(first.values, counts[0].tolist(), strict=True)))
-    leads.subtract(dict(zip(second.values, counts[1].tolist(), strict=True)))
+    leads = Counter(dict(zip(first.values, first.counts().tolist(), strict=True)))
+    leads.subtract(dict(zip(second.values, second.counts().tolist(), strict=True)))
     imbalance = sum(lead**2 for lead in leads.values()) / (2 * len(table) or 1)
     return imbalance < 1 / 2  # which is 1 by chance, and 0 for mirror images
 

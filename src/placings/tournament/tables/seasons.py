@@ -3,7 +3,7 @@
 import math
 from dataclasses import replace
 from datetime import date
-from itertools import accumulate, chain, pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +14,7 @@ from placings.files import PathLike
 from placings.kernels import Ints, Records
 from placings.log import MatchLog
 from placings.log.match_log import check_log
+from placings.log.runs import run_starts
 from placings.tournament.format import Format, as_format, stages_of
 from placings.tournament.scoreboard import UNIT, Scoreboard, new_scoreboard
 from placings.tournament.stage import Stage
@@ -201,5 +202,5 @@ def _week_tables(weeks: list[_WeekRows], names: list[str], figures: Figures) -> 
         moved=ranks_before - pl.col("rank"),
     )
     table = whole_numbers(table)
-    starts = accumulate((len(week.listed) for week in weeks), initial=0)
+    starts = run_starts(np.array([len(week.listed) for week in weeks]))
     return [table[start:stop] for start, stop in pairwise(starts)]
