@@ -58,7 +58,7 @@ def results():
 
 
 def flags(command, path):
-    for name, subcommand in getattr(command, "commands", {}).items():
+    for name, subcommand in sorted(getattr(command, "commands", {}).items()):
         yield from flags(subcommand, f"{path} {name}")
     yield path
     for parameter in command.params:

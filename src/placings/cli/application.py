@@ -6,30 +6,19 @@ from typing import Annotated
 import typer
 
 from placings.cli.guard import GuardedCommand
-from placings.cli.help import BareFlags, Group
+from placings.cli.help import TidyOptions, group_by_job
 
-COMMANDS = (
-    "check",
-    "rate",
-    "compare",
-    "tune",
-    "predict",
-    "balance",
-    "matchmake",
-    "versus",
-    "systems",
-    "arena",
-    "tournament",
-    "standings",
-    "league",
-    "site",
-    "serve",
-    "service",
-    "compile",
-)
+_JOBS = {
+    "Rate players": ("rate", "check", "predict", "versus", "balance"),
+    "Run a league or a ladder": ("league", "service", "site"),
+    "Follow an event, and measure luck": ("standings", "tournament", "arena", "serve"),
+    "Choose a rating system": ("compare", "tune", "systems"),
+    "For a game server": ("matchmake", "compile"),
+}
+COMMANDS = tuple(name for names in _JOBS.values() for name in names)
 
 
-class _Command(BareFlags, GuardedCommand):
+class _Command(TidyOptions, GuardedCommand):
     """What every command and subcommand is."""
 
 
@@ -45,12 +34,15 @@ _VERSION = typer.Option("--version", callback=_version, is_eager=True, help="Pri
 
 
 def _top(version: Annotated[bool, _VERSION] = False) -> None:
-    """From match results: who is good, which rating system to trust, and how much is luck."""
+    """From match results: who is good, which rating system to trust, and how much is luck.
+
+    To begin, give it a sheet of results: placings rate results.csv
+    """
 
 
 def application(arguments: list[str]) -> typer.Typer:
     app = typer.Typer(
-        cls=Group,
+        cls=group_by_job(_JOBS),
         callback=_top,
         add_completion=False,
         no_args_is_help=True,
@@ -61,7 +53,7 @@ def application(arguments: list[str]) -> typer.Typer:
         if isinstance(command, typer.Typer):
             for each in command.registered_commands:
                 each.cls = _Command
-            app.add_typer(command, name=name, cls=Group)
+            app.add_typer(command, name=name)
         else:
             app.command(name, cls=_Command)(command)
     return app

@@ -6,14 +6,34 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option, Typer
 
 from placings.addresses import shown
-from placings.cli.options import FormatOption, OutOption, Style, ThreadsOption, option_groups
+from placings.cli.help import RARE, group_by_job
+from placings.cli.options import (
+    SYSTEM_HELP,
+    FormatOption,
+    OutOption,
+    Style,
+    ThreadsOption,
+    option_groups,
+)
 from placings.cli.reading import LogArgument, Reader
 from placings.errors import PlacingsError, note
 
 if TYPE_CHECKING:
     from placings.league.league import League
 
-command = Typer(no_args_is_help=True, help="Keep a league's results and corrections in one place.")
+_JOBS = {
+    "Start a league, and add results": ("init", "add", "set"),
+    "Correct it": ("void", "merge", "corrections", "forget"),
+    "Lists and seasons": ("publish", "season", "tiers"),
+    "Keep it safe": ("backup", "restore", "export"),
+    RARE: ("tune", "rebuild"),
+}
+command = Typer(
+    cls=group_by_job(_JOBS),
+    no_args_is_help=True,
+    help="Keep a league's results and corrections in one place.\n\n"
+    "`placings rate FILE` prints its list, and `placings service FILE` serves its site.",
+)
 
 _LEAGUE = "The league's file, or its postgresql:// URL."
 FileArgument = Annotated[str, Argument(metavar="FILE", help=_LEAGUE)]
@@ -31,27 +51,34 @@ InitialOption = Annotated[
 ]
 _RULES = "Who is ranked"
 MinMatchesOption = Annotated[
-    int | None, Option(min=0, help="With fewer, a player is provisional.", rich_help_panel=_RULES)
+    int | None,
+    Option(min=0, metavar="N", help="With fewer, a player is provisional.", rich_help_panel=_RULES),
 ]
 MaxDeviationOption = Annotated[
     float | None,
-    Option(min=0, help="With a larger one, a player is provisional.", rich_help_panel=_RULES),
+    Option(
+        min=0,
+        metavar="X",
+        help="With a larger one, a player is provisional.",
+        rich_help_panel=_RULES,
+    ),
 ]
 InactiveOption = Annotated[
     int | None,
-    Option(min=0, help="After longer away, a player is inactive.", rich_help_panel=_RULES),
+    Option(
+        min=0, metavar="N", help="After longer away, a player is inactive.", rich_help_panel=_RULES
+    ),
 ]
 PointsOption = Annotated[
     str | None, Option(metavar="FORMAT", help="Whose points make the site's season tables.")
 ]
-_SYSTEM = "name or name:key=value,key=value; see `placings systems`."
 _SHOWN = 10  # players
 
 
 @command.command()
 def init(
     file: FileArgument,
-    system: Annotated[str, Option("--system", metavar="SYSTEM", help=_SYSTEM)] = "royale",
+    system: Annotated[str, Option("--system", metavar="SYSTEM", help=SYSTEM_HELP)] = "royale",
     timezone: ZoneOption = None,
     title: TitleOption = None,
     min_matches: MinMatchesOption = None,
@@ -65,7 +92,11 @@ def init(
 
     rules = _rules(min_matches, inactive_days, max_deviation, points)
     League.init(file, system, timezone=timezone, title=title, rules=rules, initial=initial)
-    note(f"Started {shown(file)}, rated by {system}. Next: placings league add {shown(file)} LOG")
+    note(
+        f"Started {shown(file)}, rated by {system}. Next, add a sheet or serve its site:\n"
+        f"  placings league add {shown(file)} SHEET\n"
+        f"  placings service {shown(file)}"
+    )
 
 
 @command.command("set")
@@ -104,10 +135,12 @@ def add(
         str | None, Option("--event", metavar="NAME", help="The event, if the sheet has none.")
     ] = None,
     keep: Annotated[
-        list[str] | None, Option(metavar="COLUMN", help="Store this further column too.")
+        list[str] | None,
+        Option(metavar="COLUMN", help="Store this further column too.", rich_help_panel=RARE),
     ] = None,
     top: Annotated[
-        int | None, Option(min=0, help=f"Players to list: {_SHOWN} in a table, otherwise all.")
+        int | None,
+        Option(min=0, metavar="N", help=f"Players to list: {_SHOWN} in a table, otherwise all."),
     ] = None,
     style: FormatOption = None,
     out: OutOption = None,
@@ -179,7 +212,10 @@ def season(
         str | None, Option("--date", metavar="DATE", help="Its first day, or a time.")
     ] = None,
     pull: Annotated[
-        float, Option(min=0, max=1, help="The share of the way to the mean that ratings go.")
+        float,
+        Option(
+            min=0, max=1, metavar="SHARE", help="The share of the way to the mean that ratings go."
+        ),
     ] = 0.3,
     undo: UndoOption = False,
 ) -> None:
@@ -194,7 +230,9 @@ def tiers(
         list[str] | None,
         Argument(metavar="TIER...", help="From the lowest up: Bronze Silver=1400 Gold=1600."),
     ] = None,
-    placement: Annotated[int, Option(min=0, help="Matches before a player has a tier.")] = 5,
+    placement: Annotated[
+        int, Option(min=0, metavar="N", help="Matches before a player has a tier.")
+    ] = 5,
     undo: Annotated[bool, Option("--undo", help="Take the tiers away.")] = False,
 ) -> None:
     """Give players a shown rating and a tier, in the list, on the site and in the service."""
@@ -247,7 +285,8 @@ def rebuild(file: FileArgument) -> None:
 def tune(
     file: FileArgument,
     system: Annotated[
-        str | None, Option("--system", metavar="SYSTEM", help=f"Change to this system: {_SYSTEM}")
+        str | None,
+        Option("--system", metavar="SYSTEM", help=f"Change to this system. {SYSTEM_HELP}"),
     ] = None,
     threads: ThreadsOption = None,
 ) -> None:

@@ -10,6 +10,8 @@ from typing import Annotated, Any
 
 from typer import Option
 
+from placings.cli.help import RARE
+
 
 class Style(StrEnum):
     table = "table"
@@ -22,21 +24,36 @@ FormatOption = Annotated[
     Option("--format", help="By default a table, or what the ending of --out says."),
 ]
 OutOption = Annotated[Path | None, Option("--out", metavar="FILE", help="Write to FILE.")]
+SYSTEM_HELP = "Such as elo or elo:k=32; `placings systems` lists them."
 SystemOption = Annotated[
     str | None,
     Option(
         "--system",
         metavar="SYSTEM",
-        help="name or name:key=value,key=value; see `placings systems`. "
-        "By default hindsight, or a league file's own system.",
+        help=f"{SYSTEM_HELP} By default hindsight, or a league's own.",
     ),
 ]
-SeedOption = Annotated[int, Option("--seed", min=0, help="The same seed gives the same result.")]
+SeedOption = Annotated[
+    int,
+    Option(
+        "--seed",
+        min=0,
+        metavar="N",
+        help="The same seed gives the same result.",
+        rich_help_panel=RARE,
+    ),
+]
 ThreadsOption = Annotated[
-    int | None, Option("--threads", min=1, help="By default one for each core.")
+    int | None,
+    Option(
+        "--threads", min=1, metavar="N", help="By default one for each core.", rich_help_panel=RARE
+    ),
 ]
 ClusterOption = Annotated[
-    str | None, Option("--cluster", metavar="ADDRESS", help="Run on this Dask scheduler.")
+    str | None,
+    Option(
+        "--cluster", metavar="ADDRESS", help="Run on this Dask scheduler.", rich_help_panel=RARE
+    ),
 ]
 
 

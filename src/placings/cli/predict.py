@@ -4,6 +4,7 @@ from typing import Annotated
 
 from typer import Option
 
+from placings.cli.help import RARE
 from placings.cli.options import FormatOption, OutOption, Style, SystemOption, option_groups
 from placings.cli.rating import AsOfOption, ContextOption, InitialOption, log_and_system, names_in
 from placings.cli.reading import LogArgument, Reader
@@ -18,12 +19,30 @@ def command(
         int | None, Option(help="The number, from 1, of the team with the side advantage.")
     ] = None,
     handicap: Annotated[
-        int | None, Option(metavar="N", help="In Go, Black's stones. Black is first, or --home.")
+        int | None,
+        Option(
+            metavar="N",
+            help="In Go, Black's stones. Black is first, or --home.",
+            rich_help_panel=RARE,
+        ),
     ] = None,
     komi: Annotated[
-        float | None, Option(metavar="K", help="In Go, White's points: 6.5, or 0.5 with stones.")
+        float | None,
+        Option(
+            metavar="K",
+            help="In Go, White's points: 6.5, or 0.5 with stones.",
+            rich_help_panel=RARE,
+        ),
     ] = None,
-    top: Annotated[int, Option(min=1, help="Also give the chance of one of these places.")] = 3,
+    top: Annotated[
+        int,
+        Option(
+            min=1,
+            metavar="N",
+            help="Also give the chance of one of the first N places.",
+            rich_help_panel=RARE,
+        ),
+    ] = 3,
     system: SystemOption = None,
     as_of: AsOfOption = None,
     initial: InitialOption = None,

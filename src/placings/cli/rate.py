@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, NamedTuple, get_args
 
 from typer import Option
 
+from placings.cli.help import RARE
 from placings.cli.options import FormatOption, OutOption, Style, SystemOption, option_groups
 from placings.cli.rating import (
     AsOfOption,
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
     from placings.ratings.ratings import Ratings
     from placings.ratings.system import System
 
+_VIEWS = "In place of the list"  # a panel of the help
 _SCREENFUL = 50  # rows
 _LINES_IN_PLOT = 8  # unless the user chooses the players
 
@@ -46,8 +48,12 @@ class Method:
 class Choice:
     """Which players to show."""
 
-    min_matches: Annotated[int, Option(min=0, help="Only players with this many matches.")] = 0
-    top: Annotated[int | None, Option(min=1, help="Only this many of the best players.")] = None
+    min_matches: Annotated[
+        int, Option(min=0, metavar="N", help="Only players with this many matches.")
+    ] = 0
+    top: Annotated[
+        int | None, Option(min=1, metavar="N", help="Only this many of the best players.")
+    ] = None
     player: Annotated[
         list[str] | None,
         Option(metavar="PLAYER", help="Only this player, in the table and the plot; repeatable."),
@@ -240,34 +246,58 @@ class Views:
     """What to print in place of the list. At most one may be given."""
 
     history: Annotated[
-        bool, Option("--history", help="Ratings after each match."), View(_history)
+        bool,
+        Option("--history", help="Ratings after each match.", rich_help_panel=_VIEWS),
+        View(_history),
     ] = False
     before_each_match: Annotated[
         bool,
-        Option("--before-each-match", help="Ratings going into each match, with no leak."),
+        Option(
+            "--before-each-match",
+            help="Ratings going into each match, with no leak.",
+            rich_help_panel=RARE,
+        ),
         View(_before_each_match),
     ] = False
     peaks: Annotated[
         bool,
-        Option("--peaks", help="Peaks, against the best of their day."),
+        Option("--peaks", help="Peaks, against the best of their day.", rich_help_panel=_VIEWS),
         View(_peaks),
     ] = False
     explain: Annotated[
         str | None,
-        Option(metavar="PLAYER", help="One player's rating, match by match."),
+        Option(
+            metavar="PLAYER",
+            help="Why one player's rating moved, match by match.",
+            rich_help_panel=_VIEWS,
+        ),
         View(_explain),
     ] = None
     groups: Annotated[
-        bool, Option("--groups", help="The groups' own ratings."), View(_groups, refuses=_FILTERS)
+        bool,
+        Option(
+            "--groups",
+            help="The ratings of cars or clubs, for a system with group=.",
+            rich_help_panel=RARE,
+        ),
+        View(_groups, refuses=_FILTERS),
     ] = False
     annotate: Annotated[
         bool,
-        Option("--annotate", help="Your own rows, with the ratings before and after."),
+        Option(
+            "--annotate",
+            help="Your own rows, with the ratings before and after.",
+            rich_help_panel=_VIEWS,
+        ),
         View(_annotate, refuses=("--as-of", "--plot", *_CHOICES)),
     ] = False
     published: Annotated[
         str | None,
-        Option(metavar="DATE", help="A league's official list of DATE, as it was published."),
+        Option(
+            metavar="DATE",
+            help="A league's official list of DATE, as it was published.",
+            rich_help_panel=_VIEWS,
+        ),
         View(_published, refuses=_NEED_RATING),
     ] = None
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
+from placings.cli.help import RARE
 from placings.cli.reading import Reader
 from placings.errors import PlacingsError
 
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 
 AsOfOption = Annotated[
     str | None,
-    Option(metavar="DATE", help="Use only the matches up to DATE, and let idle ratings age."),
+    Option(metavar="DATE", help="As things stood at the end of DATE."),
 ]
 InitialOption = Annotated[
     Path | None, Option(metavar="FILE", help="Start from the player,rating,deviation in FILE.")
@@ -28,7 +29,11 @@ InitialOption = Annotated[
 
 ContextOption = Annotated[
     str | None,
-    Option(metavar="VALUE", help="In this mode, map or surface, for a system with context=."),
+    Option(
+        metavar="VALUE",
+        help="In this mode, map or surface, for a system with context=.",
+        rich_help_panel=RARE,
+    ),
 ]
 
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from placings.cli.compiling.workers import catch_up
+from placings.cli.help import RARE
 from placings.errors import PlacingsError
 
 if TYPE_CHECKING:
@@ -20,8 +21,10 @@ LogArgument = Annotated[
 ]
 
 
-def _option(flag: str, text: str, metavar: str | None = None) -> Any:
-    return Option(flag, metavar=metavar, help=text, rich_help_panel="Reading the log")
+def _option(
+    flag: str, text: str, metavar: str | None = None, panel: str = "Reading the log"
+) -> Any:
+    return Option(flag, metavar=metavar, help=text, rich_help_panel=panel)
 
 
 @dataclass(frozen=True)
@@ -38,31 +41,41 @@ class Reader:
     ] = None
     results: Annotated[
         list[str] | None,
-        _option("--result", "What a result column's words mean: V=win,D=loss,N=draw.", "WORDS"),
+        _option(
+            "--result", "What a result column's words mean: V=win,D=loss,N=draw.", "WORDS", RARE
+        ),
     ] = None
     low_wins: Annotated[bool, _option("--low-wins", "The lowest score wins, as in golf.")] = False
     allow: Annotated[
         list[str] | None,
-        _option("--allow", "What a refusal or a note doubts, such as far-dates.", "WHAT"),
+        _option(
+            "--allow", "Accept what a refusal or a note doubts, such as far-dates.", "WHAT", RARE
+        ),
     ] = None
     dates: Annotated[
         str | None, _option("--dates", "day-first, month-first, unix or excel.", "STYLE")
     ] = None
-    decimal: Annotated[str | None, _option("--decimal", "point or comma.", "MARK")] = None
+    decimal: Annotated[str | None, _option("--decimal", "point or comma.", "MARK", RARE)] = None
     encoding: Annotated[
-        str | None, _option("--encoding", "If not UTF-8, UTF-16 or Windows-1252.", "NAME")
+        str | None, _option("--encoding", "If not UTF-8, UTF-16 or Windows-1252.", "NAME", RARE)
     ] = None
     sheet: Annotated[
         str | None, _option("--sheet", "Read only this sheet of a workbook.", "NAME")
     ] = None
     event_per_file: Annotated[
-        bool, _option("--event-per-file", "Each file or sheet is an event with its own match ids.")
+        bool,
+        _option(
+            "--event-per-file", "Each file or sheet is an event with its own match ids.", panel=RARE
+        ),
     ] = False
     skip_bad: Annotated[
         bool, _option("--skip-bad", "Go on without the matches that have bad rows.")
     ] = False
     no_header: Annotated[
-        bool, _option("--no-header", "The table has none. Its columns are then 1, 2 and so on.")
+        bool,
+        _option(
+            "--no-header", "The table has none. Its columns are then 1, 2 and so on.", panel=RARE
+        ),
     ] = False
     timezone: Annotated[
         str | None, _option("--timezone", "Such as America/Chicago. By default UTC.", "ZONE")

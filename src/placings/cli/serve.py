@@ -9,7 +9,9 @@ from placings.errors import import_extra
 
 
 def command(
-    port: Annotated[int, Option(min=0, max=65_535, help="0 takes any free port.")] = 8765,
+    port: Annotated[
+        int, Option(min=0, max=65_535, metavar="N", help="0 takes any free port.")
+    ] = 8765,
     open_page: Annotated[bool, Option("--open", help="Open the page in a browser.")] = False,
 ) -> None:
     """Watch games, run thousands and compare tournament formats, on a page at 127.0.0.1."""

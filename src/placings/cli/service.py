@@ -17,7 +17,9 @@ def command(
     host: Annotated[
         str, Option(help="The address to listen on. Any but loopback needs PLACINGS_TOKEN.")
     ] = "127.0.0.1",
-    port: Annotated[int, Option(min=0, max=65_535, help="0 takes any free port.")] = 8780,
+    port: Annotated[
+        int, Option(min=0, max=65_535, metavar="N", help="0 takes any free port.")
+    ] = 8780,
     public: Annotated[
         bool, Option("--public", help="Let anybody read the site. Only members enter results.")
     ] = False,

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
+from placings.cli.help import RARE
 from placings.cli.options import SystemOption, option_groups
 from placings.cli.rating import AsOfOption, InitialOption, log_and_system
 from placings.cli.reading import LogArgument, Reader
@@ -29,7 +30,12 @@ def command(
         Option(metavar="FORMAT", help="Add tables and title chances, by a preset or TOML file."),
     ] = None,
     url: Annotated[
-        str | None, Option(metavar="ADDRESS", help="Where the site will stand, for a sitemap.")
+        str | None,
+        Option(
+            metavar="ADDRESS",
+            help="Where the site will stand, for a sitemap.",
+            rich_help_panel=RARE,
+        ),
     ] = None,
     as_of: AsOfOption = None,
     initial: InitialOption = None,
@@ -37,18 +43,27 @@ def command(
         int | None,
         Option(
             min=0,
+            metavar="N",
             help="With fewer (10, or less in a young league), a player is provisional.",
             rich_help_panel=_RULES,
         ),
     ] = None,
     max_deviation: Annotated[
         float | None,
-        Option(min=0, help="With a larger one, a player is provisional.", rich_help_panel=_RULES),
+        Option(
+            min=0,
+            metavar="X",
+            help="With a larger one, a player is provisional.",
+            rich_help_panel=_RULES,
+        ),
     ] = None,
     inactive_days: Annotated[
         int | None,
         Option(
-            min=0, help="After longer away (365), a player is inactive.", rich_help_panel=_RULES
+            min=0,
+            metavar="N",
+            help="After longer away (365), a player is inactive.",
+            rich_help_panel=_RULES,
         ),
     ] = None,
 ) -> None:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 from placings.cli.arena_options import columns_in, parse_skills, parse_sweeps
+from placings.cli.help import RARE
 from placings.errors import PlacingsError, did_you_mean
 
 if TYPE_CHECKING:
@@ -16,7 +17,9 @@ GamesOption = Annotated[
     int | None,
     Option(metavar="N", help="In place of the format's games; with a match point, the most."),
 ]
-RunsOption = Annotated[int, Option(metavar="N", help="How many times to play it out.")]
+RunsOption = Annotated[
+    int, Option(metavar="N", help="How many times to play it out.", rich_help_panel=RARE)
+]
 
 
 def parse_arena(texts: list[str]) -> "Arena":

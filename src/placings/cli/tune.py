@@ -1,11 +1,15 @@
 """`placings tune`."""
 
+from typing import Annotated
+
+from typer import Option
+
 from placings.cli.options import (
+    SYSTEM_HELP,
     ClusterOption,
     FormatOption,
     OutOption,
     Style,
-    SystemOption,
     ThreadsOption,
     option_groups,
 )
@@ -17,7 +21,14 @@ from placings.cli.reading import LogArgument, Reader
 def command(
     logs: LogArgument,
     reader: Reader,
-    system: SystemOption = None,
+    system: Annotated[
+        str | None,
+        Option(
+            "--system",
+            metavar="SYSTEM",
+            help=f"{SYSTEM_HELP} By default royale, or a league's own.",
+        ),
+    ] = None,
     as_of: AsOfOption = None,
     threads: ThreadsOption = None,
     cluster: ClusterOption = None,
