@@ -5,7 +5,7 @@ from polars.testing import assert_frame_equal
 from scipy import optimize, stats
 
 import placings
-from placings.evaluation.intervals import estimate, holm
+from placings.evaluation.intervals import estimate, holm, p_values_in_order
 from tests.logs import log_of, season
 
 
@@ -34,6 +34,23 @@ def test_the_verdict_tells_real_differences_from_noise(log):
     ]
     assert "lead over elo:k=0 is real" in comparison.verdict()
     assert "no better than chance" in placings.compare(log, ["elo:k=0"]).verdict()
+
+
+def test_a_small_steady_gap_is_not_called_real_above_a_wide_noisy_one():
+    wobble = np.array([1, -1, 1, -1, 1, -1, 0])
+    gaps = [-0.01 + 0.001 * wobble, -0.02 + 0.1 * wobble, -0.3 + 0.001 * wobble]
+    steady, noisy, far = (stats.ttest_1samp(gap, 0).pvalue for gap in gaps)
+    assert far < steady < 0.001 < 0.5 < noisy
+    found = p_values_in_order([estimate(gap, np.ones(7)) for gap in gaps])
+    assert found == pytest.approx([noisy, noisy, 3 * far])
+
+
+@pytest.mark.parametrize("matches", [30, 45, 60, 90, 120])
+def test_no_system_is_really_worse_above_one_that_is_too_close_to_call(matches, pytestconfig):
+    demo = placings.read(pytestconfig.rootpath / "examples/season.csv").between(0, matches)
+    table = placings.compare(demo, start=0.5).table()
+    verdicts = table.sort("pairwise", descending=True)["verdict"].to_list()
+    assert verdicts == sorted(verdicts, key=["best", "too close to call", "really worse"].index)
 
 
 def test_intervals_cover_the_truth_about_95_times_in_100():

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Option
 
 from placings.addresses import address_of
+from placings.cli.help import RARE
 from placings.cli.options import (
     ClusterOption,
     FormatOption,
@@ -24,7 +25,6 @@ if TYPE_CHECKING:
     import polars as pl
 
 _LABELLED = re.compile(r"(?:([^:=]+)=)?(.*)", re.DOTALL)
-_COHORTS = "Cohorts"
 
 
 @option_groups
@@ -42,24 +42,31 @@ def command(
         float | None, Option(help="Score from this share of the log on: 0, or 0.5 with --tune.")
     ] = None,
     tune: Annotated[bool, Option("--tune", help="Tune on the matches before --start.")] = False,
-    per_match: Annotated[bool, Option("--per-match", help="Give each match's scores.")] = False,
-    ndcg: Annotated[str, Option(help="NDCG's weights: log, linear, or such as top10.")] = "log",
+    per_match: Annotated[
+        bool, Option("--per-match", help="Give each match's scores.", rich_help_panel=RARE)
+    ] = False,
+    ndcg: Annotated[
+        str, Option(help="NDCG's weights: log, linear, or such as top10.", rich_help_panel=RARE)
+    ] = "log",
     report: Annotated[Path | None, Option(metavar="FILE", help="Write an offline page.")] = None,
     charts: Annotated[
-        Path | None, Option(metavar="FOLDER", help="Save the report's charts as SVG and PNG.")
+        Path | None,
+        Option(
+            metavar="FOLDER", help="Save the report's charts as SVG and PNG.", rich_help_panel=RARE
+        ),
     ] = None,
     cohort: Annotated[
         Literal["all", "best", "frequent"],
-        Option(help="Whose matches to score.", rich_help_panel=_COHORTS),
+        Option(help="Whose matches to score.", rich_help_panel=RARE),
     ] = "all",
     best_players: Annotated[
-        int, Option(help="How many players are the best.", rich_help_panel=_COHORTS)
+        int, Option(help="How many players are the best.", rich_help_panel=RARE)
     ] = 1000,
     best_matches: Annotated[
-        int, Option(help="The best have more matches than this.", rich_help_panel=_COHORTS)
+        int, Option(help="The best have more matches than this.", rich_help_panel=RARE)
     ] = 10,
     frequent_matches: Annotated[
-        int, Option(help="The frequent have more matches than this.", rich_help_panel=_COHORTS)
+        int, Option(help="The frequent have more matches than this.", rich_help_panel=RARE)
     ] = 100,
     as_of: AsOfOption = None,
     seed: SeedOption = 0,
@@ -101,7 +108,7 @@ def command(
     words = textwrap.fill(comparison.verdict(), 100, break_on_hyphens=False)
     if tune:
         words += "\n  ".join(["\n\nTuned:", *map(str, comparison.systems.values())])
-    show(table, style, out, {"pairwise": 4, "±": 4, "log_loss": 4, "mae": 2}, words)
+    show(table, style, out, {"pairwise": 4, "gap": 4, "log_loss": 4, "mae": 2}, words)
     if report or charts:
         from placings.web.report import save_charts, write_report
 
@@ -117,7 +124,11 @@ def _name(logs: list[str]) -> str:
 
 
 def _brief(table: "pl.DataFrame") -> "pl.DataFrame":
-    """The columns that fit on a screen; CSV and JSON have every interval."""
-    margin = (table["pairwise_high"] - table["pairwise"]).alias("±")
-    others = ("log_loss", "accuracy", "mae", "tau", "mrr", "ap", "ndcg", "verdict")
-    return table.select("system", "matches", "pairwise", margin, *others)
+    """The columns that fit on a screen; CSV and JSON have every interval.
+
+    The verdict stands beside the figures that it rests on. The scores' own intervals are left out,
+    since they often overlap where a gap is real.
+    """
+    judged = ("pairwise", "gap", "p_value", "verdict")
+    others = ("log_loss", "accuracy", "mae", "tau", "mrr", "ap", "ndcg")
+    return table.select("system", "matches", *judged, *others)

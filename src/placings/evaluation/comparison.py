@@ -23,7 +23,7 @@ from placings.evaluation.backtest import (
     settle,
 )
 from placings.evaluation.cohorts import COHORTS, Cohorts, earlier_matches, members, threshold
-from placings.evaluation.intervals import estimate, holm
+from placings.evaluation.intervals import Estimate, estimate, p_values_in_order
 from placings.evaluation.metrics import METRICS, ndcg_weights
 from placings.evaluation.reliability import reliability
 from placings.jobs import workers
@@ -35,6 +35,7 @@ from placings.ratings.system import System
 CHANCE = "chance"
 BEST, WORSE, CLOSE, BETTER = "best", "really worse", "too close to call", "really better"
 NO_SKILL = "not above chance"
+_REAL = 0.05  # the p-value below which a difference is called real
 
 
 class Setup(NamedTuple):
@@ -73,6 +74,7 @@ class Comparison:
 
         Each metric has a 95% interval in `_low` and `_high`. `gap` is `pairwise` less the best
         system's, paired by match, and `verdict` says whether it is real (`p_value` below 0.05).
+        No system is called really worse while one that scores lower is too close to call.
         """
         return self._table
 
@@ -98,10 +100,8 @@ class Comparison:
         ):
             if names := [short[row["system"]] for row in rivals if row["verdict"] == verdict]:
                 words.append(sentence.format(in_words(names)))
-        losses = self._table.drop_nulls("log_loss")
-        surest = losses.sort("log_loss", maintain_order=True)["system"].first()
-        if chance["verdict"] == WORSE and surest not in (best["system"], CHANCE):
-            words.append(f"By log loss, which judges chances, {short[str(surest)]} is first.")
+        if chance["verdict"] == WORSE and (surest := self._better_by_log_loss(best["system"])):
+            words.append(f"By log loss, which judges chances, {short[surest]} is first.")
         if self._setup.cohort == "best":
             words.append("The best players are chosen with hindsight, which flatters every system.")
         return " ".join(words)
@@ -203,6 +203,20 @@ class Comparison:
             )
         return np.bincount(matches, minlength=len(self._chance)).astype(np.float64)
 
+    def _mean(self, label: str, metric: str) -> Estimate:
+        return estimate(self._scores[label][metric], self._weight(label))
+
+    def _better_by_log_loss(self, best: str) -> str | None:
+        """The system with the lowest log loss, if it leads `best` by over a standard error."""
+        losses = self._table.drop_nulls("log_loss")
+        surest = str(losses.sort("log_loss", maintain_order=True)["system"].first())
+        if surest in (best, CHANCE):
+            return None
+        if best not in losses["system"]:  # it gives no chances
+            return surest
+        lead = self._mean(surest, "log_loss").less(self._mean(best, "log_loss"))
+        return surest if -lead.mean > lead.error else None
+
     @cached_property
     def _table(self) -> pl.DataFrame:
         rows: dict[str, dict[str, Any]] = {}
@@ -225,9 +239,9 @@ class Comparison:
             "p_value": None,
             "verdict": BEST if not pairwise[best].mean <= 0.5 else NO_SKILL,
         }
-        for label, gap, p in zip(rivals, gaps, holm([gap.p_value for gap in gaps]), strict=True):
+        for label, gap, p in zip(rivals, gaps, p_values_in_order(gaps), strict=True):
             low, high = gap.mean - gap.margin, gap.mean + gap.margin
-            verdict = CLOSE if p >= 0.05 else WORSE if gap.mean < 0 else BETTER
+            verdict = CLOSE if p >= _REAL else WORSE if gap.mean < 0 else BETTER
             rows[label] |= {"gap": gap.mean, "gap_low": low, "gap_high": high}
             rows[label] |= {"p_value": p, "verdict": verdict}
         settings = [*(str(self.systems[label]) for label in (best, *rivals[:-1])), None]

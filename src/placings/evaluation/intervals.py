@@ -58,6 +58,20 @@ def estimate(scores: Floats, weight: Floats) -> Estimate:
     return Estimate(mean, parts, int(np.count_nonzero(np.add.reduceat(weight, starts))))
 
 
+def p_values_in_order(gaps: list[Estimate]) -> list[float]:
+    """The p-values of several systems' gaps to the best, never lower than that of a wider gap.
+
+    A system that predicts much like the best can be told from it by a small gap, while one that
+    scores lower but differs from match to match cannot. A table that called only the first worse
+    would seem to contradict itself. Raising a p-value only makes a test stricter.
+    """
+    tested = list(zip(gaps, holm([gap.p_value for gap in gaps]), strict=True))
+    return [
+        max([own, *(p_value for other, p_value in tested if other.mean < gap.mean <= 0)])
+        for gap, own in tested
+    ]
+
+
 def holm(p_values: list[float]) -> list[float]:
     """Holm's adjustment, for testing several differences at once."""
     adjusted, highest = list(p_values), 0.0
