@@ -112,6 +112,17 @@ def near(database: Database, ids: Iterable[str], times: Iterable[int] = ()) -> l
     return [entry for (entry,) in found]
 
 
+def entered_between(database: Database, start: int, end: int) -> list[int]:
+    """As `near`, for the matches of these times whose ids look like those of the site's form."""
+    found = database.run(
+        "SELECT entry FROM matches WHERE serial IN (SELECT serial FROM matches "
+        "WHERE id >= 'e0' AND id < 'eg' AND length(id) = 13 AND time BETWEEN ? AND ?)",
+        start,
+        end,
+    )
+    return [entry for (entry,) in found]
+
+
 def with_contents(database: Database, ids: Iterable[str]) -> list[tuple[int, str]]:
     """The serial of each match that ever had one of these made-up ids, with or without a `-2`."""
     found = database.run(

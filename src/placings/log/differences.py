@@ -60,6 +60,34 @@ def differences(old: Match, new: Match, timezone: str) -> Differences:
     return Differences(contradictions, additions, not _same_rows(old, new, ["team"]))
 
 
+def differences_where_both_tell(old: Match, new: Match, timezone: str) -> Differences:
+    """Compare two accounts of a match that have the same places, and were written independently.
+
+    What only `old` tells is no difference, and what only `new` tells is an addition.
+    """
+    told = [
+        {name for name in match.columns if name != "team" and _has_values(match, name)}
+        for match in (old, new)
+    ]
+    additions = [f"the column {name.strip()}" for name in sorted(told[1] - told[0])]
+    if new.event and not old.event:
+        additions.append(f"the event {new.event}")
+
+    def shared_part(match: Match) -> Match:
+        places = sorted(set(match.ranks))
+        return match._replace(
+            ranks=[places.index(rank) for rank in match.ranks],
+            columns={name: match.columns[name] for name in sorted(told[0] & told[1])},
+            event=match.event if old.event and new.event else None,
+            weight=old.weight,
+        )
+
+    found = differences(shared_part(old), shared_part(new), timezone)
+    if new.weight not in (1, old.weight):
+        additions.append(f"the weight {_shown(new.weight)}")
+    return Differences(found.contradictions, found.additions + additions, team_names=False)
+
+
 def _values(match: Match, name: str) -> Sequence[Any]:
     values = match.columns.get(name) or (None,) * len(match.players)
     if name.strip() in _ZERO_IF_ABSENT:

@@ -18,8 +18,9 @@ from placings.log.statistics import STATISTICS
 
 SECTIONS = ("season", "division")
 MADE_UP_ID = r"g[0-9a-f]{12}(-\d+)?"  # what a reader makes from the content of a game with no id
-ANY_MADE_UP_ID = r"[eg][0-9a-f]{12}"  # how those begin, and those that the site's form makes
-_MADE_UP = re.compile(MADE_UP_ID)
+ENTERED_ID = r"e[0-9a-f]{12}"  # what the site's form makes
+ANY_MADE_UP_ID = r"[eg][0-9a-f]{12}"  # how both kinds begin
+_MADE_UP, _ENTERED = re.compile(MADE_UP_ID), re.compile(ENTERED_ID)
 _MADE_UP_LENGTH = 13  # of such an id without the number of a repeat
 
 
@@ -150,6 +151,11 @@ class Pairs:
 def has_own_id(match: Match) -> bool:
     """Whether the id is the keeper's own, and not one that a reader made from the content."""
     return not _MADE_UP.fullmatch(match.id or "")
+
+
+def was_entered(match: Match) -> bool:
+    """Whether the id is one that the site's form made."""
+    return bool(_ENTERED.fullmatch(match.id or ""))
 
 
 def made_up_parts(match_id: str) -> tuple[str, str] | None:

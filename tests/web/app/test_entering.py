@@ -121,6 +121,26 @@ def test_one_game_is_stored_once_and_a_rematch_twice(serve, path):
     assert len(stored(service)) == 4
 
 
+def test_a_game_in_a_sheet_and_in_the_form_counts_once_whichever_comes_first(serve, path):
+    keeper, played = keeper_of(service := serve(path)), {"played": "2026-01-05T19:30"}
+    keeper.enter("Ana", "Bo", **played, **{"score-0": "11", "score-1": "7"})
+    sheet = b"date,player1,player2,score1,score2\n2026-01-05,Ana,Bo,11,9\n2026-01-05,Ana,Bo,2,11\n"
+    asked = keeper.post("keeper/upload", files={"sheet": ("a.csv", sheet)})
+    assert asked.status_code == 422 and "score of Bo 7 → 9" in words(asked)
+    offers = re.findall(r'href="\?reading=(\d+)"><b>([^<]*)', asked.text)
+    assert len(offers) == 3 and "keep the entries" in offers[0][1]
+    added = keeper.post(str(asked.url), {"reading": offers[0][0]})
+    assert "Left out 1 game" in words(added)
+    assert stored(service) == [{"Ana": 2, "Bo": 1}, {"Ana": 1, "Bo": 2}]
+
+    form = keeper.form("Bo", "Ana", **played)
+    assert "same result for that day" in reason(keeper.post("enter", form), "form")
+    assert len(stored(service)) == 2
+    keeper.post("enter", form | {"sure": "rematch of 2"})
+    keeper.enter("Bo", "Ana", played="2026-01-06T19:30")
+    assert len(stored(service)) == 4
+
+
 def test_a_member_takes_back_only_their_own_and_only_for_a_while(serve, path):
     long_ago = {"by": "Ana", "at": (datetime.now(UTC) - timedelta(hours=2)).isoformat()}
     teams = [{"rank": 1, "players": ["Ana"]}, {"rank": 2, "players": ["Bo"]}]

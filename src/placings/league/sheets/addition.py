@@ -29,6 +29,7 @@ from placings.league.sheets.spellings import as_the_league_spells
 from placings.league.sheets.undated import undated_games_near
 from placings.league.sheets.wishes import Wishes
 from placings.log import MatchLog
+from placings.log.moments import DAY
 from placings.readers.diagnostics import CurableError, Cure
 
 # Rows of the last matches, beside which a sheet's values are judged. A judgement: enough to show
@@ -123,4 +124,6 @@ def _entries_near(database: Database, sheet: Sheet, league: Ledger) -> list[int]
     bare_dates = times.dt.convert_time_zone(league.timezone).dt.date().unique()
     instants = [*times.dt.epoch("us"), *(league.midnight(day) for day in bare_dates)]
     near = index.near(database, sheet.results["match"], instants)
+    if instants:  # a result may be entered at any time of its day, and in the night that follows
+        near += index.entered_between(database, min(instants), max(instants) + 2 * DAY)
     return near + [match.entry for match in index.latest(database, RECENT)]

@@ -8,7 +8,8 @@ import polars as pl
 from placings.league import migration
 from placings.league.ledger import ENTRY, Ledger
 from placings.league.sheets.earlier import Added
-from placings.league.sheets.rematches import Answers, is_vague, known_games
+from placings.league.sheets.entered import evening_of_entry, pair_with_entered
+from placings.league.sheets.rematches import Answers, is_vague, known_games, may_be_rematches
 from placings.league.sheets.sheet import Sheet
 from placings.league.sheets.versions import Pair, Version, versions_of
 from placings.log.differences import Differences, differences
@@ -28,7 +29,7 @@ class Comparison:
     """Each method pairs some more. A match is in one pair at most."""
 
     def __init__(self, ledger: Ledger, sheet: Sheet) -> None:
-        self._ledger = ledger
+        self._ledger, self._size = ledger, sheet.results.height
         league_side = _near(ledger.results, sheet.results, ledger.timezone, whole="serial")
         sheet_side = _near(sheet.results, league_side, ledger.timezone, whole=ENTRY)
         incoming = versions_of(ledger, sheet_side, sheet.rows)
@@ -42,6 +43,9 @@ class Comparison:
             self.history[version.serial].append(version)
         self._unpaired, self._taken = incoming, set[int]()
         self.rematches: list[Version] = []  # new, though the league has their players and results
+        self.entered: list[
+            Pair
+        ] = []  # results from the site's form, which the sheet has or may have
 
     def same_matches(self, answers: Answers, unrelated: Collection[Added]) -> list[Pair]:
         """By the rule of identity. A game with no id is known by its earlier versions too."""
@@ -53,17 +57,38 @@ class Comparison:
         ]
         incoming, zone = self._unpaired, self._ledger.timezone
         serials = pair_up(stored, [version.match for version in incoming], zone)
-        games = {at: new for at, new in enumerate(incoming) if is_vague(new.match, answers, zone)}
+        # Games that were entered are not stored again, so no earlier sheet seems to have had them.
+        entered = self._entered(serials, answers)
+        games = {
+            at: new
+            for at, new in enumerate(incoming)
+            if is_vague(new.match, answers, zone) and at not in entered
+        }
         alike = {at: serials.pop(at) for at in games if at in serials}
         if alike:
             taken = set(serials.values())
             free = {serial: each for serial, each in self.history.items() if serial not in taken}
             serials |= known_games(self._ledger, free, games, alike, answers, unrelated)
-        pairs = self._take(serials)
-        self.rematches = [games[at] for at in alike if at not in serials]
+            entered = self._entered(serials, answers)  # a rematch may have been entered too
+        self.entered = self._pairs(entered)
+        self.rematches = [games[at] for at in alike if at not in serials and at not in entered]
+        pairs = self._pairs(serials)
+        self._take(serials | entered)
         settled = {version.entry for version in self.rematches}
         self._unpaired = [new for new in self._unpaired if new.entry not in settled]
         return pairs
+
+    def _entered(self, serials: dict[int, int], answers: Answers) -> dict[int, int]:
+        """Like `serials`, for the games that are not among them and were entered at the site."""
+        taken = set(serials.values())
+        stored = [each[-1] for serial, each in self.history.items() if serial not in taken]
+        games = {at: new.match for at, new in enumerate(self._unpaired) if at not in serials}
+        sure, doubtful = pair_with_entered(stored, self._ledger.void, games, self._ledger.timezone)
+        if "repeats" not in answers.allow:
+            return sure | doubtful
+        # The option may be the answer about other games, unless the sheet has no others.
+        are_on_their_own = len(sure) == self._size and may_be_rematches(len(sure), self._size)
+        return {} if are_on_their_own else sure
 
     def same_meetings(self) -> list[Pair]:
         """Games with no ids between the same players on the same occasion, with any result."""
@@ -83,7 +108,7 @@ class Comparison:
         return self.same_meetings() + self._pair_counted(lambda match: match.id, alike)
 
     def differences(self, old: Version, new: Version) -> Differences:
-        """What only today's readers tell of an old match counts among the additions."""
+        """What only its migration tells of a stored match counts among the additions."""
         found = differences(old.match, new.match, self._ledger.timezone)
         if old.stored is old.match or found.contradictions:
             return found
@@ -104,9 +129,12 @@ class Comparison:
         pairs.add(trait, fits)
         return self._take(pairs.numbers)
 
-    def _take(self, serials: dict[int, int]) -> list[Pair]:
+    def _pairs(self, serials: dict[int, int]) -> list[Pair]:
         """`serials` has the partner of some of the unpaired, by their index."""
-        pairs = [(self.history[serials[at]][-1], self._unpaired[at]) for at in sorted(serials)]
+        return [(self.history[serials[at]][-1], self._unpaired[at]) for at in sorted(serials)]
+
+    def _take(self, serials: dict[int, int]) -> list[Pair]:
+        pairs = self._pairs(serials)
         self._taken.update(serials.values())
         self._unpaired = [new for at, new in enumerate(self._unpaired) if at not in serials]
         return pairs
@@ -121,7 +149,9 @@ def _meeting(match: Match) -> Hashable:
 
 def _near(results: pl.DataFrame, others: pl.DataFrame, timezone: str, whole: str) -> pl.DataFrame:
     """The results that share an id or a day with `others`, and all with their value of `whole`."""
-    days = others.select(local_date(timezone)).to_series()
-    same_day = local_date(timezone).is_in(days.implode(), nulls_equal=True)
+    day, evening = local_date(timezone), evening_of_entry(timezone)
+    days = pl.concat([others.select(each).to_series() for each in (day, evening.drop_nulls())])
+    same_day = day.is_in(days.implode(), nulls_equal=True)
+    same_day |= evening.is_in(days.implode()).fill_null(False)
     same_id = pl.col("match").is_in(others["match"].implode())
     return results.filter((same_day | same_id).any().over(whole))

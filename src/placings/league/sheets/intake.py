@@ -3,12 +3,14 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
+from zoneinfo import ZoneInfo
 
 from placings.errors import count, some
 from placings.league.decisions import Change
 from placings.league.ledger import ENTRY, Ledger
 from placings.league.sheets.comparison import Comparison
 from placings.league.sheets.earlier import EarlierSheets, Suspects, now_dated
+from placings.league.sheets.entered import beside_entered
 from placings.league.sheets.rematches import Answers, grown_from, is_vague, may_be_rematches
 from placings.league.sheets.sheet import Sheet, chosen, with_free_ids
 from placings.league.sheets.versions import Pair, Version, in_words
@@ -17,6 +19,7 @@ from placings.log.identity import mostly_shared
 from placings.log.match import Match
 from placings.log.moments import local_day, to_day
 from placings.readers.diagnostics import CurableError, Cure
+from placings.readers.matches.copies import REMATCHES
 
 # A judgement: a date that is wrong by over half a year is rather the next year's edition.
 _ANOTHER_EDITION = timedelta(days=180)
@@ -25,6 +28,10 @@ _OWN_DATES = Cure(
     "if they are the same matches, to store their own dates",
     options={"allow": ("copies",), "replace": True},
 )
+_AS_ENTERED = Cure(
+    "if they are the same games, to keep the entries", options={"allow": ("copies",)}
+)
+_AS_IN_SHEET = Cure("if they are the same games, and the sheet is right", options={"replace": True})
 _GROWN = Cure("if they are the same matches", options={"allow": ("copies",)})
 
 
@@ -37,6 +44,8 @@ class Intake:
     new: list[int] = field(default_factory=list)  # the sheet's entries
     replaced: list[Pair] = field(default_factory=list)
     known: list[Version] = field(default_factory=list)
+    entered: list[Version] = field(default_factory=list)  # known from the site's form
+    entered_with_less: bool = False  # whether the sheet has, say, scores for some of those
     fuller: list[Version] = field(default_factory=list)  # known, but for some details
     lack_terms: list[Version] = field(default_factory=list)  # known, but for handicap and komi
     void: list[Version] = field(default_factory=list)  # known, and they stay void
@@ -73,10 +82,12 @@ class Intake:
         summary = [f"Added {count(len(self.new), 'match')}"]
         if self.replaced:
             summary.append(f"replaced {_listed(old for old, _ in self.replaced)}")
-        kinds = self.known, self.fuller, self.lack_terms, self.void, self.outdated
+        kinds = self.known, self.entered, self.fuller, self.lack_terms, self.void, self.outdated
         if known := sum(map(len, kinds)):
             summary.append(f"{known:,} already in the league")
         notes = ["; ".join(summary) + "."]
+        if self.entered:
+            notes.append(self._note_on_entered(ledger.timezone))
         if back := [old for old, _ in self.replaced if old.serial in ledger.void]:
             notes.append(f"No longer void, now that the result is replaced: {_listed(back)}.")
         if unlike := [
@@ -124,6 +135,18 @@ class Intake:
             )
         return notes
 
+    def _note_on_entered(self, timezone: str) -> str:
+        first = self.entered[0].match
+        assert first.time
+        day = first.time.astimezone(ZoneInfo(timezone)).date()
+        words = (
+            f"Left out {count(len(self.entered), 'game')} that the league has from its site's "
+            f"form, such as {in_words(first)} on {day}. If one is a rematch, enter it there too."
+        )
+        if self.entered_with_less:
+            words += " The sheet tells more about some of them, which --replace stores."
+        return words
+
 
 def sort_out(ledger: Ledger, sheet: Sheet, answers: Answers, suspects: Suspects) -> Intake:
     """What becomes of each match of `sheet`. Other content is refused, unless it is to replace."""
@@ -150,6 +173,8 @@ def sort_out(ledger: Ledger, sheet: Sheet, answers: Answers, suspects: Suspects)
             conflicts.append((old, new))
     if conflicts:
         raise _refusal(conflicts, intake, ledger)
+    _sort_entered(intake, ledger)
+    pairs += comparison.entered
     corrected_games = comparison.same_meetings() if replace else []
     intake.replaced += corrected_games
     paired = {new.entry for _, new in pairs + corrected_games}
@@ -166,6 +191,28 @@ def sort_out(ledger: Ledger, sheet: Sheet, answers: Answers, suspects: Suspects)
             _ask(intake, grown, "which had another date or event", _GROWN)
             _take_as_stored(intake, grown, replace=False)
     return intake
+
+
+def _sort_entered(intake: Intake, ledger: Ledger) -> None:
+    """What becomes of the games that were entered at the site. Asks about those in doubt."""
+    answers, doubts = intake.answers, []
+    for old, new in intake.comparison.entered:
+        contradictions, additions, _ = beside_entered(old.match, new.match, ledger.timezone)
+        if contradictions and not answers.replace and "copies" not in answers.allow:
+            doubts.append(f"{in_words(new.match)} ({some(contradictions, _LISTED)})")
+        elif answers.replace and (contradictions or (additions and old.serial not in ledger.void)):
+            intake.replaced.append((old, new))
+        elif old.serial in ledger.void:
+            intake.void.append(old)
+        else:
+            intake.entered.append(old)
+            intake.entered_with_less |= bool(additions)
+    if doubts:
+        raise CurableError(
+            f"The players and the result of {count(len(doubts), 'game')} of this sheet were "
+            f"entered at the site, but with other details, such as {doubts[0]}.",
+            [_AS_ENTERED, _AS_IN_SHEET, REMATCHES],
+        )
 
 
 def _ask(intake: Intake, pairs: list[Pair], which: str, if_the_same: Cure) -> None:

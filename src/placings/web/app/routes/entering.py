@@ -6,6 +6,7 @@ import json
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
@@ -38,6 +39,9 @@ from placings.web.app.visit import Visit, trimmed
 
 # Judgements: among so many last results, and this near in time, a game may be another's entry.
 _LOOKED_AT, _LATELY = 30, timedelta(minutes=20)
+_ROWS_OF_A_DAY = (
+    2_000  # that are looked at among a sheet's; a judgement of the most that a club plays
+)
 _RETRY = timedelta(seconds=90)  # within which the same form again is no new game
 _AGAIN = "This form had been sent before, and its result is stored once."
 _IF_THAT_GAME = "If it is that game, there is nothing to do."
@@ -150,8 +154,7 @@ async def _store(
     async with club.writing:
         if saved := await asyncio.to_thread(_with_id, visit, match_id):
             return _sent_again(visit, form, saved, objections)
-        recent = await asyncio.to_thread(_recent, visit)
-        twin = _twin(record, time, recent, visitor.player)
+        twin = await asyncio.to_thread(_twin, visit, record, time)
         if twin and (answer := f"rematch of {twin.serial}") not in form.sure:
             objections.doubts["form"] = await _is_it_a_rematch(visit, twin, answer)
             return None
@@ -195,27 +198,35 @@ def _with_id(visit: Visit, match_id: str) -> StoredResult | None:
         return stored_results(database, Ledger.head(database), entries[:1])[0]
 
 
-def _recent(visit: Visit) -> list[StoredResult]:
+def _twin(visit: Visit, record: dict[str, Any], time: datetime) -> StoredResult | None:
+    """The same game, as a sheet had it or somebody else has entered it. Both sides may do so."""
     with transaction(visit.club.path) as database:
-        serials = index.last_serials(database, _LOOKED_AT)
-        return stored_results(database, Ledger.head(database), serials)
+        league = Ledger.head(database)
+        zone = ZoneInfo(league.timezone)
+        day = time.astimezone(zone).date()
+        midnight = league.midnight(day)  # the time of a sheet's games that have only a date
+        dated = index.following(database, (midnight, 0), (midnight + 1, 0), _ROWS_OF_A_DAY)
+        serials = index.last_serials(database, _LOOKED_AT) + [each.serial for each in dated]
+        candidates = stored_results(database, league, serials)
 
+    def may_be_it(stored: StoredResult) -> bool:
+        assert stored.match.time
+        if stored.entered_at is None:
+            return stored.match.time.astimezone(zone).date() == day
+        return stored.entered_by != visit.visitor.player and abs(stored.match.time - time) < _LATELY
 
-def _twin(
-    record: dict[str, Any], time: datetime, recent: list[StoredResult], by: str | None
-) -> StoredResult | None:
-    """The same game, as somebody else has entered it. Both of its sides may do so."""
     rosters, ranks = ([team[key] for team in record["teams"]] for key in ("players", "rank"))
     result = match_between(rosters, ranks).result()
-    for each in recent:
-        is_anothers = each.entered_at is not None and each.entered_by != by
-        is_then = each.match.time is not None and abs(each.match.time - time) < _LATELY
-        if is_anothers and is_then and not each.is_void and each.match.result() == result:
+    for each in candidates:
+        if not each.is_void and each.match.result() == result and may_be_it(each):
             return each
     return None
 
 
 async def _is_it_a_rematch(visit: Visit, twin: StoredResult, answer: str) -> Doubt:
+    if twin.entered_at is None:
+        question = f"The league has this same result for that day already. {_IF_THAT_GAME}"
+        return Doubt(question, answer, _IS_REMATCH)
     by = twin.entered_by
     who = (await visit.club.site.ask(labels_by_id, [by]))[by] if by else "The keeper"
     return Doubt(f"{who} has just entered this same result. {_IF_THAT_GAME}", answer, _IS_REMATCH)
