@@ -22,7 +22,7 @@ def test_one_format_against_itself_is_too_close_to_call():
 def test_a_real_difference_is_called_and_a_nil_one_is_not():
     # Of duels, 21 give 0.83 and 1 gives 0.6. 22 are no better than 21.
     called = summary.verdict(compare_formats(SERIES, DUEL, sweep={"games": [1, 21]}, runs=1000))
-    assert called.endswith("It does best under games_set=21.")
+    assert called.endswith("It does best under games=21.")
     near = summary.verdict(compare_formats(SERIES, DUEL, sweep={"games": [1, 21, 22]}, runs=1000))
     assert not near.startswith("Too close")
     assert near.endswith("it is too close to call.")

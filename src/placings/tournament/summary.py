@@ -95,7 +95,12 @@ def label(result: FormatComparison, joint: str = ", ") -> pl.Expr:
     """A row's format, with the value of the rule that is swept."""
     if not (swept := swept_rule(result)):
         return pl.col("format")
-    return pl.format("{}{}={}", "format", pl.lit(joint + swept), _short(swept))
+    return pl.format("{}{}={}", "format", pl.lit(joint + rule_of(swept)), _short(swept))
+
+
+def rule_of(column: str) -> str:
+    """The rule whose values a sweep's column holds, as the user wrote it."""
+    return "games" if column == "games_set" else column
 
 
 def _short(name: str) -> pl.Expr:
@@ -120,7 +125,7 @@ def verdict(result: FormatComparison) -> str:
     table = result.table()
     named = label(result, " with ")
     if (swept := swept_rule(result)) and table["format"].n_unique() == 1:
-        named = pl.format("{}={}", pl.lit(swept), _short(swept))
+        named = pl.format("{}={}", pl.lit(rule_of(swept)), _short(swept))
     rows = table.with_columns(label=named).to_dicts()
     trials = sorted(zip(trials_of(result), rows, strict=True), key=lambda t: -t[1]["best_wins"])
     (first, best), (last, worst) = trials[0], trials[-1]
