@@ -1,4 +1,4 @@
-# `make container` runs these steps without an engine. docs/containers.md has how to use the image.
+# `make container` runs these steps without an engine. docs/reference/hosting.md has how to use the image.
 FROM python:3.13-slim
 
 COPY . /opt/source

@@ -1,4 +1,4 @@
-# Two services that share one league in PostgreSQL. docs/containers.md has how to start them.
+# Two services that share one league in PostgreSQL. docs/reference/hosting.md has how to start them.
 name: placings
 
 x-placings: &placings

@@ -73,7 +73,7 @@ def check_context(context: Context) -> None:
 
 
 def check_league_file(image: Image) -> None:
-    """The commands of docs/containers.md for one container."""
+    """The commands of docs/reference/hosting.md for one container."""
     Container(image, [*image.entrypoint, "league", "init", "/data/game.league"], {}).run()
     service = Container(image, [*image.entrypoint, *image.command], {"PLACINGS_TOKEN": TOKEN})
     with client_of(service) as client:

@@ -106,7 +106,7 @@ def test_help_describes_every_argument():
 
 
 def test_the_api_page_names_everything_public():
-    words = set(re.findall(r"\w+", (PINNED.parents[1] / "docs/api.md").read_text()))
+    words = set(re.findall(r"\w+", (PINNED.parents[1] / "docs/reference/python.md").read_text()))
     python = [
         line
         for line in interface()

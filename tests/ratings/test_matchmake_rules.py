@@ -1,4 +1,4 @@
-"""Random queues against a slow twin of the rules, written from docs/matchmaking.md."""
+"""Random queues against a slow twin of the rules, written from docs/reference/matchmaking.md."""
 
 import math
 import random

@@ -234,7 +234,7 @@ def test_it_says_why_it_does_not_start(path, cli, monkeypatch):
 
 
 def test_the_examples_of_the_manual_get_the_answers_that_it_shows(start, path):
-    page = (Path(__file__).parents[2] / "docs/service.md").read_text()
+    page = (Path(__file__).parents[2] / "docs/guides/studio.md").read_text()
     examples = re.findall(r"^\$ (curl .*?)\n([\[{].*?)\n(?=\$|```)", page, re.MULTILINE | re.DOTALL)
     assert len(examples) >= 3
     with start(path, token=None) as service:

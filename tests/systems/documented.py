@@ -3,5 +3,5 @@
 import re
 from pathlib import Path
 
-_PAGE = (Path(__file__).parents[2] / "docs/research.md").read_text()
+_PAGE = (Path(__file__).parents[2] / "docs/guides/research.md").read_text()
 exec(re.search(r"```python surprise.py\n(.*?)```", _PAGE, re.DOTALL)[1])

@@ -5,7 +5,6 @@ from tests.test_docs import PROJECT
 
 
 def test_the_manual_has_a_row_for_every_key():
-    rows = re.findall(
-        r"^\| (`.*?`) \|", (PROJECT / "docs/tournaments.md").read_text(), re.MULTILINE
-    )
+    page = (PROJECT / "docs/reference/tournaments.md").read_text()
+    rows = re.findall(r"^\| (`.*?`) \|", page, re.MULTILINE)
     assert {*FORMAT_KEYS, *STAGE_KEYS} <= set(re.findall(r"\w+", " ".join(rows)))

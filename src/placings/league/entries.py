@@ -1,4 +1,4 @@
-"""A `Match` as an entry of a league's results, and back. See docs/file-formats.md."""
+"""A `Match` as an entry of a league's results, and back. See docs/reference/file-formats.md."""
 
 from collections.abc import Mapping
 from datetime import datetime

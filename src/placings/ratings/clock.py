@@ -9,7 +9,7 @@ from placings.errors import PlacingsError, note
 from placings.log.moments import from_day, to_day
 
 _SECONDS_A_DAY = 86_400
-# Both are judgements, which docs/ratings.md promises. Servers report within seconds of each other.
+# Both are judgements, which the manual promises. Servers report within seconds of each other.
 _LATE = 1 / 24  # days by which a result may lie before the last one
 _SLIP = 3653  # days into the future, ten years, that only a typing slip explains
 

@@ -49,7 +49,7 @@ class Format:
         match_point_lead: at the leader's points plus this.
         stages: A dict for each stage, in the order of play. It may hold its own value of any rule
             but `squad`, and `name`, `from`, `groups`, `groups_per_lobby`, `seeded`, `advance`,
-            `carry` and `head_start`, as docs/tournaments.md describes.
+            `carry` and `head_start`, as docs/reference/tournaments.md describes.
         multiplier: A factor on each game's points, or a list with one for each game.
         best_games: Only a team's best so many games of a stage count.
         use_score: In `standings`, a played game's points are the log's `score`.

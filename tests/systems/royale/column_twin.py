@@ -1,4 +1,4 @@
-"""royale with all its column settings, from docs/studio.md, with derivatives by finite differences.
+"""royale with all its column settings, with derivatives by finite differences.
 
 For matches with no times and no ties, with form, drift, practice and placing switched off.
 """

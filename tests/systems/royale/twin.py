@@ -1,4 +1,4 @@
-"""The model of docs/royale.md with dense matrices, and derivatives by finite differences.
+"""The model of docs/reference/model.md with dense matrices, and derivatives by finite differences.
 
 A match is a list of teams in finishing order, and has a mode. There are no times, so a player's
 k-th match is on their day k. There are no great upsets either.

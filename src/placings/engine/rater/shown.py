@@ -7,7 +7,7 @@ import numpy as np
 from placings.engine.replay import Batch, Trace
 from placings.kernels import Floats, Ints, Records, inline, kernel, read_only
 
-# These three are choices of how a ladder should feel, which docs/leagues.md promises to players.
+# These three are choices of how a ladder should feel, which docs/reference/leagues.md promises.
 _CATCH_UP = 0.2  # the share of its gap to the rating that a shown rating closes in a match
 _DEVIATIONS_BELOW = 2.0  # where it starts, so that nearly everybody climbs at first
 _PARTS_BELOW = 10.0  # with no deviation, it starts one part in so many below the rating

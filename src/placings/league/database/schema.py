@@ -1,4 +1,4 @@
-"""A league's tables, as both stores have them. docs/file-formats.md says what they hold."""
+"""A league's tables, as both stores have them. See docs/reference/file-formats.md."""
 
 from typing import NamedTuple
 

@@ -1,4 +1,4 @@
-"""Erase a person from a league. docs/erasure.md says what goes and what stays.
+"""Erase a person from a league. docs/reference/leagues.md says what goes and what stays.
 
 `forget` is the command. `person` finds all that they were called, and `survey` the texts in which
 `mentions` sees one of those names. From that comes an `Erasure`. `rewriting` applies it to the

@@ -20,7 +20,7 @@ _FURTHER = (
 
 
 def explain(snapshot: Snapshot, player: str) -> pl.DataFrame:
-    """A row for each of the player's matches. docs/explain.md describes the columns."""
+    """A row for each of the player's matches. docs/reference/ratings.md describes the columns."""
     story, log = story_of(snapshot, player), snapshot.log
     if isinstance(snapshot.engine, RevisingEngine):
         note(f"{snapshot.engine.system.key} {snapshot.engine.retraced}")

@@ -72,8 +72,7 @@ class Royale(System, model=RoyaleModel, engine=Filter):
     """
 
     # Calibration starts from the defaults, which suit both the worlds and the real logs of
-    # docs/accuracy.md. The ranges are judgements, meant for any game, and a note says so if a
-    # setting stops at the end of one.
+    # docs/reference/accuracy.md. The ranges are judgements, meant for any game.
     drift: float | None = learned(40, "how far skill wanders in a year", tune=(4, 400), least=0)
     churn: float | None = learned(3, "how far it wanders with each match", tune=(0.2, 45), least=0)
     form: float | None = learned(60, "spread of passing form", tune=(8, 450), least=0)
