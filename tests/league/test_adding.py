@@ -269,3 +269,10 @@ def test_a_first_sheet_does_not_shut_text_out_of_a_column(tmp_path):
         league.add(placings.read(sheet, keep=["mode", "notes"]))
     assert league.export()["mode"].to_list() == ["3", "3", "duo", "duo"]
     assert league.export()["notes"].to_list() == [None, None, "late", None]
+
+
+def test_a_sheet_that_replaces_results_settles_which_colour_moves_first(file_league):
+    game = pl.DataFrame({"game": [1], "white": "ana", "black": "bo", "result": "1-0"})
+    file_league.add(game)
+    file_league.add(game.with_columns(result=pl.lit("W+R")), replace=True)
+    assert placings.read(file_league.path).advantage == "black"

@@ -132,3 +132,19 @@ def test_an_id_shows_its_hash_and_counts_its_repeats():
         seen[bits] += 1
         expected.append(f"g{bits:012x}" + (f"-{seen[bits]}" if seen[bits] > 1 else ""))
     assert found.to_list() == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "favoured", "colour"),
+    [
+        ("black,white,result\nb,w,W+R\n", "b", "Black"),
+        ("white,black,result\nw,b,W+R\n", "b", "Black"),
+        ("black,white,winner\nb,w,w\n", "b", "Black"),
+        ("white,black,winner\nw,b,w\n", "w", "White"),
+        ("white,black,result\nw,b,1-0\n", "w", "White"),
+    ],
+)
+def test_whoever_moves_first_has_the_side_advantage(save, cli, text, favoured, colour):
+    path = save(text)
+    assert placings.read(path).table().filter(home=1)["player"].to_list() == [favoured]
+    assert f"'{favoured}' ({colour}, side advantage)" in cli("check", str(path)).err

@@ -58,7 +58,14 @@ class Decisions:
     @property
     def advantage(self) -> str:
         """What the side with the advantage is called, if the sheets agree on another word."""
-        words = {change["advantage"] for change in self.changes if "advantage" in change}
+        words: set[str] = set()
+        of_last_sheet: set[str] = set()
+        for change in self.changes:
+            if change["action"] == "add":
+                of_last_sheet = {change["advantage"]} if "advantage" in change else set()
+                words |= of_last_sheet
+            elif change["action"] == "replace" and of_last_sheet:  # it corrects the earlier ones
+                words = set(of_last_sheet)
         return str(words.pop()) if len(words) == 1 else "home"
 
     @cached_property

@@ -77,7 +77,7 @@ def _when(match: MatchLog) -> str:
 def first_match(log: MatchLog) -> str:
     first = log.between(0, 1)
     teams = _teams_in_order(first)
-    lines = [_team(team) for team in teams[:_SHOWN_TEAMS]]
+    lines = [_team(team, log.advantage) for team in teams[:_SHOWN_TEAMS]]
     return listing(_title(first), lines, len(teams))
 
 
@@ -112,7 +112,7 @@ def _title(first: MatchLog) -> str:
     return ", ".join(parts) + ":"
 
 
-def _team(team: pl.DataFrame) -> str:
+def _team(team: pl.DataFrame, advantage: str) -> str:
     """Return a line such as `1. 'ana' + 'bo' (kills 3 + 0, side advantage)`."""
     players = some(_names(team), _SHOWN_PLAYERS, " + ")
     details = []
@@ -126,6 +126,7 @@ def _team(team: pl.DataFrame) -> str:
             f"Black, handicap {handicap:g}, komi {komi:g}: worth {_stones(handicap, komi)}"
         )
     elif "home" in team and team["home"][0]:
+        details += [] if advantage == "home" else [advantage.title()]
         details.append("side advantage")
     line = f"{team['rank'][0]:g}. {players}"
     return f"{line} ({', '.join(details)})" if details else line

@@ -28,6 +28,8 @@ def find_terms(draft: Draft) -> None:
         return
     if "player#1" in draft.raw.roles:  # a format that knows its columns
         return
+    if "black" in sides and _has_go_results(draft):  # whichever column comes first
+        draft.schema.black_moves_first = True
     asked_for = draft.schema.is_go
     if not (asked_for or draft.has_any("komi") or _has_stones_alone(draft, sides)):
         return
@@ -70,9 +72,11 @@ def _has_stones_alone(draft: Draft, sides: tuple[str, ...]) -> bool:
 
 def _is_surely_go(draft: Draft) -> bool:
     """Return whether Black comes first, as it does not in chess, or results are such as `B+R`."""
-    results = draft.roles.get("result", ())
-    has_go_results = any(draft.sample.mostly(header, _GO_RESULT) for header in results)
-    return has_go_results or _black_comes_first(draft)
+    return _has_go_results(draft) or _black_comes_first(draft)
+
+
+def _has_go_results(draft: Draft) -> bool:
+    return any(draft.sample.mostly(header, _GO_RESULT) for header in draft.roles.get("result", ()))
 
 
 def _black_comes_first(draft: Draft) -> bool:
