@@ -111,6 +111,22 @@ def test_likely_misreadings_get_a_note(cases, name, words):
     assert said(placings.read(cases / f"faults/{name}.csv"), *words)
 
 
+def test_strokes_beside_a_rank_do_not_count_against_the_winners(cases, tmp_path, caplog):
+    path = cases / "faults/low_score_wins.csv"
+    sheet = pl.read_csv(path)
+    assert placings.read(path).table().equals(placings.read(sheet.drop("score")).table())
+    assert "score" in placings.read(path, keep=["score"]).rows
+    named = placings.read(path, columns={"score": "score"})
+    assert "score" in placings.read(named, where={"match": "1"}).rows
+
+    # A league that has such scores knows its sheet again, and says how to be rid of them.
+    league = placings.League.init(tmp_path / "golf.league", "elo")
+    league.add(named)
+    assert league.add(path).is_empty() and "--column score= --replace" in caplog.text
+    league.add(placings.read(path, columns={"score": None}), replace=True)
+    assert "score" not in league.export()
+
+
 def test_a_match_that_runs_past_midnight(cases, read):
     log = placings.read(cases / "faults/midnight.csv")
     assert [len(match) for match in results(log)] == [4, 2] and ids(log) == ["1", "2"]

@@ -97,8 +97,9 @@ def _finish(loader: Loader, logs: list[MatchLog]) -> MatchLog:
     if options.where and about["about"]:  # a part of a league has no official lists
         about["about"] = {**about["about"], "published": {}}
     options = replace(options, timezone=about["timezone"])
-    if logs:  # their dates have been accepted before
-        options = replace(options, allow=(*options.allow, "far-dates"))
+    if logs:  # their dates and scores have been accepted before
+        allow, keep = (*options.allow, "far-dates"), (*options.keep, "score")
+        options = replace(options, allow=allow, keep=keep)
     log = assemble(loader.table(), options, loader.events)
     named = diagnostics.advantages
     about["advantage"] = named.pop() if len(named) == 1 else "home"

@@ -90,7 +90,7 @@ def check_winners(table: Table, match_of_row: Ints, options: Options) -> None:
 
 
 def check_scores(table: Table, match_of_row: Ints, options: Options) -> None:
-    """Note a score that runs against the rank, and refuse a rank that has nothing to do with it."""
+    """Drop a score that runs against the rank, and refuse a rank that has nothing to do with it."""
     if "score" not in table or table["score"].values.dtype != pl.Float64:
         return
     sample = slice(_COMPARED_ROWS)
@@ -102,10 +102,7 @@ def check_scores(table: Table, match_of_row: Ints, options: Options) -> None:
     product = (np.diff(rank) * np.diff(score))[same_match]
     contrary, as_expected = (product > 0).sum(), (product < 0).sum()
     if contrary > _CLEARLY_MORE * as_expected + _BY_CHANCE:
-        table.diagnostics.note(
-            "The score runs against the rank: those with a lower score finish ahead, while systems "
-            "take a higher one for better. To ignore it, give --column score=."
-        )
+        _leave_out_low_scores(table, options)
         return
     is_unrelated = contrary > _BY_CHANCE and as_expected < _CLEARLY_MORE * contrary
     if not is_unrelated or "contradictions" in options.allow:
@@ -117,3 +114,21 @@ def check_scores(table: Table, match_of_row: Ints, options: Options) -> None:
             "follow the scores.",
             [_NO_RANK, Cure("if the ranks are right", options={"allow": ("contradictions",)})],
         )
+
+
+def _leave_out_low_scores(table: Table, options: Options) -> None:
+    """Systems take a higher score for better, so such scores would count against the winners.
+
+    They stay if the user or the system names them, or if a league has stored scores before.
+    """
+    if options.names("score") or "score" in options.keep:
+        return
+    found = "The score runs against the rank: those with a lower score finish ahead"
+    if "score" in options.stored:
+        table.diagnostics.note(
+            f"{found}, but the league rates a higher one as better. To take its scores out, add "
+            "its sheets with --column score= --replace."
+        )
+    else:
+        del table.columns["score"]
+        table.diagnostics.note(f"{found}. So only the rank is used.")
