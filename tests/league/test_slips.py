@@ -141,3 +141,13 @@ def test_an_undated_league_takes_a_sheet_that_has_gained_dates_without_them(leag
         league.add(dated)
     league.add(placings.read(dated, columns={"time": None}))
     assert len(placings.read(league.path)) == 3
+
+
+def test_two_spellings_in_one_sheet_get_a_cure_that_holds(file_league, caplog):
+    sheet = pl.DataFrame({"date": "2025-03-14", "winner": ["Ana", "cy"], "loser": ["bo", "ana"]})
+    file_league.add(sheet)
+    assert caplog.text.count("'Ana' and 'ana'") == 1
+    assert "`league merge`" in caplog.text and "spell them alike" not in caplog.text
+    file_league.merge("Ana", "ana")
+    caplog.clear()
+    assert file_league.add(sheet).is_empty() and "differ only in case" not in caplog.text

@@ -178,10 +178,34 @@ def test_cross_tables(read, text):
     assert sorted(results(read(text))) == ROUND_ROBIN
 
 
+def test_a_cross_table_offers_no_column_of_results_as_its_players(read):
+    assert not said(read("Name,1,2,3\na,*,1,1\nb,0,*,½\nc,0,½,*\n"), "--column player")
+
+
 def test_cross_tables_of_two_games_a_pair(read):
     assert len(read("Name,1,2,3\na,*,1 ½,1 1\nb,0 ½,*,½½\nc,0 0,½½,*\n")) == 6
     log = read("Home,a,b,c\na,,2-0,1-1\nb,3-0,,0-1\nc,0-2,4-0,\n")
     assert len(log) == 6 and log.teams["home"].sum() == 6
+
+
+@pytest.mark.parametrize("home_and_away", [False, True])
+def test_the_order_of_a_cross_tables_rows_has_no_effect(read, home_and_away):
+    def cell(row, column):
+        if row == column:
+            return ""
+        if home_and_away:
+            return f"{ord(row) % 3}-{ord(column) % 2 + (row < column)}"
+        return "½" if (ord(row) + ord(column)) % 3 == 0 else "1" if row < column else "0"
+
+    def table(names):
+        rows = [",".join([row, *(cell(row, column) for column in names)]) for row in names]
+        return read("\n".join([",".join(["Name", *names]), *rows]))
+
+    log = table("abcdef")
+    assert len(log) == (30 if home_and_away else 15)
+    assert said(log, "shows no order of play") and not said(log, "file order")
+    for names in "fedcba", "cafbed":
+        assert results(table(names)) == results(log)
 
 
 def test_a_bare_result_among_home_and_away_scores(read, refusal):

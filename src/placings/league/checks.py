@@ -136,5 +136,4 @@ def doubts(ledger: Ledger, known: pl.Series, sheet: Sheet) -> list[str]:
 def _alike_but_for_case(new: pl.Series, known: pl.Series) -> str:
     new_in_lower_case = new.str.to_lowercase()
     known_twins = known.filter(known.str.to_lowercase().is_in(new_in_lower_case.implode())).unique()
-    new_twins = new.filter(new_in_lower_case.is_in(known_twins.str.to_lowercase().implode()))
-    return alike_but_for_case(pl.concat([known_twins, new_twins]))
+    return alike_but_for_case(pl.concat([known_twins, new]))

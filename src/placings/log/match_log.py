@@ -21,6 +21,9 @@ from placings.log.places import places
 from placings.log.runs import items_of_runs, run_starts, take
 from placings.log.statistics import STATISTICS
 
+# A system that needs no order of play. Nobody changes in it, and newcomers have their usual spread.
+WITHOUT_ORDER = "hindsight:steady=1,deviation=250"
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class MatchLog:

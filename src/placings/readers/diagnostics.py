@@ -101,6 +101,7 @@ class Diagnostics:
         self.advantages: set[str] = set()  # what the sources call the side that has an advantage
         self.offline_only = False  # whether a source forbids publishing it on the web
         self.ranked_by_score = False  # whether scores stood in for the places of some match
+        self.cross_tables = 0  # how many were read; the order of their games is made up
         self.alone = 0.0  # the share of matches that had only one team
         self.spoilt = 0.0  # and of those that had a bad row
         self.misread = False  # whether bad rows show the reading to be wrong, and are no slips
@@ -117,6 +118,10 @@ class Diagnostics:
         self._cures: list[Cure] = []
         self._bad: list[Ints] = []
         self._complaints: dict[int, str] = {}  # by `at`, for the bad rows that may be shown
+
+    @property
+    def is_one_cross_table(self) -> bool:
+        return self.cross_tables == len(self.files) == 1
 
     def note(self, message: str) -> None:
         """Say what was left out or guessed, unless it has been said already."""

@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+import polars as pl
+
 from placings.errors import PlacingsError, quoted
 from placings.readers.junk_rows import TOTAL
 from placings.readers.layouts.pairings import Pairing, as_games, report
@@ -36,12 +38,17 @@ def recognise(draft: Draft) -> bool:
         return False
     if len(draft.raw.header) <= _FEWEST_PLAYERS:
         return False
+    was_named, guesses = "player" in draft.roles, list(draft.schema.guesses)
     entrant = find_entrant(draft, [])
     if entrant is None or len(draft.roles["player"]) > 1:
         return False
     columns = _columns_of_players(draft, entrant)
     if not columns:
         return False
+    if not was_named:  # choose again, so that no column of results is mentioned as a rival
+        del draft.roles["player"]
+        draft.schema.guesses = guesses
+        find_entrant(draft, columns)
     for number, header in enumerate(columns, 1):
         draft.roles[f"result{GAME}{number}"] = (header,)
     draft.leave_unfilled("match", "round", "match_number")
@@ -105,12 +112,34 @@ def expand(table: Table, schema: Schema) -> None:
     size = len(table.beginning(f"result{GAME}"))
     if len(table) % size:
         raise PlacingsError(f"{schema.name}: is a cross table, so --where cannot leave rows out.")
+    names = table["player"].series().cast(pl.String).to_list()
     table.unfold(GAME)
     texts = table["result"].series().fill_null("").str.to_lowercase().to_list()
     pairings, faults = _pair(texts, size)
     report(table, faults)
-    table.diagnostics.note(f"{schema.name}: a cross table does not show the order of its games.")
-    as_games(table, pairings)
+    as_games(table, _in_rounds(pairings, names, size))
+    table.diagnostics.cross_tables += len(names) // size
+
+
+def _in_rounds(pairings: list[Pairing], names: list[str], size: int) -> list[Pairing]:
+    """Return the games in made-up rounds, since a cross table shows no order of play.
+
+    The rounds follow from the names alone. The rows are often sorted by points, and their order
+    must have no effect on the ratings. `names` has one for each row of one or more tables.
+    """
+    seat: dict[int, int] = {}  # for each row, the place of its name among those of its table
+    for start in range(0, len(names), size):
+        rows = sorted(range(start, start + size), key=names.__getitem__)
+        seat |= {row: number for number, row in enumerate(rows)}
+
+    def when(pairing: Pairing) -> tuple[int, ...]:
+        first, second = seat[pairing.first // size], seat[pairing.second // size]
+        table_number = pairing.first // (size * size)
+        is_return_game = pairing.home and first > second
+        # Nobody is twice among the pairs with one remainder, so these serve as the rounds.
+        return table_number, (first + second) % size, max(first, second), is_return_game
+
+    return sorted(pairings, key=when)
 
 
 def _pair(texts: list[str], size: int) -> tuple[list[Pairing], dict[int, str]]:
@@ -150,8 +179,6 @@ def _pair(texts: list[str], size: int) -> tuple[list[Pairing], dict[int, str]]:
 def _facing_cells(cells: int, size: int) -> list[tuple[int, int]]:
     """Return each cell above the diagonal with its mirror image below."""
     pairs = [(early, late) for late in range(size) for early in range(late)]
-    # Nobody is twice among the pairs with one remainder, so these serve as the rounds.
-    pairs.sort(key=lambda pair: sum(pair) % size)
     return [
         (start + early * size + late, start + late * size + early)
         for start in range(0, cells, size * size)

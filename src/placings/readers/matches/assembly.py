@@ -3,10 +3,11 @@
 import numpy as np
 import polars as pl
 
-from placings.errors import PlacingsError, count, some
+from placings.errors import PlacingsError, count, quoted, some
 from placings.kernels import Ints
 from placings.log import MatchLog
 from placings.log.build import OF_MATCH, lay_out
+from placings.log.match_log import WITHOUT_ORDER
 from placings.log.runs import take
 from placings.readers.checks.contradictions import check_scores, check_winners
 from placings.readers.checks.outliers import check_dates
@@ -48,7 +49,7 @@ def assemble(table: Table, options: Options, events: list[str]) -> MatchLog:
     _refuse_or_skip_bad(table, matches, options)
     drop_copies(table, matches, options)
     _leave_out_lone_teams(table, matches, teams)
-    note_names(table, matches)
+    note_names(table, matches, for_league=bool(options.stored))
     check_scores(table, matches.of_row, options)
 
     facts = _in_playing_order(matches, options.timezone or "UTC", diagnostics)
@@ -104,9 +105,14 @@ def _in_playing_order(matches: Matches, zone: str, diagnostics: Diagnostics) -> 
     facts = matches.facts if all_kept else matches.facts.filter(matches.kept)
     order = playing_order(facts, zone)
     moved = (order[1:] < order[:-1]).any()
-    if "time" not in facts:
+    if "time" not in facts and not diagnostics.is_one_cross_table:
         how = "by season and number" if moved else "in file order"
-        diagnostics.note(f"There is no time column, so matches count {how}, one step each.")
+        diagnostics.note(f"There is no time column, so matches count {how}, the oldest first.")
+    if diagnostics.cross_tables:
+        diagnostics.note(
+            "A cross table shows no order of play, so one was made up. Ratings under "
+            f"{WITHOUT_ORDER} do not depend on it."
+        )
     if all_kept and not moved:
         return facts
     new_number = np.full(len(matches), -1, np.int32)
@@ -118,10 +124,11 @@ def _in_playing_order(matches: Matches, zone: str, diagnostics: Diagnostics) -> 
 def _with_shown_ids(facts: pl.DataFrame, diagnostics: Diagnostics) -> pl.DataFrame:
     """Return the columns of `MatchLog.matches`, with an id of its own for each match."""
     ids = shown_ids(facts)
-    renamed = int((ids != facts["match"]).sum()) if "key" in facts else 0
-    if renamed:
+    is_renamed = ids != facts["match"] if "key" in facts else pl.Series(dtype=pl.Boolean)
+    if renamed := int(is_renamed.sum()):
         diagnostics.explain(
-            f"Ids repeat, so {count(renamed, 'match')} got the event, day or season before it."
+            f"Ids repeat, so {count(renamed, 'match')} will be shown with the event, day or "
+            f"season in front, such as {quoted(ids.filter(is_renamed)[0])}."
         )
     return facts.with_columns(match=ids).select(name for name in OF_MATCH if name in facts)
 

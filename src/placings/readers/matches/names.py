@@ -18,7 +18,7 @@ _MOST_PAIRS = 10_000  # of team names that are compared, each by a call in Pytho
 _SHOWN = 3  # groups of alike names in a note, and spellings of each
 
 
-def note_names(table: Table, matches: Matches) -> None:
+def note_names(table: Table, matches: Matches, for_league: bool) -> None:
     """Note anonymous players, players with no team, and names that are nearly the same."""
     _note_blanks(table, "player", "Each bot or empty name is a different anonymous player")
     if "team" in table and len(table.diagnostics.files) == 1:  # another file may have no teams
@@ -30,7 +30,7 @@ def note_names(table: Table, matches: Matches) -> None:
     for role in ("season", "division", "event"):
         if role in matches.facts:
             names[role] = matches.facts[role].unique()
-    _note_spellings(table, names)
+    _note_spellings(table, names, for_league)
 
 
 def _note_blanks(table: Table, role: str, meaning: str) -> None:
@@ -39,11 +39,14 @@ def _note_blanks(table: Table, role: str, meaning: str) -> None:
         table.diagnostics.note(f"{meaning}: {count(len(at), 'row')} {table.diagnostics.first(at)}.")
 
 
-def _note_spellings(table: Table, names: dict[str, pl.Series]) -> None:
+def _note_spellings(table: Table, names: dict[str, pl.Series], for_league: bool) -> None:
     def note(role: str, difference: str, alike: str) -> None:
+        # Once a league has a game, that game with another spelling would count as a second one.
+        is_stored = for_league and role == "player"
+        cure = "join them with `league merge`" if is_stored else "spell them alike"
         table.diagnostics.note(
             f"Names that differ only in {difference} are different {role}s: {alike}. "
-            f"If they are one {role}, spell them alike."
+            f"If they are one {role}, {cure}."
         )
 
     said = set()  # a solo's team often bears the player's name, and needs no second note
@@ -51,7 +54,8 @@ def _note_spellings(table: Table, names: dict[str, pl.Series]) -> None:
         alike = alike_but_for_case(values)
         if alike and alike not in said:
             said.add(alike)
-            note(role, "case", alike)
+            if not (for_league and role == "player"):  # a league says it, of names that are new
+                note(role, "case", alike)
         if role != "team" and len(values) < _MOST_TYPED:
             alike = _alike(values, values.str.normalize("NFKC").str.strip_suffix("."))
             if alike:
