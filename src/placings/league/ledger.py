@@ -1,4 +1,4 @@
-"""What the entries of a league file add up to. docs/file-formats.md states the format."""
+"""What the entries of a league file add up to. docs/reference/file-formats.md states the format."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -11,7 +11,7 @@ from typing import Any
 import polars as pl
 
 from placings.addresses import Address, address_of
-from placings.engine.settings import learned_by_itself
+from placings.engine.settings import learned_by_itself, tunable
 from placings.engine.stored import stored_values
 from placings.errors import PlacingsError, note
 from placings.league import migration
@@ -128,7 +128,7 @@ class Ledger(Decisions):
     def with_lists(self, database: Database, *actions: str) -> "Ledger":
         """The ledger with the lists that the changes of these kinds name."""
         numbers = [change["list"] for change in self.changes if change["action"] in actions]
-        contents = entries(database, "lists", numbers) if numbers else []  # old files have none
+        contents = entries(database, "lists", numbers) if numbers else []  # it may lack the table
         return replace(self, lists=dict(zip(numbers, contents, strict=True)))
 
     def for_start(self, database: Database) -> "Ledger":
@@ -251,6 +251,13 @@ class Ledger(Decisions):
         matches = versions.join(sizes, on=ENTRY, maintain_order="left").select(*OF_MATCH, "size")
         return {"void_matches": matches, "void_players": players.to_list()}
 
+    def _tuned_by_hand(self) -> list[str]:
+        """The settings that `league tune` has chosen, and that no `schedule` tells of."""
+        if self.engine is None or self.settled["action"] != "tune":
+            return []
+        system = self.engine.system
+        return [name for name in tunable(system) if name not in learned_by_itself(system)]
+
     def log(self) -> MatchLog:
         """The matches that count, and all that the keeper has decided about them."""
         about = {
@@ -259,6 +266,7 @@ class Ledger(Decisions):
             "published": self.published,
             "published_under": self.published_under,
             "former_names": self.former_names,
+            "tuned": self._tuned_by_hand(),
             **self._not_counted(),
         }
         return build_log(

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from pathlib import Path
 from xml.etree import ElementTree
 
 import polars as pl
@@ -174,3 +175,22 @@ def test_a_sitemap_lists_every_page_under_the_address(season, tmp_path, monkeypa
             build(rows, tmp_path, url=address)
     build(rows, tmp_path)
     assert not list(tmp_path.glob("*.xml"))
+
+
+@pytest.mark.parametrize(
+    ("system", "is_tuned", "is_warned_of"),
+    [("royale", False, False), ("elo", True, False), ("elo:k=40", True, True)],
+)
+def test_a_leagues_own_settings_have_not_seen_the_scored_matches(
+    tmp_path, system, is_tuned, is_warned_of
+):
+    sheet = placings.read(Path(__file__).parents[3] / "examples/games.csv")
+    league = placings.League.init(tmp_path / "a.league", system)
+    league.add(sheet)
+    if is_tuned:
+        league.tune()
+    placings.build_site(placings.read(league.path), tmp_path / "site")
+    text = Page(tmp_path / "site/about.html").text
+    honest = placings.compare(sheet, [system], start=0.5, tune=is_tuned).table()["pairwise"][0]
+    assert f"won {honest:.1%} of the" in text and "from the first half" in text
+    assert ("too kind" in text) == is_warned_of

@@ -5,8 +5,10 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from placings.engine.periods import before_tuning
-from placings.engine.settings import declared, unlearned
+from placings.engine.settings import declared, unlearned, with_values
 from placings.evaluation.comparison import WORSE, compare
+from placings.ratings.system import System
+from placings.systems.registry import system_for
 from placings.web.site.context import SiteContext, once_for_each_site
 from placings.web.site.files import File, Files, Page
 
@@ -28,17 +30,28 @@ def about_files(site: SiteContext, wanted: str | None) -> Files:
 
 
 def _about(site: SiteContext) -> Page:
-    given = before_tuning(site.given, site.log)
+    given = _as_given(site)
     tunable = {key.partition("[")[0] for key, each in declared(given).items() if each.tune}
     # The reader of a large live site does not wait for the test.
     is_under_way = site.earlier_study is not None and not accuracy_of.is_made(site.studied)
     values = {
         "accuracy": None if is_under_way else accuracy_of(site.studied),
-        "learned": bool(unlearned(given)),
-        # Nothing says where given settings come from, and `league tune` sees all matches.
+        "learned": bool(unlearned(given) or _tuned_by_hand(site)),
+        # Nothing says where the settings that somebody gave come from.
         "may_be_tuned": any(getattr(given, name) != getattr(type(given), name) for name in tunable),
     }
     return Page("site/about.html", values)
+
+
+def _as_given(site: SiteContext) -> System:
+    """The system without the settings that its league has chosen, on the matches of the test."""
+    defaults = {name: getattr(type(site.given), name) for name in _tuned_by_hand(site)}
+    return with_values(before_tuning(site.given, site.log), defaults)
+
+
+def _tuned_by_hand(site: SiteContext) -> list[str]:
+    is_the_leagues = site.given == system_for(site.log)
+    return list(site.log.about.get("tuned", ())) if is_the_leagues else []
 
 
 @once_for_each_site
@@ -46,8 +59,7 @@ def accuracy_of(site: SiteContext) -> Accuracy | None:
     """How well the log's second half was predicted; None if that cannot be told yet."""
     if len(site.log) < _FEWEST:
         return None
-    # A league's own choices of settings have seen the matches of the test.
-    comparison = compare(site.log, [before_tuning(site.given, site.log)], start=0.5)
+    comparison = compare(site.log, [_as_given(site)], start=0.5, tune=bool(_tuned_by_hand(site)))
     score, chance = comparison.table().to_dicts()
     if None in (score["pairwise"], score["pairwise_high"]):
         return None
