@@ -64,9 +64,9 @@ def stretch_by_stretch(log, stretches):
     return state.players.with_columns(**figures)
 
 
-def test_a_first_import_is_tuned_whole(league, caplog):
+def test_a_first_import_is_tuned_whole(league):
     league.add(TABLE)
-    assert "fitted its settings to the league's 100 matches" in caplog.text
+    assert "100 matches" in league.corrections().filter(action="retune")["detail"].item()
     expected = placings.Royale().fit(placings.read(TABLE))
     assert league.system == expected.system != placings.Royale().live().system
     assert_frame_equal(listed(league.ratings()), listed(expected))

@@ -17,7 +17,7 @@ def tidy_table(log: MatchLog) -> pl.DataFrame:
         return table
     number = pl.Series("match_number", np.arange(1, len(log) + 1))
     if not _in_order(matches.with_columns(number.cast(pl.String))):
-        note("`round` is left out, as the league has matches of one time out of round order.")
+        note("The column `round` is left out, since reading by it would reorder the matches.")
         table = table.drop("round")
     return table.with_columns(number[log.match_of_row()])
 
@@ -33,7 +33,7 @@ def _with_safe_names(log: MatchLog) -> pl.DataFrame:
         table = table.rename({name: safe})
         renamed.append(f"{name} as {safe}")
     if renamed:
-        note(f"So that no reader takes a further column for a role, this has {some(renamed)}.")
+        note(f"Wrote the column {some(renamed)}, so that the file reads back as it is.")
     return table
 
 

@@ -76,7 +76,10 @@ class States:
             content = self._database.run(query, saved.stamp)[0][0]
             if (state := state_from_bytes(content, self._engine)) is not None:
                 return Mark(saved.position, saved.rows, state)
-            note("A saved state is damaged, so its ratings are replayed from the results.")
+            note(
+                "A saved state is damaged, so its ratings are replayed from the results. "
+                "`league rebuild` checks the rest of the league."
+            )
             self._damaged.add(saved.stamp)
         return Mark(START, 0, start_in(self._database, self._ledger))
 

@@ -117,7 +117,8 @@ def _last_days(table: Table, raw: RawTable) -> pl.Series:
             "players count as idle from the first match. Write the dates like 2025-01-31."
         )
     elif guesses:
-        note(f"{raw.name}: last_played may have been misread. Write the dates like 2025-01-31.")
+        how = guesses[0].partition(". ")[0]  # without its cure, which is an option for results
+        note(f"{raw.name}: in last_played, {how}. If that is wrong, write them like 2025-01-31.")
     return days
 
 

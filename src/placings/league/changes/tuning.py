@@ -102,7 +102,7 @@ def settling(action: str, system: System, given: list[str], matches: int) -> Cha
 
 
 def announcement(change: Change) -> str:
-    """What the keeper is told of a choice that the league has made by itself."""
+    """What a service logs of a choice that the league has made by itself."""
     name, matches = change["system"]["name"], count(change["matches"], "match")
     words = f"{name} has fitted its settings to the league's {matches}."
     return f"{words} Earlier results stay rated as they were." if "after" in change else words

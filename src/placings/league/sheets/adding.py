@@ -17,7 +17,6 @@ from placings.errors import PlacingsError, note, some, without_notes
 from placings.league.changes.tuning import (
     Choice,
     Evidence,
-    announcement,
     choose_again,
     choose_first,
     due_at,
@@ -188,7 +187,6 @@ def _store_and_rate(
         change = choice.holding_after(_end_of_rated(addition, then.mark, earliest))
         record_changes(database, [change])
         after = after.after([change])
-        notes.append(announcement(change))
     if not before.length:  # the first match shows how large the teams are, for mu and sigma
         then = _Rated(start_in(database, after), None)
 

@@ -1,7 +1,7 @@
 """What a league knows of its earlier sheets, and which of them have come again with dates.
 
-A sheet that was added with `--date` may gain dates of its own, or have them in a column that an
-earlier release did not read. Its matches then have other keys, and must not count twice.
+A sheet that was added with `--date` may gain dates of its own, or have them in a column that was
+not read then. Its matches then have other keys, and must not count twice.
 """
 
 from bisect import bisect_right
@@ -34,7 +34,7 @@ class Added(NamedTuple):
     results: int
     matches: int  # those of the results that were new, and replaced none
     is_whole: bool  # whether they are all the matches of the sheet
-    date_was_given: bool  # earlier releases did not record this, so of their sheets it may be so
+    date_was_given: bool  # or may have been, where the league has no record of that
 
     @property
     def serials(self) -> range:

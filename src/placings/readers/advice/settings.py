@@ -92,7 +92,7 @@ def useful_columns(source: Any, options: Options, read_league: LeagueReader) -> 
         lines.append(f"{_flag('stats', names)} ({_USES['stats']})")
     if not lines:
         return ""
-    title = "Unused columns could serve as settings, and `compare` shows what each earns:"
+    title = "To rate with an unused column, give one of these. `compare` shows whether it helps:"
     return listing(title, lines, len(lines))
 
 

@@ -109,7 +109,7 @@ def _komi(game: Mapping[str, str], handicap: str, note: Note) -> str | None:
     number = int(written)
     from_fox = "foxwq" in game.get("AP", "").lower()
     if from_fox and number == 0 and handicap == "0":
-        note("Fox writes HA[1] for a game with no komi, so its KM[0] with HA[0] was not believed.")
+        note("Fox writes KM[0] in even games that had komi, so their komi was taken as not given.")
         return None
     if number == 0 or number % _QUARTER or not (from_fox or abs(number) > MOST_KOMI):
         return written

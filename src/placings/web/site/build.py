@@ -29,8 +29,6 @@ from placings.web.site.pages.seasons import seasons_of
 from placings.web.site.pages.title_race import title_races
 from placings.web.vega import note_missing_charts
 
-_MANY = 50_000  # players
-
 
 def build_site(
     log: MatchLog,
@@ -126,8 +124,6 @@ def _note_log(log: MatchLog, format: Format | None) -> None:
         note(
             "The RIF database says that it is for offline use, and forbids putting it on a website."
         )
-    if (players := log.players["player"].count()) > _MANY:
-        note(f"Each of {count(players, 'player')} gets two files or more, so this site is large.")
     if format is None and "season" in log.matches:
         note("The log has seasons. For their tables, give --points with a format, such as algs.")
 

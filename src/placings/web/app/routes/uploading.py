@@ -19,7 +19,7 @@ from placings.web.app.uploads import Upload
 from placings.web.app.visit import Visit
 
 _MEGABYTES = limits.UPLOAD_BYTES >> 20
-_OF_WHAT_IS_DONE = re.compile(r"^Added \d|has fitted its settings")  # notes that a preview omits
+_OF_WHAT_IS_DONE = re.compile(r"^Added \d")  # the note that a preview omits
 _GONE = "That sheet has been added, or is no longer waiting. To see it again, upload it anew."
 
 
