@@ -24,7 +24,11 @@ _REGULAR_MATCHES = 3  # players seen once or twice link nothing, and any cut amo
 _REGULARS_SHARE = 0.5  # where the regulars have less of the rows, they do not speak for the log
 _SELDOM = 0.125  # a pool gets a note if under one in eight of its opponents is from outside
 _SMALLEST_POOL = 3  # two players who keep to each other are a rivalry, and not a pool
-_SMALLEST_SHARE = 0.03  # nor is a pool with less of the rows worth a note
+# A few players apart from the rest are an island, which spoils no list and gets no note. That is a
+# pool of under `_FEWEST_PLAYERS` with under this share of the size of the one beside it.
+_ISLAND_SHARE = 0.5
+_SHARE_APART = 0.05  # nor do pools get one if together they have less of the players
+_SMALLEST_SHARE = 0.03  # of the rows, on either side of a cut
 _CUTS = 48  # so that one cut is tried at every 2% of the rows
 # Each player counts as having this share of the mean player's matches on top of their own, which
 # keeps a few players who hang by one match from passing for a pool.
@@ -42,19 +46,26 @@ class _Cut(NamedTuple):
 
 
 def note_pools(log: MatchLog) -> None:
-    """Say so if no chain of matches links some players to the others."""
+    """Say so if no chain of matches links a good part of the players to the others."""
     names = log.players["player"].drop_nulls()
     pool_of_player = _pools(log)[: len(names)]
-    sizes = np.bincount(pool_of_player)
-    pools = np.count_nonzero(sizes)
-    if pools > 1:
-        largest, second = np.argsort(-sizes, kind="stable")[:2]
-        one, other = (names[int(np.argmax(pool_of_player == pool))] for pool in (largest, second))
-        note(
-            f"The players form {pools:,} pools that never meet, and ratings from different pools "
-            f"cannot be compared. The largest has {count(sizes[largest], 'player')}, such as "
-            f"{one!r}; the next has {sizes[second]:,}, such as {other!r}."
-        )
+    sizes = np.bincount(pool_of_player, minlength=1)
+    largest = np.argmax(sizes)
+    if not _are_worth_a_note(np.delete(sizes, largest), beside=sizes[largest]):
+        return
+    second = np.argsort(-sizes, kind="stable")[1]
+    one, other = (names[int(np.argmax(pool_of_player == pool))] for pool in (largest, second))
+    note(
+        f"The players form {np.count_nonzero(sizes):,} pools that never meet. The largest has "
+        f"{count(sizes[largest], 'player')}, such as {one!r}; the next has {sizes[second]:,}, such "
+        f"as {other!r}. Compare ratings only within a pool, or add matches between the pools."
+    )
+
+
+def _are_worth_a_note(sizes: Ints, beside: int) -> bool:
+    """Whether pools of these sizes matter to a list that has another of the size `beside`."""
+    is_island = (sizes < _FEWEST_PLAYERS) & (sizes < _ISLAND_SHARE * beside)
+    return bool(sizes[~is_island].sum() > _SHARE_APART * (sizes.sum() + beside))
 
 
 def note_weak_links(log: MatchLog) -> None:
@@ -76,8 +87,11 @@ def note_weak_links(log: MatchLog) -> None:
     if len(pool) < _FEWEST_PLAYERS:
         return
     cut = _weakest_cut(seats[:, pool], played[pool])
-    if cut is not None and cut.outside_share < _SELDOM and cut.inside.sum() >= _SMALLEST_POOL:
-        members = pool[cut.inside]
+    if cut is None or cut.outside_share >= _SELDOM:
+        return
+    members = pool[cut.inside]
+    size = len(members)
+    if size >= _SMALLEST_POOL and _are_worth_a_note(np.array([size]), beside=len(pool) - size):
         busiest_first = regulars[members][np.argsort(-played[members])]
         _note_weak_pool(log, busiest_first, cut.outside_share)
 
@@ -90,7 +104,8 @@ def _note_weak_pool(log: MatchLog, members: Ints, outside_share: float) -> None:
     note(
         f"Some pools seldom meet. Lately a pool of {count(len(members), 'player')}, "
         f"such as {examples}, has had {outside_share:.0%} of its opponents from outside. "
-        "Gaps between pools are less sure than deviations show."
+        "The whole pool may be rated too high or too low, by more than its deviations show. Rely "
+        "on the order within it, or add more of its matches against the rest."
     )
 
 
