@@ -8,6 +8,7 @@ import placings
 from benchmarks.simulated import turnover
 from placings import Elo, Royale
 from placings.engine.calibration import sampling
+from placings.engine.calibration.ranges import beyond_ranges
 from placings.engine.settings import values_of
 from tests.logs import season
 from tests.systems.pools import lobbies
@@ -45,15 +46,33 @@ def test_what_a_log_does_not_show_of_newcomers_stays_at_zero():
     assert (system.growth, system.progress, system.lobby, system.mates) == (0, 0, 0, 0)
 
 
-def test_a_setting_at_the_end_of_its_range_gets_a_note(caplog):
+def test_a_setting_goes_past_the_end_of_its_range_where_the_log_calls_for_it(caplog):
     def plant(rows, chance):
         return rows.with_columns(
             pl.col("truth") + 900 * (pl.col("team") == 0), home=pl.col("team") == 0
         )
 
     only_home = Royale(**{k: v for k, v in values_of(Royale()).items() if k != "home"})
-    only_home.fit(placings.read(lobbies(1000, plant=plant).drop("truth")))
-    assert "end of its range with home=400" in caplog.text
+    ratings = only_home.fit(placings.read(lobbies(1000, plant=plant).drop("truth")))
+    assert ratings.system.home == pytest.approx(900, rel=0.3)  # the range ends at 400
+    assert not caplog.text
+
+
+@pytest.mark.parametrize(
+    ("name", "at", "steepness", "expected"),
+    [
+        ("home", 400, 100, 800),  # its range is from −300 to 400
+        ("home", -300, 100, -600),
+        ("home", 400, 5, 400),
+        ("home", 200, 100, 200),
+        ("form", 450, 100, 450),  # the end of its range, but a spread
+    ],
+)
+def test_only_a_clear_gain_takes_an_effect_from_the_end_of_its_range(name, at, steepness, expected):
+    def loss(system):
+        return 1000 + steepness * np.log(getattr(system, name) / (2 * at)) ** 2
+
+    assert getattr(beyond_ranges(Royale(**{name: at}), [name], loss), name) == expected
 
 
 def test_thinning_keeps_whole_careers_and_the_share_of_newcomers(monkeypatch):
@@ -72,7 +91,7 @@ def test_thinning_keeps_whole_careers_and_the_share_of_newcomers(monkeypatch):
 @pytest.mark.parametrize("system", ["royale", "hindsight", "whr", "trueskill"])
 @pytest.mark.parametrize("teams", [2, 200])
 @pytest.mark.slow
-def test_a_sample_does_no_harm(monkeypatch, caplog, system, teams):
+def test_a_sample_does_no_harm(monkeypatch, system, teams):
     monkeypatch.setattr(sampling, "BUDGET", 3_000)
     rows = turnover(teams, 1, 16_000 // teams, years=6, players=300, spread=300)
     log, kind = (
@@ -83,7 +102,8 @@ def test_a_sample_does_no_harm(monkeypatch, caplog, system, teams):
     loss = dict(comparison.table()["system", "log_loss"].rows())
     tuned, default = (loss[label] for label in comparison.systems)
     assert tuned < default + 0.004
-    assert "settings are chosen on" in caplog.text
+    first, share = sampling.plan(log.between(0, len(log) // 2))
+    assert first or share < 1
 
 
 def test_equal_systems_are_tuned_alike():

@@ -8,10 +8,12 @@ from collections.abc import Sequence
 from concurrent.futures import Executor
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Generic
 
 import numpy as np
 
+from placings.engine.calibration.ranges import beyond_ranges
 from placings.engine.calibration.sampling import Plan, chosen_teams, plan, thinned
 from placings.engine.calibration.trials import Objective, Trial, losses_and_leads, total
 from placings.engine.engine import Engine, RevisingEngine, Stage, engine_of
@@ -19,7 +21,7 @@ from placings.engine.periods import without_schedule
 from placings.engine.settings import declared, values_of, with_values
 from placings.engine.spec import Kind, SystemSpec
 from placings.engine.state import State
-from placings.errors import count, note
+from placings.errors import note
 from placings.forecast.pairs import Forecast
 from placings.jobs import workers
 from placings.kernels import Floats
@@ -49,12 +51,8 @@ def calibrate(
             executor = stack.enter_context(workers())
         search, sample = _Search(defaults, searched, executor), plan(log)
         if searched and (sample.first or not chosen_teams(log, sample.share).all()):
-            tuned = search.on_sample(log, start, sample)
-        else:
-            tuned = search.fitted(log, start)
-    moved = [name for name in searched if values_of(tuned)[name] != values_of(defaults)[name]]
-    _note_bounds(tuned, moved)
-    return tuned
+            return search.on_sample(log, start, sample)
+        return search.fitted(log, start)
 
 
 @dataclass(frozen=True)
@@ -71,11 +69,11 @@ class _Search(Generic[Kind]):
                 trial = Trial(stage.engine, tuned, names, stage.engine(tuned).seat(start, log))
                 weight = _weights(log, tuned) * stage.emphasis(place_in_log)
                 tuned = Objective(trial, weight, self.defaults, self.executor).best()
-        return tuned
+        loss = partial(_loss, self._stages[0].engine, log, start)
+        return beyond_ranges(tuned, self.names, loss)
 
     def on_sample(self, log: MatchLog, start: State, sample: Plan) -> Kind:
         """Fit to a sample. It can mislead, so judge on the last matches, replayed in full."""
-        _note_sample(self.defaults.key, sample, len(log))
         kind = self._stages[0].engine
         if sample.first:
             earlier, log = log.between(0, sample.first), log.between(sample.first, len(log))
@@ -93,10 +91,7 @@ class _Search(Generic[Kind]):
 
         if loss(tuned) < loss(self.defaults):
             return tuned
-        note(
-            f"{self.defaults.key} keeps its default settings: those fitted to the sample did not "
-            "predict the last matches better."
-        )
+        note(f"{self.defaults.key} keeps its default settings, as no others predicted better.")
         return self.defaults
 
     @property
@@ -116,34 +111,15 @@ def _warmed(engine: Engine, start: State, earlier: MatchLog, later: MatchLog) ->
     return replace(end, players=end.players.filter(plays_on), pool=end.pool[plays_on])
 
 
+def _loss(kind: type[Engine], log: MatchLog, start: State, system: SystemSpec) -> float:
+    engine = kind(system)
+    losses, _ = losses_and_leads(engine.model, engine.forecast(start, log), log)
+    return total(losses, _weights(log, system))
+
+
 def _weights(log: MatchLog, system: SystemSpec) -> Floats:
     """A lobby of N teams holds about as much as N − 1 games; one in which all tie, nothing."""
     weight = np.where(log.tied(), 0.0, np.diff(log.team_start) - 1.0)
     if "weight" in system.uses and "weight" in log.matches:
         weight *= log.matches["weight"].to_numpy()
     return weight
-
-
-def _note_sample(key: str, sample: Plan, matches: int) -> None:
-    parts = []
-    if sample.first:
-        parts.append(f"the last {matches - sample.first:,} of {count(matches, 'match')}")
-    if sample.share < 1:
-        parts.append(f"{sample.share:.1%} of the teams")
-    note(f"{key}: settings are chosen on {', with '.join(parts) or 'thinned lobbies'}.")
-
-
-def _note_bounds(system: SystemSpec, names: Sequence[str]) -> None:
-    """Name the settings at an end of their range, unless they can be no more or less."""
-    details, values = declared(system), values_of(system)
-    at_an_end = []
-    for name in names:
-        setting, value = details[name], values[name]
-        if value in (setting.tune or ()) and value not in (setting.least, setting.most):
-            at_an_end.append(f"{name}={value:g}")
-    if at_an_end:
-        note(
-            f"{system.key}: calibration stopped at the end of its range with "
-            f"{', '.join(at_an_end)}. A value beyond it may predict better, and is kept if you "
-            "give it."
-        )

@@ -19,7 +19,7 @@ from placings.jobs import run_jobs
 from placings.kernels import Floats
 from placings.log import MatchLog
 
-_CLEARLY = 2.0  # nats, which one idle setting gains by luck once in twenty times (χ² = 3.84)
+CLEARLY = 2.0  # nats, which one idle setting gains by luck once in twenty times (χ² = 3.84)
 # In a log of n games the prior's precision is higher by (this / n)², so that no one game of a short
 # log moves the settings far. The tiny ladders of the `worlds` benchmark chose it.
 _SHORT_LOG = 400
@@ -69,6 +69,11 @@ def losses_and_leads(model: Model, forecast: Forecast, log: MatchLog) -> tuple[F
     return log_loss(forecast, log), leads * forecast.model.sharpness / np.sqrt(scale)
 
 
+def rounded(value: float) -> float:
+    """A chosen value as it is kept."""
+    return float(f"{value:.{_FIGURES}g}")
+
+
 def total(losses: Floats, weight: Floats) -> float:
     """The weighted sum. A match of no weight may have a loss of NaN."""
     return float(np.where(weight > 0, losses, 0) @ weight)
@@ -98,7 +103,7 @@ class Objective(Generic[Kind]):
             if at == default:
                 values[name] = values_of(self._defaults)[name]
             else:
-                values[name] = float(f"{found[name]:.{_FIGURES}g}")
+                values[name] = rounded(found[name])
         return with_values(self._trial.system, values)
 
     def _as_far_as_shown(self, point: Floats, loss: float) -> Floats:
@@ -113,7 +118,7 @@ class Objective(Generic[Kind]):
             without = point.copy()
             without[number] = defaults[number]
             gain = self._scores([without])[0].loss - loss
-            share = 1 - _CLEARLY / max(gain, _CLEARLY)
+            share = 1 - CLEARLY / max(gain, CLEARLY)
             point = without + share * (point - without)
             loss = self._scores([point])[0].loss if share else loss + gain
         return point

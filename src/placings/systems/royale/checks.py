@@ -29,8 +29,6 @@ def check_columns(system: Any, columns: Sequence[OffsetColumn], log: MatchLog) -
         labels = labels_of(log, column)
         if column.kind == "context" and len(log) >= _FEWEST_MATCHES:
             _check_contexts_recur(column.name, labels, log)
-            if system.context_habit is None:
-                _note_passing_contexts(column.name, labels, log)
         if column.kind != "bots" and not labels.values.count():
             note(f"{column.kind}={column.name}: the column is empty, so it changes nothing.")
     if system.played:
@@ -55,17 +53,6 @@ def _check_contexts_recur(name: str, labels: Encoded, log: MatchLog) -> None:
             f"context={name}: it has {values:,} values in "
             f"{count(len(log), 'match')}, so nearly none is played twice. Name a column "
             "with a few values that recur, such as a mode, a map or a surface."
-        )
-
-
-def _note_passing_contexts(name: str, labels: Encoded, log: MatchLog) -> None:
-    """Warn of contexts that follow one another, as the yearly titles of a game do."""
-    of_match = labels.codes[log.row_start[log.team_start[:-1]]]  # from each match's first row
-    changes = np.count_nonzero(np.diff(of_match))
-    if 0 < changes < len(labels.values):  # n values that never come back make n − 1 changes
-        note(
-            f"context={name}: its values follow one another and never come back, so "
-            "what is learned of habit may not hold for the next. Add context_habit=0."
         )
 
 
