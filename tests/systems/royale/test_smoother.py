@@ -71,6 +71,14 @@ def test_one_mixed_pool_gets_no_note_on_pools(caplog):
     assert "2 pools that never meet" in caplog.text
 
 
+def test_ratings_that_break_down_are_refused_before_they_overflow():
+    wild = values_of(placings.Hindsight()) | {"form": 1300, "form_days": 2600, "race": 1}
+    with pytest.raises(placings.PlacingsError, match="did not converge"):
+        placings.Hindsight(**wild | {"deviation": 700}).fit(
+            placings.read(lobbies(100, 100, 1, 3000, 1000))
+        )
+
+
 def test_it_says_when_it_has_not_converged(monkeypatch, caplog):
     log = placings.read(season(matches=200))
     monkeypatch.setattr(engine, "MOST_SWEEPS", 1)

@@ -23,6 +23,9 @@ SINGLE_PRECISION_ROWS = 3_000_000
 # A great upset is weighed only so exactly, and sweeps can go round in circles within that. This
 # many in a row that stay within it end the search. It is a judgement: enough to settle all else.
 _CIRCLING_SWEEPS = 8
+# Ratings that move by this many points have broken down. The search must end before they overflow,
+# since the kernels take a player whose rating is NaN for a newcomer, and have no room for more.
+_BROKEN_DOWN = 1e12
 _UNTRACED = Trace.blank()
 
 
@@ -105,8 +108,8 @@ class Solver:
                 else:
                     self.sweep(_UNTRACED, changes)
                 moved_before, moved = moved, _largest_move(rating, self._rater.pool["rating"])
-                if np.isnan(moved):
-                    return moved
+                if np.isnan(moved) or moved > _BROKEN_DOWN:
+                    return np.nan
                 circling = circling + 1 if moved < inexact else 0
                 if max(moved, moved_before) < tolerance or circling == _CIRCLING_SWEEPS:
                     break
