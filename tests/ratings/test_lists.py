@@ -59,6 +59,36 @@ def test_starting_ratings_on_another_scale_get_a_note(system, rating, mixed, cap
     assert ("two scales" in caplog.text) == mixed
 
 
+@pytest.mark.parametrize(
+    ("kind", "level", "entry"),
+    [
+        (placings.WHR, 2000, 2000),
+        (placings.WHR, 300, 0),  # as in a list that whr has made
+        (placings.Elo, 2600, 2600),
+        (placings.Elo, 600, 600),
+        (placings.Elo, 2000, 1500),
+        (placings.Glicko, 2800, 2800),
+        (placings.Glicko2, 2800, 2800),
+    ],
+)
+def test_newcomers_start_among_starting_ratings_that_are_far_from_the_default(
+    kind, level, entry, caplog
+):
+    initial = pl.DataFrame({"player": ["ana", "bo"], "rating": [level - 100, level + 100]})
+    log = log_of({"cy": 1, "di": 1})
+    assert by_player(kind().fit(log, initial=initial)) == pytest.approx(
+        {"ana": level - 100, "bo": level + 100, "cy": entry, "di": entry}
+    )
+    assert kind().before_each_match(log, initial=initial)["rating"].to_list() == [entry] * 2
+    assert (f"Newcomers start at {level}" in caplog.text) == (entry == level)
+    assert "two scales" not in caplog.text
+
+
+def test_live_ratings_start_newcomers_among_the_starting_ratings_too():
+    live = placings.Elo().live(initial=pl.DataFrame({"player": ["ana"], "rating": [2600]}))
+    assert live.add(["ana", "bo"], [2, 1]) == {"ana": -5, "bo": 5}
+
+
 def test_a_time_zone_decides_the_days_of_ratings_and_is_saved(tmp_path):
     evening = {
         "winner": "ana",

@@ -33,6 +33,8 @@ class Model:
     centre: ClassVar[float] = math.nan  # where players start, if `newcomer` does not say
     # A setting that shifts all ratings alike, which `fit` then chooses to centre the list.
     level_setting: ClassVar[str | None] = None
+    # A setting that says where newcomers start, on a scale of Elo's points that can lie anywhere.
+    entry_setting: ClassVar[str | None] = None
     listed: ClassVar[tuple[str, ...]] = ()  # player fields that a list needs, to start from it
     # Whether the kernels read the statistics from `lobby.results`, and not as `lobby.stats`.
     reads_matrix: ClassVar[bool] = False

@@ -17,8 +17,9 @@ from placings.engine.offsets import with_bots_anonymous
 from placings.engine.periods import before_tuning, schedule_for, without_schedule
 from placings.engine.replay import Trace
 from placings.engine.settings import unlearned
-from placings.engine.spec import SystemSpec
+from placings.engine.spec import Kind, SystemSpec
 from placings.engine.starting.lists import (
+    at_level_of,
     brought_for,
     carried_over,
     given_for,
@@ -57,9 +58,9 @@ class System(SystemSpec):
         last_day = log.day[-1] if len(log) else math.nan
         if as_of is not None:
             log = log.until(as_of)
-        lists, start = _start(self, initial, log)
-        log = _checked(self, log)
-        engine = engine_of(calibrate(self, unlearned(self), log, start))
+        system, lists, start = _start(self, initial, log)
+        log = _checked(system, log)
+        engine = engine_of(calibrate(system, unlearned(system), log, start))
         if tiers := tiers_for(engine.model, log):
             start = start.with_shown_ratings()
         state = engine.advance(start, log)
@@ -88,7 +89,7 @@ class System(SystemSpec):
             timezone: Such as `"America/Chicago"`. It is the zone of times that name none, and
                 decides the day of each match.
         """
-        lists, start = _start(self, initial)
+        system, lists, start = _start(self, initial)
         if any(name.startswith("stats_") for name in unlearned(self)):
             note(
                 f"{self.key} uses its default settings here: there are no matches to calibrate "
@@ -96,7 +97,7 @@ class System(SystemSpec):
                 "`stats` count for nothing."
             )
         zone, carried = time_zone(timezone), carried_over(lists, math.nan)
-        snapshot = Snapshot(engine_of(self), start, start, timezone=zone, carried=carried)
+        snapshot = Snapshot(engine_of(system), start, start, timezone=zone, carried=carried)
         return Live(snapshot, Ratings)
 
     def before_each_match(self, log: MatchLog, *, initial: Any = None) -> pl.DataFrame:
@@ -146,7 +147,7 @@ def trace_ahead(
 
     Returns the last settings, and the log with the schedule of the earlier ones.
     """
-    _, start = _start(system, initial, log)
+    system, _, start = _start(system, initial, log)
     system, log = scheduled(before_tuning(system, log), _checked(system, log), start)
     return system, log, trace_on_schedule(system, start, log, trace)
 
@@ -161,19 +162,22 @@ def _checked(system: System, log: MatchLog) -> MatchLog:
 
 
 def _start(
-    system: System, initial: Any, log: MatchLog | None = None
-) -> tuple[Sequence[StartingRatings], State]:
-    """The starting ratings that were given, or else a league's; and the state that they make."""
-    if log is not None:
-        system = before_tuning(system, log)
+    system: Kind, initial: Any, log: MatchLog | None = None
+) -> tuple[Kind, Sequence[StartingRatings], State]:
+    """The system to rate with; the starting ratings, given or else a league's; and their state."""
+    lists: Sequence[StartingRatings] = ()
     if initial is not None:
-        lists: Sequence[StartingRatings] = [_given(system, initial, log)]
-    else:
-        lists = () if log is None else brought_for(system, log)
-    return lists, start_of(system, lists)
+        lists = [_given(system, initial, log)]
+        system = at_level_of(system, lists[0])
+    untuned = system if log is None else before_tuning(system, log)
+    if initial is None and log is not None:
+        lists = brought_for(untuned, log)
+    elif doubt := scale_mismatch(untuned, lists):
+        note(doubt)
+    return system, lists, start_of(untuned, lists)
 
 
-def _given(system: System, initial: Any, log: MatchLog | None) -> StartingRatings:
+def _given(system: SystemSpec, initial: Any, log: MatchLog | None) -> StartingRatings:
     if isinstance(initial, Ratings | MatchLog):
         raise PlacingsError(
             f"initial is a {type(initial).__name__}. Give a file or a frame of players and "
@@ -186,6 +190,4 @@ def _given(system: System, initial: Any, log: MatchLog | None) -> StartingRating
         note_near_misses(given.table["player"], log.players["player"])
     if needs_converting(model, given.table):
         note(f"mu and sigma are put on {system.key}'s scale, for {sides(given.team_size)}.")
-    if doubt := scale_mismatch(system, [given]):
-        note(doubt)
     return given

@@ -107,6 +107,8 @@ def _update_lobby(settings: Record, lobby: Lobby) -> None:
 
 
 class _Model(Model):
+    entry_setting = "start"
+
     def review(self, state: State, log: MatchLog) -> None:
         super().review(state, log)
         is_update = state.matches > len(log) and not log.system  # whose `fit` has said it

@@ -81,6 +81,8 @@ def update(settings: Record, lobby: Lobby) -> None:
 
 
 class _Model(Model):
+    entry_setting = "start"
+
     def aged(self, pool: Records, days: Floats) -> Floats:
         grown = pool["variance"] + self.system.growth**2 * days
         capped = np.minimum(grown, self.system.deviation**2)

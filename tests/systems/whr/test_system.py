@@ -156,7 +156,7 @@ def test_starting_ratings_far_from_the_newcomers_get_a_note(caplog):
     initial = pl.DataFrame({"player": ["a", "b"], "rating": [1900, 2100]})
     WHR(offset=1900).fit(log_of({"a": 1, "b": 2}), initial=initial)
     assert "offset" not in caplog.text
-    WHR().fit(log_of({"a": 1, "b": 2}), initial=initial)
+    WHR(offset=0).fit(log_of({"a": 1, "b": 2}), initial=initial)
     assert "set `offset`" in caplog.text
 
 

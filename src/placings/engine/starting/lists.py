@@ -8,8 +8,9 @@ import polars as pl
 from placings.engine.engine import engine_of
 from placings.engine.model import model_of
 from placings.engine.periods import before_tuning
-from placings.engine.spec import SystemSpec
-from placings.engine.starting.scales import on_scale, other_scale
+from placings.engine.settings import given, with_values
+from placings.engine.spec import Kind, SystemSpec
+from placings.engine.starting.scales import entry_among, on_scale, other_scale
 from placings.engine.starting.state import with_more_players
 from placings.engine.state import State
 from placings.errors import note
@@ -29,7 +30,10 @@ def brought_for(system: SystemSpec, log: MatchLog) -> tuple[StartingRatings, ...
     """The starting ratings of a league's log, unless `system` is on trial and has another scale."""
     if not scale_mismatch(system, log.initial):
         return log.initial
-    note(f"{system.key} goes without the league's starting ratings, which have another scale.")
+    note(
+        f"{system.key} goes without the league's starting ratings, which have another scale. "
+        "To start from some, give them on its scale with --initial."
+    )
     return ()
 
 
@@ -38,6 +42,20 @@ def scale_mismatch(system: SystemSpec, lists: Sequence[StartingRatings]) -> str 
     model = model_of(system)
     found = (other_scale(model, on_scale(model, each)["rating"]) for each in lists)
     return next(filter(None, found), None)
+
+
+def at_level_of(system: Kind, ratings: StartingRatings) -> Kind:
+    """`system` with its newcomers among `ratings`, if by default they would start far from them."""
+    model = model_of(system)
+    if (name := model.entry_setting) is None or name in given(system):
+        return system
+    if (entry := entry_among(model, on_scale(model, ratings)["rating"])) is None:
+        return system
+    note(
+        f"Newcomers start at {entry:g}, the mean of the starting ratings, and not at "
+        f"{model.values[name]:g}. To choose where, give --system {system.key}:{name}=RATING."
+    )
+    return with_values(system, {name: entry})
 
 
 def start_of(system: SystemSpec, lists: Sequence[StartingRatings]) -> State:
@@ -67,7 +85,7 @@ def carried_over(lists: Sequence[StartingRatings], last_day: float) -> pl.DataFr
     for each in lists:
         matches = each.table.get_column("matches", default=0)
         last_played = each.table.get_column("last_played", default=None)
-        given = None if each.day is None else float(np.fmin(each.day, last_day))
-        day = pl.min_horizontal(pl.lit(last_played, pl.Float64), pl.lit(given, pl.Float64))
+        listed_on = None if each.day is None else float(np.fmin(each.day, last_day))
+        day = pl.min_horizontal(pl.lit(last_played, pl.Float64), pl.lit(listed_on, pl.Float64))
         parts.append(each.table.select("player", matches=pl.lit(matches, pl.Int64), day=day))
     return pl.concat(parts).unique("player", keep="last").sort("player") if parts else None

@@ -65,6 +65,13 @@ def other_scale(model: Model, given: pl.Series) -> str | None:
     return f"{found}, so two scales may be mixed. {cure}."
 
 
+def entry_among(model: Model, given: pl.Series) -> float | None:
+    """Where newcomers belong, if these ratings are Elo's points and far from where they start."""
+    if (given.abs() < _LARGEST_MU).all() or not other_scale(model, given):
+        return None
+    return float(round(given.to_numpy().mean()))
+
+
 def sides(team_size: int) -> str:
     """The games for which mu and sigma are converted, in words."""
     return "solo players" if team_size == 1 else f"teams of {team_size}"

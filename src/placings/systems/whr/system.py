@@ -31,6 +31,7 @@ _HAIR = 1e-9  # days: more than their rounding, so that a sum that should reach 
 
 class _Model(Model):
     online = live = False
+    entry_setting = "offset"
 
     def aged(self, pool: Records, days: Floats) -> Floats:
         time_of_day = np.nan_to_num(pool["day"]) % 1
