@@ -18,6 +18,7 @@ from placings import PlacingsError
 from placings.engine.settings import setting
 from placings.systems.registry import SYSTEMS, parse_system
 from tests.league.sheets import pieces, season
+from tests.logs import by_player, log_of
 
 VERSION_1 = Path(__file__).with_name("version_1.ratings")
 VERSION_1_WHR = Path(__file__).with_name("version_1_whr.ratings")
@@ -210,3 +211,18 @@ def test_a_version_1_file_of_whr_still_loads_and_goes_on():
     level = ratings.update(placings.read(pl.DataFrame(returns))).table()
     assert level["rating"].to_list() == pytest.approx([0, 0, 0], abs=0.01)
     assert level["matches"].sum() == 8
+
+
+def test_rif_elo_from_version_3_goes_on_with_its_first_event_as_the_only_founders():
+    """ana beat bo, and a day later lost to cy."""
+    ratings = placings.load(Path(__file__).with_name("version_3_rif_elo.ratings"))
+    later = ratings.update(log_of({"di": 1, "ana": 2}, first_day=2))
+    assert by_player(later) == {"ana": 1916, "bo": 1884, "cy": None, "di": None}
+    assert later.history().filter(player="ana")["rating"].to_list() == [1916] * 3
+
+
+def test_glicko2_from_version_3_goes_on_in_whole_weeks():
+    ratings = placings.load(Path(__file__).with_name("version_3_glicko2.ratings"))
+    later = ratings.update(log_of({"di": 1, "ana": 2}, first_day=2))
+    assert later.system == placings.Glicko2(period=7)
+    assert_frame_equal(later.table(), placings.Glicko2(period=7).fit(later.log).table())

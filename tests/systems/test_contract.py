@@ -65,9 +65,7 @@ def test_tables_have_the_promised_columns(system):
 @over(EVERY)
 def test_it_predicts_better_than_chance(system):
     rows = rows_for(system, matches=400, spread=2)
-    if system.key == "rif-elo":  # its first event establishes everybody
-        rows = rows.with_columns(event=(pl.col("match").str.slice(1).cast(int) // 20).cast(str))
-    elif not system.duels_only:
+    if not system.duels_only:
         rows = rows_for(system, matches=400, spread=2, ties=False)
     table = placings.compare(read(rows), [system], start=0.5).table()
     assert table["pairwise_low"][0] > 0.55
@@ -107,7 +105,7 @@ def test_changing_a_result_changes_no_prediction_up_to_it(system, tune):
         forecasts.append(np.array(next(iter(comparison._backtests.values())).forecast[:3]))
     known = log.team_start[61]  # the changed match's own prediction too
     np.testing.assert_array_equal(forecasts[0][:, :known], forecasts[1][:, :known])
-    if system.key not in ("column", "rif-elo"):
+    if system.key != "column":
         assert not np.array_equal(forecasts[0][0], forecasts[1][0])
 
 

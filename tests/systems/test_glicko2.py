@@ -101,6 +101,36 @@ def test_ratings_that_run_away_get_a_note_that_names_the_period(period, wild, ca
     assert (table["rating"][0] > 2500) == wild == ("`period`" in caplog.text)
 
 
+@pytest.mark.parametrize("deviation", [30, 100, 350])
+def test_with_no_period_given_a_thousand_games_a_week_do_not_run_away(deviation, caplog):
+    """The two are level, and start 800 points apart."""
+    winner = pl.Series(["ana", "bo", "bo", "ana"] * 1000)
+    games = pl.DataFrame({"winner": winner, "loser": winner.replace({"ana": "bo", "bo": "ana"})})
+    games = games.with_columns(time=pl.from_epoch(1_700_000_000 + pl.int_range(4000) * 600))
+    initial = pl.DataFrame(
+        {"player": ["ana", "bo"], "rating": [1900, 1100], "deviation": deviation}
+    )
+    ratings = Glicko2().fit(placings.read(games), initial=initial)
+    assert by_player(ratings) == pytest.approx({"ana": 1500, "bo": 1500}, abs=50)
+    second_week_on = ratings.history().filter(player="ana")["rating"][1008:]
+    assert second_week_on.is_between(1400, 1600).all()
+    assert not caplog.text
+
+
+@pytest.mark.parametrize(("system", "periods"), [(Glicko2(), (30, 1)), (Glicko2(period=7), (31,))])
+def test_only_the_default_period_ends_after_30_games_that_moved_a_rating_far(system, periods):
+    scores = [1, 1, 0] * 10 + [0]
+    games = [("ana", "bo") if score else ("bo", "ana") for score in scores]
+    games = pl.DataFrame(games, ["winner", "loser"], orient="row")
+    games = games.with_columns(time=pl.from_epoch(1_700_000_000 + pl.int_range(31)))
+    mu, phi, sigma = 0, 350 / SCALE, 0.06
+    for length in periods:  # bo's values mirror ana's
+        results, scores = [(-mu, phi, score) for score in scores[:length]], scores[length:]
+        mu, phi, sigma = one_period(mu, phi, sigma, results, tau=0.5)
+    found = by_player(system.fit(placings.read(games)))["ana"]
+    assert found == pytest.approx(1500 + SCALE * mu, abs=0.001)
+
+
 def test_idle_years_leave_no_more_doubt_than_a_newcomers():
     system = placings.Glicko2(volatility=0.2)
     rows = pl.concat([rows_of({"ana": 1, "bo": 2}), rows_of({"ana": 1, "bo": 2}, first_day=9000)])

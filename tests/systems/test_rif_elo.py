@@ -1,8 +1,12 @@
+from dataclasses import replace
+
 import polars as pl
 import pytest
 
 import placings
 from placings import RifElo
+from placings.engine.stored import restore
+from placings.systems.registry import system_for
 from tests.logs import by_player, log_of, rows_of
 
 INITIAL = pl.DataFrame({"player": ["ana", "bo"], "rating": [2000, 1800]})
@@ -32,11 +36,37 @@ def test_an_event_is_rated_from_the_ratings_at_its_start():
         assert by_player(ratings)["bo"] == pytest.approx(1800 + gain + second)
 
 
-def test_without_starting_ratings_only_the_first_event_is_established():
+def test_with_no_founding_only_the_first_event_is_established():
     log = events([beats("ana", "bo"), {"cy": 1, "di": 1}], [beats("ed", "ana")])
     expected = {"ana": 1916, "bo": 1884, "cy": 1900, "di": 1900, "ed": None}
-    assert by_player(RifElo().fit(log)) == expected
+    assert by_player(RifElo(founding=0).fit(log)) == expected
     assert by_player(RifElo().fit(log, initial=INITIAL))["cy"] is None
+
+
+def draws(players, games):
+    """Events of one drawn game each, which go round so many players in pairs."""
+    return [[{f"p{2 * n % players}": 1, f"p{(2 * n + 1) % players}": 1}] for n in range(games)]
+
+
+@pytest.mark.parametrize(("players", "games_due"), [(2, 100), (20, 100), (60, 300)])
+def test_all_are_founders_until_they_average_ten_games_and_have_played_100(players, games_due):
+    for games, expected in (games_due - 1, 1916), (games_due, None):
+        log = events(*draws(players, games), [beats("new", "p0")])
+        assert by_player(RifElo().fit(log))["new"] == expected
+
+
+def test_the_event_in_which_the_founding_ends_admits_founders_to_its_end():
+    last = [{"p0": 1, "p1": 1}] * 30 + [beats("late", "p0")]
+    ratings = by_player(RifElo().fit(events(*draws(2, 99), last, [beats("new", "p0")])))
+    assert ratings == {"p0": 1884, "p1": 1900, "late": 1916, "new": None}
+
+
+def test_a_stored_system_without_founding_keeps_its_first_event():
+    settings = {"k": 32.0, "start": 1900.0, "sharpness": 1.0}
+    assert restore({"name": "rif-elo", "settings": settings, "given": []}) == RifElo(founding=0)
+    log = log_of(beats("ana", "bo"))
+    for text, founding in ("rif-elo:k=32.0", 0), ("rif-elo:k=32.0,founding=10.0", 10):
+        assert system_for(replace(log, system=text)) == RifElo(founding=founding)
 
 
 @pytest.mark.parametrize(
@@ -70,9 +100,9 @@ def test_a_game_with_a_provisional_player_is_a_toss_up():
 
 
 def test_a_list_of_mostly_provisional_players_gets_a_note(caplog):
-    RifElo().fit(log_of(beats("a", "b"), beats("c", "d")))
+    RifElo(founding=0).fit(log_of(beats("a", "b"), beats("c", "d")))
     assert "no rating" not in caplog.text
-    RifElo().fit(log_of(beats("a", "b"), beats("c", "d"), beats("e", "a")))
+    RifElo(founding=0).fit(log_of(beats("a", "b"), beats("c", "d"), beats("e", "a")))
     assert "no rating for 3 of 5 players" in caplog.text
 
 

@@ -168,7 +168,10 @@ class Settings:
 
     key: ClassVar[str]  # its name on the command line
 
-    _gone: ClassVar[Mapping[str, str]] = {}  # settings of earlier releases, and what to do instead
+    # For the migration of stored systems. Settings that one may name and that the system does not
+    # have, with what to do instead; and those that one may lack, with the value that it rated by.
+    _gone: ClassVar[Mapping[str, str]] = {}
+    _if_not_stored: ClassVar[Mapping[str, float]] = {}
 
     def __new__(cls, *_: Any, **given: Any) -> Self:
         refuse_gone(cls, given)
@@ -218,8 +221,13 @@ Kind = TypeVar("Kind", bound=Settings)
 
 
 def gone_from(kind: type[Settings]) -> Mapping[str, str]:
-    """The settings that earlier releases of a system had."""
+    """The settings that only a stored system can have, each with what to do instead."""
     return kind._gone
+
+
+def if_not_stored(kind: type[Settings]) -> Mapping[str, float]:
+    """The values that a stored system rated by, of the settings that it may lack."""
+    return kind._if_not_stored
 
 
 def refuse_gone(kind: type[Settings], names: Iterable[str]) -> None:

@@ -5,7 +5,7 @@ from dataclasses import fields
 from functools import lru_cache
 from typing import Any
 
-from placings.engine.settings import Tunable, as_text, given, values_of, with_values
+from placings.engine.settings import Tunable, as_text, given, if_not_stored, values_of, with_values
 from placings.engine.spec import SystemSpec, class_with_key
 from placings.errors import PlacingsError
 
@@ -59,7 +59,7 @@ def restore(stored: dict[str, Any]) -> Any:
             f"it sets {', '.join(unknown)}, which this version of {kind.key} does not have. "
             "Use the version that wrote it, or a later one."
         )
-    system = kind(**stored["settings"])
+    system = kind(**{**if_not_stored(kind), **stored["settings"]})
     values = {
         name: value if name in stored["given"] else Tunable(value)
         for name, value in values_of(system).items()

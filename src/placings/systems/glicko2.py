@@ -9,6 +9,9 @@ With μ = q × rating and φ = q × deviation, and every value taken at the star
 
 A player's record holds their values at the start of their latest rating period and that period's
 sums. `rating`, `variance` and `volatility` are what they would be if the period closed now.
+
+A period is one step, which overshoots if it holds very many games. So unless `period` is given, our
+choice is a week that ends early for a very busy player, whenever it has moved their rating far.
 """
 
 import math
@@ -32,6 +35,11 @@ EPSILON = 1e-6  # Glickman's tolerance on ln σ²
 # The cap on volatility is a judgement. It is a newcomer's whole deviation, about 350 points, in one
 # period. Past it, upsets feed on themselves.
 WILDEST = 2.0
+_WEEK = 7.0  # days; it suits a club that meets weekly
+# Judgements. So many games leave whole a week with two blitz tournaments, and a move of so many
+# points changes a chance by 7% at most, so that the period's expected scores still hold.
+_BUSY_WEEK, _LONGEST_MOVE = 30, 50
+_SHORTEST_PERIOD = 0.001  # days; it keeps the count of periods in reach of a float
 _MOST_STEPS = 1000  # far more than the root needs; the bound only rules out an endless loop
 _LEAST_INFORMATION = 1e-50  # keeps v and its square finite when every result was certain
 _HAIR = 1e-9  # more than the rounding in a count of days or periods, and too little to matter
@@ -79,7 +87,7 @@ def new_volatility(settings: Record, player: Record) -> float:
 def _open_period(settings: Record, player: Record, closes: float) -> None:
     """Begin the period that ends on the day `closes`. Each one missed adds σ² to φ²."""
     if player.matches:
-        missed = max(round((closes - player.closes) / settings.period) - 1, 0)
+        missed = max(round((closes - player.closes) / settings.days) - 1, 0)
         grown = player.variance + missed * (player.volatility / Q) ** 2
         capped = min(grown, settings.deviation**2)
         player.variance = max(capped, player.variance)
@@ -93,15 +101,24 @@ def _open_period(settings: Record, player: Record, closes: float) -> None:
 
 
 @inline
+def _ends_early(settings: Record, player: Record) -> bool:
+    moved = abs(player.rating - player.opening_rating)
+    return bool(not settings.period and player.games >= _BUSY_WEEK and moved > _LONGEST_MOVE)
+
+
+@inline
 def expect(settings: Record, lobby: Lobby) -> None:
     now = lobby.now
     if not now.matches:
         now.first_day = math.floor(now.day)
-    period = math.floor((now.day - now.first_day) / settings.period)
-    closes = now.first_day + (period + 1) * settings.period
+    period = math.floor((now.day - now.first_day) / settings.days)
+    closes = now.first_day + (period + 1) * settings.days
     for team in lobby.teams:
         player = lobby.players[team.start]
         if not player.matches or player.closes != closes:
+            player.games = 0.0
+            _open_period(settings, player, closes)
+        elif _ends_early(settings, player):
             _open_period(settings, player, closes)
         team.strength = player.rating
         team.doubt = player.variance
@@ -117,6 +134,7 @@ def update(settings: Record, lobby: Lobby) -> None:
         score = 2 - team.place  # the places 1, 1½ and 2 score 1, ½ and 0
         trust = g(opponent.opening_variance)
         expected = logistic(Q * trust * (player.opening_rating - opponent.opening_rating))
+        player.games += 1
         player.information += trust**2 * expected * (1 - expected)
         player.surprise += trust * (score - expected)
 
@@ -127,6 +145,7 @@ def update(settings: Record, lobby: Lobby) -> None:
 
 
 class _Model(Model):
+    entry_setting = "start"
     listed = ("volatility",)
 
     def pull(self, players: Records, kept: float) -> None:
@@ -135,7 +154,7 @@ class _Model(Model):
 
     def aged(self, pool: Records, days: Floats) -> Floats:
         since_closing = np.nan_to_num(pool["day"] + days - pool["closes"])
-        missed = np.floor(np.maximum(since_closing, 0) / self.system.period + _HAIR)
+        missed = np.floor(np.maximum(since_closing, 0) / self.system.constants()["days"] + _HAIR)
         grown = pool["variance"] + missed * (pool["volatility"] / Q) ** 2
         capped = np.minimum(grown, self.system.deviation**2)
         return np.asarray(np.maximum(capped, pool["variance"]))
@@ -153,10 +172,13 @@ class _Model(Model):
 
     def review(self, state: State, log: MatchLog) -> None:
         super().review(state, log)
+        if not self.system.period:
+            return
         if (state.pool["volatility"] >= WILDEST).any() or runs_away(state.pool, "opening_rating"):
             note(
                 "glicko2's ratings have run away, as they do when players have very many games in "
-                f"one rating period. Set a shorter `period` than {self.system.period:g} days."
+                f"one rating period. Set a shorter `period` than {self.system.period:g} days, or "
+                "period=0 for a week that ends early where it must."
             )
 
 
@@ -165,15 +187,17 @@ class Glicko2(System, model=_Model):
     """Glicko-2, for games of two solo players: ratings, deviations and volatilities by period."""
 
     # `start` and `deviation` are Glicko's, and `volatility` and `tau` those of Glickman's example.
-    # The rest are judgements: a week suits a club that meets weekly, the limits keep ln σ², 1/τ²
-    # and the count of periods in reach of a float, and the ranges lie widely around the defaults.
+    # The rest are judgements: the limits keep ln σ² and 1/τ² in reach of a float, and the ranges
+    # lie widely around the defaults.
     start: float = setting(1500, "a newcomer's rating")
     deviation: float = setting(350, "a newcomer's deviation", above=0, tune=(30, 1000))
     volatility: float = setting(
         0.06, "a newcomer's volatility", least=1e-6, most=WILDEST, tune=(0.003, 0.3)
     )
     tau: float = setting(0.5, "how freely a volatility changes", least=0.001, most=5)
-    period: float = setting(7, "days in a rating period", least=0.001)
+    period: float = setting(
+        0, "days in a rating period; 0 for a week, cut short for the very busy", least=0
+    )
     sharpness: float = sharpness_setting()
 
     key = "glicko2"
@@ -184,6 +208,7 @@ class Glicko2(System, model=_Model):
         "opening_variance",
         "opening_volatility",
         "closes",  # the day on which the player's latest period ends
+        "games",  # in the days of that period, also before it ended early
         "information",  # 1/v, over that period's games so far
         "surprise",  # Δ/v, over the same games
     )
@@ -192,3 +217,6 @@ class Glicko2(System, model=_Model):
 
     def newcomer(self) -> tuple[float, float]:
         return self.start, self.deviation
+
+    def constants(self) -> dict[str, float]:
+        return {"days": max(self.period, _SHORTEST_PERIOD) if self.period else _WEEK}

@@ -5,7 +5,7 @@
 
 from dataclasses import MISSING, fields
 
-from placings.engine.settings import number_in, refuse_gone
+from placings.engine.settings import given, if_not_stored, number_in, refuse_gone, with_values
 from placings.engine.spec import class_with_key
 from placings.errors import PlacingsError, did_you_mean
 from placings.log import MatchLog
@@ -92,4 +92,8 @@ def _settings_in(
 
 def system_for(log: MatchLog, asked: str | System | None = None, default: str = DEFAULT) -> System:
     """The system that was asked for, else a league file's own, else the default."""
-    return parse_system(asked or log.system or default)
+    if asked or not log.system:
+        return parse_system(asked or default)
+    own = parse_system(log.system)  # in which every setting that the league stored is given
+    unstored = if_not_stored(type(own)).items()
+    return with_values(own, {name: value for name, value in unstored if name not in given(own)})

@@ -5,10 +5,16 @@ becomes established starts at their established opponents' mean rating + 400 (W 
 
 Games of one event are all rated from the `opening` ratings. `rating` is what it would be if the
 event ended now. Either is NaN while the player is provisional.
+
+The rules presume a list of established players. Where none is given, our choice is that all who
+play are founders, established at `start`, until they have had `founding` games each on average.
+By then they meet often enough to establish others, however large the pool is.
 """
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
@@ -28,7 +34,17 @@ from placings.systems.glicko import ELO_NOISE, Q
 GAMES = 10
 POINTS = 3
 _PERFECT_LEAD = 400  # by the same rule, one who won them all starts this far above their opponents
+# Fewer founders count as this many, since a few may all leave, and nobody could be established
+# after that. It is a judgement, and makes the founding last for at least 100 games by default.
+_FEWEST_FOUNDERS = 20
 _EXACT_FLOATS = 2**52  # a float field holds any whole number below this exactly
+
+
+@inline
+def _is_founding(settings: Record, now: Record) -> bool:
+    """Whether the founders have yet to play their games. Each game counts for two of them."""
+    games_due = settings.founding * max(now.founders, _FEWEST_FOUNDERS) / 2
+    return bool(not now.matches or now.matches < games_due)
 
 
 @inline
@@ -36,12 +52,14 @@ def expect(settings: Record, lobby: Lobby) -> None:
     """Open a new event for those who were in another. A provisional player's game is even."""
     now = lobby.now
     event = now.event % _EXACT_FLOATS
-    if not now.matches:
-        now.first_event = event
+    if _is_founding(settings, now):
+        now.founding_event = event
+    admits_founders = not now.seeded and event == now.founding_event
     both_established = True
     for player in lobby.players:
-        if not player.matches and not now.seeded and event == now.first_event:
+        if admits_founders and not player.matches and math.isnan(player.rating):
             player.rating = settings.start
+            now.founders += 1
         if not player.matches or player.event != event:
             player.opening = player.rating
             player.event = event
@@ -100,7 +118,7 @@ class _Model(Model):
             note(
                 f"rif-elo has no rating for {provisional:,} of {len(state.pool):,} players, who "
                 f"lack {GAMES} games and {POINTS} points against established ones. "
-                "Starting ratings (--initial) establish more."
+                "To rate everybody, give them starting ratings (--initial), or use whr."
             )
 
 
@@ -109,12 +127,19 @@ class RifElo(System, model=_Model):
     """Classical Elo for two solo players, by event, with no rating for provisional players."""
 
     # `k` is the federation's, and its range is a judgement. `start` is our choice: it is the level
-    # of the renju list, which adds 1900 to its whole-history ratings.
+    # of the renju list, which adds 1900 to its whole-history ratings. `founding` asks as many games
+    # of the founders as the federation asks of a newcomer.
     k: float = setting(32, "points at stake in a game", least=0, tune=(2, 200))
-    start: float = setting(1900, "the rating of those in the first event, if none are given")
+    start: float = setting(1900, "the founders' rating, where no starting ratings are given")
+    founding: float = setting(
+        GAMES,
+        "all who play are founders until they average this many games; 0 for the first event only",
+        least=0,
+    )
     sharpness: float = sharpness_setting()
 
     key = "rif-elo"
+    _if_not_stored: ClassVar[Mapping[str, float]] = {"founding": 0}
     duels_only = True
     uses = ("event",)
     player_fields = (
@@ -125,7 +150,8 @@ class RifElo(System, model=_Model):
         "opposition",  # the sum of the opponents' ratings in those games
     )
     pool_fields = (
-        "first_event",
-        "seeded",  # 1 if starting ratings were given, so that the first event establishes nobody
+        "founders",  # how many there are
+        "founding_event",  # the latest whose newcomers are founders, which they are to its end
+        "seeded",  # 1 if starting ratings were given, so that there are no founders
     )
     expect, update = expect, update

@@ -7,6 +7,8 @@ import numpy as np
 import polars as pl
 
 from placings.engine import Engine
+from placings.engine.settings import if_not_stored
+from placings.engine.spec import class_with_key
 from placings.engine.state import State
 from placings.forecast.draws import TALLY
 from placings.log.names import tidy_column
@@ -25,6 +27,10 @@ def migrated_index(index: dict[str, Any]) -> dict[str, Any]:
         index |= {"rules": {}, "carried": False}
     if index["version"] < 3 and "log" in index:
         index["log"] = index["log"] | {"advantage": "home", "schedule": None, "initial": []}
+    if schedule := index.get("log", {}).get("schedule"):
+        key, settings, *rest = schedule
+        if kind := class_with_key(key):
+            index["log"]["schedule"] = [key, {**if_not_stored(kind), **settings}, *rest]
     return index
 
 
@@ -42,6 +48,10 @@ def migrated_state(stored: StoredState, version: int, engine: Engine) -> StoredS
         parts["now"] |= dict.fromkeys((*TALLY, "anchored"), np.zeros(1))
     if "home" in parts["extra"]:  # whr's games, which had no handicaps
         parts["extra"].setdefault("head_start", np.zeros_like(parts["extra"]["home"]))
+    if engine.system.key == "rif-elo" and "first_event" in parts["now"]:  # which alone founded it
+        parts["now"] |= {"founding_event": parts["now"].pop("first_event"), "founders": np.zeros(1)}
+    if engine.system.key == "glicko2":  # whose periods ended only by the calendar
+        parts["pool"].setdefault("games", np.zeros(stored.players.height))
     return stored._replace(parts=parts, memory=memory)
 
 
