@@ -12,6 +12,7 @@ from placings.log import MatchLog
 from placings.tournament.format import Format, stages_of
 from placings.tournament.keys import MAX_ROUND_ROBIN, ROUND_ROBIN
 from placings.tournament.outlook.standing import Question, Standing
+from placings.tournament.outlook.swiss import is_swiss
 from placings.tournament.tables.contest import Contest
 from placings.tournament.tables.games import (
     LIST_THE_TEAMS,
@@ -89,6 +90,13 @@ def _as_round_robin(
     if not all(game.two_sided for game in games) or is_table_of_players(format, games):
         return None
     teams = with_listed(_teams_of(games, matches, name or "The season"), games, asked.teams)
+    if not asked.teams and is_swiss(games, teams.members):
+        return Caveat(
+            "There are no chances: those with like scores are paired, as in a Swiss, and the "
+            "results do not say how many rounds it has.",
+            f"If it is a round robin, {LIST_THE_TEAMS}.",
+            is_doubt=False,
+        )
     if caveat := _why_no_round_robin(format, teams):
         return caveat
     names = Names(games, teams)
@@ -112,7 +120,7 @@ def _as_round_robin(
             f"For the chances at that point, give --after {standing.games}.",
         )
     note_gaps(stages_of(format), counted)
-    caveats = [*unrated_results(log), *copies_among(counted, log)]
+    caveats = [*unrated_results(log, byes=False), *copies_among(counted, log)]
     if not (asked.teams or standing.is_over) and max(Counter(chain(*teams.members)).values()) == 1:
         fact = f"It is taken to have the {len(teams.names)} teams that have played so far."
         caveats.append(Caveat(fact, f"If there are more, {LIST_THE_TEAMS}."))
