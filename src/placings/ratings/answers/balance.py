@@ -84,7 +84,10 @@ def _fairest_sides(
     summed = Parties(sizes, np.add.reduceat(is_new, first), np.add.reduceat(values, first))
     split, exact = fairest(summed, teams, strengths, seed)
     if not exact:
-        note("There are too many splits to try them all; this is the most even one found.")
+        note(
+            "There are too many splits to try them all; this is the most even one found. "
+            "Another seed may find a better one."
+        )
     return dict(zip(names, np.repeat(split, sizes).tolist(), strict=True))
 
 

@@ -62,7 +62,9 @@ class FittedField:
             lineups, copies = self._by_size[teams]
             remarks += _mismatch(teams, min(sizes), max(sizes), copies)
         if squad not in (None, round(players)):
-            remarks.append(f"its teams of {squad} give way to the log's, of {round(players)}")
+            remarks.append(
+                f"it is for teams of {squad}, and is played by the log's teams of {round(players)}"
+            )
         draws = snapshot_of(self.ratings).state.draw_propensity
         entrants = FittedEntrants(teams, lineups, self.pool, self.model, self.kills, players, draws)
         return entrants, remarks
@@ -88,12 +90,20 @@ class FittedField:
 
 
 def _mismatch(teams: int, low: int, high: int, copies: bool) -> list[str]:
-    cures = ["a smaller one is filled from several matches"] * (low < teams)
-    cures += ["a larger one loses teams at random"] * (high > teams)
-    cures += ["some teams play as copies, as there are too few"] * copies
+    """How a run comes by so many `teams`, where the log's matches have from `low` to `high`."""
+    ways = []
+    if low < teams:
+        ways.append("is filled from several matches")
+    if high > teams:
+        ways.append("loses teams at random")
+    if not ways:
+        return []
     have = f"{low} to {high}" if low < high else low
-    remark = f"it takes {teams} teams and the log's lobbies have {have}, so "
-    return [remark + ", and ".join(cures)] if cures else []
+    remark = f"it takes {teams} teams and the log's matches have {have}, so a run's field "
+    remark += " or ".join(ways)
+    if copies:
+        remark += ". Some teams play as copies, since the log has too few"
+    return [remark + ". To choose the teams yourself, give --teams"]
 
 
 def fit_field(
@@ -118,7 +128,7 @@ def fit_field(
     untuned = all(getattr(system, each.name) == each.default for each in fields(system))
     if untuned and not unlearned(system):
         note(
-            f"{system.key}'s defaults may be far from this log's amount of luck. "
+            f"With its default settings, {system.key} may make favourites too sure or too unsure. "
             "Give the settings that `placings tune` finds, or use the default system."
         )
     past = snapshot.engine.forecast(snapshot.start, log)

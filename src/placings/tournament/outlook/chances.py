@@ -99,7 +99,10 @@ def chances_of(
     entrants = entrants_of(standing.contest, standing.progress, ratings)
     rest = Rest.of(standing.progress)
     if (plan := plan_for(rest, standing.progress, past)) is None:
-        note("There are no chances: the format has no `points`, and no game has a score yet.")
+        note(
+            "There are no chances: the format has no `points`, and no game has a score yet. "
+            "For chances now, give it points by place."
+        )
         return None
     played = playing.play(entrants, plan._replace(next_games=_next_games(rest.board)))
     state = f"The event is not over after {count(standing.games, 'game')}"

@@ -27,7 +27,10 @@ def entrants_of(
     """`ratings` are None if no match has been played."""
     line_ups = _line_ups(contest, len(progress.counted), ratings)
     if ratings is None:
-        note("No match comes before this event, so its teams count as equal.")
+        note(
+            "No match comes before this event, so its teams count as equal. To tell them apart, "
+            "give a file of earlier results too."
+        )
         entrants = equal_entrants(len(line_ups), contest.format.squad or max(map(len, line_ups)))
     else:
         entrants = _rated(progress, ratings, line_ups, kill_settings)

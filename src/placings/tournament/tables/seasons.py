@@ -85,14 +85,18 @@ def tables_for(format: Format, log: MatchLog, matches: pl.DataFrame) -> list[Sea
     first, *later = stages_of(format)
     if later or not first.fixed:
         note(
-            f"A season's games all score as in the first stage of {format.name}, and none ends it."
+            f"A season's table scores every game as the first stage of {format.name} does, with no "
+            "match point. For one event under all of its rules, give --event."
         )
     stage = endless(first)
     note_gaps([stage], played)
     events, games = events_in(matches), {game.number: game for game in played}
     longest = events["number"].list.len().to_numpy().max()
     if longest <= (stage.best_games or 0):
-        note(f"best_games is for each event, and none has more than {count(longest, 'game')}.")
+        note(
+            "best_games drops no game: it applies within each event or day, and none has more than "
+            f"{count(longest, 'game')}. To apply it to several days, give them one `event`."
+        )
     return [_table(format, section, games) for section in events.partition_by("season", "division")]
 
 
