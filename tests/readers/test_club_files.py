@@ -2,6 +2,7 @@
 
 import json
 
+import numpy as np
 import polars as pl
 import pytest
 
@@ -206,6 +207,21 @@ def test_the_order_of_a_cross_tables_rows_has_no_effect(read, home_and_away):
     assert said(log, "shows no order of play") and not said(log, "file order")
     for names in "fedcba", "cafbed":
         assert results(table(names)) == results(log)
+
+
+def test_a_cross_tables_list_follows_the_points_alone(save, cli):
+    size, chance = 30, np.random.default_rng(0)
+    upper = np.triu(chance.choice([0, 0.5, 1], (size, size)), 1)
+    shares = upper + np.tril(1 - upper.T, -1)
+    rows = [
+        ",".join([f"p{row}", *("" if at == row else f"{cell:g}" for at, cell in enumerate(cells))])
+        for row, cells in enumerate(shares)
+    ]
+    path = save("\n".join([",".join(["Name", *map(str, range(1, size + 1))]), *rows]))
+    listed = cli("rate", str(path), "--format", "csv").csv()
+    points = np.array([shares[int(player[1:])].sum() for player in listed["player"]])
+    assert (np.diff(points) <= 0).all()
+    assert np.abs(np.diff(listed["rating"].to_numpy()))[np.diff(points) == 0].max() < 0.1
 
 
 def test_a_bare_result_among_home_and_away_scores(read, refusal):

@@ -51,6 +51,7 @@ class MatchLog:
     schedule: Schedule | None = None  # of the settings of a league that tunes itself
     initial: tuple[StartingRatings, ...] = ()  # a league's, in the order that it got them
     ranked_by_score: bool = False  # whether a source had scores and no places
+    unordered: bool = False  # whether the order of all matches is made up, as for a cross table
     finish: Ints = field(init=False)  # for each match, its teams (from 0) in finishing order
     place: Floats = field(init=False)  # for each team, from 1; ties share the mean place
 
@@ -176,6 +177,7 @@ class MatchLog:
             self.schedule and self.schedule.without_first(self.microseconds[:start]),
             self.initial,
             self.ranked_by_score,
+            self.unordered,
         )
 
     def until(self, moment: Moment) -> "MatchLog":

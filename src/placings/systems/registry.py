@@ -9,6 +9,7 @@ from placings.engine.settings import given, if_not_stored, number_in, refuse_gon
 from placings.engine.spec import class_with_key
 from placings.errors import PlacingsError, did_you_mean
 from placings.log import MatchLog
+from placings.log.match_log import WITHOUT_ORDER
 from placings.ratings.ratings import load as load
 from placings.ratings.system import System
 from placings.systems.column import Column
@@ -92,6 +93,8 @@ def _settings_in(
 
 def system_for(log: MatchLog, asked: str | System | None = None, default: str = DEFAULT) -> System:
     """The system that was asked for, else a league file's own, else the default."""
+    if log.unordered and default == DEFAULT:
+        default = WITHOUT_ORDER
     if asked or not log.system:
         return parse_system(asked or default)
     own = parse_system(log.system)  # in which every setting that the league stored is given
