@@ -28,7 +28,9 @@ def rating_of(ratings, player):
     return ratings.table().row(by_predicate=pl.col("player") == player, named=True)
 
 
-@pytest.mark.parametrize("system", ["royale", "hindsight", "elo", "glicko", "whr:offset=1900"])
+@pytest.mark.parametrize(
+    "system", ["royale", "hindsight", "elo", "glicko", "whr", "whr:offset=1900"]
+)
 def test_a_league_gives_what_a_fit_from_the_same_ratings_gives(system, address):
     league = League.init(address("a.league"), system, initial=LAST_YEAR)
     moved = league.add(table := season(30))

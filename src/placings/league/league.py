@@ -11,7 +11,7 @@ from placings.errors import PlacingsError, note
 from placings.league import index
 from placings.league.changes.corrections import merging, record, voiding
 from placings.league.changes.seasons import check_online, starting, taking_back, tiering
-from placings.league.changes.starting import read_for, store_initial
+from placings.league.changes.starting import read_for, read_for_new_league, store_initial
 from placings.league.changes.zones import change_zone
 from placings.league.checks import check_fit, check_matches
 from placings.league.database import store_at, transaction
@@ -69,10 +69,11 @@ class League:
             rules: As in `set`.
             initial: Starting ratings, as in `set`. Under `royale`, newcomers start at their mean.
         """
-        system = parse_system(system)
+        system, starting_ratings = parse_system(system), None
+        if initial is not None:
+            system, starting_ratings = read_for_new_league(system, initial)
         change = {"action": "init", "system": fixed(system), "set": choices(timezone, title, rules)}
         change["id"] = secrets.token_hex(8)  # by which a backup is known to be this league's
-        starting_ratings = None if initial is None else read_for(system, initial)
         with store_at(path).creating() as database:
             record_changes(database, [change])
             index.rebuild(database)

@@ -5,7 +5,7 @@ from typing import Any
 
 import polars as pl
 
-from placings.engine.starting.lists import scale_mismatch, start_of
+from placings.engine.starting.lists import at_level_of, scale_mismatch, start_of
 from placings.engine.starting.scales import needs_converting, sides
 from placings.errors import PlacingsError, count, some
 from placings.league import index
@@ -22,7 +22,18 @@ from placings.readers.initial import read_initial
 
 def read_for(system: System, source: Any) -> pl.DataFrame:
     """Starting ratings from a file or a frame, if `system` can start from them."""
+    return _checked(system, read_initial(source), source)
+
+
+def read_for_new_league(system: System, source: Any) -> tuple[System, pl.DataFrame]:
+    """The same, and `system` with its newcomers at their level, as only a new league can be."""
     table = read_initial(source)
+    if not table.is_empty():
+        system = at_level_of(system, StartingRatings(table))
+    return system, _checked(system, table, source)
+
+
+def _checked(system: System, table: pl.DataFrame, source: Any) -> pl.DataFrame:
     try:
         if table.is_empty():
             raise PlacingsError("Nobody has a rating. Fill in that column.")
