@@ -178,7 +178,11 @@ def test_a_league_remembers_its_title_and_rules(cli, tmp_path):
     assert shown == "timezone: UTC\ntitle: Night Owls\nmin_matches: 3\npoints: algs\n"
     league.set(rules={"min_matches": None})
     about = {"title": "Night Owls", "rules": {"points": "algs"}, "former_names": {"Ana": "ana"}}
-    assert placings.read(path).about == about | {"published": {}, "published_under": {}}
+    assert placings.read(path).about == about | {
+        "published": {},
+        "published_under": {},
+        "tuned": {},
+    }
     with unchanged(league):
         league.set(title="Night Owls")
     for bad in {"timezone": "Mars"}, {"rules": {"min_match": 1}}, {"rules": {"min_matches": -1}}:

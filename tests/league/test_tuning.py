@@ -210,6 +210,23 @@ def test_what_predicts_a_leagues_matches_has_not_seen_them(league):
     assert losses(placings.read(other.path)).to_list() == pytest.approx(losses(log)[:50].to_list())
 
 
+@pytest.mark.parametrize("system", ["elo", "whr"])
+def test_settings_tuned_by_hand_have_not_seen_the_matches_that_they_predict(system, tmp_path):
+    def tuned_on(name, sheet):
+        league = League.init(tmp_path / name, system)
+        league.add(sheet)
+        league.tune()
+        log = placings.read(league.path)
+        losses = placings.compare(log).per_match().filter(system=system)["log_loss"]
+        return league.system, losses.to_list(), league.system.before_each_match(log)["rating"]
+
+    whole, whole_losses, whole_ratings = tuned_on("whole.league", TABLE)
+    half, half_losses, half_ratings = tuned_on("half.league", sheets(50)[0])
+    assert whole != half
+    assert half_losses == pytest.approx(whole_losses[:50])
+    assert half_ratings.to_list() == pytest.approx(whole_ratings[: len(half_ratings)].to_list())
+
+
 def test_tuning_by_hand_rates_the_past_anew_and_says_who_moved(league, caplog):
     for sheet in sheets(15, 15, 40):
         league.add(sheet)

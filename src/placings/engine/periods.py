@@ -28,6 +28,21 @@ def before_tuning(system: Kind, log: MatchLog) -> Kind:
     return with_values(system, dict.fromkeys(schedule.chosen)) if schedule else system
 
 
+def tuned_by_hand(system: SystemSpec, log: MatchLog) -> list[str]:
+    """The other settings that have seen `log`: those that `league tune` gave to this system."""
+    tuned = log.about.get("tuned", {})
+    is_the_leagues = (log.system or "").partition(":")[0] == system.key
+    if is_the_leagues and tuned.items() <= values_of(system).items():
+        return list(tuned)
+    return []
+
+
+def untuned(system: Kind, log: MatchLog) -> Kind:
+    """`system` as the keeper gave it, with nothing that its league has chosen on `log`."""
+    defaults = {name: getattr(type(system), name) for name in tuned_by_hand(system, log)}
+    return with_values(before_tuning(system, log), defaults)
+
+
 def periods_in(system: Kind, log: MatchLog) -> Iterator[tuple[range, Kind]]:
     """The log's matches from first to last, in stretches, each with the system that rates it."""
     schedule = schedule_for(system, log)

@@ -14,7 +14,7 @@ from placings.engine.calibration import calibrate
 from placings.engine.calibration.doublings import scheduled, trace_on_schedule
 from placings.engine.engine import forecast_in
 from placings.engine.model import too_large_for
-from placings.engine.periods import before_tuning, schedule_for
+from placings.engine.periods import periods_in, schedule_for, tuned_by_hand
 from placings.engine.replay import Trace
 from placings.engine.settings import tunable, unlearned
 from placings.engine.starting.lists import scale_mismatch, start_for
@@ -27,7 +27,7 @@ from placings.jobs import run_jobs
 from placings.kernels import Floats, Records
 from placings.log import MatchLog
 from placings.ratings.system import System
-from placings.systems.registry import SYSTEMS, parse_system
+from placings.systems.registry import SYSTEMS, parse_system, system_for
 
 Systems = Sequence[System | str | tuple[str, System | str]] | Mapping[str, System | str]
 _PAIRS_A_JOB = 4_000_000
@@ -59,15 +59,10 @@ def entrants(log: MatchLog, systems: Systems | System | None, tune: bool) -> dic
         systems = list(systems.items())
     if systems is None or not (systems := list(systems)):
         if log.system and not tune:
-            own = parse_system(log.system)
+            own = system_for(log)
             labelled[own.key] = own
-            if schedule_for(own, log):
+            if schedule_for(own, log) or tuned_by_hand(own, log):
                 note(f"{own.key} chooses its settings at each doubling, from earlier matches only.")
-            else:
-                note(
-                    f"{own.key} has the league's settings. If `league tune` chose them, it saw the "
-                    "scored matches; --tune gives a fair test."
-                )
         systems = _default(log, without=list(labelled))
     for entry in systems:
         name, given = entry if isinstance(entry, tuple) else (entry, entry)
@@ -130,11 +125,11 @@ def backtest(
 ) -> Backtest:
     """Score `system` on the matches of `log` from `first` on."""
     start = start_for(system, log)
-    if schedule_for(system, log):  # a league's own settings have seen the matches that they rate
-        system, log = scheduled(before_tuning(system, log), log, start)
+    if schedule_for(system, log) or tuned_by_hand(system, log):  # which have seen the matches
+        system, log = scheduled(system, log, start)
     engine = engine_of(system)
     trace = trace_on_schedule(system, start, log, Trace.blank(teams=log.teams.height))
-    forecast = forecast_in(trace, engine.model)
+    forecast = _with_each_periods_sharpness(forecast_in(trace, engine.model), system, log)
     if not np.isfinite(forecast.strength).all():
         raise PlacingsError(f"{system} gives strengths that are not finite. Use milder settings.")
 
@@ -148,6 +143,15 @@ def backtest(
     parts = [range(start, min(start + step, len(log))) for start in range(first, len(log), step)]
     scores = run_jobs(score, parts, f"Scoring {system.key}", executor)
     return Backtest(system, start, log, forecast, np.concatenate(scores))
+
+
+def _with_each_periods_sharpness(forecast: Forecast, system: System, log: MatchLog) -> Forecast:
+    """A forecast has the last period's sharpness, so the earlier ones' go into their strengths."""
+    for matches, then in periods_in(system, log):
+        if (noise := model_of(then).noise_model) and noise.sharpness != forecast.model.sharpness:
+            teams = slice(log.team_start[matches.start], log.team_start[matches.stop])
+            forecast.strength[teams] *= noise.sharpness / forecast.model.sharpness
+    return forecast
 
 
 def chance_backtest(log: MatchLog, first: int, weights: str) -> Records:

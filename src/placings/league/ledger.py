@@ -251,12 +251,13 @@ class Ledger(Decisions):
         matches = versions.join(sizes, on=ENTRY, maintain_order="left").select(*OF_MATCH, "size")
         return {"void_matches": matches, "void_players": players.to_list()}
 
-    def _tuned_by_hand(self) -> list[str]:
+    def _tuned_by_hand(self) -> dict[str, float]:
         """The settings that `league tune` has chosen, and that no `schedule` tells of."""
         if self.engine is None or self.settled["action"] != "tune":
-            return []
-        system = self.engine.system
-        return [name for name in tunable(system) if name not in learned_by_itself(system)]
+            return {}
+        system, values = self.engine.system, self.engine.model.values
+        by_itself = learned_by_itself(system)
+        return {name: values[name] for name in tunable(system) if name not in by_itself}
 
     def log(self) -> MatchLog:
         """The matches that count, and all that the keeper has decided about them."""

@@ -148,7 +148,7 @@ def trace_ahead(
     Returns the last settings, and the log with the schedule of the earlier ones.
     """
     system, _, start = _start(system, initial, log)
-    system, log = scheduled(before_tuning(system, log), _checked(system, log), start)
+    system, log = scheduled(system, _checked(system, log), start)
     return system, log, trace_on_schedule(system, start, log, trace)
 
 

@@ -53,7 +53,11 @@ def _panels(result: FormatComparison) -> list[Any]:
         if swept := swept_rule(result):
             data = _banded(table, name, format=pl.col("format"), x=pl.col(swept))
             whole = (data["x"] % 1 == 0).all()
-            x = alt.X("x:Q", title=summary.rule_of(swept)).scale(zero=False).axis(tickMinStep=int(whole))
+            x = (
+                alt.X("x:Q", title=summary.rule_of(swept))
+                .scale(zero=False)
+                .axis(tickMinStep=int(whole))
+            )
             panels.append(_curves(data, x, title, style, points=True))
             continue
         title = f"{title}, ± 2 standard errors"

@@ -10,7 +10,13 @@ import numpy as np
 
 from placings.engine.calibration.calibration import calibrate
 from placings.engine.engine import engine_of
-from placings.engine.periods import periods_in, schedule_for, without_schedule
+from placings.engine.periods import (
+    periods_in,
+    schedule_for,
+    tuned_by_hand,
+    untuned,
+    without_schedule,
+)
 from placings.engine.replay import Trace
 from placings.engine.settings import unlearned, values_of, with_values
 from placings.engine.spec import Kind, SystemSpec
@@ -32,9 +38,11 @@ def next_choice(seen: int) -> int:
 def scheduled(system: Kind, log: MatchLog, start: State) -> tuple[Kind, MatchLog]:
     """`system` with its last settings, and `log` with the earlier ones.
 
-    No match is rated under settings that have seen it.
+    No match is rated under settings that have seen it, so those of a league are chosen again.
     """
-    if not (names := unlearned(system)):
+    by_hand = tuned_by_hand(system, log)
+    system = untuned(system, log)
+    if not (names := unlearned(system) + by_hand):
         return system, log
     tuned, seen = with_values(system, {name: values_of(system)[name] for name in names}), 0
     earlier: list[Period] = []

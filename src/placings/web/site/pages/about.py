@@ -4,11 +4,9 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from placings.engine.periods import before_tuning
-from placings.engine.settings import declared, unlearned, with_values
+from placings.engine.periods import tuned_by_hand, untuned
+from placings.engine.settings import declared, unlearned
 from placings.evaluation.comparison import WORSE, compare
-from placings.ratings.system import System
-from placings.systems.registry import system_for
 from placings.web.site.context import SiteContext, once_for_each_site
 from placings.web.site.files import File, Files, Page
 
@@ -30,28 +28,17 @@ def about_files(site: SiteContext, wanted: str | None) -> Files:
 
 
 def _about(site: SiteContext) -> Page:
-    given = _as_given(site)
+    given = untuned(site.given, site.log)
     tunable = {key.partition("[")[0] for key, each in declared(given).items() if each.tune}
     # The reader of a large live site does not wait for the test.
     is_under_way = site.earlier_study is not None and not accuracy_of.is_made(site.studied)
     values = {
         "accuracy": None if is_under_way else accuracy_of(site.studied),
-        "learned": bool(unlearned(given) or _tuned_by_hand(site)),
+        "learned": bool(unlearned(given) or tuned_by_hand(site.given, site.log)),
         # Nothing says where the settings that somebody gave come from.
         "may_be_tuned": any(getattr(given, name) != getattr(type(given), name) for name in tunable),
     }
     return Page("site/about.html", values)
-
-
-def _as_given(site: SiteContext) -> System:
-    """The system without the settings that its league has chosen, on the matches of the test."""
-    defaults = {name: getattr(type(site.given), name) for name in _tuned_by_hand(site)}
-    return with_values(before_tuning(site.given, site.log), defaults)
-
-
-def _tuned_by_hand(site: SiteContext) -> list[str]:
-    is_the_leagues = site.given == system_for(site.log)
-    return list(site.log.about.get("tuned", ())) if is_the_leagues else []
 
 
 @once_for_each_site
@@ -59,7 +46,9 @@ def accuracy_of(site: SiteContext) -> Accuracy | None:
     """How well the log's second half was predicted; None if that cannot be told yet."""
     if len(site.log) < _FEWEST:
         return None
-    comparison = compare(site.log, [_as_given(site)], start=0.5, tune=bool(_tuned_by_hand(site)))
+    # A league's own choices of settings have seen the matches of the test.
+    was_tuned = bool(tuned_by_hand(site.given, site.log))
+    comparison = compare(site.log, [untuned(site.given, site.log)], start=0.5, tune=was_tuned)
     score, chance = comparison.table().to_dicts()
     if None in (score["pairwise"], score["pairwise_high"]):
         return None
