@@ -292,14 +292,14 @@ def compile_replay(expect: Step, update: Step) -> Any:
                 workspace.now[0] = workspace.kept_now[0]
                 continue
 
-            if len(teams) == 2:
-                _count_draws(teams, logged_place[first_team:], workspace.settings, workspace.now)
             ranked = workspace.ranked[: len(teams)]
             results = log.results[first - skipped : last - skipped]
             _rank(teams, log.finish[first_team:], log.place[first_team:], ranked)
             _show_results(results, workspace.stats_cells)
             update(settings, Lobby(ranked, players, stats, now, results, first, own))
             _hide_results(results, workspace.stats_cells)
+            if len(teams) == 2:  # only now, so that `update` has the ν that the forecast had
+                _count_draws(teams, logged_place[first_team:], workspace.settings, workspace.now)
             if now.anchored:
                 _hold_anchors(players, pool, seats)
             if len(trace.after):
