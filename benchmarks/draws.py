@@ -1,7 +1,8 @@
 """Whether the chances of a win, a draw and a loss come true, on the second half of football.
 
 Run `python -m benchmarks.draws`, or name systems. Settings are tuned on the first half, and each
-forecast comes from `annotate`, which sees only earlier matches.
+forecast comes from `annotate`, which sees only earlier matches. The log is rated with its scores,
+and then from wins, draws and losses alone.
 """
 
 import logging
@@ -50,19 +51,24 @@ def reliability(sides: pl.DataFrame) -> pl.DataFrame:
     return sides.group_by(bin=(pl.col("win") * BINS).floor()).agg(**columns).sort("bin").drop("bin")
 
 
-def main() -> None:
-    logging.getLogger("placings").setLevel(logging.ERROR)
-    rows = pl.read_csv(REAL_LOGS / "football.csv.gz")
-    found = {system: forecasts(rows, system) for system in sys.argv[1:] or SYSTEMS}
+def print_tables(title: str, rows: pl.DataFrame, systems: list[str]) -> None:
+    found = {system: forecasts(rows, system) for system in systems}
     scores = []
     for system, sides in found.items():
         draws = sides["draw"].mean(), (sides["result"] == "draw").mean()
         scores.append([system, f"{three_way_log_loss(sides):.4f}", *(f"{d:.1%}" for d in draws)])
-    print_table(["System", "log loss", "draws forecast", "real"], scores)
+    print_table([title, "log loss", "draws forecast", "real"], scores)
     for system, sides in found.items():
         table = reliability(sides)
         lines = [[f"{size:,}", *(f"{x:.1%}" for x in shares)] for size, *shares in table.rows()]
         print_table([f"{system}: sides", *table.columns[1:]], lines)
+
+
+def main() -> None:
+    logging.getLogger("placings").setLevel(logging.ERROR)
+    rows, systems = pl.read_csv(REAL_LOGS / "football.csv.gz"), sys.argv[1:] or SYSTEMS
+    print_tables("With scores", rows, systems)
+    print_tables("Without scores", rows.drop("score"), systems)
 
 
 if __name__ == "__main__":
