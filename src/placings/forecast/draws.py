@@ -9,7 +9,7 @@ is ν √(p q) times as likely as a decision, which gives the propensity to draw
 
     ν = the number of draws / the sum of √(p q) over the matches that were decided
 
-Until the first draw ν is 0, and no chance changes.
+Until the first draw ν is 0, and no chance changes. royale and hindsight also learn by this model.
 """
 
 import math
@@ -19,7 +19,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from placings.forecast.chances import top_chances
-from placings.forecast.pairs import Forecast, chance_ahead
+from placings.forecast.pairs import Forecast, NoiseModel, chance_ahead
 from placings.kernels import Floats, Ints, Records, inline, kernel, record
 from placings.log import MatchLog
 
@@ -45,14 +45,24 @@ def count_result(tally: Records, ahead: float, drawn: bool, weight: float) -> No
     sums.tally_of_decisions = kept * sums.tally_of_decisions + weight * evenness * (not drawn)
 
 
+def as_tallied(model: NoiseModel) -> NoiseModel:
+    """How the tally's chances come about. `sharpness` must not reach any rating through ν."""
+    return model._replace(sharpness=1.0) if model.rates_by_propensity else model
+
+
+def propensity_from(draws: Any, decisions: Any) -> Any:
+    """ν from the two sums. It takes numbers or arrays, and can be compiled."""
+    return draws / (decisions + _PRIOR_DECISIONS)
+
+
 def propensity_of(tally: Records) -> Floats:
     """ν, for each of some records that have the fields of `TALLY`."""
-    return np.asarray(tally["tally_of_draws"] / (tally["tally_of_decisions"] + _PRIOR_DECISIONS))
+    return np.asarray(propensity_from(tally["tally_of_draws"], tally["tally_of_decisions"]))
 
 
 def propensity_after(draws: int, decided: int) -> float:
     """ν after so many games between even sides."""
-    return draws / (decided / 2 + _PRIOR_DECISIONS)
+    return float(propensity_from(draws, decided / 2))
 
 
 def draw_chance(ahead: Any, propensity: Any) -> Any:
@@ -96,7 +106,8 @@ def draws_in(
         for name in TALLY:
             tallies[name][0] = earlier[name][0]
     drawn = log.place[first] == log.place[first + 1]
-    _follow_results(forecast, first, drawn, weight, ahead, tallies)
+    tallied = forecast._replace(model=as_tallied(forecast.model))
+    _follow_results(forecast, tallied, first, drawn, weight, ahead, tallies)
     draw = np.full(len(log.place), np.nan)
     draw[first] = draw[first + 1] = draw_chance(ahead, propensity_of(tallies[:-1]))
     return draw
@@ -109,6 +120,7 @@ def _first_of_two_sides(log: MatchLog) -> Ints:
 @kernel(allocates=False)
 def _follow_results(
     forecast: Forecast,
+    tallied: Forecast,
     first: Ints,
     drawn: NDArray[np.bool_],
     weight: Floats,
@@ -119,7 +131,8 @@ def _follow_results(
     for match in range(len(first)):
         ahead[match] = chance_ahead(forecast, first[match], first[match] + 1)
         tallies[match + 1] = tallies[match]
-        count_result(tallies[match + 1 :], ahead[match], drawn[match], weight[match])
+        counted = chance_ahead(tallied, first[match], first[match] + 1)
+        count_result(tallies[match + 1 :], counted, drawn[match], weight[match])
 
 
 def place_with_draws(place: Floats, draw: Floats | float) -> Floats:

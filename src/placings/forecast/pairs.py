@@ -17,6 +17,7 @@ class NoiseModel(NamedTuple):
     sharpness: float = 1.0  # a factor on every difference in strength
     race: float = 1.0  # the share of lobbies in which winners are picked first (Gumbel noise)
     elimination: float = 0.0  # the share in which losers drop out first; the rest is symmetric
+    rates_by_propensity: bool = False  # whether the ratings depend on the ν of `draws.py`
 
 
 class Forecast(NamedTuple):

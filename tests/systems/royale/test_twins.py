@@ -21,21 +21,24 @@ def fixed(kind, **settings):
     return with_values(system, values_of(system))
 
 
-def matches_of(sizes, count=24, joining=0.4):
+def matches_of(sizes, count=24, joining=0.4, draws=0.0):
     """Random results in a pool that grows, so that newcomers meet known players."""
     chance, matches = np.random.default_rng(2), []
+    drawn = np.random.default_rng(3).random(count) < draws
     for number in range(count):
         pool = [f"p{at:02}" for at in range(sum(sizes) + 2 + int(joining * number))]
         seated = chance.choice(pool, sum(sizes), replace=False)
         teams = np.split(seated, np.cumsum(chance.permutation(sizes))[:-1])
-        matches.append(([team.tolist() for team in teams], chance.choice(["x", "y"])))
+        matches.append(
+            ([team.tolist() for team in teams], chance.choice(["x", "y"]), drawn[number])
+        )
     return matches
 
 
 def log_of(matches):
     rows = [
-        (number, place, player, place, mode)
-        for number, (teams, mode) in enumerate(matches)
+        (number, place, player, 1 if drawn else place, mode)
+        for number, (teams, mode, drawn) in enumerate(matches)
         for place, team in enumerate(teams, 1)
         for player in team
     ]
@@ -64,6 +67,14 @@ def test_the_smoother_agrees_with_its_twin(sizes, context):
     assert_history(system.fit(log_of(matches)), *twin.smooth(system, matches))
 
 
+@pytest.mark.parametrize("sizes", [[1, 1], [2, 3]], ids=["duels", "teams"])
+@pytest.mark.parametrize("draws", [0.35, 0.9])
+@pytest.mark.parametrize(("kind", "slowly"), [(Royale, twin.filter_), (Hindsight, twin.smooth)])
+def test_both_agree_with_their_twins_where_sides_draw(sizes, draws, kind, slowly):
+    system, matches = fixed(kind, **SETTINGS), matches_of(sizes, draws=draws)
+    assert_history(system.fit(log_of(matches)), *slowly(system, matches))
+
+
 @EVERY_SHAPE
 @pytest.mark.parametrize(("kind", "within"), [(Hindsight, 0.15), (Royale, 0.35)])
 def test_both_come_near_the_exact_posterior(sizes, kind, within):
@@ -74,7 +85,7 @@ def test_both_come_near_the_exact_posterior(sizes, kind, within):
     names = table["player"].to_list()
     skills = np.random.default_rng(0).normal(1500, 120, (200_000, len(names)))
     log_weight = np.zeros(len(skills))
-    for teams, _ in matches:
+    for teams, *_ in matches:
         strengths = [skills[:, list(map(names.index, team))].mean(axis=1) for team in teams]
         log_weight += twin.log_likelihood(system, np.stack(strengths, axis=1))
     weight = np.exp(log_weight - np.logaddexp.reduce(log_weight))

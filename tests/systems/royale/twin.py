@@ -1,10 +1,11 @@
 """The model of docs/reference/model.md with dense matrices, and derivatives by finite differences.
 
-A match is a list of teams in finishing order, and has a mode. There are no times, so a player's
-k-th match is on their day k. There are no great upsets either.
+A match is a list of teams in finishing order, has a mode, and may be a draw if the teams are two.
+There are no times, so a player's k-th match is on their day k. There are no great upsets either.
 """
 
 import math
+from functools import partial
 
 import numpy as np
 from scipy.optimize import brentq
@@ -22,10 +23,34 @@ def log_likelihood(system, strengths):
     return system.places * (system.race * picks(x) + (1 - system.race) * picks(-x[..., ::-1]))
 
 
-def derivatives(system, strengths):
+def duel_log_likelihood(system, strengths, drawn, propensity):
+    """Davidson's, less ln ν for a draw: that moves no rating, and ν may be 0."""
+    first, second = np.moveaxis(np.exp((strengths - strengths.mean()) / SCALE), -1, 0)
+    between = np.sqrt(first * second)
+    total = first + propensity * between + second
+    return system.places * np.log((between if drawn else first) / total)
+
+
+class Tally:
+    """The draws and decisions of the matches so far, which give ν."""
+
+    def __init__(self):
+        self.draws = self.decisions = 0.0
+
+    def propensity(self):
+        return self.draws / (self.decisions + 1.5)
+
+    def count(self, strength, variance, drawn):
+        g = 1 / math.sqrt(1 + 3 * variance.sum() / (math.pi * SCALE) ** 2)
+        ahead = 1 / (1 + math.exp(-g * (strength[0] - strength[1]) / SCALE))
+        self.draws = 0.999 * self.draws + drawn
+        self.decisions = 0.999 * self.decisions + (not drawn) * math.sqrt(ahead * (1 - ahead))
+
+
+def derivatives(likelihood, strengths):
     """Each team's gradient and curvature."""
     nudges = 0.25 * np.eye(len(strengths))
-    up, mid, down = (log_likelihood(system, strengths + sign * nudges) for sign in (1, 0, -1))
+    up, mid, down = (likelihood(strengths + sign * nudges) for sign in (1, 0, -1))
     return (up - down) / 0.5, (2 * mid - up - down) / 0.0625
 
 
@@ -36,12 +61,15 @@ def step_together(gradient, curvature, variance):
     return g - h * g.sum() / h.sum(), h * (1 - h / h.sum())
 
 
-def team_steps(system, strength, variance):
+def team_steps(system, strength, variance, drawn, tally):
+    """Each team's step and narrowing. A match of two then goes into the `tally`."""
     if len(strength) > 2:
-        return step_together(*derivatives(system, strength), variance)
+        return step_together(*derivatives(partial(log_likelihood, system), strength), variance)
+    likelihood = partial(duel_log_likelihood, system, drawn=drawn, propensity=tally.propensity())
+    tally.count(strength, variance, drawn)
 
     def at(lead):
-        gradient, curvature = derivatives(system, np.array([lead, 0.0]))
+        gradient, curvature = derivatives(likelihood, np.array([lead, 0.0]))
         return gradient[0], curvature[0]
 
     lead, doubt = strength[0] - strength[1], variance.sum()
@@ -55,9 +83,10 @@ class Rows:
 
     def __init__(self, system, matches):
         self.system = system
+        self.drawn = [drawn for *_, drawn in matches]
         seats = [
             (number, place, player, mode)
-            for number, (teams, mode) in enumerate(matches)
+            for number, (teams, mode, _) in enumerate(matches)
             for place, team in enumerate(teams)
             for player in team
         ]
@@ -110,11 +139,12 @@ class Rows:
                         company[row] += system.mates * (rating[mates].mean() - levels[-1])
         return system.start + system.progress * self.turnover + company[self.first] + self.practice
 
-    def steps(self, rows, mean, variance):
+    def steps(self, rows, mean, variance, tally):
         """The step and the narrowing of each seat of one match."""
         team, size = self.team[rows], np.bincount(self.team[rows])
         strength = np.bincount(team, mean) / size - self.system.short * np.log2(size.max() / size)
-        step, narrowing = team_steps(self.system, strength, np.bincount(team, variance) / size**2)
+        doubt, drawn = np.bincount(team, variance) / size**2, self.drawn[self.match[rows[0]]]
+        step, narrowing = team_steps(self.system, strength, doubt, drawn, tally)
         return (step / size)[team], (narrowing / size**2)[team]
 
 
@@ -143,8 +173,9 @@ def smooth(system, matches, rounds=150):
     for _ in range(rounds):
         found, variance = cavity(rows.expected(found), rows.own + shared, sites)
         offset, spread = cavity(0 * found, rows.offsets, offset_sites)
+        tally = Tally()
         for seats in rows.of_match():
-            steps = rows.steps(seats, (found + offset)[seats], (variance + spread)[seats])
+            steps = rows.steps(seats, (found + offset)[seats], (variance + spread)[seats], tally)
             sites[:, seats] = _site(found[seats], variance[seats], *steps)
             offset_sites[:, seats] = _site(offset[seats], spread[seats], *steps)
     return rows.player, *_posterior(rows.expected(found), rows.own + shared, *sites)
@@ -157,6 +188,7 @@ def filter_(system, matches):
     found, entry, doubt, rating, variance = np.zeros((5, len(rows.player)))
     untested = dict.fromkeys(rows.player, 1.0)
     m = m_variance = turnover = 0.0
+    tally = Tally()
     for seats in rows.of_match():
 
         def beliefs():
@@ -168,7 +200,7 @@ def filter_(system, matches):
             turnover, entry[new], doubt[new] = rows.turnover[new[0]], m, m_variance
         found[seats] = beliefs()[0][seats]  # the known players, by whom the new are then placed
         mean, before = (each[seats] for each in beliefs())
-        step, narrowing = rows.steps(seats, mean, before)
+        step, narrowing = rows.steps(seats, mean, before, tally)
         sites[:, seats] = _site(mean, before, step, narrowing)
         rating[seats], variance[seats] = (each[seats] for each in beliefs())
 

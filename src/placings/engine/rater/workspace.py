@@ -8,6 +8,7 @@ import numpy as np
 from placings.engine.lobby import TEAM
 from placings.engine.model import Model
 from placings.engine.replay import Columns, Trace, Workspace, compile_replay
+from placings.forecast.draws import as_tallied
 from placings.forecast.pairs import NoiseModel
 from placings.kernels import Records, bound, record
 from placings.log.statistics import STATISTICS
@@ -18,7 +19,7 @@ def workspace_for(model: Model, now: Records, teams: int, players: int) -> Works
     system = model.system
     values = {name: value for name, value in model.values.items() if "[" not in name}
     values |= system.constants()
-    noise = model.noise_model or NoiseModel(sharpness=math.nan)  # for the walk's tally of draws
+    noise = as_tallied(model.noise_model or NoiseModel(sharpness=math.nan))  # for counting draws
     values |= {"noise_sharpness": noise.sharpness, "noise_normal": noise.normal}
     values["_end"] = 0.0  # or numba would take a subclass's settings for those of its parent
     settings = np.array([tuple(values.values())], record([], values))

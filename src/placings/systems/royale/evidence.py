@@ -7,8 +7,11 @@ The same two fields then hold a *step*, in points: it moves a rating of variance
 and takes v² × curvature off v.
 """
 
+import math
+
 from placings.engine.lobby import Lobby
 from placings.engine.plackett_luce import add_derivatives
+from placings.forecast.draws import propensity_from
 from placings.kernels import Floats, Record, fused, inline
 from placings.kernels.exponential import exp
 from placings.systems.royale.prior import SCALE
@@ -18,31 +21,79 @@ MOST_LOG_ODDS = 100.0
 _NEAR_ENOUGH = 1e-6  # in log-odds; what is left over moves a rating less than the smoother notices
 _MOST_STEPS = 50  # only a guard: three are the rule
 
+_propensity_from = inline(propensity_from)
+
+
+@inline
+def draw_propensity(settings: Record, lobby: Lobby) -> float:
+    """The ν by which a match of two sides is learned: that of the matches before it.
+
+    It depends on their order, so `steady` goes without. At 0, a draw counts as half a win.
+    """
+    if settings.steady or not lobby.now.tally_of_draws:
+        return 0.0
+    return float(_propensity_from(lobby.now.tally_of_draws, lobby.now.tally_of_decisions))
+
+
+@inline
+def expected_score(lead: float, propensity: float) -> tuple[float, float]:
+    """What a side with a `lead` in log-odds expects, if a draw scores ½; and the chance of one.
+
+    By Davidson's model of `forecast/draws.py`, win : draw : loss = e^(lead/2) : ν : e^(−lead/2).
+    """
+    lead = min(max(lead, -MOST_LOG_ODDS), MOST_LOG_ODDS)
+    if not propensity:
+        return 1 / (1 + exp(-lead)), 0.0
+    win = exp(lead / 2)
+    total = win + propensity + 1 / win
+    return (win + propensity / 2) / total, propensity / total
+
 
 @fused
-def see_duel(settings: Record, first: Record, second: Record, weight: float) -> None:
+def see_duel(settings: Record, lobby: Lobby) -> None:
     """Add the evidence from the result of two teams, in their finishing order.
 
-    Their lead is one number, so its most probable value x can be found outright, however unsure
-    the ratings are: x = lead + doubt × (result − expected(x)). The evidence is the parabola that
-    fits the log likelihood there. Newton's method cannot overshoot if it starts from x = 0.
+    The log likelihood's gradient is the score less the expected one. Its curvature is the score's
+    variance, which is expected × (1 − expected) − draw/4.
+
+    The teams' lead is one number, so its most probable value x can be found outright, however
+    unsure the ratings are: x = lead + doubt × (result − expected(x)). The evidence is the parabola
+    that fits the log likelihood there. Newton's method cannot overshoot if it starts where the
+    expected score is steepest, on the side of 0 that x is on.
     """
+    first, second = lobby.teams[0], lobby.teams[1]
     lead = (first.strength - second.strength) / SCALE
-    doubt = weight * settings.places * (first.variance + second.variance) / SCALE**2
+    doubt = lobby.now.weight * settings.places * (first.variance + second.variance) / SCALE**2
     result = 0.5 if first.place == second.place else 1.0
-    x, expected = 0.0, 0.5
+    propensity = draw_propensity(settings, lobby)
+
+    x, expected, draw = 0.0, 0.5, 0.0
+    if propensity:
+        x = math.copysign(_steepest_lead(propensity), lead + doubt * (result - 0.5))
+        expected, draw = expected_score(x, propensity)
     for _ in range(_MOST_STEPS):
-        step = (lead + doubt * (result - expected) - x) / (1 + doubt * expected * (1 - expected))
+        slope = 1 + doubt * expected * (1 - expected) - doubt * draw / 4
+        step = (lead + doubt * (result - expected) - x) / slope
         if abs(step) < _NEAR_ENOUGH:
             break
         x += step
-        expected = 1 / (1 + exp(-min(max(x, -MOST_LOG_ODDS), MOST_LOG_ODDS)))
-    curvature = settings.places * expected * (1 - expected)
+        expected, draw = expected_score(x, propensity)
+    curvature = settings.places * expected * (1 - expected) - settings.places * draw / 4
     gradient = settings.places * (result - expected) + curvature * (x - lead)  # at the lead
     first.gradient += gradient
     second.gradient -= gradient
     first.curvature += curvature
     second.curvature += curvature
+
+
+@inline
+def _steepest_lead(propensity: float) -> float:
+    """The lead x at which the expected score rises fastest: 0, unless even sides mostly draw.
+
+    With c = cosh(x/2), the slope is (2 + νc) / (2 (2c + ν)²), which is greatest at c = ν/2 − 4/ν.
+    """
+    cosh = propensity / 2 - 4 / propensity
+    return 2 * math.acosh(cosh) if cosh > 1 else 0.0
 
 
 @inline

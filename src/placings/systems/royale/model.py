@@ -172,7 +172,12 @@ class RoyaleModel(Model):
         # Real winners follow strength more closely than the blend that suits the whole order. The
         # square is a judgement, which leans to the elimination and leaves 0 and 1 as they are.
         race = self.values["race"] ** 2
-        return NoiseModel(sharpness=self.values["sharpness"], race=race, elimination=1 - race)
+        return NoiseModel(
+            sharpness=self.values["sharpness"],
+            race=race,
+            elimination=1 - race,
+            rates_by_propensity=not self.values["steady"],
+        )
 
     def pull(self, players: Records, kept: float) -> None:
         """A soft reset also fades the form, and makes it as uncertain again as a newcomer's."""

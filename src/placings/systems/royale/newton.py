@@ -57,7 +57,7 @@ def step_teams(settings: Record, lobby: Lobby) -> None:
         for team in teams:
             team.gradient = team.statistics_gradient
             team.curvature = team.statistics_curvature
-        see_duel(settings, teams[0], teams[1], lobby.now.weight)
+        see_duel(settings, lobby)
         _step_together(teams, lobby.now.weight)
     else:
         _step_lobby(settings, lobby, level)

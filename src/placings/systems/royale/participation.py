@@ -4,7 +4,7 @@ import math
 
 from placings.engine.lobby import Lobby
 from placings.kernels import Record, inline
-from placings.systems.royale.evidence import MOST_LOG_ODDS
+from placings.systems.royale.evidence import MOST_LOG_ODDS, draw_propensity, expected_score
 from placings.systems.royale.prior import SCALE
 from placings.systems.royale.studio import ABSENT, Studio
 
@@ -119,6 +119,11 @@ def _last_place(settings: Record, lobby: Lobby, own: int, strength: float) -> fl
     # In the elimination, it drops out at the first pick.
     gradient -= (1 - race) * rivals_to_drop / (1 + rivals_to_drop)
     curvature += (1 - race) * rivals_to_drop / (1 + rivals_to_drop) ** 2
+    propensity = draw_propensity(settings, lobby)
+    if len(teams) == 2 and propensity > 0:
+        # Two sides that can draw have the likelihood of `evidence.see_duel` instead.
+        expected, draw = expected_score((strength - teams[1 - own].strength) / SCALE, propensity)
+        gradient, curvature = -expected, expected * (1 - expected) - draw / 4
 
     weight = settings.places * lobby.now.weight / SCALE
     stiffening = 1 + teams[own].variance * curvature * weight / SCALE  # the step's 1 + VH
