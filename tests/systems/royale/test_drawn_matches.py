@@ -13,6 +13,7 @@ from benchmarks.simulated import SCALE
 from placings import Hindsight, Royale
 from placings.engine.settings import values_of, with_values
 from placings.ratings.ratings import snapshot_of
+from placings.systems.royale.model import RoyaleModel
 from tests.logs import by_player, drawn_games, log_of, rows_of
 
 BOTH = pytest.mark.parametrize("kind", [Royale, Hindsight])
@@ -32,9 +33,22 @@ def with_defaults(kind, **settings):
     return with_values(system, values_of(system))
 
 
+@pytest.fixture
+def ratings_as_if_learned(monkeypatch):
+    """Lets starting ratings stand for those that earlier games would have given."""
+    prepared = RoyaleModel.prepared
+
+    def unseeded(model, start):
+        start = prepared(model, start)
+        start.now["seeded"] = 0
+        return start
+
+    monkeypatch.setattr(RoyaleModel, "prepared", unseeded)
+
+
 @BOTH
 def test_the_chances_of_a_clear_favourite_are_the_true_ones(kind):
-    """With a draw learned as half a win, a true 57% was given as 48%."""
+    """With a draw learned as half a win, a true 57% would be given as 48%."""
     games = drawn_games(4000, CHESS)
     tuned = placings.tune(placings.read(games[:4000]), kind())
     favourites = tuned.annotate(games)[4000:].filter(pl.col("true_win") > 0.5)
@@ -54,6 +68,7 @@ def test_a_lead_is_the_odds_of_win_against_loss_however_many_draw(kind, propensi
 @pytest.mark.parametrize("lead", [-1500, -300, 0, 300, 1500])
 @pytest.mark.parametrize("result", [DRAWN, WON], ids=["drawn", "won"])
 @pytest.mark.parametrize("draws", [1, 6, 100])
+@pytest.mark.usefixtures("ratings_as_if_learned")
 def test_the_most_probable_lead_is_found_among_unsure_players(lead, result, draws):
     """Beyond ν = 4, Newton's method would go round in circles if it started from even sides."""
     initial = pl.DataFrame({"player": ["ana", "bo"], "rating": [lead, 0], "deviation": 2000})
@@ -102,15 +117,13 @@ def test_steady_players_get_the_bradley_terry_list_with_a_draw_as_half_a_win():
 
 
 @BOTH
-def test_a_list_begun_from_a_federations_keeps_its_level_and_moves_towards_the_truth(kind):
+def test_a_list_begun_from_a_federations_keeps_its_level_and_its_scale(kind):
     """A federation's lead is an expected score, which among near equals is less by 1 + ν/2."""
-    truth, federation = 1800 + SKILLS, 1800 + SKILLS / (1 + CHESS / 2)
-    initial = pl.DataFrame({"player": NAMES, "rating": federation, "deviation": 50})
-    log = placings.read(drawn_games(1500, CHESS))
-    early, late = (listed(kind().fit(log.between(0, n), initial=initial)) for n in (30, 1500))
-    assert early == pytest.approx(federation, abs=50)
-    assert late.mean() == pytest.approx(1800, abs=10)
-    assert np.std(late - truth) < np.std(federation - truth)
+    federation = 1800 + SKILLS / (1 + CHESS / 2)
+    initial = pl.DataFrame({"player": NAMES, "rating": federation})
+    found = listed(kind().fit(placings.read(drawn_games(8000, CHESS)), initial=initial))
+    assert found.mean() == pytest.approx(1800, abs=10)
+    assert np.polyfit(federation, found, 1)[0] == pytest.approx(1, abs=0.15)
 
 
 @BOTH
@@ -120,6 +133,7 @@ def test_the_first_draws_of_a_tiny_ladder_move_no_idle_player_far(kind):
     assert worlds.largest_idle_move(kind(), log) < 100
 
 
+@pytest.mark.usefixtures("ratings_as_if_learned")
 def test_an_underdog_who_quits_loses_what_staying_to_lose_would_cost():
     """Where draws are common an underdog expects more, so a loss costs more."""
     ratings = {"ana": 1800, "mate": 1800, "bo": 1400, "pal": 1400}

@@ -50,6 +50,8 @@ def migrated_state(stored: StoredState, version: int, engine: Engine) -> StoredS
         parts["extra"].setdefault("head_start", np.zeros_like(parts["extra"]["home"]))
     if engine.system.key == "rif-elo" and "first_event" in parts["now"]:  # which alone founded it
         parts["now"] |= {"founding_event": parts["now"].pop("first_event"), "founders": np.zeros(1)}
+    if engine.system.key in ("royale", "hindsight"):
+        parts["now"].setdefault("seeded", np.zeros(1))
     if engine.system.key == "glicko2":  # whose periods ended only by the calendar
         parts["pool"].setdefault("games", np.zeros(stored.players.height))
     return stored._replace(parts=parts, memory=memory)

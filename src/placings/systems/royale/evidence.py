@@ -28,9 +28,12 @@ _propensity_from = inline(propensity_from)
 def draw_propensity(settings: Record, lobby: Lobby) -> float:
     """The ν by which a match of two sides is learned: that of the matches before it.
 
-    It depends on their order, so `steady` goes without. At 0, a draw counts as half a win.
+    At 0, a draw counts as half a win. That is so under `steady`, since ν depends on the order of
+    the matches. It is so too in a pool that began from starting ratings. A federation's lead means
+    an expected score, and not the odds of win against loss, so its list would be stretched by
+    about 1 + ν/2.
     """
-    if settings.steady or not lobby.now.tally_of_draws:
+    if settings.steady or lobby.now.seeded or not lobby.now.tally_of_draws:
         return 0.0
     return float(_propensity_from(lobby.now.tally_of_draws, lobby.now.tally_of_decisions))
 

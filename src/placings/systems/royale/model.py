@@ -64,6 +64,7 @@ class RoyaleModel(Model):
     def prepared(self, start: State) -> State:
         """Newcomers are taken to be like those with starting ratings, until results say more."""
         if len(start.pool):
+            start.now["seeded"] = 1
             start.pool["arrival"] = -len(start.pool) / 2
             start.now["entry_mean"] = start.pool["rating"].mean() - self.values["start"]
             start.now["entry_variance"] = self.values["deviation"] ** 2

@@ -18,6 +18,7 @@ NEWCOMER_FIELDS = (
     "untested",  # the share of an error in that mean that is still in their rating
 )
 POOL_FIELDS = (
+    "seeded",  # 1 if the pool began from starting ratings
     "arrivals",
     "entry_mean",  # the newcomers' mean, less the setting `start` and less `progressed`
     "entry_variance",
