@@ -20,6 +20,8 @@ BOTH = pytest.mark.parametrize("kind", [Royale, Hindsight])
 NAMES = [f"p{number:02}" for number in range(12)]
 SKILLS = SCALE * np.linspace(-1.2, 1.2, 12)  # those of `drawn_games`
 CHESS = 1.3  # the propensity at which 36% of the club's games are drawn
+# A federation's lead is an expected score, which among near equals is less by 1 + ν/2.
+FEDERATION_LIST = pl.DataFrame({"player": NAMES, "rating": 1800 + SKILLS / (1 + CHESS / 2)})
 DRAWN, WON = {"ana": 1, "bo": 1}, {"ana": 1, "bo": 2}
 
 
@@ -47,11 +49,12 @@ def ratings_as_if_learned(monkeypatch):
 
 
 @BOTH
-def test_the_chances_of_a_clear_favourite_are_the_true_ones(kind):
+@pytest.mark.parametrize("initial", [None, FEDERATION_LIST], ids=["from nothing", "from a list"])
+def test_the_chances_of_a_clear_favourite_are_the_true_ones(kind, initial):
     """With a draw learned as half a win, a true 57% would be given as 48%."""
     games = drawn_games(4000, CHESS)
     tuned = placings.tune(placings.read(games[:4000]), kind())
-    favourites = tuned.annotate(games)[4000:].filter(pl.col("true_win") > 0.5)
+    favourites = tuned.annotate(games, initial=initial)[4000:].filter(pl.col("true_win") > 0.5)
     for outcome in "win", "draw":
         true = favourites[f"true_{outcome}"].mean()
         assert favourites[outcome].mean() == pytest.approx(true, abs=0.025)
@@ -118,12 +121,9 @@ def test_steady_players_get_the_bradley_terry_list_with_a_draw_as_half_a_win():
 
 @BOTH
 def test_a_list_begun_from_a_federations_keeps_its_level_and_its_scale(kind):
-    """A federation's lead is an expected score, which among near equals is less by 1 + ν/2."""
-    federation = 1800 + SKILLS / (1 + CHESS / 2)
-    initial = pl.DataFrame({"player": NAMES, "rating": federation})
-    found = listed(kind().fit(placings.read(drawn_games(8000, CHESS)), initial=initial))
+    found = listed(kind().fit(placings.read(drawn_games(8000, CHESS)), initial=FEDERATION_LIST))
     assert found.mean() == pytest.approx(1800, abs=10)
-    assert np.polyfit(federation, found, 1)[0] == pytest.approx(1, abs=0.15)
+    assert np.polyfit(FEDERATION_LIST["rating"], found, 1)[0] == pytest.approx(1, abs=0.15)
 
 
 @BOTH

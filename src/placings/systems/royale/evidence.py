@@ -11,31 +11,15 @@ import math
 
 from placings.engine.lobby import Lobby
 from placings.engine.plackett_luce import add_derivatives
-from placings.forecast.draws import propensity_from
 from placings.kernels import Floats, Record, fused, inline
 from placings.kernels.exponential import exp
+from placings.systems.royale.draws import draw_propensity
 from placings.systems.royale.prior import SCALE
 
 # Odds of e¹⁰⁰ to 1 are as good as certain, and a float holds their squares and those of their sums.
 MOST_LOG_ODDS = 100.0
 _NEAR_ENOUGH = 1e-6  # in log-odds; what is left over moves a rating less than the smoother notices
 _MOST_STEPS = 50  # only a guard: three are the rule
-
-_propensity_from = inline(propensity_from)
-
-
-@inline
-def draw_propensity(settings: Record, lobby: Lobby) -> float:
-    """The ν by which a match of two sides is learned: that of the matches before it.
-
-    At 0, a draw counts as half a win. That is so under `steady`, since ν depends on the order of
-    the matches. It is so too in a pool that began from starting ratings. A federation's lead means
-    an expected score, and not the odds of win against loss, so its list would be stretched by
-    about 1 + ν/2.
-    """
-    if settings.steady or lobby.now.seeded or not lobby.now.tally_of_draws:
-        return 0.0
-    return float(_propensity_from(lobby.now.tally_of_draws, lobby.now.tally_of_decisions))
 
 
 @inline

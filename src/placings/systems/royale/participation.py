@@ -4,7 +4,8 @@ import math
 
 from placings.engine.lobby import Lobby
 from placings.kernels import Record, inline
-from placings.systems.royale.evidence import MOST_LOG_ODDS, draw_propensity, expected_score
+from placings.systems.royale.draws import draw_propensity
+from placings.systems.royale.evidence import MOST_LOG_ODDS, expected_score
 from placings.systems.royale.prior import SCALE
 from placings.systems.royale.studio import ABSENT, Studio
 

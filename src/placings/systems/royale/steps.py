@@ -8,7 +8,7 @@ import math
 
 from placings.engine.lobby import Lobby
 from placings.kernels import Record, inline, inline_apart
-from placings.systems.royale import evidence, prior
+from placings.systems.royale import draws, evidence, prior
 from placings.systems.royale.newcomers import (
     follow_pool,
     learn_entry_mean,
@@ -52,6 +52,7 @@ def expect(settings: Record, lobby: Lobby) -> None:
         place_newcomers(settings, lobby, level)
     add_offsets(lobby, lobby.own.studio)
     prior.form_teams(settings, lobby)
+    draws.sharpen_chances(settings, lobby)
 
 
 @inline_apart
