@@ -1,4 +1,8 @@
-"""Seeded logs of one lobby shape, and the peer packages run over any log."""
+"""Seeded logs of one lobby shape, and the peer packages run over any log.
+
+The real logs do not come with placings. The scripts that need one look for `NAME.csv.gz` in
+`REAL_LOGS`.
+"""
 
 import time
 from collections.abc import Callable

@@ -5,6 +5,9 @@ has two rivals: first come first served, and sorting and cutting, which is asked
 that is how it trades waiting for fairness. All keep parties whole. A lobby is scored in the same
 way whoever made it. Times are CPU time, the least of three runs.
 
+Ratings are `royale`'s, with a standard deviation of 200. A lobby's spread is the gap between its
+best and worst player. That and the favourite's chance are means over lobbies.
+
 Name parts to run only those: busy, quiet, regions, parties, speed.
 """
 

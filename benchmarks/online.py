@@ -2,7 +2,10 @@
 
 `fit` is timed on a loaded log; the peers get their lists ready made, and rate the first matches of
 the same log. Times are CPU time, the least of seven turns, or elsewhere of three runs.
-Memory is a fresh process's peak.
+Memory is a fresh process's peak. The pool has 2,000 players unless a column says otherwise.
+
+One match at a time, openskill is handed its rating objects, while `live.add` also looks up the
+names.
 """
 
 import subprocess

@@ -2,6 +2,9 @@
 
 The database, the services and the clients share this machine, and every commit is flushed. The
 cases take turns, and a figure is the median of the rounds. Times are wall time.
+
+PostgreSQL has its default settings, and matches are of 50 duos among 10,000 players. A commit takes
+eight to twelve trips to the server, so one that is further away would cost more.
 """
 
 import tempfile

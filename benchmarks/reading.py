@@ -12,6 +12,8 @@ Each figure is from a new process, with the file in the page cache, the kernels 
 cores in use. Polars reads the seven columns that placings uses, with its default settings and the
 names as text. The two take turns, and the best of three runs counts. `placings.read` also checks,
 parses the dates, numbers the players and sorts. Peak memory is the process's resident size.
+It has `keep_numbers=False`, as in the commands; keeping every numeric column, as Python's default
+does, takes about twice the CPU time.
 
 `--frames` reads a million games among 2,000 players from Polars frames and fits Elo, in turns with
 evalica's `elo` on lists of the same names. `--pgn` reads games as Lichess writes them, with a clock

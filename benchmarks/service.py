@@ -3,6 +3,13 @@
 The bare route parses the same body and commits it as one SQLite row, as durably. Both run in the
 same uvicorn. Each client posts its next match as soon as the last is answered. The
 servers take turns, and a figure is the median of the rounds. Times are wall time.
+
+The league is `royale`'s, with 2 million rows and 10,000 players, and it doubles once in the run.
+Matches are dated 83 a second, which is ten million people in lobbies of 100 that last 20 minutes.
+Players' ids have at most four characters, and there are no statistics.
+
+More clients share a commit, and the replay that a late result needs. The service is bound by the
+processor and the bare route more by the disk, so the service's share falls on a quicker disk.
 """
 
 import asyncio

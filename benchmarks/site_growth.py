@@ -6,6 +6,10 @@ pages'. Year-end lists: 10 and 100 years of 200 games between 100 players, of wh
 replaced each year. The time covers the lists, and not the `fit` before them.
 Times are CPU times, the best of three rounds, with kernels warm, and with garbage collected as
 seldom as in a command.
+
+Each year-end list solves all the years before it, so that it is the list that `rate --as-of` gives.
+Revising only the last few would grow in step with the log, but one match between two pools can
+revise decades of both.
 """
 
 import gc

@@ -3,6 +3,19 @@
 Run `python -m benchmarks.whole_history`, or name logs. The peers are slow, so every system gets
 only a log's last stretch. Settings are chosen on the first half of that. The second half is cut
 into blocks: a system solves all that came before a block, and predicts it with frozen ratings.
+So these scores cannot be compared with those of `accuracy.py`.
+
+All systems get the players, the times, the finishing order and football's home side, which the
+peers take as a further team member. Only the row "every column" also gets scores, kills and damage.
+Neither peer can use those beside the order. kickscore has other models, of scores alone, which are
+not measured, and it takes only two sides.
+
+Each of a peer's settings is scaled by 2 and then by √2, without bounds, until none gains.
+kickscore's are chosen by its marginal likelihood. trueskillthroughtime's are chosen on its forward
+pass, by its evidence, or in lobbies by `pairwise`. Ours are chosen by `tune`. The peers' tuning is
+not perfect: on fortnite_finals it picks γ = 0.48, where 0.03 would score 0.6847.
+
+`log_loss` is that of the winner's chance given no draw, and draws are not scored.
 """
 
 import logging

@@ -191,6 +191,7 @@ class ThroughTime:
     """TrueSkill Through Time, with days for its clock."""
 
     # Passes over the past, each backwards and forwards: at first, and after a further block.
+    # On football, 15 and 4 passes gain 0.0003 in `log_loss`, and nothing in `pairwise`.
     first_passes = 5
     later_passes = 2
 

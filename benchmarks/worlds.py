@@ -1,6 +1,11 @@
 """How near the ratings come to the truth in simulated worlds, with default settings.
 
 Each figure is a mean over seeds. The peer is openskill's Plackett-Luce model, untuned like ours.
+`fit` still calibrates ours, and only the matchmade games are rated live. A chain needs that: live
+ratings put it in order, but span half of it. `simulated.py` describes each world.
+
+The ladders' figure is the worst of all seeds, with a new `fit` after each game. Over fifty years,
+the level's range is that of the mean error over each five years.
 """
 
 import logging

@@ -2,6 +2,7 @@
 
 Run as `python studies/true_skill.py`. Each season is played in the arena, so every player's true
 skill is known. Systems are judged on the second half; only `royale` calibrates, on the first.
+A game has 60 players from a pool of 600.
 
 `recovery` is the Spearman correlation within a lobby between the ratings that players bring to it
 and their true skills. A metric's `agreement` is Kendall's tau between its order of the systems and

@@ -21,7 +21,8 @@ class Arena(ArenaSettings):
     Args:
         players: From 2 to 10,000. By default 100, or as many as there are `skills`.
         skills: `"uniform"`, `"normal"` or `"exponential"`, drawn anew for each game; or a number
-            for each player.
+            for each player. Squads are then neighbours in the list, and a skill above 1 counts in
+            full in fights, and as 1 in chances and loot.
         shrink: Whether a zone closes in.
         shrink_rate: The cells of radius that it loses a tick.
         terrain: Whether cells differ in the advantage that they give.
@@ -126,7 +127,7 @@ class Arena(ArenaSettings):
         threads: int | None = None,
         cluster: str | None = None,
     ) -> pl.DataFrame:
-        """A tidy log with each player's true `skill`.
+        """A tidy log with each player's true skill: `match time team player rank kills skill`.
 
         Args:
             games: How many matches it has.

@@ -145,8 +145,9 @@ class Simulation:
     def table(self) -> pl.DataFrame:
         """One row, in which a column that ends in `_se` is a standard error.
 
-        `spearman` is the mean correlation of skill and place, with its 20th and 80th percentiles.
-        `best_wins` is how often the most skilled player or squad wins.
+        `spearman` is the mean correlation of skill and place, and `spearman_p20` and `spearman_p80`
+        are its percentiles over games. They are null if all skills are equal. `best_wins` is how
+        often the most skilled player or squad wins; if several tie for best, a given one of them.
         """
         return summarise([self._scores])
 
@@ -157,7 +158,7 @@ class Simulation:
         return table.fill_nan(None).with_row_index("match", offset=1)
 
     def per_player(self) -> pl.DataFrame:
-        """A row for each player in each game: place, kills and starting skill."""
+        """For each player in each game, `match team player rank kills` and starting `skill`."""
         # The seed gives the same games again, so they need not be kept.
         check_rows(self.arena, len(self._scores))
         skills = draw_skills(self.arena, len(self._scores), self.seed)

@@ -1,4 +1,9 @@
-"""The one compiled walk through matches: note each team's strength, show the result, update."""
+"""The one compiled walk through matches: note each team's strength, show the result, update.
+
+The walk is compiled once for each pair of kernels, with those built in. It shows results only after
+`expect`, and writes what it saw into a `Trace`. It also keeps the tally of draws in the state's
+`now`, so that every route learns their rate alike.
+"""
 
 import math
 from collections.abc import Callable, Sequence

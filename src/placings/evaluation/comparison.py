@@ -49,7 +49,11 @@ class Setup(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Comparison:
-    """How well each system predicted a log. Made by `placings.compare`."""
+    """How well each system predicted a log. Made by `placings.compare`.
+
+    Attributes:
+        log: The matches, the unscored ones too.
+    """
 
     log: MatchLog
     _setup: Setup
@@ -71,6 +75,10 @@ class Comparison:
 
     def table(self) -> pl.DataFrame:
         """One row a system, best `pairwise` first, then `chance`.
+
+        The metrics are `pairwise log_loss accuracy mae tau mrr ap ndcg ndcg_strict`. In the first
+        two, tied teams make no pair; in `pairwise`, equal predictions count ½. With two teams
+        `ndcg` is always 1. A match's `weight` does not count.
 
         Each metric has a 95% interval in `_low` and `_high`. `gap` is `pairwise` less the best
         system's, paired by match, and `verdict` says whether it is real (`p_value` below 0.05).

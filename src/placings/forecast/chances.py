@@ -1,4 +1,8 @@
-"""A lobby's chances: to win, to reach the top k, and the place to expect."""
+"""A lobby's chances: to win, to reach the top k, and the place to expect.
+
+A team performs at its strength, plus a normal error for its deviations, plus the system's noise,
+which is normal or Gumbel. Ties are left out, so the chances to win sum to 1.
+"""
 
 import math
 

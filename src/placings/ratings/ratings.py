@@ -99,6 +99,19 @@ class Ratings(Generic[Kind]):
     def explain(self, player: str) -> pl.DataFrame:
         """Match by match: what was expected, what happened, and how the rating moved.
 
+        The columns are `match time teams expected_rank place`, the log's statistics, and `before
+        change rating deviation teammates opponents with against result opponent_score win draw
+        adjustment why`, with `side handicap komi` if the log has them.
+
+        `before` + `change` is `rating`, and `rating` + `adjustment` is the next `before`. Tied
+        teams share the mean of their places, so a draw is 1.5. `teammates` and `opponents` are ids
+        as one row of CSV, and `with` and `against` are names. A lobby of more than eight players
+        has no opponents listed. `opponent_score`, `win` and `draw` are for two sides, and
+        `handicap` and `komi` are Black's. `why` gives the reason for a change against the result.
+
+        If the system reads a column that is called like one from `opponents` on, that keeps its
+        name, and ours is `explained_side` or the like.
+
         Args:
             player: An id, or a name that only one player has.
         """
@@ -214,6 +227,8 @@ class Ratings(Generic[Kind]):
 
     def update(self, log: MatchLog) -> Self:
         """New ratings after further matches, under the same settings.
+
+        Only `hindsight` and `whr` take a match that is older than the last one rated.
 
         Args:
             log: The matches. Those that these ratings already have are skipped, with a note. One

@@ -41,7 +41,26 @@ from placings.ratings.snapshot import Snapshot, tiers_for
 
 @dataclass(frozen=True, kw_only=True)
 class System(SystemSpec):
-    """A rating system: frozen settings, and the two functions `expect` and `update`."""
+    """A rating system: frozen settings, and the two functions `expect` and `update`.
+
+    A system of your own is a frozen dataclass that derives from this one. It declares each setting
+    with `placings.setting`, and sets `key`, `expect`, `update` and `newcomer`.
+
+    `expect(settings, lobby)` runs before a match, while every result is NaN. It may age ratings and
+    place newcomers, and it sets each team's `strength`. `update(settings, lobby)` then gets the
+    teams in finishing order, and changes the players. A player's `matches` are those so far, and
+    their `day` is that of the last.
+
+    Attributes:
+        key: The name by which files know the system.
+        uses: The optional columns that it reads: `weight`, `home`, `stones` (Black's advantage in
+            Go, which then replaces `home`), `event`, and any columns of numeric results.
+        duels_only: Whether it needs two solo players in every match.
+        player_fields: Further fields of `lobby.players`, which start at 0 and are kept.
+        team_fields: Further fields of `lobby.teams`, for one match.
+        seat_fields: Further fields of `lobby.stats`, for one match.
+        pool_fields: Further fields of `lobby.now`, which start at 0 and are kept.
+    """
 
     def fit(
         self, log: MatchLog, *, initial: Any = None, as_of: Moment | None = None
@@ -82,10 +101,12 @@ class System(SystemSpec):
         return Ratings(snapshot)
 
     def live(self, *, initial: Any = None, timezone: str = "UTC") -> Live[Ratings[Self]]:
-        """Ratings to which a game server adds one match at a time.
+        """Ratings to which a game server adds one match at a time. `WHR` and `Column` have none.
+
+        Nothing is calibrated, and `Hindsight` revises nothing here.
 
         Args:
-            initial: Starting ratings, as in `fit`.
+            initial: Starting ratings, as in `fit`. `mu` and `sigma` are converted for solo players.
             timezone: Such as `"America/Chicago"`. It is the zone of times that name none, and
                 decides the day of each match.
         """
@@ -104,7 +125,8 @@ class System(SystemSpec):
         """`match player rating deviation`, each from earlier matches only.
 
         So are the settings that are left to be learned: they are chosen after 20 matches, and again
-        whenever the matches have doubled.
+        whenever the matches have doubled. Those searches take most of the time, so give every
+        setting if you want none.
 
         Args:
             log: The matches, from `placings.read`.
@@ -128,7 +150,8 @@ class System(SystemSpec):
         match or a later one, not even through the settings: see `before_each_match`. Where a row
         holds several players, as `winner` and `loser` do, each gets the four columns under their
         header: `winner_rating_before`, and so on. If some match of two sides was drawn, `draw`
-        follows `win`; it is null in a match of more sides.
+        follows `win`; it is null in a match of more sides, and is called `draw_chance` if the frame
+        has a `draw` of its own. A row that was left out gets nulls.
 
         Args:
             frame: Results in a Polars or pandas frame. The same kind comes back.

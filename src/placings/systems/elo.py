@@ -145,7 +145,8 @@ def _spelled_out(system: "Elo") -> str:
 class Elo(System, model=_Model):
     """Elo, for teams and lobbies too. For the usual scale of chess, give elo:k=20,d=173.72.
 
-    A team is the sum of its members, and a lobby counts as all its pairs.
+    A team is the sum of its members, who share its change, so the larger team is given nearly
+    every chance. A lobby counts as all its pairs.
     """
 
     # The defaults are the paper's. The range of `k` is a judgement. It reaches so high because a

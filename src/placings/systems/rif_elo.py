@@ -4,7 +4,8 @@ A game adds k (S − E) to an established rating, where E = 1/(1 + 10^((R_B − 
 becomes established starts at their established opponents' mean rating + 400 (W − L)/n.
 
 Games of one event are all rated from the `opening` ratings. `rating` is what it would be if the
-event ended now. Either is NaN while the player is provisional.
+event ended now. Either is NaN while the player is provisional. A player's event ends when they next
+play in another, so one who alternates between two events is rated at each switch.
 
 The rules presume a list of established players. Where none is given, our choice is that all who
 play are founders, established at `start`, until they have had `founding` games each on average.

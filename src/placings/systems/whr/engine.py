@@ -1,4 +1,9 @@
-"""How whr solves a whole log, and how it backtests one without seeing the future."""
+"""How whr solves a whole log, and how it backtests one without seeing the future.
+
+A backtest's prediction never depends on later matches, or on the length of the log. It is near a
+`fit` of the earlier matches, and not equal to it: nearer for two players than for teams, and the
+level of all ratings together lags the most.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace

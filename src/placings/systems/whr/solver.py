@@ -1,5 +1,8 @@
 """Newton's method on all ratings at once, with each step found by conjugate gradients.
 
+The players' tridiagonal blocks are the preconditioner, and each product with the Hessian is one
+pass through the log. Updating one player at a time would crawl where pools are weakly linked.
+
 The loops are in Python and their bodies are kernels, so Ctrl-C is heard between any two passes.
 """
 

@@ -5,6 +5,14 @@ A player has a rating for each day played. The ratings are the maximum of a post
 - A beats B with the chance 1/(1 + 10^((R_B − R_A)/400)), and a draw has the likelihood √(p_A p_B);
 - between two days, a rating takes a normal step of variance `w2` × days;
 - on their first day, a player draws `virtual_games` games against a rating of 0.
+
+The rest are our choices, which leave that as it is for two solo players. A team is its members'
+mean, and a lobby is Plackett-Luce. `weight` multiplies a match's log likelihood. A starting rating
+is a normal prior on the player's first day, in place of the virtual games; it includes `offset`.
+
+A deviation comes from the player's own block of the Hessian. That takes the opponents' ratings as
+known, so it understates the doubt between groups that seldom meet. The whr package adds a little to
+the Hessian, so its deviations are about 0.2 lower.
 """
 
 import math

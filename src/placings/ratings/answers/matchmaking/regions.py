@@ -1,4 +1,9 @@
-"""Which regions each ticket accepts, and where a lobby plays."""
+"""Which regions each ticket accepts, and where a lobby plays.
+
+A ticket accepts a region that it names at once, and others by its pings. One with no region within
+`max_ping` waits until its limit has risen to its nearest. However long it waits, it never accepts a
+region that it neither names nor has a ping to.
+"""
 
 from typing import NamedTuple
 
