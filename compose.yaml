@@ -1,4 +1,7 @@
 # Two services that share one league in PostgreSQL. docs/reference/hosting.md has how to start them.
+# Other commands run in either service:
+#   docker compose exec first placings rate postgresql://placings@database/placings
+# `docker compose down` keeps the league, and `down --volumes` deletes it.
 name: placings
 
 x-placings: &placings
@@ -37,6 +40,7 @@ services:
     restart: unless-stopped
 
   # Makes the league, unless one can be read already. If neither works, it gives both reasons.
+  # For a time zone or another system, add the options to `league init` before the first start.
   init:
     <<: *placings
     entrypoint: [sh, -c]

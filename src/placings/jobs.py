@@ -1,4 +1,9 @@
-"""Run independent jobs on threads or on a Dask cluster, through one executor interface."""
+"""Run independent jobs on threads or on a Dask cluster, through one executor interface.
+
+One worker a machine is enough, since kernels release the GIL and its threads fill all cores.
+Workers need no shared disk, as a log is sent to them. Each compiles the kernels on its first job.
+If one dies, Dask runs its jobs again on another, with the same result.
+"""
 
 import logging
 import os

@@ -1,4 +1,8 @@
-"""A `Match` as an entry of a league's results, and back. See docs/reference/file-formats.md."""
+"""A `Match` as an entry of a league's results, and back. See docs/reference/file-formats.md.
+
+In an entry's `rows`, a null player is anonymous, and a null team is a solo. The handicap and komi
+are Black's, and null for White. A key whose value is null may be absent.
+"""
 
 from collections.abc import Mapping
 from datetime import datetime

@@ -112,12 +112,13 @@ class League:
     ) -> pl.DataFrame:
         """Add the matches of a log, or of what `placings.read` takes, and say who moved most.
 
-        Returns `player before rating change deviation matches`, the largest change first.
+        Returns `player before rating change deviation matches`, the largest change first. A
+        newcomer has no `before`, and their change is from the rating that they started with.
 
         Args:
             log: The matches. A path or a frame is read in the league's time zone.
             replace: Correct the matches that the league has with other content, which are
-                otherwise refused.
+                otherwise refused. A match that the log lacks stays, until it is voided.
             date: For matches that have none.
             event: Likewise.
             allow: The answer to a refusal: `"far-dates"` if such a date is right; `"repeats"` if
@@ -205,7 +206,8 @@ class League:
 
         Args:
             name: The season's, for the record and for `undo`.
-            date: When it starts. Matches from then on are rated from the pulled ratings.
+            date: When it starts, which cannot be in the future. Matches from then on are rated from
+                the pulled ratings, and a late result from before it is still rated before them.
             pull: The share of the way to the mean that each rating goes, from 0 to 1.
             undo: Take back the reset of that name.
         """
@@ -287,7 +289,8 @@ class League:
         """Write a checked copy of the league. That is safe at any moment, also while it is served.
 
         Args:
-            path: The copy. An earlier backup of that name is replaced, whole or not at all.
+            path: The copy. An earlier backup of that name is replaced, whole or not at all. It is
+                as private as the league's file, but on Windows has the permissions of its folder.
         """
         from placings.league.copies import backup
 
@@ -296,6 +299,9 @@ class League:
     @classmethod
     def restore(cls, copy: Address, path: Address) -> "League":
         """Put a backup in the place of a league that is not in use, and open it.
+
+        All that changed since the backup is gone, and no copy of it is kept. People who were
+        forgotten since then are back, and so is the members' invitation link of that day.
 
         Args:
             copy: What `backup` wrote. It is checked first, and stays as it is.

@@ -1,6 +1,11 @@
 """Read what earlier releases stored in a league, whose entries are never written again.
 
-A file of version 1 also gets its index at its first change: see `index.migrate`.
+Version 2 lacks the tables `lists`, `answers` and `history`, and the actions `retune`, `initial`,
+`publish`, `forget` and `invite`. Version 1 also lacks `matches` and `states`, and the actions
+`set`, `season` and `tiers`.
+
+Reading leaves a file at its version. Its first change adds the tables in the same transaction, so
+even after a crash it is wholly of one version: see `index.migrate`.
 """
 
 import re

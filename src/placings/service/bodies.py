@@ -45,7 +45,10 @@ class Team(_Open):
 
 
 class Match(_Open):
-    """A match, with any further column of a log, such as `event` or `mode`."""
+    """A match, with any further column of a log, such as `event` or `mode`.
+
+    Its id alone names it, so give each match its own, even on another day or in another event.
+    """
 
     model_config = _example(
         {

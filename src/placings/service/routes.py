@@ -42,7 +42,11 @@ def add_matches(app: FastAPI, access: Access, records: Records) -> None:
         openapi_extra=takes(bodies.Match),
     )
     async def post_match(request: Request) -> Response:
-        """Store a match and rate it. The same id again gives 200, or 409 with other content."""
+        """Store a match and rate it. The same id again gives 200, or 409 with other content.
+
+        So after a time-out, a 429 or a 5xx, post it again. The answer never changes. That to a late
+        match includes what it did to its players' later matches.
+        """
         request.scope["route"] = direct  # for the metrics
         status, answer, notes = await access.post(await _body(request))
         return Response(answer, _STATUS[status], notes_header(notes), "application/json")
@@ -65,7 +69,10 @@ def add_matches(app: FastAPI, access: Access, records: Records) -> None:
 
     @app.delete("/matches/{match:id}", **gives(replies.Voided))
     async def void_match(request: Request, match: str) -> Response:
-        """Stop counting a match. It stays in the league."""
+        """Stop counting a match. It stays in the league.
+
+        Posting it again does not bring it back, but `placings league void --undo` does.
+        """
         answer = await access.ask(lambda: records.void(match))
         return answer or _not_found(request, f"This league has no match {match[:70]!r}.")
 
@@ -97,7 +104,10 @@ def add_players(app: FastAPI, access: Access, answers: Answers, records: Records
     async def forget_player(
         request: Request, player: str, _: Annotated[bodies.Nothing, Query()]
     ) -> Response:
-        """Erase a person for good. Their matches stay under a pseudonym."""
+        """Erase a person for good. Their matches stay under a pseudonym.
+
+        It takes an id, and never a shown name. The whole league is written anew, and posts wait.
+        """
         answer = await access.chore(lambda: records.forget(player))
         return answer or _not_found(request, f"This league has no player {player[:70]!r}.")
 
@@ -110,7 +120,11 @@ def add_players(app: FastAPI, access: Access, answers: Answers, records: Records
 
     @app.get("/history", **gives(list[replies.Played], replies.TOTAL))
     async def history(request: Request, page: Annotated[bodies.HistoryPage, Query()]) -> Response:
-        """A page of a player's matches, the newest first."""
+        """A page of a player's matches, the newest first.
+
+        The first request for old matches makes an index, which takes seconds while posts go on.
+        So does the first after a merge, an erasure, or an upgrade of placings.
+        """
         answer = await records.look_back(lambda: records.history(page))
         return answer or _not_found(request, f"{page.player[:70]!r} has no match in this league.")
 

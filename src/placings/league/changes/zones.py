@@ -17,7 +17,7 @@ from placings.readers.values.zones import from_local
 
 
 def change_zone(database: Database, zone: str, instants: pl.Series | None = None) -> list[str]:
-    """Times stay the same instants, but bare dates stay the same dates. Returns the notes.
+    """A league of bare dates keeps its dates, and any other its instants. Returns the notes.
 
     Matches that are all at midnight have bare dates, unless some are among `instants`.
     """

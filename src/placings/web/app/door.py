@@ -22,7 +22,9 @@ _CODE_DIGITS = 32  # 128 bits
 class Door:
     """Every key is made from the token, so a copy of the league's file opens nothing.
 
-    A member's is also made from the invitation, so a new one voids the cookies of the old.
+    A member's is also made from the invitation, so a new one voids the cookies of the old. The
+    invitation is stored in the league, so a restored backup brings back the link of its day. No
+    cookie opens a JSON route.
     """
 
     def __init__(self, token: str | None, league: Decisions) -> None:

@@ -9,6 +9,7 @@ UPLOAD_BYTES = 20 << 20
 BODY_SECONDS = 120
 SEATS = 500  # players in a result that is entered by hand
 NAME_LENGTH = 60
+# Behind a proxy, all visitors have its address. The JSON routes count no tries.
 WRONG_TOKENS = 5, 30  # a minute: from one address, and from all
 ENTRIES = 20, 120  # results and new players a minute: by one member, and by all
 _MINUTE = 60

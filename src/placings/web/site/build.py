@@ -47,7 +47,9 @@ def build_site(
     """Write a static rating site, and return the path of its front page.
 
     A league's log brings its official lists. It also brings its own `title`, `points` and rules,
-    which stand unless others are given.
+    which stand unless others are given. Nothing is stored in the league.
+
+    The day of the build plays no part, so the same log gives the same files.
 
     Args:
         log: The matches, from `placings.read`.

@@ -42,6 +42,7 @@ def check_rights(database: PostgresDatabase, url: DatabaseUrl) -> None:
 def scrub(database: PostgresDatabase, url: DatabaseUrl) -> None:
     """Write each table anew. Others wait while one is written."""
     # VACUUM keeps the rows that a transaction under way could still see.
+    # pg_current_xact_id came with PostgreSQL 13, which is the earliest that a league can use.
     ((now,),) = database.run("SELECT pg_current_xact_id()::xid::text")
     _patiently(url, lambda: not database.run(_EARLIER_READERS, now.decode()))
     database.run_several(f"SET lock_timeout = '{_IN_THE_QUEUE}'")
