@@ -169,3 +169,17 @@ def test_changes_add_up_though_ratings_also_move_between_matches():
     for day in range(2, 10):
         moved += live.add([["ana", "bo"], ["cy", "di"]], [2, 1], time=f"2025-01-0{day}")["ana"]
     assert first + moved == pytest.approx(live.rating("ana")[0], abs=1e-9)
+
+
+@pytest.mark.parametrize("size", [1, 4])
+def test_mu_and_sigma_are_converted_for_the_teams_of_the_first_match(size):
+    """A point of mu is worth 50√n points in teams of n, so the idle `star` shows the scale."""
+    names = [f"p{number}" for number in range(2 * size)]
+    old = pl.DataFrame({"player": [*names, "star"], "mu": [25.0] * len(names) + [27], "sigma": 2.0})
+    live = placings.Royale().live(initial=old)
+    assert live.rating("star")[0] == pytest.approx(1600, abs=1)
+    changes = live.add([names[:size], names[size:]], [1, 2])
+    assert live.rating("star")[0] == pytest.approx(1500 + 2 * 50 * size**0.5, abs=1)
+    assert live.rating("p0")[0] == pytest.approx(1500 + changes["p0"])
+    live.add([["p0"], ["p1"]], [1, 2])
+    assert live.rating("star")[0] == pytest.approx(1500 + 2 * 50 * size**0.5, abs=1)

@@ -45,23 +45,34 @@ class Live(Generic[Frozen]):
     Threads may share one. A match that is refused changes nothing.
     """
 
-    def __init__(self, snapshot: Snapshot, frozen: Callable[[Snapshot], Frozen]) -> None:
+    def __init__(
+        self,
+        snapshot: Snapshot,
+        frozen: Callable[[Snapshot], Frozen],
+        _for_teams_of: Callable[[int], Snapshot] | None = None,
+    ) -> None:
         self.system = snapshot.engine.system
         if not snapshot.model.live:
             raise PlacingsError(
                 f"{self.system.key} cannot rate one match at a time. "
                 "Use `ratings.update(log)`, or an online system such as royale."
             )
+        self._model, self._frozen = snapshot.model, frozen
+        # The start again, where mu and sigma wait for the size of the first match's teams.
+        self._for_teams_of = _for_teams_of
+        self._lock = threading.Lock()
+        self._said: set[str] = set()
+        self._begin(snapshot)
+
+    def _begin(self, snapshot: Snapshot) -> None:
         state = replace(snapshot.state.without_anonymous(), extra={})
-        self._model, self._frozen, self._start = snapshot.model, frozen, snapshot.at(state)
+        self._start = snapshot.at(state)
         self._rater = Rater(self._model, state, snapshot.timezone)
         # Both can take a moment, for which no match should have to wait.
         self._rater.load_walk()
         self._rater.players.indexed()
         self._clock = Clock(self._rater)
         self._added = AddedIds(snapshot.state)
-        self._lock = threading.Lock()
-        self._said: set[str] = set()
 
     def __len__(self) -> int:
         return self._rater.players.seated
@@ -132,6 +143,9 @@ class Live(Generic[Frozen]):
         with self._lock:
             if played.id is not None and self._added.has(played):
                 return dict.fromkeys(filter(None, played.players), 0.0)
+            if self._for_teams_of is not None:
+                self._begin(self._for_teams_of(max(played.sizes)))
+                self._for_teams_of = None
             changes = self._rater.add(played, self._clock.advance(played.time))
             if played.id is not None:
                 self._added.add(played)

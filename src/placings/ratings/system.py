@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Self
 
@@ -106,7 +106,8 @@ class System(SystemSpec):
         Nothing is calibrated, and `Hindsight` revises nothing here.
 
         Args:
-            initial: Starting ratings, as in `fit`. `mu` and `sigma` are converted for solo players.
+            initial: Starting ratings, as in `fit`. `mu` and `sigma` are converted for solo players
+                until the first match, and then for teams of its size.
             timezone: Such as `"America/Chicago"`. It is the zone of times that name none, and
                 decides the day of each match.
         """
@@ -119,7 +120,14 @@ class System(SystemSpec):
             )
         zone, carried = time_zone(timezone), carried_over(lists, math.nan)
         snapshot = Snapshot(engine_of(system), start, start, timezone=zone, carried=carried)
-        return Live(snapshot, Ratings)
+        if not (lists and needs_converting(snapshot.model, lists[0].table)):
+            return Live(snapshot, Ratings)
+
+        def for_teams_of(size: int) -> Snapshot:
+            rescaled = start_of(system, [replace(lists[0], team_size=size)])
+            return replace(snapshot, state=rescaled, start=rescaled)
+
+        return Live(snapshot, Ratings, for_teams_of)
 
     def before_each_match(self, log: MatchLog, *, initial: Any = None) -> pl.DataFrame:
         """`match player rating deviation`, each from earlier matches only.
@@ -212,5 +220,6 @@ def _given(system: SystemSpec, initial: Any, log: MatchLog | None) -> StartingRa
     if log is not None:
         note_near_misses(given.table["player"], log.players["player"])
     if needs_converting(model, given.table):
-        note(f"mu and sigma are put on {system.key}'s scale, for {sides(given.team_size)}.")
+        games = sides(given.team_size) if log else "teams of the size that the first match has"
+        note(f"mu and sigma are put on {system.key}'s scale, for {games}.")
     return given
