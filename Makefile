@@ -1,7 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
-BENCHMARKS = worlds self_tuning online hindsight whr whole_history draws arena tournament reading site site_growth commands matchmaking league service postgres live_site
+BENCHMARKS = accuracy worlds self_tuning online hindsight whr whole_history draws arena tournament reading site site_growth commands matchmaking league service postgres live_site
 
 .PHONY: demo test quick lowest lint wheel container benchmarks constraints
 

@@ -254,7 +254,7 @@ class Views:
         bool,
         Option(
             "--before-each-match",
-            help="Ratings going into each match, with no leak.",
+            help="Ratings going into each match, with no leak; by default royale's.",
             rich_help_panel=RARE,
         ),
         View(_before_each_match),
@@ -286,7 +286,7 @@ class Views:
         bool,
         Option(
             "--annotate",
-            help="Your own rows, with the ratings before and after.",
+            help="Your own rows, with the ratings before and after; by default royale's.",
             rich_help_panel=_VIEWS,
         ),
         View(_annotate, refuses=("--as-of", "--plot", *_CHOICES)),
