@@ -11,6 +11,7 @@ from placings.log.handicaps import HANDICAP_CURE, KOMI_CURE, TERMS
 from placings.log.statistics import STATISTICS
 from placings.readers import limits
 from placings.readers.checks.outliers import leave_out_sentinels
+from placings.readers.checks.weights import check_weights
 from placings.readers.diagnostics import CurableError, Cure, unsaid
 from placings.readers.junk_rows import drop_other_rows, fill_merged_cells, share_merged_statistics
 from placings.readers.options import DECIMALS, Options
@@ -30,9 +31,6 @@ _IDS = ("match", "team", "player", "event", "match_number", "season", "division"
 _TYPED = (*_NUMBERS, "time", "rank", "moves", "penalty")
 _NOT_A_NUMBER = "is not a number. Correct it."
 
-# A weight above this gets a note. A judgement: few matches count tenfold, while a body weight
-# in kilograms or pounds is well above it.
-_USUAL_WEIGHT = 10
 # Ids are searched for an ending `.0` only if one of the first few has it. Since all must have it,
 # the number only has to get past a blank.
 _FIRST_IDS = 9
@@ -59,7 +57,7 @@ class Conversion:
                 self._parse(role)
         self.table.columns.pop("status", None)
         share_merged_statistics(self.table, self.schema)
-        self._note_heavy_weights()
+        check_weights(self.table, self.schema)
 
     def _tidy_text(self) -> None:
         """Trim all text, and turn into text the columns that are to have no other type."""
@@ -275,16 +273,6 @@ class Conversion:
         self._store("score", values, _NOT_A_NUMBER, if_blank="Without a rank, every row needs one.")
         self.table.leave_out(self.table["score"].where(values == -ABSENT), "row", "marked DNS")
         leave_out_sentinels(self.table, ["score"], self.options, "row")
-
-    def _note_heavy_weights(self) -> None:
-        if "weight" not in self.table or "weight" in self.options.columns:
-            return
-        if (self.table["weight"].values > _USUAL_WEIGHT).any():
-            self._note(
-                "weight",
-                f"is used as how much each match counts, and runs past {_USUAL_WEIGHT}. If it is a "
-                "body weight or a weight class, give --column weight= to ignore it.",
-            )
 
 
 def _any_unread(written: Encoded, values: pl.Series) -> bool:

@@ -96,6 +96,7 @@ class Loader:
             has_result = "rank" in schema.roles or "score" in schema.roles
             if "player" not in schema.roles or not has_result:
                 raise PlacingsError(f"{name}: needs its players, and a rank or a score.")
+        schema.weighs_matches = True
         self.diagnostics.offline_only |= log.offline_only
         self.diagnostics.advantages.add(log.advantage)
         self.events.append(stem(name))

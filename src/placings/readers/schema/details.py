@@ -2,7 +2,7 @@
 
 from placings.errors import quoted
 from placings.readers.schema.draft import Draft
-from placings.readers.schema.headers import SIDES, says
+from placings.readers.schema.headers import SIDES, key, says
 from placings.readers.schema.sample import CLOCK, EVERY_CELL
 
 # Under a header such as `date`, these patterns say roughly what a cell looks like.
@@ -18,6 +18,7 @@ _OF_ONE_SIDE = tuple(side for pair in SIDES for side in pair if len(side) > 1)
 # A match has one start, and about as many finishing times or birthdays as players, so two or more.
 # The limit is halfway between.
 _MOST_STARTS_OF_A_MATCH = 1.5
+_TIDY = ["match", "team", "player", "rank"]  # how `MatchLog.table` begins, but for the time
 
 
 def find_details(draft: Draft) -> bool:
@@ -32,7 +33,15 @@ def find_details(draft: Draft) -> bool:
     elif ids and draft.sample.mostly(ids[0], r"\d\d?-\d\d?") and draft.schema.shape == "game":
         draft.leave_unfilled("match")  # it holds the game's score
     draft.take("match", "season", "division", "event", "round", "match_number", "weight")
+    draft.schema.weighs_matches = _weighs_matches(draft)
     return True
+
+
+def _weighs_matches(draft: Draft) -> bool:
+    """Return whether the weight is called the match's, or stands in a log's own table."""
+    untimed = [header for header in draft.raw.header if header != "time"]
+    is_tidy = untimed[: len(_TIDY)] == _TIDY and "weight" in untimed
+    return is_tidy or any(key(each) == "matchweight" for each in draft.roles.get("weight", ()))
 
 
 def _find_time(draft: Draft) -> None:

@@ -33,6 +33,7 @@ class Schema:
     sides: tuple[str, ...] = ()  # in a game, the words for its two sides
     winner_first: bool = False  # whether the first side of a game is its winner
     black_moves_first: bool = False  # as in Go and renju, where White does in chess
+    weighs_matches: bool = False  # whether the headers show that `weight` is no body weight
     notation: str = ""  # how a layout has found its cells to be written
     undated_left_out: bool = False  # in a format where a game's date is often unknown
     separator: str | None = None  # of a CSV file
