@@ -156,3 +156,14 @@ def test_a_leagues_export_adds_nothing_to_it(file_league):
     enter(file_league, "ana", "bo", f"{DAY}T20:00:00Z")
     assert file_league.add(file_league.export()).is_empty()
     assert file_league.export().filter(pl.col("rank") == 1).height == 2
+
+
+def test_a_sheets_dates_stay_dates_in_a_new_zone_beside_entered_games(league, add):
+    text = f"{PLAIN}2025-03-10,ana,bo\n2025-03-11,cy,di\n"
+    add(league, text)
+    enter(league, "ed", "fay")
+    league.set(timezone="America/Chicago")
+    times = league.export()["time"].unique().sort().dt.convert_time_zone("America/Chicago")
+    assert times.dt.strftime("%d %H:%M").to_list() == ["10 00:00", "11 00:00", "14 14:30"]
+    assert add(league, text).code == 0
+    assert games(league) == ["ana>bo", "cy>di", "ed>fay"]

@@ -186,3 +186,29 @@ def test_a_match_is_voided_by_the_id_that_the_export_shows(club):
         club.void("Week 1/1")
     club.void(*ids[1:])
     assert held(club).matches["season"].to_list() == ["1"]
+
+
+@pytest.mark.parametrize("zone", ["America/Chicago", "Asia/Tokyo"])
+@pytest.mark.parametrize("ids", [["1", "2", "3"], None], ids=["ids", "no ids"])
+def test_local_times_that_were_read_in_a_former_zone_are_corrected_and_not_doubled(club, zone, ids):
+    clocks = ["2025-01-06 02:00", "2025-01-06 12:00", "2025-01-06 20:00"]
+    games = pl.DataFrame({"time": clocks, "winner": list("aca"), "loser": list("bdb")})
+    games = games.with_columns(match=pl.Series(ids)) if ids else games
+    club.add(games)
+    club.set(timezone=zone)
+    with unchanged(club, "other content"):
+        club.add(games)
+    club.add(games, replace=True)
+    times = held(club).matches["time"].dt.convert_time_zone(zone)
+    assert times.dt.strftime("%F %H:%M").to_list() == clocks
+    with unchanged(club):
+        club.add(games)
+
+
+def test_a_corrected_name_in_a_game_with_no_id_points_to_the_game_to_void(club, caplog):
+    games = pl.DataFrame({"time": "2025-01-06", "winner": list("ace"), "loser": list("bdf")})
+    club.add(games)
+    wrong = club.export().filter(player="f")["match"].item()
+    corrected = games.with_columns(pl.col("loser").replace("f", "g"))
+    club.add(corrected, replace=True, allow=["copies"])
+    assert f"{wrong}' again. If they are one match, void the wrong one." in caplog.text

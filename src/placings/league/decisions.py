@@ -109,6 +109,16 @@ class Decisions:
     def timezone(self) -> str:
         return str(self.chosen.get("timezone", "UTC"))
 
+    @cached_property
+    def former_zones(self) -> set[str]:
+        """The other time zones in which the league has read sheets."""
+        zone, zones = "UTC", set()
+        for change in self.changes:
+            zone = change.get("set", {}).get("timezone") or zone
+            if change["action"] == "add":
+                zones.add(zone)
+        return zones - {self.timezone}
+
     def midnight(self, day: date) -> int:
         """The time that a bare date stands for, in microseconds since 1970."""
         return microseconds(to_datetime(day, timezone=self.timezone))

@@ -11,15 +11,16 @@ from placings.league.database import Database, append
 from placings.league.decisions import Change
 from placings.league.ledger import ENTRY, Ledger, record_changes
 from placings.league.sheets.sheet import Sheet, chosen, result_entries
-from placings.log.identity import match_keys
+from placings.log.identity import ENTERED_ID, match_keys
 from placings.log.moments import from_microseconds, microseconds, to_datetime
-from placings.readers.values.zones import from_local
+from placings.readers.values.zones import same_clock
 
 
 def change_zone(database: Database, zone: str, instants: pl.Series | None = None) -> list[str]:
     """A league of bare dates keeps its dates, and any other its instants. Returns the notes.
 
-    Matches that are all at midnight have bare dates, unless some are among `instants`.
+    The sheets' matches have bare dates if all are at midnight, and none is among `instants`. What
+    was entered at the site keeps its instant.
     """
     old = Ledger.head(database).timezone
     record_changes(database, [{"action": "set", "set": {"timezone": zone}}])
@@ -27,11 +28,13 @@ def change_zone(database: Database, zone: str, instants: pl.Series | None = None
     times = ledger.latest["time"]
     if old == zone or not times.count():
         return [told]
-    at_midnight = (times.dt.convert_time_zone(old).dt.time() == time.min).all()
-    known_as_instants = instants is not None and times.is_in(instants.implode()).any()
-    if at_midnight and not known_as_instants:
-        _keep_dates(database, ledger, old)
-        return [f"{told} Its matches have dates with no time of day, and keep those dates."]
+    from_sheets = ledger.latest.filter(~pl.col("match").str.contains(f"^{ENTERED_ID}$"))
+    dates = from_sheets["time"]
+    at_midnight = (dates.dt.convert_time_zone(old).dt.time() == time.min).all()
+    known_as_instants = instants is not None and dates.is_in(instants.implode()).any()
+    if len(dates) and at_midnight and not known_as_instants:
+        _keep_dates(database, ledger, from_sheets, old)
+        return [f"{told} The matches that have dates with no time of day keep those dates."]
     check_matches(ledger)
     last = times.drop_nulls().sort()[-1]
     then, now = (f"{last.astimezone(ZoneInfo(name)):%Y-%m-%d %H:%M}" for name in (old, zone))
@@ -41,16 +44,17 @@ def change_zone(database: Database, zone: str, instants: pl.Series | None = None
     ]
 
 
-def _keep_dates(database: Database, ledger: Ledger, old_zone: str) -> None:
-    """Store all that has a time again, at the same reading of the clock in the new zone."""
-    zone = ledger.timezone
-    clock = ledger.latest["time"].dt.convert_time_zone(old_zone).dt.replace_time_zone("UTC")
-    moved = ledger.latest.with_columns(time=from_local(clock, zone))
+def _keep_dates(database: Database, ledger: Ledger, results: pl.DataFrame, old_zone: str) -> None:
+    """Store `results` again, and move the seasons, to the same reading of the new zone's clock."""
+    zone, serials = ledger.timezone, set(results["serial"])
+    moved = results.with_columns(time=same_clock(results["time"], old_zone, zone))
     sheet = Sheet(moved.with_columns(match_keys(moved, zone)), ledger.rows, ledger.players)
     sheet = chosen(sheet, dict(moved[ENTRY, "serial"].rows()), ledger.length + 1)
     changes: list[Change] = [{"action": "add", "results": moved.height}]
     for _, (end, serial) in ledger.periods:
-        then = _same_reading(from_microseconds(end), old_zone, zone)
+        then = from_microseconds(end)
+        if serial in serials:
+            then = _same_reading(then, old_zone, zone)
         changes[0].setdefault("period_ends", []).append((microseconds(then), serial))
     for reset in ledger.resets:
         start = _same_reading(reset.time, old_zone, zone).isoformat()

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable
+from functools import partial
 
 import polars as pl
 
@@ -9,6 +10,7 @@ from placings.league import migration
 from placings.league.ledger import ENTRY, Ledger
 from placings.league.sheets.earlier import Added
 from placings.league.sheets.entered import evening_of_entry, pair_with_entered
+from placings.league.sheets.former_zones import as_once_read, was_read_in_former_zone
 from placings.league.sheets.rematches import Answers, is_vague, known_games, may_be_rematches
 from placings.league.sheets.sheet import Sheet
 from placings.league.sheets.versions import Pair, Version, versions_of
@@ -30,8 +32,11 @@ class Comparison:
 
     def __init__(self, ledger: Ledger, sheet: Sheet) -> None:
         self._ledger, self._size = ledger, sheet.results.height
-        league_side = _near(ledger.results, sheet.results, ledger.timezone, whole="serial")
-        sheet_side = _near(sheet.results, league_side, ledger.timezone, whole=ENTRY)
+        once_read = as_once_read(sheet.results["time"], ledger)
+        every_reading = pl.concat([sheet.results, *map(sheet.results.with_columns, once_read)])
+        league_side = _near(ledger.results, every_reading, ledger.timezone, whole="serial")
+        near = _near(every_reading, league_side, ledger.timezone, whole=ENTRY)
+        sheet_side = sheet.results.join(near, on=ENTRY, how="semi", maintain_order="left")
         incoming = versions_of(ledger, sheet_side, sheet.rows)
         stored = versions_of(ledger, league_side, ledger.rows)
         if migration.began_as_version_1(ledger.changes):
@@ -76,7 +81,13 @@ class Comparison:
         self._take(serials | entered)
         settled = {version.entry for version in self.rematches}
         self._unpaired = [new for new in self._unpaired if new.entry not in settled]
-        return pairs
+        return pairs + self._read_in_former_zones()
+
+    def _read_in_former_zones(self) -> list[Pair]:
+        if not self._ledger.former_zones:
+            return []
+        is_same = partial(was_read_in_former_zone, league=self._ledger)
+        return self._pair_counted(lambda match: tuple(sorted(match.players)), is_same)
 
     def _entered(self, serials: dict[int, int], answers: Answers) -> dict[int, int]:
         """Like `serials`, for the games that are not among them and were entered at the site."""
@@ -106,6 +117,10 @@ class Comparison:
             return same_occasion and not in_other_sections(old, new) and mostly_shared(old, new)
 
         return self.same_meetings() + self._pair_counted(lambda match: match.id, alike)
+
+    def with_a_name_corrected(self) -> list[Pair]:
+        """Games with no ids on the same occasion, some of whose players are the same."""
+        return self._pair_counted(_occasion, lambda old, new: bool({*old.players} & {*new.players}))
 
     def differences(self, old: Version, new: Version) -> Differences:
         """What only its migration tells of a stored match counts among the additions."""
@@ -140,11 +155,14 @@ class Comparison:
         return pairs
 
 
-def _meeting(match: Match) -> Hashable:
+def _occasion(match: Match) -> Hashable:
     occasion = match.time, match.event, match.round
-    if has_own_id(match) or not any(occasion):
-        return None
-    return occasion, tuple(sorted(match.players))
+    return None if has_own_id(match) or not any(occasion) else occasion
+
+
+def _meeting(match: Match) -> Hashable:
+    occasion = _occasion(match)
+    return None if occasion is None else (occasion, tuple(sorted(match.players)))
 
 
 def _near(results: pl.DataFrame, others: pl.DataFrame, timezone: str, whole: str) -> pl.DataFrame:

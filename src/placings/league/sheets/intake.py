@@ -180,6 +180,8 @@ def sort_out(ledger: Ledger, sheet: Sheet, answers: Answers, suspects: Suspects)
     paired = {new.entry for _, new in pairs + corrected_games}
     intake.new = [entry for entry in sheet.results[ENTRY] if entry not in paired]
     intake.doubtful = comparison.look_alikes()
+    if replace:
+        intake.doubtful += comparison.with_a_name_corrected()
     if "repeats" not in answers.allow:
         known = [old.serial for old, _ in pairs + corrected_games]
         if dated := now_dated(ledger, sheet, intake.new, suspects.undated, known):

@@ -28,6 +28,11 @@ def from_local(times: pl.Series, timezone: str | None) -> pl.Series:
     return local.dt.convert_time_zone("UTC").cast(_UTC)
 
 
+def same_clock(times: pl.Series, zone: str, other_zone: str) -> pl.Series:
+    """The instants at which the clocks of `other_zone` read as those of `zone` do at `times`."""
+    return from_local(times.dt.convert_time_zone(zone).dt.replace_time_zone("UTC"), other_zone)
+
+
 def offsets_in(times: pl.Series, timezone: str) -> pl.Series:
     """Return the minutes by which a zone's clocks are ahead of UTC at these times."""
     local = times.dt.convert_time_zone(timezone).dt
