@@ -25,6 +25,7 @@ class History:
     started: str  # when the league was made
     matches: int  # that count
     erasures: set[tuple[str, str | None]]  # the time and the pseudonym of each
+    invitation: str | None  # from which the members' link is made
 
     @classmethod
     def read(cls, database: Database) -> "History":
@@ -51,6 +52,7 @@ class History:
             start_of(database),
             len(serials) - len(head.void),
             {(change["time"], change.get("key")) for change in forgets},
+            head.invitation,
         )
 
     @property

@@ -18,6 +18,11 @@ def report_restore(
     else:
         before = "It was damaged" if existed else "It was not there"
     note(f"{league} is restored from {copy}. {before}, and now has {count(new.matches, 'match')}.")
+    if new.invitation and (old is None or old.invitation != new.invitation):
+        note(
+            "The members' link of that backup's day works again. If it had got out, replace it "
+            "under Invite members."
+        )
     cure = f"Run `placings league forget {league} PLAYER` again"
     if old is None:
         note(f"Anybody who was forgotten since that backup is back. {cure} for them.")
