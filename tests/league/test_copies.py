@@ -13,6 +13,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from placings import League, PlacingsError
+from placings.league.changes.members import renew_invitation
 from placings.league.copies import restoring
 from placings.league.database import VERSION, transaction
 from placings.league.database.sqlite.held import HeldFile
@@ -340,6 +341,16 @@ def test_a_backup_from_before_an_erasure_is_replaced_or_restored_with_a_warning(
     assert "forgotten since" not in caplog.text
     League.restore(before, league.path)
     assert "brings back 1 person who was forgotten" in caplog.text
+
+
+def test_a_restore_says_when_it_brings_back_a_link_that_was_replaced(league, copy, caplog):
+    renew_invitation(league.path)
+    league.backup(copy)
+    League.restore(copy, league.path)
+    assert "works again" not in caplog.text
+    renew_invitation(league.path)
+    League.restore(copy, league.path)
+    assert "link of that backup's day works again" in caplog.text
 
 
 def test_the_draft_of_a_killed_backup_is_removed_and_one_under_way_is_not(league, copy, tmp_path):
