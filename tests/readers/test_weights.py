@@ -17,7 +17,8 @@ def bouts(*weights, header="weight"):
 
 
 @pytest.mark.parametrize(
-    "weights", [(73, 81, 66), (-73, -81, "+100"), (10, 10, 20), (0, 0, 70), (1, 70, 70)]
+    "weights",
+    [(73, 81, 66), (-73, -81, "+100"), (10, 10, 20), (0, 0, 70), (1, 70, 70), (73, "open")],
 )
 def test_body_weights_and_k_factors_are_not_rated(read, weights):
     log = read(bouts(*weights))

@@ -11,7 +11,7 @@ from placings.log.handicaps import HANDICAP_CURE, KOMI_CURE, TERMS
 from placings.log.statistics import STATISTICS
 from placings.readers import limits
 from placings.readers.checks.outliers import leave_out_sentinels
-from placings.readers.checks.weights import check_weights
+from placings.readers.checks.weights import are_match_weights
 from placings.readers.diagnostics import CurableError, Cure, unsaid
 from placings.readers.junk_rows import drop_other_rows, fill_merged_cells, share_merged_statistics
 from placings.readers.options import DECIMALS, Options
@@ -57,7 +57,6 @@ class Conversion:
                 self._parse(role)
         self.table.columns.pop("status", None)
         share_merged_statistics(self.table, self.schema)
-        check_weights(self.table, self.schema)
 
     def _tidy_text(self) -> None:
         """Trim all text, and turn into text the columns that are to have no other type."""
@@ -234,6 +233,8 @@ class Conversion:
             pass  # a game's one score tells its course, such as 6-4 6-2 or W/O, and stays as it is
         elif unread and not values.count() and not _is_needed(role, self.schema):
             self._drop(role, because="it holds no numbers")
+        elif role == "weight" and not are_match_weights(self.table, self.schema, values):
+            self._drop(role)
         elif role == "score" and not self.table.present("rank", "result"):
             self._deciding_scores(values)
         else:

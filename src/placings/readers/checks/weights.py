@@ -1,6 +1,7 @@
 """Tell how much a match counts from a body weight or a K-factor, which have the same header."""
 
 import numpy as np
+import polars as pl
 
 from placings.errors import quoted
 from placings.readers.diagnostics import option
@@ -13,13 +14,11 @@ _HEAVY = 10
 _MOST_FOR_A_USUAL_MATCH = 5
 
 
-def check_weights(table: Table, schema: Schema) -> None:
-    """Leave out a column `weight` whose values are too large to be what the header suggests."""
-    if "weight" not in table or "weight" in schema.options.columns:
-        return
-    sizes = table["weight"].values.abs()  # judo writes its classes as -73 and +100
-    if not (sizes > _HEAVY).any():
-        return
+def are_match_weights(table: Table, schema: Schema, values: pl.Series) -> bool:
+    """Return whether the `values` of a column `weight` are to be rated, with a note if in doubt."""
+    sizes = values.abs()  # judo writes its classes as -73 and +100
+    if "weight" in schema.options.columns or not (sizes > _HEAVY).any():
+        return True
     header = schema.header("weight")
     column = f"{schema.name}, column {quoted(header)}"
     of_rows = table["weight"].as_values(sizes).series().to_numpy()
@@ -29,9 +28,9 @@ def check_weights(table: Table, schema: Schema) -> None:
             f"{column}: is used as how much each match counts, and runs past {_HEAVY}. If it is a "
             "body weight or a weight class, give --column weight= to ignore it."
         )
-        return
-    del table.columns["weight"]
+        return True
     table.diagnostics.note(
         f"{column}: is not used, since values around {usual:g} look like body weights or "
         f"K-factors. If they say how many matches each is worth, give {option('weight', header)}."
     )
+    return False
