@@ -75,7 +75,7 @@ def test_nn_is_nobody(read):
 
 def test_games_that_were_not_played(read):
     log = read(game() + game("0-0", "") + game(moves="", Termination="unplayed"))
-    assert len(log) == 1 and said(log, "2 games marked as unplayed")
+    assert len(log) == 1 and said(log, "2 walkovers")
 
 
 def test_a_long_comment_before_the_first_game(read):

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from placings.errors import PlacingsError, count
 from placings.kernels import Floats, Ints, read_only
+from placings.log.awards.rows import Awards, awards_between, awards_where, joined_awards
 from placings.log.identity import bare_id, local_date
 from placings.log.league.rules import Reset, StartingRatings, Tiers
 from placings.log.league.schedule import Schedule
@@ -52,6 +53,8 @@ class MatchLog:
     initial: tuple[StartingRatings, ...] = ()  # a league's, in the order that it got them
     ranked_by_score: bool = False  # whether a source had scores and no places
     unordered: bool = False  # whether the order of all matches is made up, as for a cross table
+    swiss: bool = False  # whether each source says that it has too few rounds for all to meet
+    awarded: Awards = None  # walkovers and byes, which are never rated: see `log/awards`
     finish: Ints = field(init=False)  # for each match, its teams (from 0) in finishing order
     place: Floats = field(init=False)  # for each team, from 1; ties share the mean place
 
@@ -178,6 +181,8 @@ class MatchLog:
             self.initial,
             self.ranked_by_score,
             self.unordered,
+            self.swiss,
+            None if self.awarded is None else awards_between(self.awarded, start, stop),
         )
 
     def until(self, moment: Moment) -> "MatchLog":
@@ -198,6 +203,8 @@ class MatchLog:
                 f"{self.dates()[0]}: give that date or a later one."
             )
         log = self.between(0, kept)
+        if log.awarded is not None:
+            log = replace(log, awarded=awards_where(log.awarded, pl.col("time") <= end))
         return replace(log, resets=self._resets_by(to_day(end))) if self.resets else log
 
     def _resets_by(self, day: float) -> tuple[Reset, ...]:
@@ -278,8 +285,8 @@ def merge_players(tables: Sequence[pl.DataFrame]) -> tuple[pl.DataFrame, list[In
     return merged, np.split(index, np.cumsum([table.height for table in tables[:-1]], dtype=int))
 
 
-def join_logs(logs: Sequence[MatchLog]) -> MatchLog:
-    """The matches of `logs` as one log, in the order of time and otherwise as given."""
+def join_logs(logs: Sequence[MatchLog], order: Ints | None = None) -> MatchLog:
+    """The matches of `logs` as one log: in `order`, or else by time and otherwise as given."""
     brought = brought_by(logs)  # a log with no match may still bring a soft reset
     logs = [log for log in logs if len(log)] or logs[:1]
     if len(logs) == 1:
@@ -304,14 +311,16 @@ def join_logs(logs: Sequence[MatchLog]) -> MatchLog:
     player = np.concatenate([to[log.player] for to, log in zip(moved, logs, strict=True)])
     team_counts = np.concatenate([np.diff(log.team_start) for log in logs])
     row_counts = np.concatenate([np.diff(log.row_start) for log in logs])
-    if "time" in matches and not matches["time"].is_sorted():
+    if order is None and "time" in matches and not matches["time"].is_sorted():
         order = np.argsort(matches["time"].to_numpy(), kind="stable")
+    if order is not None:
         team_order = items_of_runs(team_counts, order)
         row_order = items_of_runs(row_counts, team_order)
         matches, teams, player = matches[order], teams[team_order], player[row_order]
         rows = rows[row_order] if rows.width else rows
         team_counts, row_counts = team_counts[order], row_counts[team_order]
     team_start, row_start = run_starts(team_counts), run_starts(row_counts)
+    brought["awarded"] = joined_awards([log.awarded for log in logs], [*map(len, logs)], order)
     return MatchLog(matches, teams, rows, players, team_start, row_start, player, **brought)
 
 
@@ -330,4 +339,5 @@ def brought_by(logs: Sequence[MatchLog]) -> dict[str, Any]:
         "schedule": next((log.schedule for log in logs if log.schedule), None),
         "initial": next((log.initial for log in logs if log.initial), ()),
         "ranked_by_score": any(log.ranked_by_score for log in logs),
+        "swiss": bool(logs) and all(log.swiss for log in logs),
     }

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
+import polars as pl
 
 from placings.errors import PlacingsError, count, in_words, note, quoted, some
 from placings.kernels import Ints
@@ -102,11 +103,15 @@ class Diagnostics:
         self.offline_only = False  # whether a source forbids publishing it on the web
         self.ranked_by_score = False  # whether scores stood in for the places of some match
         self.cross_tables = 0  # how many were read; the order of their games is made up
+        self.swiss_files: set[str] = (
+            set()
+        )  # which say that they have too few rounds for all to meet
         self.alone = 0.0  # the share of matches that had only one team
         self.spoilt = 0.0  # and of those that had a bad row
         self.misread = False  # whether bad rows show the reading to be wrong, and are no slips
         self.inferred = False  # whether more than the headers went into some table's reading
         self.written_scores: dict[str, list[str]] = {}  # by the id of a game that may be the first
+        self.awards: list[pl.DataFrame] = []  # walkovers and byes: see `matches/awards.py`
         self.notes: list[str] = []
         self.unused: list[str] = []  # headers of the columns that no part of the log came from
         self.files: list[str] = []

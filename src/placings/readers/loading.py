@@ -24,6 +24,7 @@ from placings.readers.layouts.matcher import schema_of
 from placings.readers.layouts.outcomes import mark_winners
 from placings.readers.layouts.sheets import tables_of_results
 from placings.readers.matches.assembly import assemble
+from placings.readers.matches.awards import keep_awards_of
 from placings.readers.matches.runs import ids_by_order
 from placings.readers.options import Options
 from placings.readers.raw_table import RawTable, from_frame
@@ -98,9 +99,12 @@ class Loader:
                 raise PlacingsError(f"{name}: needs its players, and a rank or a score.")
         schema.weighs_matches = True
         self.diagnostics.offline_only |= log.offline_only
+        if log.swiss:
+            self.diagnostics.swiss_files.add(raw.name)
         self.diagnostics.advantages.add(log.advantage)
         self.events.append(stem(name))
         self.add_table(raw, schema)
+        keep_awards_of(log, self.options, self.diagnostics)
 
     def _add_tables(self, raws: Sequence[RawTable], event: str) -> None:
         for raw, schema in tables_of_results(raws, self.options, self.diagnostics, _read_sample):

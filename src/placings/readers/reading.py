@@ -105,6 +105,7 @@ def _finish(loader: Loader, logs: list[MatchLog]) -> MatchLog:
     about["advantage"] = named.pop() if len(named) == 1 else "home"
     about["ranked_by_score"] |= diagnostics.ranked_by_score
     about["unordered"] = diagnostics.is_one_cross_table
+    about["swiss"] = diagnostics.swiss_files.issuperset(diagnostics.files)
     # The new log is changed in place, since dataclasses.replace would work out all places again.
     vars(log).update(about, notes=tuple(diagnostics.notes), offline_only=diagnostics.offline_only)
     return log

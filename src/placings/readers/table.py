@@ -31,6 +31,8 @@ SECOND_RESULT = "second result"  # of a game, which the first is checked against
 WON = "won"  # the share of a win that a column of results gives each row's player
 WHOLE_GAME = "game"  # is filled where the row of the source held a whole match
 MAY_SHARE_CARS = "shared"  # is filled where a driver may be listed twice in a race
+# A table of walkovers and byes has these, as `log/awards` describes them.
+AWARD, BYE, SIDE, SHARE = "award", "bye", "side", "share"
 # Only `origins` asks for these. Headers are trimmed, so no kept column has their names.
 ORIGIN = KEPT + " origin"
 ORIGIN_COLUMN = KEPT + " column"
@@ -90,6 +92,10 @@ class Table:
             self[role] = column[rows]
         self.at = self.at[rows]
 
+    def part(self, rows: Ints | Mask, roles: Sequence[str]) -> "Table":
+        """Return a new table of some rows and roles."""
+        return Table({role: self[role][rows] for role in roles}, self.at[rows], self.diagnostics)
+
     def fill(self, role: str, value: object) -> None:
         """Give every row the same value."""
         self[role] = Encoded(pl.Series([value]), np.zeros(len(self), np.int32), unique=True)
@@ -115,6 +121,13 @@ class Table:
             self[role] = Encoded.interleave(_of_one_type(parts))
         self.at = np.repeat(self.at, seats)
         return seats
+
+    def unfold_awards(self) -> None:
+        """Number rows that each hold the two sides of an award, and give each side a row."""
+        self[AWARD] = Encoded.of(pl.int_range(len(self), eager=True))
+        self.fill(f"{SIDE}#1", 1)
+        self.fill(f"{SIDE}#2", 2)
+        self.unfold()
 
     def _pop_seated(self, mark: str) -> dict[str, dict[int, Encoded]]:
         """Take out the columns whose roles end in `mark` and a number, by role and seat from 0."""

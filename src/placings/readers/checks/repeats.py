@@ -27,18 +27,18 @@ _FIRST_ROWS = 2000  # in which runs of equal scores are looked for. A judgement:
 _IN_RUNS = 0.9  # the share of rows. A judgement: it leaves room for a few singles among doubles
 
 
-def drop_mirror_images(table: Table, schema: Schema) -> None:
-    """Keep one row of each game, if the table has nearly all of them from both sides."""
+def drop_mirror_images(table: Table, schema: Schema) -> bool:
+    """Return whether the table has nearly all games from both sides, and keep one row of each."""
     has_own_sides = schema.undated_left_out or {"white", "home"} & set(schema.sides)
     if "repeats" in schema.options.allow or has_own_sides:
-        return
+        return False
     if (schema.winner_first and schema.other_outcomes is None) or not _sides_are_balanced(table):
-        return
+        return False
     ids_repeat = "match" in table and len(table["match"].used().values) < len(table)
     occasion = row_hashes(table, table.present(*_OCCASION, *["match"] * ids_repeat))
     if schema.winner_first:
         _refuse_wins_of_both_sides(table, schema, occasion)
-        return
+        return False
     one, two = (side_hashes(table, side, ("player", "rank")) for side in (1, 2))
     scores = side_hashes(table, 1, ("score",)), side_hashes(table, 2, ("score",))
     games = _games(occasion + scores[0] + scores[1], one, two)
@@ -57,6 +57,7 @@ def drop_mirror_images(table: Table, schema: Schema) -> None:
         swapped = pl.col("swapped")
         has_mirror = swapped & (swapped.cum_sum() <= (~swapped).sum()).over("game")
         table.drop(games.select(has_mirror).to_series().to_numpy())
+    return is_mirrored
 
 
 def _sides_are_balanced(table: Table) -> bool:

@@ -33,6 +33,7 @@ _LONGEST_ACRONYM = 3  # letters of a tag that is rightly in capitals, such as EC
 _ENDING = r"(1-0|0-1|1/2-1/2|1/2-0|0-1/2|\*)\s*$"
 _LONGEST_ENDING = len("1/2-1/2")
 _DECIDED = ["1-0", "0-1", "1/2-1/2", "1/2-0", "0-1/2"]
+_FORFEITS = {"1-0": "+/-", "0-1": "-/+", "0-0": "-/-"}  # as a table of games knows them
 _CLOCK = r"^((?:[01]?\d|2[0-3]):[0-5]\d(?::[0-5]\d)?)"
 
 _ROLES = {
@@ -236,7 +237,7 @@ def _result() -> pl.Expr:
     contradicted = tagged.is_in(_DECIDED) & (ending != "*") & (ending != tagged)
     return (
         pl.when(unplayed)
-        .then(pl.lit("unplayed"))
+        .then(tagged.replace_strict(_FORFEITS, default="unplayed"))
         .when(tagged.is_in(["", "*"]))
         .then(ending)
         .when(contradicted)

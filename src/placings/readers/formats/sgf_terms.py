@@ -17,9 +17,10 @@ _HUNDREDTHS_OF_STONES = range(225, 401)  # 4.5 to 8 points, the komi that have b
 _BLACK = r"(?:\b(?:b|black)\b|[黑黒흑])"
 _WHITE = r"(?:\b(?:w|white)\b|[白백])"
 _BY_MARGIN = r" ?(\+.*|by .*|[\d.,]+ ?(points?|[目子집][半반]?)?|中押し?|中盘|불계)?"
+_FORFEIT = r"[bw]\+f|.*(forfeit|default|both lost|不[戦战戰]|[弃棄][权権]|부전|기권).*"
+_WON_BY_FORFEIT = {"B+": "+/-", "W+": "-/+"}  # Black is the first side
 # Each way of writing a result, in lower case, and the word by which a table of games knows it.
 _RESULTS = {
-    r"[bw]\+f|.*(forfeit|default|both lost|不[戦战戰]|[弃棄][权権]|부전|기권).*": "walkover",
     _BLACK + _BY_MARGIN: "B+",
     _WHITE + _BY_MARGIN: "W+",
     r"0|d|draw.*|jigo.*|和.*|持碁": "draw",
@@ -35,9 +36,19 @@ Note = Callable[[str], None]
 def result_of(written: str) -> str:
     """Return `B+`, `W+` or another word that a table of games knows, or else what is written."""
     text = written[:_LONGEST_RESULT].lower()
+    if "both lost" in text:
+        return "-/-"
+    if re.fullmatch(_FORFEIT, text):
+        signed = text[:2].upper()
+        winner = signed if signed in _WON_BY_FORFEIT else _winner_in_words(text)
+        return _WON_BY_FORFEIT[winner] if winner else "walkover"
     for pattern, result in _RESULTS.items():
         if re.fullmatch(pattern, text):
             return result
+    return _winner_in_words(text) or written
+
+
+def _winner_in_words(text: str) -> str | None:
     winners = set()
     _, *pieces = re.split(f"({_BLACK}|{_WHITE})", text)
     for colour, said in zip(pieces[::2], pieces[1::2], strict=True):
@@ -45,7 +56,7 @@ def result_of(written: str) -> str:
         if verb:
             is_black = bool(re.match(_BLACK, colour))
             winners.add("B+" if is_black == bool(verb["won"]) else "W+")
-    return winners.pop() if len(winners) == 1 else written
+    return winners.pop() if len(winners) == 1 else None
 
 
 def variant_of(game: Mapping[str, str]) -> str:

@@ -21,6 +21,8 @@ _TOURNAMENT_NAME = "012"
 _FIRST_DAY = "042"
 _LAST_DAY = "052"
 _ROUND_DAYS = "132"
+_SYSTEM = "092"
+_NUMBER_OF_ROUNDS = ("142", "XXR")  # the second is that of pairing programs
 _CODE = slice(0, 3)
 _AFTER_CODE = slice(4, None)
 _FIELDS = {
@@ -30,9 +32,12 @@ _FIELDS = {
     "fed": slice(53, 56),
     "id": slice(57, 68),
 }
+_POINTS = slice(80, 84)
 _ROUNDS_START = 89  # which includes the two spaces before the first opponent
 _ROUND_WIDTH = 10
 _ROUND = re.compile(r"(?i)  ( *\d*) ([wb -]) ([-+10=wdlhfuz ])")  # opponent, colour and result
+_SCORED = dict.fromkeys("1+wf", 1.0) | dict.fromkeys("=dh", 0.5)  # by a round's result
+_BYE_WORTH = {0.0: "z", 0.5: "h"}  # the results of byes that are worth less than a win
 # The format has a round's date in the first of these orders, and programs write the others too.
 _DATE_ORDERS = ("%y/%m/%d", "%d/%m/%y", "%m/%d/%y", "%Y/%m/%d", "%d/%m/%Y", "%m/%d/%Y")
 # How far rounds may reach past the event's own dates. A judgement: a season is shorter.
@@ -62,6 +67,8 @@ def read(source: Source) -> list[RawTable]:
             f"{source.name}: is a TRF file with no games. Export it once a round has been played."
         )
 
+    if _is_swiss(by_code, len(players)):
+        source.diagnostics.swiss_files.add(source.name)
     columns: dict[str, list[str | None]] = {}
     for name, field in _FIELDS.items():
         columns[name] = [line[field].strip() for line in players.values()]
@@ -83,21 +90,40 @@ def read(source: Source) -> list[RawTable]:
     return [from_frame(source.name, frame, unit="line", roles=roles)]
 
 
+def _is_swiss(by_code: dict[str, str], players: int) -> bool:
+    """Return whether the event is to have too few rounds for all to meet, or is called a Swiss."""
+    for code in _NUMBER_OF_ROUNDS:
+        rounds = by_code.get(code, "")[_AFTER_CODE].strip()
+        if re.fullmatch(r"[1-9][0-9]{0,2}", rounds):
+            return int(rounds) < players - 1
+    return "swiss" in by_code.get(_SYSTEM, "").lower()
+
+
 def _results(line: str, place: str) -> list[str | None]:
     """Return each round of a player's line as a wall chart has it: `3w1`."""
-    by_characters = line[_ROUNDS_START:]
-    by_bytes = line.encode()[_ROUNDS_START:].decode("latin-1")  # as some programs pad a name
+    by_bytes = line.encode().decode("latin-1")  # as some programs pad a name
     if line[_FIELDS["number"]].strip().isdecimal():
-        for text in (by_characters, by_bytes):
-            cells = _cells(text.rstrip())
+        for text in (line, by_bytes):
+            cells = _cells(text[_ROUNDS_START:].rstrip())
             found = [_ROUND.fullmatch(cell.ljust(_ROUND_WIDTH)) for cell in cells]
             games = [game for game in found if game]
             if len(games) == len(cells):
-                return [_as_in_wall_chart(*game.groups()) for game in games]
+                rounds = [_as_in_wall_chart(*game.groups()) for game in games]
+                return _with_allocated_bye(rounds, text[_POINTS])
     raise PlacingsError(
         f"{place}: is not a player's line of TRF, which has the number in columns 5 to 8 and each "
         "round from column 92 on, like `  12 w 1`. Export the file again."
     )
+
+
+def _with_allocated_bye(rounds: list[str | None], points: str) -> list[str | None]:
+    """Write what a bye `U` is worth. That is a win, unless the player's points show otherwise."""
+    results = [cell[-1].lower() if cell else "" for cell in rounds]
+    if "u" not in results or not re.fullmatch(r"\d+(\.\d+)?", points.strip()):
+        return rounds
+    unexplained = float(points) - sum(_SCORED.get(result, 0) for result in results)
+    worth = _BYE_WORTH.get(unexplained / results.count("u"), "u")
+    return [cell and re.sub("[uU]$", worth, cell) for cell in rounds]
 
 
 def _cells(rounds: str) -> list[str]:

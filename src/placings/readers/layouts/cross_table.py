@@ -7,7 +7,7 @@ import polars as pl
 
 from placings.errors import PlacingsError, quoted
 from placings.readers.junk_rows import TOTAL
-from placings.readers.layouts.pairings import Pairing, as_games, report
+from placings.readers.layouts.pairings import Award, Pairing, as_games, keep_awarded, report
 from placings.readers.schema.draft import Draft
 from placings.readers.schema.games import find_entrant
 from placings.readers.schema.headers import key
@@ -117,6 +117,9 @@ def expand(table: Table, schema: Schema) -> None:
     texts = table["result"].series().fill_null("").str.to_lowercase().to_list()
     pairings, faults = _pair(texts, size)
     report(table, faults)
+    walkovers = _walkovers(texts, size)
+    table.diagnostics.left_out(table.at[[each.first for each in walkovers]], "walkover", "")
+    keep_awarded(table, walkovers)
     as_games(table, _in_rounds(pairings, names, size))
     table.diagnostics.cross_tables += len(names) // size
 
@@ -174,6 +177,16 @@ def _pair(texts: list[str], size: int) -> tuple[list[Pairing], dict[int, str]]:
         else:
             pairings += [Pairing(upper, lower, share, home=False) for share in shares]
     return pairings, faults
+
+
+def _walkovers(texts: list[str], size: int) -> list[Award]:
+    """Return the games with a + that faces a dash. Two dashes are a game still to be played."""
+    walkovers = []
+    for upper, lower in _facing_cells(len(texts), size):
+        for winner, loser in (upper, lower), (lower, upper):
+            if texts[winner] == "+" and texts[loser] in ("-", "–", "—"):
+                walkovers.append(Award(winner, loser, (WIN, LOSS)))
+    return walkovers
 
 
 def _facing_cells(cells: int, size: int) -> list[tuple[int, int]]:

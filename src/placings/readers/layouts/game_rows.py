@@ -10,23 +10,18 @@ from placings.readers.checks import repeats
 from placings.readers.checks.outliers import leave_out_sentinels
 from placings.readers.layouts.outcomes import is_on, rank_sides, share_of_first
 from placings.readers.layouts.team_rows import split_teams
+from placings.readers.layouts.walkovers import leave_out_unplayed
+from placings.readers.matches.awards import keep_awards
 from placings.readers.matches.content_ids import content_ids
 from placings.readers.raw_table import SAMPLE
 from placings.readers.schema.headers import key, says
 from placings.readers.schema.schema import Schema
-from placings.readers.table import ENDING, SECOND_RESULT, WHOLE_GAME, Table
+from placings.readers.table import SECOND_RESULT, WHOLE_GAME, Table
 from placings.readers.values.names import LISTED, between_names
 from placings.readers.values.outcomes import UNPLAYED
 from placings.readers.values.text import folded, missing
 
-_WALKOVER = (
-    r"(?i)^(w/o|w\.o\.?|wo|walk ?over|bye|[-+] ?[-/:] ?[-+]|[01]f? ?- ?[01] ?ff?|1f-0|0f-1)$"
-)
-_FORFEIT = r"(?i)^(w/o|walk ?over|no.?show|(win.by.)?forfeit)$"
-_NOT_YET = r"(?i)^(false|scheduled|upcoming|not.?(started|played)|postponed|cancell?ed)$"
-_HALF_AGAINST_NONE = r"^((1/2|½|0?[.,]5) ?[-–:] ?0|0 ?[-–:] ?(1/2|½|0?[.,]5))$"  # an arbiter's
 _WITH_ADVANTAGE = ("home", "white", "black")
-_BYE = r"(?i)^\W*bye\W*$"
 _LISTS = ("winners", "losers", "players", "members", "names", "roster", "lineup")  # end a header
 _SELF_PLAY = 0.05  # A judgement: a larger share of such games is there on purpose
 _SHOWN_VARIANTS = 5  # A judgement: they fit on a line
@@ -34,11 +29,12 @@ _SHOWN_VARIANTS = 5  # A judgement: they fit on a line
 
 def expand(table: Table, schema: Schema) -> None:
     """Turn each game into a row for each player, with `match`, `rank` and perhaps `home`."""
-    _leave_out_unplayed(table, schema)
+    awarded = leave_out_unplayed(table, schema)
+    _leave_out_void(table, schema)
     _note_variants(table, schema)
     _seat_each_player_once(table)
     rank_sides(table, share_of_first(table, schema))
-    repeats.drop_mirror_images(table, schema)
+    is_mirrored = repeats.drop_mirror_images(table, schema)
     has_a_row_a_pair = repeats.join_pairs(table, schema)
     if schema.is_go:
         _give_black_its_terms(table, schema)
@@ -55,6 +51,13 @@ def expand(table: Table, schema: Schema) -> None:
     table.unfold()
     if has_a_row_a_pair:
         repeats.drop_second_rows(table)
+    _split_sides(table, schema, between)
+    if awarded:
+        _split_sides(awarded, schema, between)
+        keep_awards(awarded, is_mirrored)
+
+
+def _split_sides(table: Table, schema: Schema, between: str | None) -> None:
     if between:
         table["players"] = table.columns.pop("player")
     if "player" not in table:  # each row is still a side of several players
@@ -113,25 +116,7 @@ def _note_variants(table: Table, schema: Schema) -> None:
             )
 
 
-def _leave_out_unplayed(table: Table, schema: Schema) -> None:
-    if ENDING in table:
-        for pattern, thing, why in (
-            (_FORFEIT, "walkover", ""),
-            (_NOT_YET, "game", "marked as unplayed"),
-        ):
-            table.leave_out(
-                table[ENDING].where(table[ENDING].values.str.contains(pattern)), thing, why
-            )
-        del table.columns[ENDING]
-    for role in table.present("result", SECOND_RESULT, "score"):
-        cells = table[role].values
-        if cells.dtype == pl.String:
-            table.leave_out(table[role].where(cells.str.contains(_WALKOVER)), "walkover")
-            table.leave_out(table[role].where(cells == "unplayed"), "game", "marked as unplayed")
-            halved = table[role].where(cells.str.contains(_HALF_AGAINST_NONE))
-            table.leave_out(halved, "game", "scored ½-0")
-    for role in table.beginning("player#"):
-        table.leave_out(table[role].where(table[role].values.str.contains(_BYE)), "bye")
+def _leave_out_void(table: Table, schema: Schema) -> None:
     if "player#1" in table:
         _leave_out_self_play(table)
     if "score#1" in table and "result" not in table and not schema.winner_first:

@@ -39,16 +39,9 @@ def share_of_first(table: Table, schema: Schema) -> Floats:
     """Return each game's outcome, and mark the rows that give none or two as bad."""
     if schema.winner_first and not table.present("score#1", "result", "draw"):
         return np.full(len(table), WIN)
-    by_scores = by_result = np.full(len(table), np.nan)
-    if "score#1" in table:
-        lead = table["score#1"].series() - table["score#2"].series()
-        by_scores = outcomes.share_of_lead(-lead if schema.options.low_wins else lead)
-    elif SECOND_RESULT in table:
-        by_scores = _share_in_result(table, schema, SECOND_RESULT)
-    if "result" in table:
-        by_result = _share_in_result(table, schema, "result")
-        if not schema.winner_first or schema.winner_was_chosen:
-            _reject_unknown_results(table, schema, np.isnan(by_result))
+    by_result, by_scores = told_share(table, schema)
+    if "result" in table and (not schema.winner_first or schema.winner_was_chosen):
+        _reject_unknown_results(table, schema, np.isnan(by_result))
     check_game(table, schema, by_result, by_scores)
     share = np.where(np.isnan(by_result), by_scores, by_result)
     if schema.winner_first:  # beside a winner's column, only a draw is news
@@ -58,6 +51,19 @@ def share_of_first(table: Table, schema: Schema) -> Floats:
     first_seat = table.beginning("player#")[0]
     table.reject(np.isnan(share), first_seat, lambda _: "has only one score. Add the other.")
     return share
+
+
+def told_share(table: Table, schema: Schema) -> tuple[Floats, Floats]:
+    """Return each game's outcome as its result tells it, and as its scores do."""
+    by_scores = by_result = np.full(len(table), np.nan)
+    if "score#1" in table:
+        lead = table["score#1"].series() - table["score#2"].series()
+        by_scores = outcomes.share_of_lead(-lead if schema.options.low_wins else lead)
+    elif SECOND_RESULT in table:
+        by_scores = _share_in_result(table, schema, SECOND_RESULT)
+    if "result" in table:
+        by_result = _share_in_result(table, schema, "result")
+    return by_result, by_scores
 
 
 def _reject_unknown_results(table: Table, schema: Schema, unknown: Mask) -> None:

@@ -5,11 +5,13 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from placings.log.awards.rows import OF_OCCASION
 from placings.log.build import OF_MATCH
 from placings.log.encoded import Encoded
 from placings.readers.layouts.outcomes import rank_sides
+from placings.readers.matches.awards import keep_awards
 from placings.readers.matches.content_ids import content_ids
-from placings.readers.table import ID_TIME, Table
+from placings.readers.table import BYE, ID_TIME, SHARE, Table
 
 
 class Pairing(NamedTuple):
@@ -20,10 +22,37 @@ class Pairing(NamedTuple):
     stones: int = 0  # the first's handicap in Go
 
 
+class Award(NamedTuple):
+    """A walkover or a bye. A share is None if the cell does not tell it."""
+
+    first: int
+    second: int | None  # None for a bye
+    shares: tuple[float | None, float | None]
+
+
 def report(table: Table, faults: dict[int, str]) -> None:
     """Mark as bad the rows of `table` that `faults` has a message for."""
     rows = list(faults)
     table.diagnostics.bad(table.at[np.array(rows, int)], lambda i: faults[rows[i]])
+
+
+def keep_awarded(table: Table, awards: list[Award]) -> None:
+    """Hand on the walkovers and byes of a table that has a row for each cell."""
+    if not awards:
+        return
+    is_bye = np.array([award.second is None for award in awards])
+    first = np.array([award.first for award in awards])
+    second = np.array([award.first if award.second is None else award.second for award in awards])
+    awarded = table.part(first, table.present(*OF_OCCASION))
+    awarded[BYE] = Encoded.of(pl.Series(is_bye))
+    for side, rows in enumerate((first, second)):
+        shares = pl.Series([award.shares[side] for award in awards], dtype=pl.Float64)
+        awarded[f"{SHARE}#{side + 1}"] = Encoded.of(shares)
+        for role in table.present("player", "name", "team"):
+            awarded[f"{role}#{side + 1}"] = table[role][rows]
+    awarded.unfold_awards()
+    awarded.drop(np.column_stack([np.zeros_like(is_bye), is_bye]).ravel())
+    keep_awards(awarded)
 
 
 def as_games(table: Table, pairings: list[Pairing]) -> None:

@@ -11,7 +11,7 @@ import polars as pl
 from placings.errors import quoted
 from placings.log.encoded import Encoded
 from placings.log.handicaps import HANDICAP_KOMI
-from placings.readers.layouts.pairings import Pairing, as_games, report
+from placings.readers.layouts.pairings import Award, Pairing, as_games, keep_awarded, report
 from placings.readers.schema.draft import Draft
 from placings.readers.schema.games import UNSAID, date_games, find_entrant, find_games
 from placings.readers.schema.schema import GAME, Schema
@@ -32,7 +32,13 @@ _OF_GO = "3+/b"  # in which Black moves first
 _OF_TRF = "3w1"
 _SHARE = dict.fromkeys("+1w", WIN) | dict.fromkeys("=d", DRAW) | dict.fromkeys("-0l", LOSS)
 _BYE = r"\?|[-+=01]?(bye|free|frei|spielfrei|abs|absent)[-+=01]?|[xfhbuz]\d*-*|-*[-+=01]?-*|0+\D.*"
+# What a round that was not played scored. TRF's letters follow an opponent's number, which is 0 for
+# a bye. Those of US charts come first, and there F is a forfeit and U a round without points.
+_AWARDED = dict.fromkeys("+1", WIN) | {"=": DRAW} | dict.fromkeys("-0", LOSS)
+_AWARDED_IN_TRF = _SHARE | dict.fromkeys("fu", WIN) | {"h": DRAW, "z": LOSS}
+_AWARDED_IN_US = dict.fromkeys("xb", WIN) | {"h": DRAW} | dict.fromkeys("fuz", LOSS)
 _PLAYER_NUMBER = r"(\d{1,6})(\.0?)?"
+_HALF_AGAINST_NONE = "scored ½-0"
 _SECTIONS = ("season", "division", "event")  # each of which numbers its players anew
 
 # How much is tried in recognising a chart. Both are judgements: the players' numbers stand in one
@@ -52,7 +58,14 @@ class _Game(NamedTuple):
     stones: int | None  # the handicap in Go
 
 
-_Cell = _Game | str | None  # a game that was played, `bye`, or None if the cell cannot be read
+class _Unplayed(NamedTuple):
+    """A bye or a forfeit as one player's cell tells it."""
+
+    opponent: int  # 0 if it names none
+    share: float | None  # None if it does not say what it scored
+
+
+_Cell = _Game | _Unplayed | None  # None if the cell cannot be read
 
 
 def _parse(text: str, notation: str) -> _Cell:
@@ -60,13 +73,23 @@ def _parse(text: str, notation: str) -> _Cell:
     text = re.sub(r"[\s']", "", text).replace("–", "-").replace("−", "-")
     found = re.fullmatch(_NOTATIONS[notation], text)
     if not found:
-        return "bye" if re.fullmatch(_BYE, text) else None
+        return _bye(text) if re.fullmatch(_BYE, text) else None
     parts = found.groupdict()
     opponent = int(parts["number"])
     if parts.get("void") or opponent == 0:
-        return "bye"
+        mark = parts["result"] or parts["void"][0]
+        return _Unplayed(opponent, _AWARDED_IN_TRF.get(mark))
     stones = int(parts["stones"]) if parts.get("stones") else None
     return _Game(opponent, _SHARE.get(parts["result"]), parts.get("colour"), stones)
+
+
+def _bye(text: str) -> _Unplayed:
+    """Read a cell that is in no notation of games, such as `+bye`, `-1`, `H---` or `X12`."""
+    if found := re.fullmatch(r"([xfhbuz])(\d*)-*", text):
+        return _Unplayed(int(found[2] or 0), _AWARDED_IN_US[found[1]])
+    marks = re.sub(r"^0+(?=\D)|[a-z]", "", text)
+    # Dashes may only fill the cell, so any other mark comes before them.
+    return _Unplayed(0, _AWARDED.get(marks.strip("-")[:1] or marks[:1]))
 
 
 def _players(sections: Sequence[Hashable], written: Sequence[str | None] | None) -> list[Player]:
@@ -169,6 +192,11 @@ def expand(table: Table, schema: Schema) -> None:
     notation = _notation_of(set(texts), schema)
     table.diagnostics.advantages.add("black" if notation == _OF_GO else "white")
 
+    # A chart may get a column for each round as it goes. Only a blank one shows how many are due.
+    shows_all_rounds = not any(texts[rounds - 1 :: rounds])
+    if shows_all_rounds and len(set(sections)) == 1 and rounds < len(players) - 1:
+        table.diagnostics.swiss_files.update(table.diagnostics.files[n] for n in set(table.files()))
+
     pairings, faults, unrated = _pair(texts, players, rounds, notation)
     report(table, {at: f"round {table['round'].at(at)}: {fault}" for at, fault in faults.items()})
     unplayed = ~table["result"].empty()
@@ -179,6 +207,10 @@ def expand(table: Table, schema: Schema) -> None:
         unplayed[np.ravel(games)] = False
         table.diagnostics.left_out(table.at[[first for first, _ in games]], "game", why)
     table.diagnostics.left_out(table.at[unplayed], "bye or forfeit", "", "byes and forfeits")
+    has_award = unplayed.copy()
+    has_award[np.ravel(unrated.get(_HALF_AGAINST_NONE, [])).astype(int)] = True
+    cells = {at: _parse(texts[at], notation) for at in np.flatnonzero(has_award).tolist()}
+    keep_awarded(table, _awards(cells, players, rounds))
     _give_black_its_terms(table, schema, pairings)
     as_games(table, sorted(pairings, key=lambda pairing: pairing.first % rounds))  # by round
     if schema.options.turns_off("home"):
@@ -257,12 +289,30 @@ def _pair(
     return pairings, faults, unrated
 
 
+def _awards(cells: dict[int, _Cell], players: list[Player], rounds: int) -> list[Award]:
+    """Return the walkovers and byes in the cells that hold no rated game."""
+    row_of = {player: row for row, player in enumerate(players)}
+    awards = []
+    for at, ours in cells.items():
+        assert ours is not None
+        row, round_ = divmod(at, rounds)
+        section, number = players[row]
+        other = row_of.get((section, ours.opponent), row) * rounds + round_
+        theirs = cells.get(other)
+        if other == at or theirs is None or theirs.opponent != number:
+            awards.append(Award(at, None, (ours.share, None)))
+        elif at < other:
+            is_told = ours.share is not None and theirs.share is not None
+            awards.append(Award(at, other, (ours.share, theirs.share) if is_told else (None, None)))
+    return awards
+
+
 def _why_unrated(shares: set[float | None], notation: str) -> str | None:
     """Return why a game with these two shares is left out, or None if one of them is a slip."""
     if shares == {None}:
         return "with no result"
     if shares == {DRAW, LOSS} and notation == _OF_TRF:  # which an arbiter of chess may award
-        return "scored ½-0"
+        return _HALF_AGAINST_NONE
     return None
 
 

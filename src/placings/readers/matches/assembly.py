@@ -12,6 +12,7 @@ from placings.log.runs import take
 from placings.readers.checks.contradictions import check_scores, check_winners
 from placings.readers.checks.outliers import check_dates
 from placings.readers.diagnostics import Cure, Diagnostics
+from placings.readers.matches.awards import placed_awards, written_labels
 from placings.readers.matches.copies import drop_copies
 from placings.readers.matches.grouping import Matches, find_matches
 from placings.readers.matches.handicaps import settle_terms
@@ -37,6 +38,7 @@ def assemble(table: Table, options: Options, events: list[str]) -> MatchLog:
     for role in table.present("player", "team", "home"):  # these are compared by their codes
         table[role] = table[role].distinct()
 
+    labels = written_labels(table)
     matches = find_matches(table, options, events)
     settle_ranks(table, matches)
     if WON in table:
@@ -53,9 +55,10 @@ def assemble(table: Table, options: Options, events: list[str]) -> MatchLog:
     check_scores(table, matches.of_row, options)
 
     facts = _in_playing_order(matches, options.timezone or "UTC", diagnostics)
+    awarded = placed_awards(facts, labels, matches.of_row, diagnostics, options)
     facts = _with_shown_ids(facts, diagnostics)
     table.at = table.at[:0].copy()  # frees its memory, since no more rows can be bad
-    return lay_out(facts, matches.of_row, table.columns)
+    return lay_out(facts, matches.of_row, table.columns, awarded=awarded)
 
 
 def _refuse_or_skip_bad(table: Table, matches: Matches, options: Options) -> None:

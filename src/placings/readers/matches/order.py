@@ -81,7 +81,7 @@ def _steps(matches: pl.DataFrame, timezone: str) -> dict[str, pl.Series]:
     """Return the numbers that rise through an event, the most telling first."""
     steps = {}
     if "round" in matches:
-        steps["round"] = _rounds(matches["round"])
+        steps["round"] = round_numbers(matches["round"])
     written = pl.col("match_number" if "match_number" in matches else "match")
     if "match_number" not in matches and matches["match"].str.contains("/", literal=True).any():
         written = bare_id(matches, timezone)  # which takes long, since it writes out each date
@@ -91,7 +91,7 @@ def _steps(matches: pl.DataFrame, timezone: str) -> dict[str, pl.Series]:
     return steps
 
 
-def _rounds(labels: pl.Series) -> pl.Series:
+def round_numbers(labels: pl.Series) -> pl.Series:
     """Return numbers that put labels such as `2`, `3.1`, `R16` and `Final` in order."""
     distinct = labels.unique().drop_nulls()
     lower = distinct.str.to_lowercase()
