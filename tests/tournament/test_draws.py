@@ -229,10 +229,10 @@ def test_a_season_that_is_still_to_come():
 
 def test_what_the_table_may_lack_or_have_twice_is_said(tmp_path, caplog):
     (sheet := tmp_path / "club.csv").write_text(
-        "white,black,result\nAna,Bo,1-0\nCy,Di,1-0\nBo,Cy,+/-\n"
+        "white,black,result\nAna,Bo,1-0\nCy,Di,1-0\nBo,Cy,W/O\n"
     )
     placings.standings("chess", placings.read(sheet), system=EQUAL, runs=9)
-    assert "have a walkover, which the table does not count" in caplog.text
+    assert "do not say who won 1 walkover, such as 'Bo' v 'Cy'" in caplog.text
     assert "the 4 teams that have played so far" in caplog.text
     standings("football", pl.concat([duels(*SEASON[:2]), duels(SEASON[0])]))
     assert "'Cats v Owls, 2025-09-01' has the same results as another" in caplog.text
@@ -258,14 +258,3 @@ def test_a_real_group_of_a_world_cup(real_log):
         ("Uruguay", 4, 0, 2),
         ("Ghana", 3, -2, 5),
     ]
-
-
-def test_a_bye_in_a_round_robin_is_a_rest_and_a_forfeit_in_a_wall_chart_is_said(tmp_path, caplog):
-    (sheet := tmp_path / "club.csv").write_text(
-        "white,black,result\nAna,Bo,1-0\nCy,bye,1-0\nBo,Cy,1-0\n"
-    )
-    placings.standings("chess", placings.read(sheet), system=EQUAL, runs=9)
-    assert "does not count" not in caplog.text
-    sheet.write_text("No,Name,R1,R2\n1,Ana,2+,3+\n2,Bo,1-,bye\n3,Cy,bye,1-\n")
-    placings.standings("chess", placings.read(sheet), system=EQUAL, runs=9)
-    assert "have a bye or forfeit, which the table does not count" in caplog.text

@@ -22,6 +22,7 @@ from placings.league.sheets.earlier import (
     perhaps_undated,
     record_of_sheet,
 )
+from placings.league.sheets.former_zones import as_once_read
 from placings.league.sheets.intake import sort_out
 from placings.league.sheets.rematches import Answers
 from placings.league.sheets.sheet import Sheet, player_entries, result_entries, sheet_of
@@ -29,6 +30,7 @@ from placings.league.sheets.spellings import as_the_league_spells
 from placings.league.sheets.undated import undated_games_near
 from placings.league.sheets.wishes import Wishes
 from placings.log import MatchLog
+from placings.log.awards.counting import awards_in_words, count_awards, scoring
 from placings.log.moments import DAY
 from placings.readers.diagnostics import CurableError, Cure
 
@@ -71,7 +73,7 @@ def addition_of(database: Database, path: Address, log: MatchLog, wishes: Wishes
     is_board_game = log.advantage in ("white", "black")
     answers = Answers(wishes.replace, wishes.allow, log.timed, may_have_moves=is_board_game)
     intake = sort_out(before, sheet, answers, Suspects(undated, may_be_grown, unrelated))
-    notes += intake.notes(before) + respelled
+    notes += intake.notes(before) + respelled + _awards_not_kept(log)
     record = record_of_sheet(before, sheet, date_given=wishes.date is not None)
     sheet, changes = intake.entries(before, sheet)
     changes[0]["sheet"] = record
@@ -85,6 +87,17 @@ def addition_of(database: Database, path: Address, log: MatchLog, wishes: Wishes
         if "far-dates" not in wishes.allow:
             _check_dates(database, before, sheet)
     return Addition(before, after, sheet, changes, notes)
+
+
+def _awards_not_kept(log: MatchLog) -> list[str]:
+    awards = scoring(log.awarded)
+    if awards is None:
+        return []
+    lacking = awards_in_words(*count_awards(awards))
+    return [
+        f"A league keeps only rated games, so its tables lack {lacking}. "
+        "For tables that count every result, give `standings` or `site` the sheets themselves."
+    ]
 
 
 def store(database: Database, addition: Addition) -> Position:
@@ -123,7 +136,8 @@ def _entries_near(database: Database, sheet: Sheet, league: Ledger) -> list[int]
     times = sheet.results["time"].drop_nulls().unique()
     bare_dates = times.dt.convert_time_zone(league.timezone).dt.date().unique()
     instants = [*times.dt.epoch("us"), *(league.midnight(day) for day in bare_dates)]
-    near = index.near(database, sheet.results["match"], instants)
+    once_read = [time for each in as_once_read(times, league) for time in each.dt.epoch("us")]
+    near = index.near(database, sheet.results["match"], instants + once_read)
     if instants:  # a result may be entered at any time of its day, and in the night that follows
         near += index.entered_between(database, min(instants), max(instants) + 2 * DAY)
     return near + [match.entry for match in index.latest(database, RECENT)]

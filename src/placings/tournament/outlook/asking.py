@@ -1,6 +1,7 @@
 """Which event or season of a log is meant."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import polars as pl
 
@@ -17,10 +18,16 @@ from placings.tournament.tables.calendar import (
     events_are_rounds,
     latest_season,
 )
+from placings.tournament.tables.walkovers import with_walkovers
 
 
 def standings_of(format: Format, log: MatchLog, asked: Question) -> list[Standing]:
     """That of one event, or one for each division of a season."""
+    found = _standings_in(format, with_walkovers(log, format), asked)
+    return [replace(standing, log=log) for standing in found]  # whose walkovers are never rated
+
+
+def _standings_in(format: Format, log: MatchLog, asked: Question) -> list[Standing]:
     matches = calendar(log, format, asked.season, asked.division)
     own_teams = format.teams if isinstance(format.teams, Sequence) else ()
     whole_season = asked.season is not None and asked.event is None

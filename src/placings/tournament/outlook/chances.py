@@ -1,5 +1,6 @@
 """Play the rest of a real event many times."""
 
+from collections import Counter
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -15,6 +16,7 @@ from placings.log import MatchLog
 from placings.ratings.ratings import Ratings
 from placings.ratings.system import System
 from placings.systems.registry import system_for
+from placings.tournament.keys import ROUND_ROBIN
 from placings.tournament.outlook.certainty import certainty_of
 from placings.tournament.outlook.entrants import entrants_of
 from placings.tournament.outlook.races import races_in
@@ -23,8 +25,9 @@ from placings.tournament.runs import Entrants, Plan, Played, play_runs
 from placings.tournament.scoreboard import OVER, SEATED, UNIT, Scoreboard, copied
 from placings.tournament.scorelines import Scorelines, scorelines_of
 from placings.tournament.tables.contest import Progress
-from placings.tournament.tables.games import read_games
+from placings.tournament.tables.games import add_bye, read_games
 from placings.tournament.tables.knockout import Knockout
+from placings.tournament.tables.scorer import Scorer
 
 TITLE = -1  # the last of the goals, which are otherwise the stages
 _FEWEST_RUNS = 100  # with some result of a next game, for the chances after it to be given
@@ -75,7 +78,9 @@ class Rest(NamedTuple):
         numbers = [stage.number for stage in progress.stages]
         passed = np.zeros((len(numbers) + 1, len(progress.teams.names)), bool)
         if not isinstance(progress, Knockout):
-            return cls(copied(progress.board), numbers, passed)
+            board = copied(progress.board)
+            _add_byes_to_come(board, progress)
+            return cls(board, numbers, passed)
         rounds = np.array(numbers)[:, None]
         passed[:TITLE] = (rounds >= progress.first_round) & (rounds <= progress.reached)
         return cls(*progress.rest(), passed)
@@ -85,6 +90,18 @@ class Rest(NamedTuple):
         shares = np.zeros(self.passed.shape)
         np.add.at(shares, [*(number - 1 for number in self.stages), TITLE], by_board)
         return np.where(self.passed, 1.0, shares)
+
+
+def _add_byes_to_come(board: Scoreboard, scorer: Scorer) -> None:
+    """In a round robin of an odd number, all rest in turn. If that gives points, all get them."""
+    teams, stage = scorer.teams, scorer.stages[0]
+    byes = [bye for game in scorer.counted for bye in game.byes]
+    if not byes or scorer.format.pairing != ROUND_ROBIN or len(teams.names) % 2 == 0:
+        return
+    had = Counter(teams.byes[bye.roster[0]] for bye in byes)
+    for team in range(len(teams.names)):
+        for _ in range(had[team], stage.games or 0):
+            add_bye(board, stage, byes[-1].share, [team])
 
 
 def chances_of(

@@ -48,7 +48,9 @@ def _line_ups(contest: Contest, counted: int, ratings: Ratings | None) -> list[R
         dict(zip(own, game.rosters, strict=True))
         for own, game in zip(teams.members, contest.games, strict=False)
     ]
-    rosters = {team: roster for game in seen[::-1] for team, roster in game.items()}
+    byes = [bye for game in contest.games for bye in game.byes]
+    rosters = {teams.byes[bye.roster[0]]: bye.roster for bye in byes}
+    rosters |= {team: roster for game in seen[::-1] for team, roster in game.items()}
     known = named_rosters(snapshot_of(ratings), listed) if ratings and listed else listed
     rosters |= zip(teams.seeds, known, strict=True)
     rosters |= {team: roster for game in seen[:counted] for team, roster in game.items()}

@@ -12,18 +12,19 @@ from placings.log import MatchLog
 from placings.tournament.bracket import check_sizes
 from placings.tournament.format import Format, sized, stages_of
 from placings.tournament.keys import KNOCKOUT, MAX_GAMES
+from placings.tournament.outlook.gaps import check_guests, copies_among, gaps_in
 from placings.tournament.outlook.standing import Question, Standing
 from placings.tournament.stage import Stage, blaming
 from placings.tournament.tables.calendar import Event, choose_event
 from placings.tournament.tables.championship import championship, numbers_of, usual_games
 from placings.tournament.tables.contest import Contest, Progress, contest_of, table_of
 from placings.tournament.tables.games import LIST_THE_TEAMS, Caveat, Misfit, note_gaps, read_games
-from placings.tournament.tables.gaps import check_guests, copies_among, gaps_in, unrated_results
 from placings.tournament.tables.knockout import Knockout
 from placings.tournament.tables.partners import is_table_of_players
 from placings.tournament.tables.score_sheets import read_scores
 from placings.tournament.tables.scorer import Scorer
 from placings.tournament.tables.seasons import tables_for
+from placings.tournament.tables.walkovers import award_caveats, rated_matches
 
 
 def event_standing(
@@ -75,6 +76,7 @@ def _standing(
         check_guests(progress)
     table, order = table_of(progress, _stage_named(progress.stages, asked.stage))
     note_gaps(progress.stages, progress.counted)
+    caveats += award_caveats(log, progress.counted)
     caveats += _caveats(progress, log, counted)
     for caveat in caveats:
         caveat.say()
@@ -88,7 +90,7 @@ def _standing(
         contest=contest,
         progress=progress,
         order=order,
-        start=int(numbers[0]) if len(numbers) else len(log),
+        start=games[0].rated_before if games else rated_matches(log),
     )
 
 
@@ -158,7 +160,7 @@ def _left_out(format: Format, last: str, left: int, by_match_point: bool) -> Cav
 
 def _caveats(progress: Progress, log: MatchLog, matches: int) -> list[Caveat]:
     """What the table leaves out, and what it takes on trust."""
-    caveats = unrated_results(log, byes=not isinstance(progress, Knockout))
+    caveats = []
     if isinstance(progress, Knockout):
         caveats += _open_questions(progress)
     else:

@@ -36,7 +36,7 @@ def practice_removed(
     equally many games keep, as a whole, the mean strength that they had before the event.
     """
     gain = forecast_match(snapshot_of(ratings), rosters).strength
-    if start := scorer.counted[0].number:
+    if start := scorer.counted[0].rated_before:
         with without_notes():
             before = ratings.system.fit(ratings.log.between(0, start))
         gain = gain - forecast_match(snapshot_of(before), rosters).strength

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 
 from placings.errors import without_notes
 from placings.jobs import workers
@@ -65,7 +66,7 @@ def _plans(
     """For each earlier point that had chances: its games, its runs, and what they start from."""
     log, points = standing.log, _points(standing)
     rows = int(log.row_start[log.team_start[standing.matches_known(standing.games)]])
-    rated_at = _spread(points, max(2, min(_MOST_RATINGS, _ROWS_TO_RATE // rows)))
+    rated_at = _spread(points, max(2, min(_MOST_RATINGS, _ROWS_TO_RATE // max(rows, 1))))
     rater, entrants = _Rater(playing), None
     with progress_bar("Following the title race", len(points)) as advance:
         for games, progress in zip(points, contest.step_by_step(points), strict=True):
@@ -87,8 +88,8 @@ def _points(standing: Standing) -> list[int]:
     assert standing.contest is not None
     points = np.arange(standing.games)
     if len(points) > _MOST_POINTS and standing.is_round_robin and standing.log.timed:
-        numbers = [game.number for game in standing.contest.games[: standing.games]]
-        points = np.flatnonzero(standing.log.dates()[numbers].is_first_distinct())
+        days = pl.Series([game.day for game in standing.contest.games[: standing.games]])
+        points = np.flatnonzero(days.is_first_distinct())
     return _spread(points.tolist(), _MOST_POINTS)
 
 
@@ -109,7 +110,7 @@ class _Rater:
     def go_to(self, past: MatchLog, afresh: bool) -> None:
         if self.ratings is None or afresh or len(past) >= _GROWTH * self._settled:
             self.ratings, self.kills, self._settled = self._playing.rate(past), None, len(past)
-        else:
+        elif len(past) > len(self.ratings.log):  # after a walkover there is nothing new to rate
             later = snapshot_of(self.ratings).advanced(
                 past.between(len(self.ratings.log), len(past))
             )

@@ -11,6 +11,7 @@ from placings.errors import PlacingsError, count, some, without_notes
 from placings.log import MatchLog
 from placings.tournament.format import Format, stages_of
 from placings.tournament.keys import MAX_ROUND_ROBIN, ROUND_ROBIN
+from placings.tournament.outlook.gaps import copies_among
 from placings.tournament.outlook.standing import Question, Standing
 from placings.tournament.outlook.swiss import is_swiss
 from placings.tournament.tables.contest import Contest
@@ -21,14 +22,14 @@ from placings.tournament.tables.games import (
     note_gaps,
     read_games,
 )
-from placings.tournament.tables.gaps import copies_among, unrated_results
 from placings.tournament.tables.partners import is_table_of_players
 from placings.tournament.tables.ranking import event_table
 from placings.tournament.tables.scorer import Scorer
 from placings.tournament.tables.season_teams import season_teams
 from placings.tournament.tables.seasons import events_in, season_title, tables_for
 from placings.tournament.tables.spelling import Names
-from placings.tournament.tables.teams import EventTeams, with_listed
+from placings.tournament.tables.teams import EventTeams, with_byes, with_listed
+from placings.tournament.tables.walkovers import award_caveats, rated_matches
 
 # In a format with no `pairing`, a larger number of `games` is more likely a team's than a pair's.
 _MOST_MEETINGS = 4
@@ -66,7 +67,8 @@ def _division(
             "after is 0, and this table is only of games that count. Give 1 or more."
         )
     counted, caveats = matches[: asked.after], [found] if found else []
-    caveats += unrated_results(log)
+    if log.awarded is not None or rated_matches(log) < len(log):
+        caveats += award_caveats(log, read_games(log, counted["number"].to_numpy()))
     [table] = tables_for(format, log, counted)
     for caveat in caveats:
         caveat.say()
@@ -89,8 +91,12 @@ def _as_round_robin(
     games = read_games(log, matches["number"].to_numpy())
     if not all(game.two_sided for game in games) or is_table_of_players(format, games):
         return None
-    teams = with_listed(_teams_of(games, matches, name or "The season"), games, asked.teams)
-    if not asked.teams and is_swiss(games, teams.members):
+    teams = with_byes(_teams_of(games, matches, name or "The season"), games)
+    teams = with_listed(teams, games, asked.teams)
+    if not asked.teams and log.swiss:
+        fact = "There are no chances: the event is a Swiss, in which not all meet."
+        return Caveat(fact, f"If it is a round robin, {LIST_THE_TEAMS}.", is_doubt=False)
+    if not asked.teams and is_swiss(games, teams):
         return Caveat(
             "There are no chances: those with like scores are paired, as in a Swiss, and the "
             "results do not say how many rounds it has.",
@@ -120,7 +126,7 @@ def _as_round_robin(
             f"For the chances at that point, give --after {standing.games}.",
         )
     note_gaps(stages_of(format), counted)
-    caveats = [*unrated_results(log, byes=False), *copies_among(counted, log)]
+    caveats = [*award_caveats(log, counted), *copies_among(counted, log)]
     if not (asked.teams or standing.is_over) and max(Counter(chain(*teams.members)).values()) == 1:
         fact = f"It is taken to have the {len(teams.names)} teams that have played so far."
         caveats.append(Caveat(fact, f"If there are more, {LIST_THE_TEAMS}."))
@@ -131,7 +137,7 @@ def _as_round_robin(
 
 def _teams_of(games: list[PlayedGame], matches: pl.DataFrame, title: str) -> EventTeams:
     by_number, events = (
-        {game.number: game for game in games},
+        {game.number: game._replace(byes=()) for game in games},
         events_in(matches)["number"].to_list(),
     )
     teams = season_teams([[by_number[number] for number in own] for own in events], title)
@@ -175,7 +181,7 @@ def _standing(
         contest=contest,
         progress=scorer,
         order=order,
-        start=matches["number"][0],
+        start=contest.games[0].rated_before,
     )
 
 

@@ -78,4 +78,7 @@ class Standing:
     def matches_known(self, games: int) -> int:
         """How many of the log's matches had been played after so many of its games."""
         assert self.contest is not None
-        return self.contest.games[games - 1].number + 1 if games else self.start
+        if not games:
+            return self.start
+        last = self.contest.games[games - 1]
+        return last.rated_before if last.is_awarded else last.rated_before + 1

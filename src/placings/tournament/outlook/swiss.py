@@ -12,6 +12,7 @@ import numpy as np
 
 from placings.kernels import Floats
 from placings.tournament.tables.games import PlayedGame
+from placings.tournament.tables.teams import EventTeams
 
 _DRAWS_OF_LOTS = 2000
 # Judgements. A Swiss has gaps that lots give this seldom, so that few leagues ever lose their
@@ -20,15 +21,16 @@ _BY_LUCK = 0.005
 _LIKE_SCORES = 0.6
 
 
-def is_swiss(games: Sequence[PlayedGame], members: Sequence[Sequence[int]]) -> bool:
-    """Whether these games of two sides show it. `members` has the two teams of each."""
-    pairs, teams = {frozenset(pair) for pair in members}, len(set(chain(*members)))
-    have_all_met = len(pairs) == teams * (teams - 1) // 2
+def is_swiss(games: Sequence[PlayedGame], teams: EventTeams) -> bool:
+    """Whether these games of two sides show it."""
+    members = teams.members
+    pairs, size = {frozenset(pair) for pair in members}, len(set(chain(*members)))
+    have_all_met = len(pairs) == size * (size - 1) // 2
     if have_all_met or len(pairs) < len(members):  # a Swiss has no rematches
         return False
     random = np.random.default_rng(0)
     as_paired, by_lot = 0.0, np.zeros(_DRAWS_OF_LOTS)
-    for scores in _scores_before_each_round(games, members):
+    for scores in _scores_before_each_round(games, teams):
         as_paired += float(_squared_gaps(scores))
         by_lot += _squared_gaps(random.permuted(np.tile(scores, (_DRAWS_OF_LOTS, 1)), axis=1))
     is_beyond_luck = np.mean(by_lot <= as_paired) < _BY_LUCK
@@ -40,19 +42,19 @@ def _squared_gaps(scores: Floats) -> Floats:
     return np.asarray(((scores[..., ::2] - scores[..., 1::2]) ** 2).sum(axis=-1))
 
 
-def _scores_before_each_round(
-    games: Sequence[PlayedGame], members: Sequence[Sequence[int]]
-) -> Iterator[Floats]:
+def _scores_before_each_round(games: Sequence[PlayedGame], teams: EventTeams) -> Iterator[Floats]:
     """With opponents side by side. A game is in the round after the last that either side had.
 
     So the games may be listed round by round or as they ended. A win scores 1, and a draw ½.
     """
     score, last_round = defaultdict[int, float](float), defaultdict[int, int](int)
     rounds = defaultdict[int, list[float]](list)
-    for game, pair in zip(games, members, strict=True):
+    for game, pair in zip(games, teams.members, strict=True):
         number = max(last_round[team] for team in pair) + 1
-        for team, place in zip(pair, game.places, strict=True):
+        for team, share in zip(pair, game.shares.tolist(), strict=True):
             rounds[number].append(score[team])
-            score[team] += 0.5 if game.drawn else float(place == game.places.min())
+            score[team] += share
             last_round[team] = number
+        for bye in game.byes:
+            score[teams.byes[bye.roster[0]]] += bye.share
     return map(np.array, rounds.values())

@@ -1,6 +1,7 @@
 """The games of a real event: read from a log, and added to a scoreboard."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from datetime import date
 from itertools import pairwise
@@ -12,6 +13,8 @@ import polars as pl
 from placings.errors import PlacingsError, count, note
 from placings.kernels import Floats, Ints
 from placings.log import MatchLog
+from placings.log.awards.counting import scoring
+from placings.log.awards.rows import awards_where
 from placings.log.identity import ANY_MADE_UP_ID
 from placings.tournament.fields.fitted import Roster
 from placings.tournament.fields.kills import team_kills
@@ -21,6 +24,11 @@ from placings.tournament.stage import Stage
 from placings.tournament.tables.from_python import score_game
 
 _MADE_UP_ID = re.compile(rf"\b{ANY_MADE_UP_ID}")
+# Only a log that has its walkovers among its matches has these columns. Headers are trimmed, so no
+# kept column has their names.
+RATED_BEFORE = " rated before"  # of a match: how many of the earlier ones are rated
+SHARE = " share"  # of a row: what it was awarded, or null in a game that was played
+_WIN, _DRAW = 1.0, 0.5  # as shares
 LIST_THE_TEAMS = "list all the teams, with --teams or as `teams` in the format"
 
 
@@ -39,6 +47,14 @@ class Caveat(NamedTuple):
         note(f"{self.fact} {self.cure}".strip())
 
 
+class Bye(NamedTuple):
+    """Points that a team got for a round without an opponent."""
+
+    label: str  # as in a game
+    roster: Roster
+    share: float  # of a win
+
+
 class PlayedGame(NamedTuple):
     """The lists and arrays have an entry for each team."""
 
@@ -52,6 +68,22 @@ class PlayedGame(NamedTuple):
     penalties: Floats
     conceded: Floats | None  # in a game of two sides, the other's score
     has_places: bool = True  # False if `places` are only the order of the points that were won
+    day: date | None = None
+    rated_before: int = 0  # how many of the log's earlier matches are rated
+    awarded: Floats | None = None  # in a walkover, each side's share of a win
+    byes: Sequence[Bye] = ()  # of other teams, which are scored together with this game
+    is_bye: bool = False  # see `byes_as_games`
+
+    @property
+    def is_awarded(self) -> bool:
+        return self.awarded is not None
+
+    @property
+    def shares(self) -> Floats:
+        """In a game of two sides: 1 for a win, ½ for a draw and 0 for a loss."""
+        if self.awarded is not None:
+            return self.awarded
+        return np.where(self.places == self.places.min(), _DRAW if self.drawn else _WIN, 0.0)
 
     @property
     def two_sided(self) -> bool:
@@ -59,6 +91,8 @@ class PlayedGame(NamedTuple):
 
     @property
     def drawn(self) -> bool:
+        if self.awarded is not None:
+            return bool((self.awarded == _DRAW).all())
         return self.two_sided and len(self.places) > 1 and len(set(self.places.tolist())) == 1
 
     @property
@@ -78,7 +112,12 @@ def read_games(log: MatchLog, numbers: Ints) -> list[PlayedGame]:
     matches, labels = part.matches["match"].to_list(), part.teams["team"].fill_null("").to_list()
     ids = part.players["player"].fill_null("")[part.player].to_list()
     rosters = [ids[start:stop] for start, stop in pairwise(part.row_start.tolist())]
-    games, dates = [], part.dates().to_list()
+    games, dates, byes = [], part.dates().to_list(), _byes_by_game(log)
+    rated_before = part.matches.get_column(RATED_BEFORE, default=pl.Series(range(first, last)))
+    shares = np.full(part.teams.height, np.nan)
+    if SHARE in part.rows:
+        shares = part.rows[SHARE].to_numpy()[part.row_start[:-1]]
+    counts, is_awarded = rated_before.to_list(), (~np.isnan(shares)).tolist()
     for number in numbers.tolist():
         teams = slice(*log.team_start[number : number + 2])
         own = slice(teams.start - offset, teams.stop - offset)
@@ -88,10 +127,57 @@ def read_games(log: MatchLog, numbers: Ints) -> list[PlayedGame]:
         if conceded is not None:  # a reader calls a pair such as "Ana & Bo" after its first player
             pairs = zip(names, rosters[own], strict=True)
             names = ["" if name in roster and roster[1:] else name for name, roster in pairs]
-        if _MADE_UP_ID.search(match):
-            match = _described(names, rosters[own], dates[number - first], number)
-        games.append(PlayedGame(match, number, names, rosters[own], *results, conceded))
+        day, awarded = dates[number - first], shares[own] if is_awarded[own.start] else None
+        if awarded is not None or _MADE_UP_ID.search(match):
+            match = _described(names, rosters[own], day, number)
+        game = PlayedGame(
+            match,
+            number,
+            names,
+            rosters[own],
+            *results,
+            conceded,
+            day=day,
+            rated_before=counts[number - first],
+            awarded=awarded,
+            byes=byes.get(number, ()),
+        )
+        games.append(game)
     return games
+
+
+def _byes_by_game(log: MatchLog) -> dict[int, list[Bye]]:
+    """Those that give points, by the number of the match that they are scored with."""
+    rows = awards_where(scoring(log.awarded), pl.col("bye"))
+    if rows is None:
+        return {}
+    team = pl.coalesce("team", "player") if "team" in rows else pl.col("player")
+    each = rows.drop_nulls("player").group_by("award", "before", "share", maintain_order=True)
+    byes = defaultdict(list)
+    for _, before, share, label, roster in each.agg(team.first().alias("team"), "player").rows():
+        is_unnamed = label in roster and len(roster) > 1
+        byes[before - 1].append(Bye("" if is_unnamed else label, sorted(roster), share))
+    return byes
+
+
+def byes_as_games(game: PlayedGame) -> list[PlayedGame]:
+    """The game without its byes, and then each of those as a game of one side."""
+    if not game.byes:
+        return [game]
+    first, blank = np.ones(1, np.int32), np.full(1, np.nan)
+    alone = game._replace(
+        places=first,
+        kills=blank,
+        scores=blank,
+        penalties=np.zeros(1),
+        conceded=blank,
+        byes=(),
+        is_bye=True,
+    )
+    return [game._replace(byes=())] + [
+        alone._replace(labels=[bye.label], rosters=[bye.roster], awarded=np.array([bye.share]))
+        for bye in game.byes
+    ]
 
 
 def _described(labels: list[str], rosters: Sequence[Roster], day: date | None, number: int) -> str:
@@ -121,15 +207,29 @@ def add_game(
     # Where kills score, the top scorer need not have won, so no team is credited with a place.
     hidden = not game.has_places and stage.kill_points
     places = np.full_like(game.places, len(teams)) if hidden else game.places
-    results: Any = np.array(teams, np.uint32), places, np.nan_to_num(game.kills), logged, game.drawn
-    score_game(board.stages[stage.number], board.lobbies[lobby], board.teams, board.best, *results)
+    results: Any = np.array(teams, np.uint32), places, np.nan_to_num(game.kills), logged
+    rules, record = board.stages[stage.number], board.lobbies[lobby]
+    if game.is_awarded and not game.drawn and (halved := game.shares == _DRAW).any():
+        # After ½-0 only one side has drawn. A copy of the lobby keeps it from counting two games.
+        drew: Any = [*(each[halved] for each in results), True]
+        score_game(rules, board.lobbies[[lobby]][0], board.teams, board.best, *drew)
+        results = tuple(each[~halved] for each in results)
+    results = *results, game.drawn
+    score_game(rules, record, board.teams, board.best, *results)
     if game.conceded is not None and not np.isnan(game.scores).any():
         board.teams["score_for"][teams] += np.rint(game.scores * UNIT)
         board.teams["score_against"][teams] += np.rint(game.conceded * UNIT)
 
 
+def add_bye(board: Scoreboard, stage: Stage, share: float, teams: list[int]) -> None:
+    """Give `teams` the points of a win or of a draw, but no game."""
+    rules = board.stages[stage.number]
+    board.teams["points"][teams] += rules["points"][1] if share == _WIN else rules["draw"]
+
+
 def note_gaps(stages: Sequence[Stage], games: Sequence[PlayedGame]) -> None:
     """Say what the rules need and the games lack, and what the games have and the rules ignore."""
+    games = [game for game in games if not game.is_awarded]
     if not games:
         return
     unscored = np.isnan(np.concatenate([game.scores for game in games]))

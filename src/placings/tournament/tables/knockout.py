@@ -141,8 +141,8 @@ class Knockout:
             ]
             raise Misfit(
                 f"Match {match!r} does not fit a knockout of {count(len(self.reached), 'team')}: "
-                f"{' and '.join(where)}. Add any game that is missing, and write a walkover as an "
-                f"ordinary win. If some teams have not played yet, {LIST_THE_TEAMS}."
+                f"{' and '.join(where)}. Add any game that is missing, with +/- or -/+ for a "
+                f"walkover. If some teams have not played yet, {LIST_THE_TEAMS}."
             )
 
     def _play(self, board: Scoreboard, tie: Tie) -> None:

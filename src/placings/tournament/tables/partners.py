@@ -83,5 +83,6 @@ def by_player(game: PlayedGame) -> PlayedGame:
         kills=game.kills[side],
         scores=game.scores[side],
         penalties=game.penalties[side],
+        awarded=None if game.awarded is None else game.awarded[side],
         conceded=None if game.conceded is None else game.conceded[side],
     )

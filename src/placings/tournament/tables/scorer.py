@@ -13,7 +13,7 @@ from placings.tournament.keys import MAX_TEAMS, ROUND_ROBIN
 from placings.tournament.scoreboard import NOBODY, OVER, SEATED, WAITING, new_scoreboard
 from placings.tournament.stage import Stage
 from placings.tournament.tables.from_python import enter, qualifiers, rank_stage, seat
-from placings.tournament.tables.games import Misfit, PlayedGame, add_game
+from placings.tournament.tables.games import Misfit, PlayedGame, add_bye, add_game
 from placings.tournament.tables.schedule import PairSchedule, Schedule
 from placings.tournament.tables.teams import EventTeams
 
@@ -94,6 +94,7 @@ class Scorer:
                 self._refuse_unknown_winner(Venue(stage, lobby), game, teams)
             first = self.board.stages["lobby_start"][stage.number]
             add_game(self.board, stage, first + lobby, game, teams)
+            self._add_byes(stage, game)
             self.counted.append(game)
             self.venues.append(Venue(stage, lobby))
             if self.lobbies(stage)["over"].all():
@@ -101,6 +102,15 @@ class Scorer:
         for stage in self.stages:
             if self.state(stage) == SEATED and self.schedules[stage].first_teams:
                 self._lay_out(stage)
+
+    def _add_byes(self, stage: Stage, game: PlayedGame) -> None:
+        for bye in game.byes:
+            team = self.teams.byes[bye.roster[0]]
+            if not self.board.teams["stage"][team]:  # it has had no game yet
+                enter(self.board, stage.number, np.array([team], np.uint32))
+                self.entered[stage].append(team)
+                self.unseeded[stage].append(team)
+            add_bye(self.board, stage, bye.share, [team])
 
     def foresee(self, whole: "Scorer") -> None:
         """Take from a later look at the event where teams start, which was known before it."""

@@ -20,7 +20,14 @@ from placings.tournament.scoreboard import UNIT, Scoreboard, new_scoreboard
 from placings.tournament.stage import Stage
 from placings.tournament.tables.calendar import calendar
 from placings.tournament.tables.from_python import enter
-from placings.tournament.tables.games import PlayedGame, add_game, note_gaps, read_games
+from placings.tournament.tables.games import (
+    PlayedGame,
+    add_bye,
+    add_game,
+    byes_as_games,
+    note_gaps,
+    read_games,
+)
 from placings.tournament.tables.partners import by_player, is_table_of_players
 from placings.tournament.tables.ranking import (
     Figures,
@@ -31,6 +38,7 @@ from placings.tournament.tables.ranking import (
 )
 from placings.tournament.tables.score_sheets import read_scores
 from placings.tournament.tables.season_teams import season_teams
+from placings.tournament.tables.walkovers import with_walkovers
 
 # A week's table is whole up to the first number of teams. A longer one has the second number of
 # leaders and those who played, or each week would repeat a crowd that came once. Both numbers are
@@ -43,7 +51,7 @@ class Week(NamedTuple):
 
     event: str | None  # None where the matches of a day have no event
     date: date | None  # of its first match, in the log's time zone
-    matches: list[int]  # their numbers in the log
+    matches: list[int]  # their numbers in the log; none if it had only walkovers
     table: pl.DataFrame  # the season's columns, then `event_points` and `moved`
     teams: int  # how many had played by then; a long table leaves some out
 
@@ -72,6 +80,7 @@ def season_tables(format: Format | PathLike, log: MatchLog) -> list[SeasonTable]
     """
     check_log(log, "season_tables")
     format = as_format(format)
+    log = with_walkovers(log, format)
     return tables_for(format, log, calendar(log, format))
 
 
@@ -123,7 +132,10 @@ def _table(format: Format, events: pl.DataFrame, games: dict[int, PlayedGame]) -
     stage, title = endless(stages_of(format)[0]), season_title(season, division)
     played = [[games[number] for number in numbers] for numbers in events["number"].to_list()]
     figures = Figures.of(stage, list(chain(*played)))
-    if of_players := is_table_of_players(format, list(chain(*played))):
+    of_players = is_table_of_players(format, list(chain(*played)))
+    rated = [[game.rated_before for game in own if not game.is_awarded] for own in played]
+    played = [list(chain(*map(byes_as_games, own))) for own in played]
+    if of_players:
         played = [[by_player(game) for game in own] for own in played]
         if not format.table:
             note(
@@ -141,8 +153,8 @@ def _table(format: Format, events: pl.DataFrame, games: dict[int, PlayedGame]) -
     tables = _week_tables(after, teams.names, figures)
     weeks = [
         Week(event, day, numbers, table, rows.teams)
-        for (event, day, numbers), table, rows in zip(
-            events["event", "date", "number"].rows(), tables, after, strict=True
+        for (event, day), numbers, table, rows in zip(
+            events["event", "date"].rows(), rated, tables, after, strict=True
         )
     ]
     final = order.best_first(len(order))
@@ -177,7 +189,10 @@ def _after_event(
     board.lobbies[0], records["kept"][present] = (0, 0, 0, 0, math.inf), 0
     before = records["points"][present]
     for game, lobby in zip(games, members, strict=True):
-        add_game(board, stage, 0, game, lobby)
+        if game.is_bye:
+            add_bye(board, stage, game.shares[0], lobby)
+        else:
+            add_game(board, stage, 0, game, lobby)
     gained = dict(zip(present, (records["points"][present] - before) / UNIT, strict=True))
     turnouts[present] += 1
     order.update(present)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import chain
+from types import MappingProxyType
 from typing import NamedTuple
 
 from placings.errors import note
@@ -18,6 +19,7 @@ class EventTeams(NamedTuple):
     members: list[list[int]]  # the teams of each game
     seeds: list[int]  # the teams that the user listed, in that order
     labelled: bool  # whether they are known by `team`, and not by their players
+    byes: Mapping[str, int] = MappingProxyType({})  # the team that had each, by its first player
 
 
 def event_teams(
@@ -32,7 +34,27 @@ def event_teams(
     else:
         note("`team` changes from game to game here, so teams are known by their players.")
         names, members = _by_players(rosters)
-    return with_listed(EventTeams(names, members, [], labelled), games, listed)
+    return with_listed(with_byes(EventTeams(names, members, [], labelled), games), games, listed)
+
+
+def with_byes(teams: EventTeams, games: Sequence[PlayedGame]) -> EventTeams:
+    """A bye is of the team that its players were in, or else of one that has had no game yet."""
+    byes = [bye for game in games for bye in game.byes]
+    if not byes:
+        return teams
+    names, team_of = list(teams.names), _team_of_players(teams, games)
+    for bye in byes:
+        if bye.roster[0] not in team_of:
+            name = bye.label or as_row(bye.roster)
+            if name not in names:
+                names.append(name)
+            team_of[bye.roster[0]] = names.index(name)
+    return teams._replace(names=names, byes={bye.roster[0]: team_of[bye.roster[0]] for bye in byes})
+
+
+def _team_of_players(teams: EventTeams, games: Sequence[PlayedGame]) -> dict[str, int]:
+    seen = zip(chain(*teams.members), chain(*(game.rosters for game in games)), strict=True)
+    return {player: team for team, roster in seen for player in roster if player}
 
 
 def with_listed(
@@ -41,11 +63,10 @@ def with_listed(
     """A listed team is the one of its name, or else the one that most of its players were in."""
     if not listed:
         return teams
-    names, members, rosters = list(teams.names), teams.members, [game.rosters for game in games]
+    names = list(teams.names)
     known = {name.casefold(): team for team, name in enumerate(names)}
     found = {name: known.pop(name.casefold()) for name in listed if name.casefold() in known}
-    seen = zip(chain(*members), chain(*rosters), strict=True)
-    team_of = {player: team for team, roster in seen for player in roster if player}
+    team_of = {**teams.byes, **_team_of_players(teams, games)}
     for name, roster in listed.items():
         shared = Counter(team_of[player] for player in roster if player in team_of)
         for team, players in shared.most_common(1):

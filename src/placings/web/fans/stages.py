@@ -34,6 +34,7 @@ _HEADINGS = {
 }
 ABBREVIATIONS = ("P", "W", "D", "L", "+/−")
 _WIDE_ONLY = ("score_for", "score_against")
+_RESULTS = {1.0: "W", 0.5: "D", 0.0: "L"}  # by a side's share
 DONE, LIVE, AHEAD = "done", "live", "ahead"
 
 
@@ -125,7 +126,7 @@ def _scores(tie: Tie, team: int) -> str:
     cells = []
     for game, teams in tie.games:
         side = teams.index(team)
-        result = "D" if game.drawn else "W" if game.places[side] == game.places.min() else "L"
+        result = _RESULTS[game.shares[side]]
         cells.append(result if np.isnan(game.scores).any() else words.number(game.scores[side]))
     return " ".join(cells)
 

@@ -122,14 +122,17 @@ def _named(
 
 
 def _week(site: SiteContext, season: _Link, week: Week) -> dict[str, Any]:
-    event = site.events.table.row(int(site.events.of_match[week.matches[0]]), named=True)
-    name = event["name"] if event["named"] or not week.date else str(week.date)
+    name, page = week.event or str(week.date or "Walkovers"), None
+    if week.matches:  # a week of nothing but walkovers has no page of results
+        event = site.events.table.row(int(site.events.of_match[week.matches[0]]), named=True)
+        name = event["name"] if event["named"] or not week.date else str(week.date)
+        page = event["slug"]
     best = week.table.filter(pl.col("event_points") == pl.col("event_points").max())
     return {
         "slug": slug(f"{season.slug[:-13]} {week.event or week.date}\n{season.slug}"),
         "name": name,
         "date": week.date,
-        "event": event["slug"],
+        "event": page,
         "best": best["team"].to_list(),
         "points": best.select(_number("event_points")).item(0, 0),
         "left_out": week.teams - week.table.height,
@@ -146,7 +149,10 @@ def _team(
         (n for n in sizes if as_row(sorted(players[:n])) in (name, name.rpartition(" (")[0])), 0
     )
     named = players[: size or _ROSTER]
-    links = Markup(", ").join(site.links[number[player]] for player in named)
+    # Somebody who has had only walkovers and byes is not rated, and has no page.
+    links = Markup(", ").join(
+        site.links[number[each]] if each in number else each for each in named
+    )
     if size:
         return "", links
     more = len(players) - len(named)

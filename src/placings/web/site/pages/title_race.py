@@ -15,6 +15,7 @@ from placings.tournament.outlook.chances import Playing, chances_of
 from placings.tournament.outlook.history import title_history
 from placings.tournament.outlook.standing import Question, Standing
 from placings.tournament.tables.calendar import calendar
+from placings.tournament.tables.walkovers import with_walkovers
 from placings.web.fans.page import fans_page, state_in_words, title_of
 from placings.web.names import slug
 from placings.web.site.context import SiteContext, once_for_each_site
@@ -45,7 +46,7 @@ def title_races(site: SiteContext) -> list[TitleRace]:
 
 def _divisions(site: SiteContext, format: Format) -> list[str | None]:
     """Those of the latest season."""
-    matches = calendar(site.log, format)
+    matches = calendar(with_walkovers(site.log, format), format)
     latest = matches.filter(matches["season"].eq_missing(matches["season"][-1]))
     return list(latest["division"].drop_nulls().unique(maintain_order=True)) or [None]
 

@@ -1,6 +1,5 @@
 """What seems to be missing from an event, or there twice, where it is otherwise in order."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -17,8 +16,6 @@ from placings.tournament.tables.scorer import Scorer, Venue
 _ADD_IT = "If it has been played, add it to the log."
 _LONGEST_ID = 4  # digits; longer numbers are a server's, and have gaps anyway
 _NO_COINCIDENCE = 8  # teams, of which two games never have all the same results
-# As a reader's note begins. One that cannot tell the two apart says "bye or forfeit".
-_WALKOVERS = re.compile(r"Left out [\d,]+ (walkover|bye)(s? (?:or|and) forfeit)?")
 
 
 def gaps_in(scorer: Scorer, log: MatchLog) -> list[Caveat]:
@@ -26,25 +23,6 @@ def gaps_in(scorer: Scorer, log: MatchLog) -> list[Caveat]:
         return []
     games = [] if scorer.over else [*_lobbies_left_early(scorer)] or [*_skipped_ids(scorer, log)]
     return [*games, *_absences(scorer), *_counted_out(scorer)]
-
-
-def unrated_results(log: MatchLog, byes: bool = True) -> list[Caveat]:
-    """Walkovers and byes tell nothing of strength, so no log has them. A table should.
-
-    `byes` are no loss in a knockout, whose bracket shows them, or in a round robin, where they are
-    rounds of rest.
-    """
-    left_out = filter(None, map(_WALKOVERS.match, log.notes))
-    kinds = {"bye or forfeit" if found[2] else found[1] for found in left_out}
-    if not byes:
-        kinds.discard("bye")
-    if not kinds:
-        return []
-    fact = f"The results have a {' and a '.join(sorted(kinds))}, which the table does not count."
-    cure = "For one to count, write it as an ordinary win in a copy of them"
-    if kinds != {"walkover"}:
-        cure += "; a bye as a win over a made-up name"
-    return [Caveat(fact, f"{cure}.")]
 
 
 def copies_among(games: Sequence[PlayedGame], log: MatchLog) -> Iterator[Caveat]:
