@@ -32,31 +32,57 @@ class MatchLog:
 
     Within a team, rows are sorted by player; within a match, teams are sorted by their first
     player. So the layout holds no trace of the file's row order, and none of the result.
+
+    Attributes:
+        matches: `match`, and where known `time`, `season`, `division`, `event` and `weight`.
+        teams: `team` and `rank`, and where known `home`, `penalty`, and Black's `handicap` and
+            `komi`.
+        rows: For each player in each match, `kills`, `damage`, `score` and other kept columns.
+        players: `player`, sorted, with the anonymous last as null; maybe `name` and `country`.
+        team_start: Match m has the teams from `team_start[m]` up to `team_start[m + 1]`.
+        row_start: Team t has the rows from `row_start[t]` up to `row_start[t + 1]`.
+        player: For each row, its index in `players`.
+        notes: What the reader left out or assumed.
+        system: The system that a league brings, as text.
+        timezone: It decides the day of a match. `time` itself is always in UTC.
+        offline_only: Whether the source forbids publishing it on the web.
+        resets: A league's soft resets, in the order of time.
+        tiers: A league's tiers.
+        about: A league's title, rules, former names and published lists, among other things.
+        advantage: What the side with `home` is called: `home`, `white` or `black`.
+        schedule: The earlier settings of a league that tunes itself.
+        initial: A league's lists of starting ratings, in the order that it got them.
+        ranked_by_score: Whether a source had scores and no places.
+        unordered: Whether the order of all matches is made up, as for a cross table.
+        swiss: Whether each source says that it has too few rounds for all to meet.
+        awarded: Walkovers and byes, which tables count and which are never rated; or None.
+        finish: For each match, its teams (from 0) in finishing order.
+        place: For each team, its place from 1. Tied teams share the mean of their places.
     """
 
-    matches: pl.DataFrame  # match, and where known: time, season, division, event, weight
-    teams: pl.DataFrame  # team, rank, and where known: home, penalty, Black's handicap and komi
-    rows: pl.DataFrame  # kills, damage, score and other kept columns; no columns if none
-    players: pl.DataFrame  # player (sorted, the anonymous last as null), maybe name and country
-    team_start: Ints  # match m has the teams team_start[m]:team_start[m + 1]
-    row_start: Ints  # team t has the rows row_start[t]:row_start[t + 1]
-    player: Ints  # for each row, its index in `players`
-    notes: tuple[str, ...] = ()  # what the reader left out or assumed
-    system: str | None = None  # the system that a league file brings
-    timezone: str = "UTC"  # which decides the day of a match; `time` itself is always in UTC
-    offline_only: bool = False  # whether the source forbids publishing it on the web
-    resets: tuple[Reset, ...] = ()  # a league's, in the order of time
-    tiers: Tiers | None = None  # a league's
-    about: Mapping[str, Any] = field(default_factory=dict)  # see `Ledger.log` in `league/`
-    advantage: str = "home"  # what the side with `home` is called: that, white or black
-    schedule: Schedule | None = None  # of the settings of a league that tunes itself
-    initial: tuple[StartingRatings, ...] = ()  # a league's, in the order that it got them
-    ranked_by_score: bool = False  # whether a source had scores and no places
-    unordered: bool = False  # whether the order of all matches is made up, as for a cross table
-    swiss: bool = False  # whether each source says that it has too few rounds for all to meet
-    awarded: Awards = None  # walkovers and byes, which are never rated: see `log/awards`
-    finish: Ints = field(init=False)  # for each match, its teams (from 0) in finishing order
-    place: Floats = field(init=False)  # for each team, from 1; ties share the mean place
+    matches: pl.DataFrame
+    teams: pl.DataFrame
+    rows: pl.DataFrame
+    players: pl.DataFrame
+    team_start: Ints
+    row_start: Ints
+    player: Ints
+    notes: tuple[str, ...] = ()
+    system: str | None = None
+    timezone: str = "UTC"
+    offline_only: bool = False
+    resets: tuple[Reset, ...] = ()
+    tiers: Tiers | None = None
+    about: Mapping[str, Any] = field(default_factory=dict)
+    advantage: str = "home"
+    schedule: Schedule | None = None
+    initial: tuple[StartingRatings, ...] = ()
+    ranked_by_score: bool = False
+    unordered: bool = False
+    swiss: bool = False
+    awarded: Awards = None
+    finish: Ints = field(init=False)
+    place: Floats = field(init=False)
 
     def __post_init__(self) -> None:
         def freeze(name: str, values: object, dtype: type) -> None:
