@@ -4,10 +4,11 @@ For matches with no times and no ties, with form, drift, practice and placing sw
 """
 
 from collections import Counter
+from functools import partial
 
 import numpy as np
 
-from tests.systems.royale.twin import SCALE, derivatives, step_together
+from tests.systems.royale.twin import SCALE, derivatives, log_likelihood, step_together
 
 BOTS_SPREAD = 150.0  # narrow, as the twin does not weigh a great upset again
 PLAIN = dict.fromkeys(("form", "drift", "churn", "intake"), 0) | {"deviation": 100}
@@ -16,6 +17,7 @@ PLAIN = dict.fromkeys(("form", "drift", "churn", "intake"), 0) | {"deviation": 1
 def rate(system, rows):
     """The mean and variance of every player and offset."""
     beliefs, spreads = {}, []
+    likelihood = partial(log_likelihood, system)
     for match in rows.partition_by("match", maintain_order=True):
         teams = [team.to_dicts() for team in match.sort("rank").partition_by("team")]
         seats = [seat for team in teams for seat in team]
@@ -60,7 +62,7 @@ def rate(system, rows):
             [sum(seat["share"] * seat[name] for seat in team) for name in ("z", "mean")]
             for team in teams
         ]
-        gradient, curvature = derivatives(system, strength)
+        gradient, curvature = derivatives(likelihood, strength)
         lead = (strength - strength.mean()) / SCALE
         gradient += system.totals * weight * (np.array(means)[:, 0] - weight * lead) / SCALE
         curvature += system.totals * weight**2 * (1 - 1 / len(teams)) / SCALE**2
@@ -68,7 +70,7 @@ def rate(system, rows):
         for at, team in enumerate(teams):
             z, mean = means[at]
             last = np.append(np.delete(strength, at), strength[at] + costs[at])
-            worst, bend = (each[-1] for each in derivatives(system, last))
+            worst, bend = (each[-1] for each in derivatives(likelihood, last))
             worst /= len(team) * (1 + variance[at] * bend)
             humans = np.mean([not seat["bot"] for seat in seats if seat not in team])
             for seat in team:

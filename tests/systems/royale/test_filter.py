@@ -41,11 +41,20 @@ def race(chance, shape):
     return chance.gumbel(size=shape)
 
 
-def test_a_lead_of_400_points_is_ten_to_one():
+def chances_at_a_lead_of_400(earlier_match):
     initial = pl.DataFrame({"player": ["a", "b"], "rating": [1900.0, 1500], "deviation": 1e-3})
-    ratings = FIXED.fit(log_of({"x": 1, "y": 1}), initial=initial)
-    first, second = ratings.predict(["a", "b"])["win"]
+    return FIXED.fit(log_of(earlier_match), initial=initial).predict(["a", "b"])
+
+
+def test_a_lead_of_400_points_is_ten_to_one():
+    first, second = chances_at_a_lead_of_400({"x": 1, "y": 2})["win"]
     assert first / second == pytest.approx(10)
+
+
+def test_where_sides_draw_a_starting_lead_of_400_points_scores_ten_points_in_eleven():
+    """That is Elo's expected score. Read as the odds of win against loss, it would give 0.84."""
+    win, draw = chances_at_a_lead_of_400({"x": 1, "y": 1})["win", "draw"].row(0)
+    assert win + draw / 2 == pytest.approx(10 / 11, abs=0.01)
 
 
 def test_it_learns_whether_places_are_a_race_or_an_elimination():
