@@ -1,4 +1,5 @@
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import polars as pl
@@ -9,6 +10,7 @@ from benchmarks.simulated import turnover
 from placings import Elo, Royale
 from placings.engine.calibration import sampling
 from placings.engine.calibration.ranges import beyond_ranges
+from placings.engine.calibration.trials import Objective, Trial
 from placings.engine.settings import values_of
 from tests.logs import season
 from tests.systems.pools import lobbies
@@ -73,6 +75,22 @@ def test_only_a_clear_gain_takes_an_effect_from_the_end_of_its_range(name, at, s
         return 1000 + steepness * np.log(getattr(system, name) / (2 * at)) ** 2
 
     assert getattr(beyond_ranges(Royale(**{name: at}), [name], loss), name) == expected
+
+
+@pytest.mark.parametrize(("far_floor", "expected"), [(0.3, 350), (0.7, 0), (0.4999, 0)])
+def test_a_stage_follows_the_one_before_only_into_a_clearly_deeper_valley(far_floor, expected):
+    """The loss has one valley near the default of `home`, and one near the earlier choice."""
+    log = placings.read(lobbies(2000).drop("truth"))
+
+    class TwoValleys(Trial):
+        def __call__(self, point):
+            home = self.settled(point).home / 300
+            loss = min(0.5 + home**2, far_floor + (home - 350 / 300) ** 2)
+            return np.full(len(log), loss), np.full(2 * len(log), home)
+
+    trial = TwoValleys(None, Royale(home=320), ["home"], SimpleNamespace(log=log))
+    chosen = Objective(trial, np.ones(len(log)), Royale(), executor=None).best()
+    assert chosen.home == pytest.approx(expected, abs=5)
 
 
 def test_thinning_keeps_whole_careers_and_the_share_of_newcomers(monkeypatch):

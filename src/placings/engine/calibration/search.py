@@ -38,14 +38,13 @@ class Prior(NamedTuple):
     centre: Floats  # the defaults
     precision: Floats
 
+    def cost(self, point: Floats, score: Score) -> float:
+        """Minus the log of the posterior, but for a constant."""
+        return score.loss + float(self.precision @ np.square(point - self.centre)) / 2
 
-def descend(scores: Scorer, prior: Prior) -> tuple[Floats, Score]:
-    """The most probable settings that can be reached from the defaults, and their score."""
 
-    def cost(score: Score, point: Floats) -> float:
-        return score.loss + float(prior.precision @ np.square(point - prior.centre)) / 2
-
-    point = prior.centre
+def descend(scores: Scorer, prior: Prior, point: Floats) -> tuple[Floats, Score]:
+    """The most probable settings that can be reached from `point`, and their score."""
     (here,) = scores([point])
     everything = np.arange(len(point))
     active, radius = everything, _FIRST_RADIUS
@@ -63,7 +62,7 @@ def descend(scores: Scorer, prior: Prior) -> tuple[Floats, Score]:
             tried = point.copy()
             tried[active] += step
             (there,) = scores([tried])
-            gain = cost(here, point) - cost(there, tried)
+            gain = prior.cost(point, here) - prior.cost(tried, there)
             if gain > _GOOD_STEP * hoped:
                 radius *= _WIDER
             elif not gain > _POOR_STEP * hoped:  # NaN too

@@ -43,6 +43,10 @@ class Trial(Generic[Kind]):
         chosen = zip(self.names, point, strict=True)
         return with_values(self.system, {name: details[name].from_unit(at) for name, at in chosen})
 
+    def point_of(self, system: Kind) -> Floats:
+        details, values = declared(system), values_of(system)
+        return np.array([details[name].to_unit(values[name]) for name in self.names])
+
     def __call__(self, point: Floats) -> tuple[Floats, Floats]:
         engine = self.engine(self.settled(point))
         model, log = engine.model, self.seated.log
@@ -89,14 +93,12 @@ class Objective(Generic[Kind]):
         self._defaults = defaults
         self._root_weight = np.repeat(np.sqrt(weight), np.diff(trial.seated.log.team_start))
         caution = (_SHORT_LOG / max(float(weight.sum()), 1.0)) ** 2
-        details, values = declared(defaults), values_of(defaults)
-        centre = np.array([details[name].to_unit(values[name]) for name in trial.names])
         precision = np.array(list(map(model_of(defaults).prior_precision, trial.names)))
-        self._prior = Prior(centre, precision + caution)
+        self._prior = Prior(trial.point_of(defaults), precision + caution)
 
     def best(self) -> Kind:
         """The trial's system with the best values."""
-        point, score = descend(self._scores, self._prior)
+        point, score = self._most_probable()
         point = self._as_far_as_shown(point, score.loss)
         found, values = values_of(self._trial.settled(point)), {}
         for name, at, default in zip(self._trial.names, point, self._prior.centre, strict=True):
@@ -105,6 +107,21 @@ class Objective(Generic[Kind]):
             else:
                 values[name] = rounded(found[name])
         return with_values(self._trial.system, values)
+
+    def _most_probable(self) -> tuple[Floats, Score]:
+        """Search from the defaults, and again from an earlier stage's choice if that is better.
+
+        The settings that are held were chosen beside that choice, and may not suit the defaults at
+        all: a large `progress` does no harm only while a large `intake` can make up for it.
+        """
+        prior, earlier = self._prior, self._trial.point_of(self._trial.system)
+        found = descend(self._scores, prior, prior.centre)
+        if np.array_equal(earlier, prior.centre):
+            return found
+        to_beat = np.nan_to_num(prior.cost(*found), nan=np.inf) - CLEARLY
+        if prior.cost(earlier, self._scores([earlier])[0]) < to_beat:
+            return descend(self._scores, prior, earlier)
+        return found
 
     def _as_far_as_shown(self, point: Floats, loss: float) -> Floats:
         """An effect that is 0 by default stays at 0 while luck could explain what it gains.
